@@ -1,0 +1,1 @@
+"""The cost analysis: one abstract interpreter over the IR."""

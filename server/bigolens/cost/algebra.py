@@ -1,0 +1,255 @@
+"""Bounds: immutable sums of products of sizes, without coefficients or dominated terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+
+class Size(NamedTuple):
+    """A named quantity: a `measure` of what `path` reaches from `root`.
+
+    Inputs are measured by `len`, `value`, `nodes` (a linked structure), `edges` (all rows of an adjacency list)
+    or `cells` (all rows of any other nested collection). A `guess` stands for what no rule bounded.
+    A `local` lives only while a function is interpreted.
+    """
+
+    measure: str
+    root: str
+    path: tuple[str, ...] = ()
+
+
+class Log(NamedTuple):
+    size: Size
+
+
+class Exp(NamedTuple):
+    """`base` to the power of `exponent`; without a base, the factorial of `exponent`."""
+
+    base: float | Bound | None
+    exponent: Bound
+
+
+class Min(NamedTuple):
+    options: frozenset[Bound]
+
+
+Atom = Size | Log | Exp | Min
+Term = frozenset[tuple[Atom, float]]
+UNIT: Term = frozenset()
+_MOST_TERMS = 24
+
+
+class Growth(NamedTuple):
+    """A bound with every size set to n. Growths compare by how fast they grow."""
+
+    exponential: bool
+    degree: float
+    logs: float
+
+
+class Bound:
+    __slots__ = ("_hash", "sizes", "terms")
+
+    def __init__(self, terms: frozenset[Term]) -> None:
+        self.terms = terms
+        self.sizes = frozenset(size for term in terms for atom, _ in term for size in sizes_of(atom))
+        self._hash = hash(terms)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Bound) and self.terms == other.terms)
+
+    def __repr__(self) -> str:
+        return f"Bound({[dict(term) for term in self.terms]})"
+
+    def __add__(self, other: Bound) -> Bound:
+        if self is other or not other.sizes:
+            return self
+        return _normalised(self.terms | other.terms) if self.sizes else other
+
+    def __mul__(self, other: Bound) -> Bound:
+        if not other.sizes:
+            return self
+        if not self.sizes:
+            return other
+        return of_terms(multiply(left, right) for left in self.terms for right in other.terms)
+
+    def __pow__(self, power: float) -> Bound:
+        if power == 1:
+            return self
+        return of_terms(frozenset((atom, round(own * power, 3)) for atom, own in term) for term in self.terms)
+
+    def __le__(self, other: Bound) -> bool:
+        return all(any(_dominates(big, small) for big in other.terms) for small in self.terms)
+
+    @property
+    def is_constant(self) -> bool:
+        return not self.sizes
+
+    @property
+    def growth(self) -> Growth:
+        return max(map(term_growth, self.terms))
+
+    def log(self) -> Bound:
+        return total(_log_of(atom) for term in self.terms for atom, power in term if power > 0)
+
+    def substitute(self, replace: Callable[[Size], Bound | None]) -> Bound:
+        """Put a bound in place of each size for which `replace` gives one."""
+        found = {size: bound for size in self.sizes if (bound := replace(size)) is not None}
+        return _substituted(self, frozenset(found.items())) if found else self
+
+
+def sizes_of(atom: Atom) -> Iterable[Size]:
+    if isinstance(atom, Size):
+        return (atom,)
+    if isinstance(atom, Log):
+        return (atom.size,)
+    if isinstance(atom, Exp):
+        return atom.exponent.sizes | atom.base.sizes if isinstance(atom.base, Bound) else atom.exponent.sizes
+    return [size for option in atom.options for size in option.sizes]
+
+
+ONE = Bound(frozenset({UNIT}))
+
+
+@lru_cache(maxsize=8192)
+def of(atom: Atom) -> Bound:
+    return Bound(frozenset({frozenset({(atom, 1.0)})}))
+
+
+def of_terms(terms: Iterable[Term]) -> Bound:
+    return _normalised(frozenset(terms))
+
+
+def total(bounds: Iterable[Bound]) -> Bound:
+    return sum(bounds, ONE)
+
+
+def exponential(base: float | Bound | None, exponent: Bound) -> Bound:
+    if isinstance(base, Bound) and base.is_constant:
+        base = 2.0
+    if exponent.is_constant or (isinstance(base, int | float) and base <= 1):
+        return base if isinstance(base, Bound) else ONE
+    if base == 2 and all(len(term) == 1 and isinstance(next(iter(term))[0], Log) for term in exponent.terms):
+        return total(map(of, exponent.sizes))
+    return of(Exp(base, exponent))
+
+
+def minimum(left: Bound, right: Bound) -> Bound:
+    if left <= right:
+        return left
+    if right <= left:
+        return right
+    return of(Min(frozenset((left, right))))
+
+
+def multiply(left: Term, right: Term) -> Term:
+    if not left or not right:
+        return left or right
+    powers = dict(left)
+    for atom, power in right:
+        powers[atom] = round(powers.get(atom, 0) + power, 3)
+    return frozenset(item for item in powers.items() if item[1])
+
+
+@lru_cache(maxsize=8192)
+def term_growth(term: Term) -> Growth:
+    is_exponential, degree, logs = False, 0.0, 0.0
+    for atom, power in term:
+        if isinstance(atom, Size):
+            degree += power
+        elif isinstance(atom, Log):
+            logs += power
+        elif isinstance(atom, Exp):
+            is_exponential = is_exponential or power > 0
+        else:
+            least = min(option.growth for option in atom.options)
+            is_exponential = is_exponential or least.exponential
+            degree += least.degree * power
+            logs += least.logs * power
+    return Growth(True, 0, 0) if is_exponential else Growth(False, round(degree, 2), logs)
+
+
+def _log_of(atom: Atom) -> Bound:
+    if isinstance(atom, Size):
+        return of(Log(atom))
+    if isinstance(atom, Log):
+        return ONE
+    if isinstance(atom, Exp):
+        return atom.exponent
+    left, right = atom.options
+    return minimum(left.log(), right.log())
+
+
+@lru_cache(maxsize=16384)
+def _normalised(terms: frozenset[Term]) -> Bound:
+    kept = [term for term in terms if term]
+    if len(kept) > 1:
+        kept = [term for term in kept if not any(other is not term and _dominates(other, term) for other in kept)]
+    if len(kept) > _MOST_TERMS:
+        # Nobody reads a longer sum; its fastest-growing terms decide the growth.
+        kept = sorted(kept, key=lambda term: (term_growth(term), sorted(map(repr, term))))[-_MOST_TERMS:]
+    return Bound(frozenset(kept)) if kept else ONE
+
+
+@lru_cache(maxsize=16384)
+def _substituted(bound: Bound, replacements: frozenset[tuple[Size, Bound]]) -> Bound:
+    found = dict(replacements)
+    result = ONE
+    for term in bound.terms:
+        product = ONE
+        for atom, power in term:
+            if power < 0:
+                # A ceiling on a divisor says nothing about the quotient, so a replaced divisor counts as 1.
+                product *= ONE if any(size in found for size in sizes_of(atom)) else of(atom) ** power
+            else:
+                product *= _substituted_atom(atom, found) ** power
+        result += product
+    return result
+
+
+def _substituted_atom(atom: Atom, found: dict[Size, Bound]) -> Bound:
+    if isinstance(atom, Size):
+        return found.get(atom) or of(atom)
+    if isinstance(atom, Log):
+        return found[atom.size].log() if atom.size in found else of(atom)
+    if isinstance(atom, Exp):
+        base = atom.base.substitute(found.get) if isinstance(atom.base, Bound) else atom.base
+        return exponential(base, atom.exponent.substitute(found.get))
+    left, right = atom.options
+    return minimum(left.substitute(found.get), right.substitute(found.get))
+
+
+@lru_cache(maxsize=32768)
+def _dominates(big: Term, small: Term) -> bool:
+    """Whether `small` is O(`big`) whatever the sizes are."""
+    if not small or big == small:
+        return True
+    surplus = dict(multiply(big, frozenset((atom, -power) for atom, power in small)))
+    for atom, power in surplus.items():
+        if power >= 0:
+            continue
+        if isinstance(atom, Min):
+            rest = multiply(small, frozenset({(atom, power)}))
+            return any(
+                all(_dominates(big, multiply(rest, term)) for term in (option**-power).terms) for option in atom.options
+            )
+        if not any(spare > 0 and _outgrows(other, atom) for other, spare in surplus.items()):
+            return False
+    return True
+
+
+def _outgrows(big: Atom, small: Atom) -> bool:
+    if isinstance(big, Size):
+        return isinstance(small, Log) and small.size == big
+    if not isinstance(big, Exp):
+        return False
+    if isinstance(small, Exp):
+        if not isinstance(small.base, int | float) or not small.exponent <= big.exponent:
+            return False
+        return big.base is None or (isinstance(big.base, int | float) and big.base > small.base)
+    return all(of(size) <= big.exponent for size in sizes_of(small))

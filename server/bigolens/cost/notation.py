@@ -1,0 +1,150 @@
+"""How bounds and growths are spelled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import chain, count
+
+from bigolens import ir
+from bigolens.cost.algebra import Atom, Bound, Exp, Growth, Log, Size, Term, term_growth
+
+ELEMENT = "[]"
+"""The step in a size's path from a collection to its elements."""
+_SUPERSCRIPTS = str.maketrans("0123456789nmk", "⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵐᵏ")
+_LETTERS = "nmkpqrstuwxyz"
+
+GROWTH_OF_CLASS = {
+    "constant": Growth(False, 0, 0),
+    "logn": Growth(False, 0, 1),
+    "linear": Growth(False, 1, 0),
+    "nlogn": Growth(False, 1, 1),
+    "quadratic": Growth(False, 2, 0),
+    "cubic": Growth(False, 3, 0),
+    "exponential": Growth(True, 0, 0),
+}
+
+
+def growth_name(growth: Growth) -> str:
+    """`n log n`, `n^2`, `n sqrt n`, `exp`."""
+    if growth.exponential:
+        return "exp"
+    has_root = growth.degree % 1 == 0.5
+    degree = growth.degree - 0.5 * has_root
+    parts = (
+        "" if degree <= 0 else "n" if degree == 1 else f"n^{degree:g}",
+        "sqrt n" if has_root else "",
+        "" if growth.logs <= 0 else "log n" if growth.logs == 1 else f"log^{growth.logs:g} n",
+    )
+    return " ".join(filter(None, parts)) or "1"
+
+
+def growth_class(growth: Growth) -> str:
+    """The nearest of the seven classes."""
+    if growth.exponential:
+        return "exponential"
+    if growth.degree < 0.5:
+        return "logn" if growth.logs > 0 or growth.degree > 0 else "constant"
+    if growth.degree < 1:
+        return "linear"
+    if growth.degree == 1:
+        return "nlogn" if growth.logs > 0 else "linear"
+    if growth.degree <= 1.5:
+        return "nlogn"
+    return "quadratic" if growth.degree <= 2.5 else "cubic"
+
+
+def describe(size: Size, receiver: str) -> str:
+    """What a size stands for, in the user's names."""
+    subject = size.root.replace(ir.THIS, receiver)
+    subject += "".join("[i]" if step == ELEMENT else f".{step}" for step in size.path)
+    templates = {
+        "len": "len({})",
+        "nodes": "nodes reachable from {}",
+        "edges": "edges in {}",
+        "cells": "items in all of {}",
+    }
+    return templates.get(size.measure, "{}").format(subject)
+
+
+class Naming:
+    """Gives the sizes of one function their letters, so that all its bounds agree."""
+
+    def __init__(self, bounds: Iterable[Bound], parameters: list[str], receiver: str) -> None:
+        self._receiver = receiver
+        self._rank = {name: position for position, name in enumerate(parameters)}
+        self._letters: dict[Size, str] = {}
+        for bound in bounds:
+            self._name(bound)
+
+    def expression(self, bound: Bound) -> str:
+        return f"O({self.formula(bound)})"
+
+    def formula(self, bound: Bound) -> str:
+        self._name(bound)
+        terms = sorted(bound.terms, key=lambda term: sorted(map(self._order, term)))
+        return " + ".join(map(self._term, sorted(terms, key=term_growth, reverse=True)))
+
+    def variables(self, *bounds: Bound) -> dict[str, str]:
+        sizes = {size for bound in bounds for size in bound.sizes}
+        return {letter: describe(size, self._receiver) for size, letter in self._letters.items() if size in sizes}
+
+    def _name(self, bound: Bound) -> None:
+        unnamed = bound.sizes - self._letters.keys()
+        if not unnamed:
+            return
+        graphs = {size[1:] for size in bound.sizes if size.measure == "edges"}
+        numbers = {size.root for size in unnamed if size.measure == "value" and not size.path}
+        for size in sorted(unnamed, key=lambda size: (self._rank.get(size.root, len(self._rank)), size[1:], size)):
+            own: tuple[str, ...] = ()
+            if size[1:] in graphs:
+                own = ("E",) if size.measure == "edges" else ("V",)
+            elif size.root in numbers and not size.path and len(size.root) == 1:
+                own = (size.root,)
+            free = (letter for letter in _LETTERS if letter == size.root or letter not in numbers)
+            candidates = chain(own, free, (f"n{number}" for number in count(2)))
+            self._letters[size] = next(letter for letter in candidates if letter not in self._letters.values())
+
+    def _order(self, factor: tuple[Atom, float]) -> tuple[int, int, str]:
+        atom, power = factor
+        if isinstance(atom, Size):
+            letter = self._letters[atom]
+            return (0 if power >= 1 else 1, ("V" + "E" + _LETTERS).find(letter), letter)
+        return (3 if isinstance(atom, Log) else 2, 0, self._factor(atom, power))
+
+    def _term(self, term: Term) -> str:
+        text = ""
+        for atom, power in sorted((factor for factor in term if factor[1] > 0), key=self._order):
+            text += ("" if not text else " " if isinstance(atom, Log) else "·") + self._factor(atom, power)
+        divisors = sorted(self._factor(atom, -power) for atom, power in term if power < 0)
+        return "/".join([text or "1", *divisors])
+
+    def _factor(self, atom: Atom, power: float) -> str:
+        if isinstance(atom, Log):
+            return f"log{_raised(power)} {self._letters[atom.size]}"
+        if isinstance(atom, Size):
+            text = self._letters[atom]
+        elif isinstance(atom, Exp):
+            text = self._exponential(atom)
+            text = text if power == 1 else f"({text})"
+        else:
+            text = f"min({', '.join(sorted(map(self.formula, atom.options)))})"
+        if power % 1 == 0.5:
+            return (f"{text}{_raised(power - 0.5)}" if power > 1 else "") + f"√{text}"
+        return text + _raised(power)
+
+    def _exponential(self, atom: Exp) -> str:
+        exponent = self._grouped(atom.exponent)
+        if atom.base is None:
+            return f"{exponent}!"
+        base = self._grouped(atom.base) if isinstance(atom.base, Bound) else f"{atom.base:g}"
+        return base + (exponent.translate(_SUPERSCRIPTS) if exponent in ("n", "m", "k") else f"^{exponent}")
+
+    def _grouped(self, bound: Bound) -> str:
+        formula = self.formula(bound)
+        return formula if formula.isalnum() and formula.isascii() else f"({formula})"
+
+
+def _raised(power: float) -> str:
+    if power == 1:
+        return ""
+    return f"{power:g}".translate(_SUPERSCRIPTS) if power % 1 == 0 else f"^{power:.2f}"

@@ -1,0 +1,29 @@
+"""The one interface through which the analysis looks names up. This base sees a single file."""
+
+from bigolens import ir
+
+
+class Linker:
+    def lookup(self, module: ir.Module, name: str) -> ir.Definition | None:
+        """What a bare name, or a type's name, means in `module`."""
+        if found := module.definitions.get(name):
+            return found
+        if imported := module.imports.get(name):
+            return ir.External(f"{imported.source}.{imported.name}" if imported.name else imported.source)
+        return None
+
+    def member(self, importer: ir.Module, module: ir.Module, name: str) -> ir.Definition | None:
+        """What `name` means after a dot on a `module` that `importer` imported."""
+        return self.lookup(module, name)
+
+    def methods(self, owner: ir.Class, name: str) -> list[ir.Function]:
+        """The overloads that `owner` itself defines, wherever their bodies are."""
+        return owner.methods.get(name, [])
+
+    def subclasses(self, base: ir.Class) -> list[ir.Class]:
+        """The classes that name `base` as a direct base."""
+        return [
+            candidate
+            for candidate in base.module.classes
+            if candidate is not base and any(parent.name == base.name for parent in candidate.bases)
+        ]

@@ -1,0 +1,111 @@
+"""The plain result that the editor and the terminal present."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Basis = Literal["derived", "estimated", "unknown"]
+Severity = Literal["warning", "information"]
+
+CLASSES = ("constant", "logn", "linear", "nlogn", "quadratic", "cubic", "exponential")
+ALGORITHMS = (
+    *("insertion_sort", "merge_sort", "selection_sort", "quick_sort", "bubble_sort", "linear_search"),
+    *("binary_search", "linked_list", "hash_map", "hash_lookup", "heap_sort", "counting_sort", "bfs", "dfs"),
+    *("dijkstra", "topological_sort", "union_find", "dynamic_programming", "backtracking", "two_pointers"),
+    *("sliding_window", "prefix_sum", "monotonic_stack", "heap", "trie", "sieve", "gcd", "fast_power"),
+)
+
+
+class Span(NamedTuple):
+    """Lines count from 1, columns in code points from 0. The end is exclusive."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(slots=True)
+class Complexity:
+    expression: str
+    """`O(n·m)`, or `O(?)` where the basis is unknown. The `~` of an estimate is added for display."""
+    variables: dict[str, str]
+    growth: str | None
+    growth_class: str | None
+    basis: Basis
+    confidence: float | None = None
+    reason: str | None = None
+    """Why the bound is not derived."""
+
+
+@dataclass(slots=True)
+class Algorithm:
+    name: str
+    confidence: float
+
+
+@dataclass(slots=True)
+class Note:
+    """A remark about a place. `text` is plain, with code between backticks; `path` is set for another file."""
+
+    span: Span
+    text: str
+    path: str | None = None
+
+
+@dataclass(slots=True)
+class Edit:
+    span: Span
+    text: str
+
+
+@dataclass(slots=True)
+class Fix:
+    title: str
+    edits: list[Edit]
+
+
+@dataclass(slots=True)
+class Finding:
+    rule: str
+    severity: Severity
+    span: Span
+    message: str
+    related: list[Note] = field(default_factory=list)
+    fixes: list[Fix] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class FunctionReport:
+    name: str
+    qualified_name: str
+    span: Span
+    name_span: Span
+    time: Complexity
+    space: Complexity
+    algorithms: list[Algorithm] = field(default_factory=list)
+    explanation: list[Note] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    unknown_calls: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    has_syntax_error: bool = False
+
+
+@dataclass(slots=True)
+class ClassReport:
+    name: str
+    span: Span
+    algorithms: list[Algorithm] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class FileReport:
+    path: str
+    language: str | None
+    error: str | None = None
+    program: FunctionReport | None = None
+    """The file run from its entry point; its findings are those of top-level code. None only with an `error`."""
+    algorithms: list[Algorithm] = field(default_factory=list)
+    functions: list[FunctionReport] = field(default_factory=list)
+    classes: list[ClassReport] = field(default_factory=list)
