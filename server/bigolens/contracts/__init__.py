@@ -1,0 +1,1 @@
+"""What comments and settings promise or demand of the code, and whether it holds."""

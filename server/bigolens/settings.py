@@ -1,0 +1,178 @@
+"""The settings that the editor and the command line share: `bigolens.toml`, or `[tool.bigolens]`."""
+
+import os
+import re
+import tomllib
+from collections.abc import Collection, Iterable, Mapping
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import msgspec
+
+from bigolens.contracts.stated import parse_bound
+from bigolens.report import ALGORITHMS
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+FILE_NAMES = ("bigolens.toml", "pyproject.toml")
+_FACTOR = r"(?:1|(?:log |sqrt )?[nm]|[nm]\^[2-9])"
+_DECLARED_COST = re.compile(rf"{_FACTOR}(?: {_FACTOR})*")
+
+
+class SettingsError(Exception):
+    """Its text names the file and the key."""
+
+
+class Constraint(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
+    """What a task demands of the files that match `paths`, or of one `function` in each."""
+
+    paths: tuple[str, ...] = ("*",)
+    function: str | None = None
+    max_time: str | None = None
+    max_space: str | None = None
+    require: tuple[str, ...] = ()
+    forbid: tuple[str, ...] = ()
+    forbid_calls: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for key, limit in (("max-time", self.max_time), ("max-space", self.max_space)):
+            if limit is not None and parse_bound(limit) is None:
+                raise ValueError(f"{key}: `{limit}` is not a bound, such as `O(n log n)`")
+        _check_globs("paths", self.paths)
+
+
+class Settings(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
+    exclude: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    """Rules that report nothing."""
+    model: bool | str = True
+    """Whether to use the shipped model, or the absolute folder of another."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    costs: dict[str, str] = {}
+    constraints: tuple[Constraint, ...] = ()
+    root: str = ""
+    """The folder that patterns are relative to. `load` sets it."""
+
+    def __post_init__(self) -> None:
+        _check_globs("exclude", self.exclude)
+        for name, cost in self.costs.items():
+            if not _DECLARED_COST.fullmatch(cost):
+                raise ValueError(
+                    f"costs: `{cost}` for `{name}` is not a product of 1, n, m, log n, n^2 and sqrt n, joined by spaces"
+                )
+
+    @property
+    def model_dir(self) -> Path | None:
+        """None for the shipped model."""
+        return Path(self.model) if isinstance(self.model, str) else None
+
+    def excludes(self, path: str | Path) -> bool:
+        """A folder's path must end with a separator."""
+        return bool(self.exclude) and self._matches(self.exclude, path)
+
+    def constraints_for(self, path: str | Path) -> list[Constraint]:
+        return [each for each in self.constraints if each.paths == ("*",) or self._matches(each.paths, path)]
+
+    def _matches(self, patterns: tuple[str, ...], path: str | Path) -> bool:
+        prefix = os.path.join(self.root, "")
+        return str(path).startswith(prefix) and _globs(patterns).match_file(str(path)[len(prefix) :])
+
+
+def find(path: Path) -> Path | None:
+    """The nearest settings file at or above `path`, within its repository."""
+    for folder in (start := Path(os.path.abspath(path)), *start.parents):
+        if os.path.isfile(own := folder / "bigolens.toml"):
+            return own
+        if os.path.isfile(shared := folder / "pyproject.toml") and _table(shared) is not None:
+            return shared
+        if os.path.exists(folder / ".git"):
+            break
+    return None
+
+
+def load(path: Path, overrides: Mapping[str, Any] | None = None) -> Settings:
+    """The settings for a file or folder, or those in a TOML file. `overrides` has the keys of a settings file."""
+    path = Path(os.path.abspath(path))
+    file = path if path.suffix == ".toml" else find(path)
+    root = file.parent if file else path.parent if os.path.isfile(path) else path
+    table = _table(file) if file else {}
+    if table is None:
+        raise SettingsError(f"{file}: there is no [tool.bigolens] table")
+    found = _validated(table, str(file))
+    if overrides:
+        found = _validated({**table, **overrides}, "Big-O Lens settings")
+    model = str(root / os.path.expanduser(found.model)) if isinstance(found.model, str) else found.model
+    return msgspec.structs.replace(found, root=str(root), model=model)
+
+
+def check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            close = get_close_matches(name, known, 1)
+            hint = f"did you mean `{close[0]}`?" if close else f"choose from {', '.join(known)}"
+            raise ValueError(f"unknown {kind} `{name}`; {hint}")
+
+
+def algorithm_name(written: str) -> str:
+    """`Binary search` and `binary-search` are `binary_search`."""
+    return re.sub(r"[\s-]+", "_", written.strip().lower())
+
+
+def _table(file: Path) -> dict[str, Any] | None:
+    try:
+        text = file.read_bytes().decode("utf-8-sig")
+        if file.name == "pyproject.toml" and "bigolens" not in text:
+            return None
+        document = tomllib.loads(text)
+    except UnicodeDecodeError as error:
+        raise SettingsError(f"{file}: TOML must be saved as UTF-8 ({error})") from None
+    except (OSError, ValueError, RecursionError) as error:
+        raise SettingsError(f"{file}: {error}") from None
+    tools = document.get("tool")
+    table = tools.get("bigolens") if isinstance(tools, dict) else None
+    if not isinstance(table, dict | None):
+        raise SettingsError(f"{file}: tool.bigolens must be a table")
+    return document if table is None and file.name != "pyproject.toml" else table
+
+
+def _validated(table: dict[str, Any], origin: str) -> Settings:
+    try:
+        check_names("key", table, [key for key in Settings.__struct_encode_fields__ if key != "root"])
+        if isinstance(costs := table.get("costs"), dict):
+            table = {**table, "costs": dict(_flattened(costs))}
+        found = msgspec.convert(table, Settings)
+        if not isinstance(found.model, str):  # a retrained model may know other names
+            for each in found.constraints:
+                check_names("algorithm", map(algorithm_name, each.require + each.forbid), ALGORITHMS)
+    except ValueError as error:
+        raise SettingsError(f"{origin}: {str(error).replace('`$.', '`')}") from None
+    return found
+
+
+def _flattened(costs: dict[str, Any]) -> Iterable[tuple[str, Any]]:
+    """TOML reads the unquoted key `geo.nearest` as a table."""
+    for name, value in costs.items():
+        if isinstance(value, dict):
+            yield from ((f"{name}.{rest}", cost) for rest, cost in _flattened(value))
+        elif isinstance(value, str):
+            yield name, value
+        else:
+            raise ValueError(f"costs: the cost of `{name}` must be in quotes")
+
+
+def _check_globs(key: str, patterns: tuple[str, ...]) -> None:
+    try:
+        if patterns not in ((), ("*",)):
+            _globs(patterns)
+    except (ValueError, re.error) as error:
+        raise ValueError(f"{key}: {error}") from None
+
+
+@lru_cache(maxsize=256)
+def _globs(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns)
