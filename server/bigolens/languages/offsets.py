@@ -1,0 +1,48 @@
+"""Everything in a module that holds source offsets."""
+
+from collections.abc import Callable, Iterable
+
+from bigolens import ir
+
+Spanned = ir.Node | ir.Param | ir.Function | ir.Class
+
+
+def spanned_in(roots: Iterable[ir.Node | ir.Function]) -> set[Spanned]:
+    """The nodes, functions and parameters at and under `roots`, each once."""
+    found: set[Spanned] = set()
+    pending = list(roots)
+    while pending:
+        item = pending.pop()
+        if item in found:
+            continue
+        found.add(item)
+        if isinstance(item, ir.Function):
+            found.update(item.params)
+            pending += [*item.body, *item.decorators, *(param.default for param in item.params if param.default)]
+        else:
+            pending += (item.function,) if isinstance(item, ir.Lambda) else item.children()
+    return found
+
+
+def variables_of(module: ir.Module) -> list[ir.Variable]:
+    fields = [variable for owner in module.classes for variable in owner.fields.values()]
+    return fields + [found for found in module.definitions.values() if isinstance(found, ir.Variable)]
+
+
+def spanned_in_module(module: ir.Module) -> set[Spanned]:
+    """All but `top_level` itself and the comments."""
+    roots: list[ir.Node | ir.Function] = [*module.top_level.body, *module.functions]
+    roots += [method for owner in module.classes for overloads in owner.methods.values() for method in overloads]
+    roots += [function for found in module.definitions.values() if isinstance(found, list) for function in found]
+    roots += [value for variable in variables_of(module) for value, _ in variable.assignments]
+    return spanned_in(roots) | set(module.classes)
+
+
+def move_all(module: ir.Module, start: Callable[[int], int], end: Callable[[int], int]) -> None:
+    for item in spanned_in_module(module):
+        item.start = start(item.start)
+        item.end = max(item.start, end(item.end))
+        if isinstance(item, ir.Function):
+            item.name_start = start(item.name_start)
+            item.name_end = max(item.name_start, end(item.name_end))
+    module.comments = [ir.Comment(start(first), end(last)) for first, last in module.comments]
