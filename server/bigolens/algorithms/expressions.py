@@ -1,0 +1,234 @@
+"""Turns IR expressions into terms, and library calls into the events that they stand for."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from functools import reduce
+
+from bigolens import ir
+from bigolens.algorithms.facts import Event, Facts
+from bigolens.algorithms.terms import NULL, THIS, TWO, UNKNOWN, ZERO, Term, add, binary, integer
+
+
+def _by_name(**groups: str) -> dict[str, str]:
+    return {name: group for group, names in groups.items() for name in names.split()}
+
+
+_PUTS = _by_name(
+    back="append add push offer put insert push_back emplace emplace_back addLast offerLast put_nowait enqueue",
+    front="appendleft unshift addFirst offerFirst push_front emplace_front",
+)
+_TAKES = _by_name(
+    back="pop pop_back pollLast removeLast popBack",
+    front="popleft shift poll pollFirst remove removeFirst pop_front get get_nowait take dequeue popFront",
+)
+_ROLES = _by_name(
+    length="len size length",
+    element="get charAt at getOrDefault charCodeAt codePointAt elementAt setdefault computeIfAbsent",
+    store="set put setCharAt putIfAbsent insert_or_assign",
+    peek="peek top back front peekLast peekFirst getLast getFirst lastElement element",
+    member="contains has containsKey includes count hasOwnProperty",
+    same="floor trunc int parseInt ord list tuple iter reversed stream toCharArray intValue valueOf move from values",
+    slice="slice subList copyOfRange substring",
+    remove="pop remove delete discard erase splice deleteCharAt",
+    extend="extend addAll",
+    empty="isEmpty empty",
+    pure="min max abs end begin find",
+)
+_NAMESPACES = {"Math", "math", "Arrays", "Collections", "Objects", "Integer", "Array", "heapq", "ranges"}
+_HASHED = {"map", "set", "counter"}
+
+
+class Evaluator(ABC):
+    """The expression half of the pass; `reading.Reader` adds statements."""
+
+    facts: Facts
+    function: ir.Function
+    values: dict[str, Term]
+    """What the temporaries in scope hold."""
+    operations: dict[ir.Node, tuple[str, str | None]]
+    work: int
+    """Nodes read so far, with each use of a temporary counted in full."""
+
+    @abstractmethod
+    def emit(self, events: str, target: Term, value: Term, end: str = "") -> Event: ...
+
+    @abstractmethod
+    def variable(self, name: str) -> Term: ...
+
+    @abstractmethod
+    def compound(self, node: ir.Node) -> Term:
+        """The value of a node that holds statements."""
+
+    @abstractmethod
+    def resolve(self, call: ir.Call) -> ir.Function | None: ...
+
+    @abstractmethod
+    def invoke(self, callee: ir.Function, receiver: Term | None, arguments: list[Term]) -> Term: ...
+
+    @abstractmethod
+    def each(self, collection: Term, callback: ir.Function, name: str) -> Term: ...
+
+    def term(self, node: ir.Node | None) -> Term:
+        self.work += 1
+        if type(node) is ir.Name:
+            return self.variable(node.id)
+        if type(node) is ir.Const:
+            return ("const", node.value)
+        if type(node) is ir.Attr:
+            owner = self.term(node.owner)
+            return ("len", owner) if node.name == "length" and owner != THIS else ("field", owner, node.name)
+        if type(node) is ir.Op:
+            return self._operator(node)
+        if type(node) is ir.Index:
+            return self._element(node, self.term(node.owner), self.term(node.index))
+        if type(node) is ir.Call:
+            return self._call(node)
+        match node:
+            case None:
+                return NULL
+            case ir.Literal():
+                return ("list", *map(self.term, node.items))
+            case ir.New():
+                return ("new", node.type.name, *map(self.term, node.args))
+            case ir.Slice():
+                return ("slice", self.term(node.owner), self.term(node.lower), self.term(node.upper))
+            case ir.Spread():
+                return self.term(node.value)
+        return self.compound(node)
+
+    def _kind(self, node: ir.Node) -> str | None:
+        return self.operations.get(node, ("", None))[1]
+
+    def _note_key(self, node: ir.Node, container: Term, key: Term) -> None:
+        if self._kind(node) in _HASHED:
+            self.emit("hashed", container, key)
+
+    def _element(self, node: ir.Node, owner: Term, index: Term) -> Term:
+        self._note_key(node, owner, index)
+        if index == ("const", -1) or index == ("+", -1, ("len", owner)):
+            return ("end", owner)
+        return ("at", owner, index)
+
+    def _operator(self, node: ir.Op) -> Term:
+        if node.op == "?:":
+            return self.compound(node)
+        operands = [self.term(operand) for operand in node.args]
+        match node.op, operands:
+            case "neg", [operand]:
+                return add(ZERO, operand, -1)
+            case ("deref" | "address", [operand]) | ("~", [("~", operand)]) | (",", [*_, operand]):
+                return operand
+            case "delete", [("at", owner, _)]:
+                self.emit("takes", owner, operands[0], "inside")
+            case "in", [item, container]:
+                self._note_key(node, container, item)
+            case operator, [_, _, *_] if operator not in ("format", "markup"):
+                return reduce(lambda left, right: binary(operator, left, right), operands)
+        return (node.op, *operands)
+
+    def _call(self, node: ir.Call) -> Term:
+        callee, receiver, name = node.callee, None, ""
+        if isinstance(callee, ir.Attr):
+            name = callee.name
+            if not (isinstance(callee.owner, ir.Name) and callee.owner.id in _NAMESPACES):
+                receiver = self.term(callee.owner)
+        elif isinstance(callee, ir.Name):
+            name = callee.id
+        else:
+            self.term(callee)
+        function = self.resolve(node)
+        if receiver and not function and node.args and isinstance(node.args[0], ir.Lambda):
+            return self.each(receiver, node.args[0].function, name)
+        arguments = [self.term(argument) for argument in node.args]
+        if function:
+            return self.invoke(function, receiver, arguments)
+        operands = [receiver, *arguments] if receiver else arguments
+        if operands and (known := self._library(node, name, operands, receiver is not None)):
+            return known
+        if receiver and not arguments and name not in _ROLES and self._kind(node) is None:
+            # An accessor of a class that is out of sight.
+            return ("field", receiver, name)
+        term = ("call", name, 0 if _ROLES.get(name) == "pure" else self.work, *operands)
+        self.emit("calls", term, ("list", *operands))
+        return term
+
+    def _library(self, node: ir.Call, name: str, operands: list[Term], is_method: bool) -> Term | None:
+        first, rest = operands[0], operands[1:]
+        match _ROLES.get(name, name), rest:
+            case "length", []:
+                return ("len", first)
+            case "same", []:
+                return first
+            case "empty", []:
+                return ("not", first)
+            case "peek", []:
+                if name == "front":
+                    self.emit("tests", ("front", first), NULL)
+                return ("end", first)
+            case "element", [index, *_] if is_method:
+                element = self._element(node, first, index)
+                if name in ("setdefault", "computeIfAbsent"):
+                    self.emit("writes", element, ("list",))
+                return element
+            case "element", [] if name.endswith("CodeAt"):
+                return first
+            case "store", [index, value] if is_method:
+                return self.emit("writes", self._element(node, first, index), value).value
+            case "merge", [index, value, _] if is_method:
+                element = self._element(node, first, index)
+                return self.emit("writes", element, add(element, value)).value
+            case "member", [item] if is_method:
+                self._note_key(node, first, item)
+                return ("in", item, first)
+            case "find", _:
+                pass
+            case "slice", [lower, *upper]:
+                return ("slice", first, lower, upper[0] if upper else NULL)
+            case "equals" | "equalsIgnoreCase", [other]:
+                return binary("==", first, other)
+            case "compareTo" | "compare" | "compareToIgnoreCase" | "localeCompare" | "strcmp", [*_, _]:
+                return ("<=>", *operands[-2:])
+            case "swap" | "iter_swap", [_] | [_, _]:
+                pair = rest if len(rest) == 2 else operands
+                left, right = (("at", first, index) for index in rest) if pair is rest else pair
+                self.emit("writes", left, right)
+                return self.emit("writes", right, left).value
+            case "divmod", [divisor]:
+                return ("list", ("/", first, divisor), ("%", first, divisor))
+            case "floorMod", [divisor]:
+                return ("%", first, divisor)
+            case "pow", [exponent] if exponent == TWO:
+                return ("*", first, first)
+            case "heappush" | "heappushpop" | "heapreplace", [item]:
+                return self.emit("puts", first, item, "least").value
+            case "heappop", []:
+                return self.emit("takes", first, ("end", first), "least").value
+        return self._container(node, name, first, rest) if is_method else None
+
+    def _container(self, node: ir.Call, name: str, container: Term, arguments: list[Term]) -> Term | None:
+        heap_end = "least" if self._kind(node) == "heap" else ""
+        role = _ROLES.get(name)
+        if not arguments:
+            if name not in _TAKES:
+                return None
+            # C++ calls it `pop` at either end; a queue is read through `front`.
+            is_queue = name == "pop" and any(test.target == ("front", container) for test in self.facts.tests)
+            return self.emit(
+                "takes", container, ("end", container), heap_end or ("front" if is_queue else _TAKES[name])
+            ).value
+        if (name in ("insert", "add") and len(arguments) == 2) or (name == "splice" and len(arguments) == 3):
+            self.emit("puts", container, arguments[-1], "front" if arguments[0] == ZERO else "inside")
+        elif name in _PUTS or role == "extend":
+            item = arguments[0] if len(arguments) == 1 else ("list", *arguments)
+            self._note_key(node, container, item)
+            self.emit("puts", container, item, heap_end or _PUTS.get(name, "back"))
+        elif role == "remove":
+            position = arguments[0]
+            if integer(position) == 0:
+                return self.emit("takes", container, ("end", container), "front").value
+            element = self._element(node, container, position)
+            return self.emit("takes", container, element, "back" if element[0] == "end" else "inside").value
+        else:
+            return None
+        return UNKNOWN

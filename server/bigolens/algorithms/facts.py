@@ -1,0 +1,203 @@
+"""What a function does, as a flat run of events under loops and conditions. Every detector reads these."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from bigolens import ir
+from bigolens.algorithms.terms import Term, add, integer, mentions, mentions_any, parts
+
+
+@dataclass(slots=True, eq=False)
+class Event:
+    """A write of `value` to `target`, a put of `value` into `target`, a take from it, a call, a test or an exit.
+
+    A call's target is its term and its value the list of its arguments. An exit's target is the way out.
+    """
+
+    target: Term
+    value: Term
+    order: int
+    loop: Loop | None
+    guards: tuple[Term, ...]
+    """The conditions inside the innermost loop under which this runs, earlier exits included."""
+    branches: tuple[int, ...]
+    """Each enclosing branch by number, negative for its other arm."""
+    origin: ir.Function
+    """The small helper whose body this came from, or the function itself."""
+    end: str = ""
+    """Where a put or a take works: `front`, `back`, `least` (a heap) or `inside`."""
+    callee: ir.Function | None = None
+
+    @property
+    def loops(self) -> list[Loop]:
+        return self.loop.chain if self.loop else []
+
+    @property
+    def conditions(self) -> tuple[Term, ...]:
+        """The guards and the test of the innermost loop."""
+        return self.guards + self.loop.test if self.loop else self.guards
+
+    @property
+    def is_conditional(self) -> bool:
+        return len(self.branches) > (len(self.loop.branches) if self.loop else 0)
+
+    def excludes(self, other: Event) -> bool:
+        return any(-branch in other.branches for branch in self.branches)
+
+
+class Swap(NamedTuple):
+    first: Term
+    second: Term
+    event: Event
+
+
+@dataclass(eq=False)
+class Region:
+    """The events of a function or a loop, those of its inner loops included."""
+
+    writes: list[Event] = field(default_factory=list)
+    puts: list[Event] = field(default_factory=list)
+    takes: list[Event] = field(default_factory=list)
+    calls: list[Event] = field(default_factory=list)
+    tests: list[Event] = field(default_factory=list)
+    exits: list[Event] = field(default_factory=list)
+    loops: list[Loop] = field(default_factory=list)
+
+    @cached_property
+    def assigned(self) -> dict[Term, list[Event]]:
+        by_target: dict[Term, list[Event]] = {}
+        for write in self.writes:
+            by_target.setdefault(write.target, []).append(write)
+        return by_target
+
+    def values(self, target: Term) -> list[Term]:
+        return [write.value for write in self.assigned.get(target, ())]
+
+    @cached_property
+    def stores(self) -> list[Event]:
+        """The writes to subscripts."""
+        return [write for write in self.writes if write.target[0] == "at"]
+
+    @cached_property
+    def steps(self) -> dict[Term, list[tuple[int, Event]]]:
+        """The variables that move by constants, with each move."""
+        moves: dict[Term, list[tuple[int, Event]]] = {}
+        for write in self.writes:
+            is_moved = write.value[0] == "+" and write.target[0] != "at"
+            if is_moved and (step := integer(add(write.value, write.target, -1))):
+                moves.setdefault(write.target, []).append((step, write))
+        return moves
+
+    @cached_property
+    def advances(self) -> list[Event]:
+        """The writes `cursor = cursor.link`."""
+        return [
+            write
+            for write in self.writes
+            if write.value[0] == "field" and write.value[1] == write.target and write.target[0] != "at"
+        ]
+
+    @cached_property
+    def swaps(self) -> list[Swap]:
+        """Exchanges of two places, by any temporary, tuple, helper or arithmetic trick."""
+        places = [write for write in self.writes if write.target[0] != "var"]
+        found = []
+        for first, second in pairwise(places):
+            if first.target == second.target or first.branches != second.branches or first.loop is not second.loop:
+                continue
+            is_trick = first.value[0] in ("+", "^") and second.value[0] == first.value[0]
+            if (first.value == second.target and second.value == first.target) or (
+                is_trick and all(mentions(a.value, b.target) for a in (first, second) for b in (first, second))
+            ):
+                found.append(Swap(first.target, second.target, first))
+        return found
+
+    @cached_property
+    def terms(self) -> set[Term]:
+        """Every term that is read or written."""
+        events = (*self.writes, *self.puts, *self.calls, *self.tests, *self.exits)
+        return {part for event in events for term in (event.target, event.value) for part in parts(term)}
+
+    @cached_property
+    def subscripts(self) -> list[Term]:
+        return [term for term in self.terms if term[0] == "at"]
+
+    def varies(self, term: Term) -> bool:
+        return any(part in self.assigned or part[0] == "end" for part in parts(term))
+
+    def derived(self, sources: list[Term]) -> list[Term]:
+        """`sources` and the variables computed from them here."""
+        found = list(sources)
+        for write in self.writes:
+            if write.target[0] == "var" and write.target not in found and mentions_any(write.value, found):
+                found.append(write.target)
+        return found
+
+
+@dataclass(eq=False)
+class Loop(Region):
+    """Any loop, as a `while`: one over a collection counts through it, and its element is a subscript."""
+
+    outer: Loop | None = None
+    test: tuple[Term, ...] = ()
+    guards: tuple[Term, ...] = ()
+    branches: tuple[int, ...] = ()
+    order: int = 0
+    starts: dict[Term, Term] = field(default_factory=dict)
+    """The values on entry of the variables that the loop changes, where known."""
+    over: Term | None = None
+    """The collection that it runs over."""
+    is_callback: bool = False
+
+    @cached_property
+    def chain(self) -> list[Loop]:
+        return [self, *self.outer.chain] if self.outer else [self]
+
+    @cached_property
+    def counters(self) -> dict[Term, int]:
+        """The variables that this very loop steps, with a step."""
+        return {variable: step for variable, moves in self.steps.items() for step, write in moves if write.loop is self}
+
+
+@dataclass(eq=False, kw_only=True)
+class Facts(Region):
+    function: ir.Function
+    params: list[Term]
+    hashed: list[Event] = field(default_factory=list)
+    """Reads, writes and membership tests on built-in maps and sets: the container and the key."""
+
+    @cached_property
+    def recursions(self) -> list[Event]:
+        return [call for call in self.calls if call.callee is self.function]
+
+    @cached_property
+    def branching(self) -> list[tuple[Event, Event]]:
+        """Successive recursive calls that can both run."""
+        return [(first, second) for first, second in pairwise(self.recursions) if not first.excludes(second)]
+
+    @cached_property
+    def results(self) -> list[Event]:
+        return [way for way in self.exits if way.target == ("return",)]
+
+    def passed(self, call: Event) -> list[tuple[Term, Term]]:
+        """Each parameter with what a recursive call gives it."""
+        return list(zip(self.params, call.value[1:], strict=False))
+
+    @cached_property
+    def bodies(self) -> list[Region]:
+        """What repeats: each loop, and the function if it calls itself."""
+        return [*self.loops, self] if self.recursions else [*self.loops]
+
+    @cached_property
+    def updates(self) -> list[tuple[Region, list[tuple[Term, Term]]]]:
+        """How variables change from one round to the next, by assignment or by recursion alike."""
+        rounds: list[tuple[Region, list[tuple[Term, Term]]]] = [
+            (loop, [(write.target, write.value) for write in loop.writes if write.loop is loop]) for loop in self.loops
+        ]
+        if self.recursions:
+            rounds.append((self, [pair for call in self.recursions for pair in self.passed(call)]))
+        return rounds

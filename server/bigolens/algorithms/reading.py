@@ -1,0 +1,327 @@
+"""The one pass over a function that makes its facts.
+
+Temporaries are replaced by their values and small helpers are read in place, so a swap is the same two writes
+whether it was written with a tuple, a spare variable or a call.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from bigolens import ir
+from bigolens.algorithms.expressions import Evaluator
+from bigolens.algorithms.facts import Event, Facts, Loop
+from bigolens.algorithms.scope import Scope, assigned_names
+from bigolens.algorithms.terms import NULL, ONE, THIS, UNKNOWN, ZERO, Term, add, atoms, binary, mentions, parts
+
+T = TypeVar("T")
+_LARGEST_TEMPORARY = 60
+_DEEPEST_HELPER = 3
+_MOST_GUARDS = 24
+_EACH = {"forEach", "map", "filter", "some", "every", "flatMap", "anyMatch", "allMatch"}
+
+
+class Reader(Evaluator):
+    def __init__(self, function: ir.Function, scope: Scope) -> None:
+        self.scope = scope
+        self.function = function
+        self.facts = Facts(function=function, params=[("var", param.name) for param in function.params])
+        self.operations = scope.operations(function)
+        self.values = {}
+        self.work = 0
+        self.loop: Loop | None = None
+        self.guards: tuple[Term, ...] = ()
+        self.branches: tuple[int, ...] = ()
+        self.helpers: list[ir.Function] = []
+        self.returned: list[Term] | None = None
+        """Collects what the helper or callback being read returns."""
+        self.built: Term | None = None
+        """The comprehension being read."""
+
+    def read(self) -> Facts:
+        self.block(self.function.body)
+        return self.facts
+
+    def emit(self, events: str, target: Term, value: Term, end: str = "") -> Event:
+        self.work += 1
+        event = Event(target, value, self.work, self.loop, self.guards, self.branches, self.function, end)
+        getattr(self.facts, events).append(event)
+        if self.loop and events != "hashed":
+            for loop in self.loop.chain:
+                getattr(loop, events).append(event)
+        return event
+
+    def variable(self, name: str) -> Term:
+        return self.values.get(name) or self._place(name)
+
+    def _place(self, name: str) -> Term:
+        function = self.function
+        if name in function.locals:
+            return ("var", f"{name} {len(self.helpers)}" if self.helpers else name)
+        if function.owner and name in function.owner.fields:
+            return ("field", self.values.get(ir.THIS, THIS), name)
+        return NULL if name in ("undefined", "NULL") else ("var", name)
+
+    def resolve(self, call: ir.Call) -> ir.Function | None:
+        return self.scope.resolve(call, self.function)
+
+    def invoke(self, callee: ir.Function, receiver: Term | None, arguments: list[Term]) -> Term:
+        site = self.work
+        is_new = callee is not self.facts.function and callee not in self.helpers
+        if is_new and len(self.helpers) < _DEEPEST_HELPER and self.scope.is_small(callee):
+            return self._inline(callee, receiver, arguments)
+        term = ("call", callee, site, *([receiver] if receiver and receiver != THIS else []), *arguments)
+        self.emit("calls", term, ("list", *arguments)).callee = callee
+        return term
+
+    def _inline(self, callee: ir.Function, receiver: Term | None, arguments: list[Term]) -> Term:
+        saved = self.function, self.values, self.operations
+        self.values = {param.name: value for param, value in zip(callee.params, arguments, strict=False)}
+        self.values[ir.THIS] = receiver or saved[1].get(ir.THIS, THIS)
+        self.function, self.operations = callee, self.scope.operations(callee)
+        self.helpers.append(callee)
+        value = self._result(callee)
+        self.helpers.pop()
+        self.function, self.values, self.operations = saved
+        return value
+
+    def _result(self, function: ir.Function) -> Term:
+        outer, returned = self.returned, []
+        self.returned = returned
+        with self._under(()):
+            self.block(function.body)
+        self.returned = outer
+        return _either(returned)
+
+    def each(self, collection: Term, callback: ir.Function, name: str) -> Term:
+        result = ("call", name, self.work, collection)
+        if name not in _EACH:
+            self._closure(callback, [])
+            return result
+        counter = ("var", f"#{self.work}")
+        with self._looping(callback.body, [], collection) as loop:
+            loop.is_callback = True
+            element = ("at", collection, counter)
+            value = self._closure(callback, [element, counter])
+            if name == "filter":
+                with self._under(self._test(value)):
+                    self.emit("puts", result, element, "back")
+            self.emit("writes", counter, add(counter, ONE))
+        return result
+
+    def _closure(self, function: ir.Function, arguments: list[Term]) -> Term:
+        outer = self.values
+        self.values = {name: value for name, value in outer.items() if name not in function.locals}
+        self.values.update(zip((param.name for param in function.params), arguments, strict=False))
+        value = self._result(function)
+        self.values = outer
+        return value
+
+    def compound(self, node: ir.Node) -> Term:
+        match node:
+            case ir.Assign():
+                return self._assign(node)
+            case ir.Op(args=[test, then, otherwise]):
+                return _either(self._either_way(test, lambda: self.term(then), lambda: self.term(otherwise)))
+            case ir.Build():
+                outer, self.built = self.built, ("new", node.kind, ("const", self.work))
+                built = self.built
+                self.block(node.body)
+                self.built = outer
+                return built
+            case ir.Yield():
+                value = self.term(node.value)
+                self.emit("puts", self.built or ("yielded",), value, "back")
+            case ir.Lambda() if not self.scope.is_reported(node.function):
+                self._closure(node.function, [])
+            case ir.Try():
+                self.block(node.body)
+                self.block(node.final)
+            case ir.Opaque():
+                self.block(node.parts)
+        return UNKNOWN
+
+    def block(self, statements: list[ir.Node]) -> bool:
+        """Reads statements, and says whether they end by leaving."""
+        for node in statements:
+            if type(node) is ir.Assign:
+                self._assign(node)
+            elif type(node) is ir.If:
+                if self._branch(node):
+                    return True
+            elif type(node) is ir.Return:
+                self._return(node)
+                return True
+            elif type(node) is ir.ForEach:
+                self._for_each(node)
+            elif type(node) is ir.Loop:
+                self._while(node)
+            elif type(node) is ir.Jump:
+                self.emit("exits", ("break" if node.breaks else "continue",), NULL)
+                return True
+            else:
+                self.term(node)
+        return False
+
+    def _return(self, node: ir.Return) -> None:
+        if self.returned is not None:
+            if not node.raises:
+                self.returned.append(self.term(node.value))
+        else:
+            self._arms(node.value, lambda value: self.emit("exits", ("raise" if node.raises else "return",), value))
+
+    def _arms(self, node: ir.Node | None, use: Callable[[Term], object]) -> None:
+        """Uses a value, or each arm of `?:` under its condition."""
+        if type(node) is ir.Op and node.op == "?:":
+            test, then, otherwise = node.args
+            self._either_way(test, lambda: self._arms(then, use), lambda: self._arms(otherwise, use))
+        else:
+            use(self.term(node))
+
+    def _either_way(self, test: ir.Node, then: Callable[[], T], otherwise: Callable[[], T]) -> list[T]:
+        condition = self.term(test)
+        holds, number = self._test(condition), self.work
+        with self._under(holds, number):
+            first = then()
+        with self._under(atoms(condition, False), -number):
+            return [first, otherwise()]
+
+    def _test(self, condition: Term) -> tuple[Term, ...]:
+        found = atoms(condition)
+        for atom in found:
+            self.emit("tests", atom, NULL)
+        return found
+
+    def _assume(self, guards: tuple[Term, ...], branch: int) -> None:
+        self.guards = (*self.guards, *guards)[-_MOST_GUARDS:]
+        if branch:
+            self.branches += (branch,)
+
+    @contextmanager
+    def _under(self, guards: tuple[Term, ...], branch: int = 0) -> Iterator[None]:
+        saved = self.guards, self.branches
+        self._assume(guards, branch)
+        yield
+        self.guards, self.branches = saved
+
+    def _branch(self, node: ir.If) -> bool:
+        condition = self.term(node.test)
+        holds, fails, number = self._test(condition), atoms(condition, False), self.work
+        before, saved = self.values, (self.guards, self.branches)
+        outcomes = []
+        for arm, guards, branch in ((node.then, holds, number), (node.otherwise, fails, -number)):
+            self.values = dict(before)
+            self._assume(guards, branch)
+            if not self.block(arm):
+                outcomes.append((self.values, self.guards, self.branches))
+            self.guards, self.branches = saved
+        if len(outcomes) == 1:
+            self.values, self.guards, self.branches = outcomes[0]
+        elif outcomes:
+            first, second = outcomes[0][0], outcomes[1][0]
+            self.values = {name: value for name, value in first.items() if second.get(name) is value}
+        return not outcomes
+
+    @contextmanager
+    def _looping(self, body: list[ir.Node], header: list[ir.Node], over: Term | None) -> Iterator[Loop]:
+        loop = Loop(outer=self.loop, guards=self.guards, branches=self.branches, order=self.work, over=over)
+        for region in (self.facts, *(self.loop.chain if self.loop else ())):
+            region.loops.append(loop)
+        for name in assigned_names([*header, *body]):
+            if start := self.values.pop(name, None):
+                loop.starts[self._place(name)] = start
+        kept = dict(self.values)
+        self.loop, self.guards = loop, ()
+        yield loop
+        self.loop, self.guards, self.branches, self.values = loop.outer, loop.guards, loop.branches, kept
+
+    def _while(self, node: ir.Loop) -> None:
+        with self._looping(node.body, [*node.update, *([node.test] if node.test else [])], None) as loop:
+            loop.test = self._test(self.term(node.test)) if node.test else ()
+            with self._under(()):
+                self.block(node.body)
+            self.block(node.update)
+
+    def _for_each(self, node: ir.ForEach) -> None:
+        target, source = node.target, self.term(node.iterable)
+        counter: Term = ("var", f"#{self.work}")
+        start, stop, step, over = ZERO, ("len", source), ONE, None
+        match source:
+            case ("call", "range" | "xrange", _, *bounds) if bounds and isinstance(target, ir.Name):
+                start, stop, step = (*([ZERO] if len(bounds) == 1 else []), *bounds, ONE)[:3]
+                if isinstance(node.iterable, ir.Call) and getattr(node.iterable.callee, "id", "") == "reversed":
+                    start, stop, step = add(stop, ONE, -1), add(start, ONE, -1), add(ZERO, step, -1)
+                element = counter = self._place(target.id)
+            case ("call", "enumerate", _, over, *_) | ("field", over, "items" | "entries"):
+                element = ("list", counter, ("at", over, counter))
+            case ("call", "zip", _, over, *others):
+                element = ("list", *(("at", each, counter) for each in (over, *others)))
+            case _:
+                over = source
+                element = counter if node.over_keys else ("at", source, counter)
+        with self._looping(node.body, [], over) as loop:
+            loop.starts[counter] = start
+            loop.test = (("<", counter, stop),)
+            self._name(target, element)
+            with self._under(()):
+                self.block(node.body)
+            self.emit("writes", counter, add(counter, step))
+
+    def _name(self, target: ir.Node, value: Term) -> None:
+        """Lets a loop's variable stand for its element."""
+        if isinstance(target, ir.Name):
+            self.values[target.id] = value
+        elif isinstance(target, ir.Literal):
+            for item, piece in _unpacked(target, value):
+                self._name(item, piece)
+
+    def _assign(self, node: ir.Assign) -> Term:
+        target = node.target
+        if node.value is None:
+            return UNKNOWN
+        if node.op:
+            place = self._target(target)
+            self._arms(node.value, lambda value: self.emit("writes", place, binary(node.op or "", place, value)))
+            if isinstance(target, ir.Name):
+                self.values.pop(target.id, None)
+            return place
+        if isinstance(target, ir.Literal):
+            pairs = _unpacked(target, self.term(node.value))
+            for item, place, piece in [(item, self._target(item), piece) for item, piece in pairs]:
+                self.emit("writes", place, piece)
+                self._remember(item, place, piece)
+            return UNKNOWN
+        place = self._target(target)
+        written: list[Term] = []
+        self._arms(node.value, lambda value: written.append(self.emit("writes", place, value).value))
+        return self._remember(target, place, written[0] if len(written) == 1 else place)
+
+    def _target(self, node: ir.Node) -> Term:
+        return self._place(node.id) if isinstance(node, ir.Name) else self.term(node)
+
+    def _remember(self, target: ir.Node, place: Term, value: Term) -> Term:
+        if not isinstance(target, ir.Name) or place[0] != "var":
+            return value
+        is_fresh = value[0] in ("new", "list", "?") or (value[0] == "*" and value[1][0] == "list")
+        is_fresh |= value[0] == "+" and any(part[0] == "list" for part in parts(value))
+        if is_fresh or mentions(value, place) or len(parts(value)) > _LARGEST_TEMPORARY:
+            self.values.pop(target.id, None)
+            return place
+        self.values[target.id] = value
+        return value
+
+
+def _unpacked(target: ir.Literal, value: Term) -> list[tuple[ir.Node, Term]]:
+    if target.kind == "map":
+        named = [item.items for item in target.items if isinstance(item, ir.Literal)]
+        return [(item, ("field", value, getattr(key, "value", ""))) for key, item in named]
+    if value[0] == "list" and len(value) == len(target.items) + 1:
+        return list(zip(target.items, value[1:], strict=True))
+    return [(item, ("at", value, ("const", position))) for position, item in enumerate(target.items)]
+
+
+def _either(values: list[Term]) -> Term:
+    telling = [value for value in values if value[0] != "const"]
+    return telling[0] if len(telling) == 1 else ("either", *values)

@@ -1,0 +1,100 @@
+"""Which function a call means, and which helpers are small enough to read in place."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from bigolens import ir
+from bigolens.cost.summary import Summary
+
+_MOST_HELPER_STATEMENTS = 6
+
+
+class Scope:
+    def __init__(self, module: ir.Module, summaries: Mapping[ir.Function, Summary]) -> None:
+        self.module = module
+        self.summaries = summaries
+        self._small: dict[ir.Function, bool] = {}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[ir.Function]]:
+        named: dict[str, list[ir.Function]] = {}
+        for function in self.module.functions:
+            named.setdefault(function.name, []).append(function)
+        return named
+
+    def is_reported(self, function: ir.Function) -> bool:
+        return function in self._by_name.get(function.name, ())
+
+    def operations(self, function: ir.Function) -> dict[ir.Node, tuple[str, str | None]]:
+        summary = self.summaries.get(function)
+        return summary.operations if summary else {}
+
+    def resolve(self, call: ir.Call, caller: ir.Function) -> ir.Function | None:
+        summary = self.summaries.get(caller)
+        if summary and (known := summary.callees.get(call)):
+            return None if known.name == ir.CONSTRUCTOR or known in _constructors(known) else known
+        # Untyped code rarely says what a receiver is: take this file's only method of the name.
+        callee = call.callee
+        name = callee.name if isinstance(callee, ir.Attr) else callee.id if isinstance(callee, ir.Name) else ""
+        candidates = self._by_name.get(name)
+        if not candidates:
+            return None
+        if isinstance(callee, ir.Attr) and getattr(callee.owner, "id", "") != ir.THIS:
+            if summary and call in summary.operations:
+                return None
+            candidates = [each for each in candidates if each.owner and len(each.params) == len(call.args)]
+            return candidates[0] if len(candidates) == 1 and name not in _COMMON else None
+        if isinstance(callee, ir.Name) and self.module.language not in ("java", "cpp"):
+            candidates = [each for each in candidates if not each.owner or each.outer]
+        return max(
+            candidates,
+            key=lambda each: (
+                len(each.params) == len(call.args),
+                each.outer is caller,
+                each.outer is caller.outer and each.owner is caller.owner,
+            ),
+            default=None,
+        )
+
+    def is_small(self, function: ir.Function) -> bool:
+        """Whether it is a few statements without a loop or recursion."""
+        if function not in self._small:
+            inside = list(statements(function.body))
+            self._small[function] = (
+                0 < len(inside) <= _MOST_HELPER_STATEMENTS
+                and not function.decorators[function.is_static :]
+                and not any(
+                    isinstance(node, ir.Loop | ir.ForEach | ir.Lambda)
+                    or (isinstance(node, ir.Call) and self.resolve(node, function) is function)
+                    for node in ir.walk(function.body)
+                )
+            )
+        return self._small[function]
+
+
+_COMMON = {"get", "set", "put", "add", "append", "push", "pop", "remove", "insert", "size", "contains", "equals"}
+
+
+def _constructors(method: ir.Function) -> list[ir.Function]:
+    return method.owner.methods.get(ir.CONSTRUCTOR, []) if method.owner else []
+
+
+def statements(body: list[ir.Node]) -> Iterator[ir.Node]:
+    """The statements of a body at every depth, without entering expressions."""
+    found = list(body)
+    for node in found:
+        if type(node) is ir.If:
+            found += node.then
+            found += node.otherwise
+        elif type(node) is ir.Loop or type(node) is ir.ForEach or type(node) is ir.Try:
+            found += node.body
+    return iter(found)
+
+
+def assigned_names(nodes: list[ir.Node]) -> set[str]:
+    names = set()
+    for node in ir.walk(nodes):
+        if type(node) is ir.Assign:
+            targets = node.target.items if type(node.target) is ir.Literal else (node.target,)
+            names.update([target.id for target in targets if type(target) is ir.Name])
+    return names

@@ -1,0 +1,435 @@
+"""The six sorts."""
+
+from collections.abc import Callable
+from itertools import combinations
+
+from bigolens.algorithms.facts import Event, Facts, Loop, Region, Swap
+from bigolens.algorithms.file import File
+from bigolens.algorithms.heaps import sifts
+from bigolens.algorithms.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Term,
+    add,
+    elements,
+    holder,
+    linear,
+    mentions,
+    mentions_any,
+    negate,
+    offset,
+    orders,
+    parts,
+    sides,
+)
+
+
+def _compares(conditions: tuple[Term, ...], first: Term, second: Term) -> bool:
+    """Whether a condition orders two values, by an operator or by a function that is handed both."""
+    return orders(conditions, first, second) or any(
+        part[0] == "call" and first in part and second in part for atom in conditions for part in parts(atom)
+    )
+
+
+def _swaps(region: Region) -> list[Swap]:
+    """Swaps, and calls out of sight that are handed an array and two positions in it."""
+    found = list(region.swaps)
+    for call in region.calls:
+        if not call.callee and len(call.value) == 4:
+            _, array, first, second = call.value
+            if ("at", array, first) in region.terms or ("at", array, second) in region.terms:
+                found.append(Swap(("at", array, first), ("at", array, second), call))
+    return found
+
+
+def _are_neighbours(first: Term, second: Term) -> bool:
+    match first, second:
+        case ("at", array, left), ("at", other, right) if array == other:
+            return offset(left, right) in (1, -1)
+        case ("at", array, left), ("at", other, right) if left == right:
+            return _are_neighbours(array, other)
+        case ("field", node, name), ("field", other, same) if name == same:
+            return holder(node) == other or holder(other) == node
+    return False
+
+
+def _passes(facts: Facts, file: File, is_pass: Callable[[Loop, Facts], bool]) -> bool:
+    """Whether the function repeats such a pass, written here or in a helper, by a loop or by recursion."""
+    if any((loop.outer or facts.recursions) and is_pass(loop, facts) for loop in facts.loops):
+        return True
+    repeated = [call for call in facts.calls if (call.loop or facts.recursions) and call.callee is not facts.function]
+    return any(
+        not loop.outer and not helper.recursions and is_pass(loop, helper)
+        for helper in file.called(repeated)
+        for loop in helper.loops
+    )
+
+
+def _neighbour_swaps(loop: Loop) -> list[Swap]:
+    return [
+        swap
+        for swap in _swaps(loop)
+        if swap.event.loop is loop
+        and _are_neighbours(swap.first, swap.second)
+        and _compares(swap.event.conditions, swap.first, swap.second)
+    ]
+
+
+def _sinks(loop: Loop, swap: Swap) -> bool:
+    """Whether a pass of neighbour swaps carries one item into a sorted part, rather than sweeping the unsorted one."""
+    if not _compares(swap.event.guards, swap.first, swap.second):
+        return True
+    if any(way.loop is loop and way.target != ("continue",) and way.excludes(swap.event) for way in loop.exits):
+        return True
+    outer = loop.outer.counters if loop.outer else {}
+    return any(
+        step < 0 and any(linear(loop.starts.get(counter, ZERO))[1].get(each, 0) * outer[each] > 0 for each in outer)
+        for counter, step in loop.counters.items()
+    ) and all(step > 0 for step in outer.values())
+
+
+def bubbles(loop: Loop, _: Facts) -> bool:
+    return any(not _sinks(loop, swap) for swap in _neighbour_swaps(loop)) and all(
+        abs(step) == 1 for step in loop.counters.values()
+    )
+
+
+def bubble_sort(facts: Facts, file: File) -> bool:
+    return _passes(facts, file, bubbles)
+
+
+def inserts(loop: Loop, facts: Facts) -> bool:
+    if _swaps(loop):
+        return any(_sinks(loop, swap) for swap in _neighbour_swaps(loop))
+    for shift in loop.stores:
+        if shift.loop is not loop or not _are_neighbours(shift.target, shift.value):
+            continue
+        if any(atom[0] == "<" and mentions(atom, shift.value) for atom in shift.conditions):
+            return True
+        if _reinserts(loop, shift.target[1], facts) or any(
+            atom[0] in ("true", "false") and atom[1][0] == "call" and shift.value in atom[1]
+            for atom in shift.conditions
+        ):
+            return True
+    return False
+
+
+def _reinserts(loop: Loop, array: Term, facts: Facts) -> bool:
+    """Whether the outer loop's current item is written back after a shift, as binary insertion does."""
+    return loop.outer is not None and any(
+        store.loop is loop.outer
+        and store.order > loop.order
+        and store.target[1] == array
+        and store.value in [("at", array, counter) for counter in loop.outer.counters]
+        for store in facts.stores
+    )
+
+
+def _inserts_by_library(facts: Facts) -> bool:
+    """A scan for the current item's place, and a list's own insertion."""
+    for put in facts.puts:
+        for outer in put.loops if put.end == "inside" else ():
+            items = [part for part in elements(put.value) if part[2] in outer.counters]
+            if any(
+                test.loop is not outer
+                and test.target[0] == "<"
+                and mentions_any(left, items)
+                and holder(right) == put.target
+                for test in outer.tests
+                for left, right in sides(test.target)
+            ):
+                return True
+    return False
+
+
+def insertion_sort(facts: Facts, file: File) -> bool:
+    return _passes(facts, file, inserts) or _inserts_by_library(facts)
+
+
+def extreme_of(loop: Loop) -> list[tuple[Term, Term]]:
+    """The variables in which a loop keeps its least or greatest element, or the place of it, with that element."""
+    cursors = [*loop.counters, *(advance.target for advance in loop.advances)]
+    kept = [write for write in loop.writes if write.loop is loop and write.is_conditional and write.target[0] == "var"]
+    holders = [write.target for write in kept if write.target not in cursors]
+    return [
+        (write.target, item)
+        for write in kept
+        if write.target in holders and mentions_any(write.value, cursors)
+        for atom in write.guards
+        for item, best in (
+            sides(atom) if atom[0] == "<" else sides(("<", *atom[1][-2:])) if _is_predicate(atom) else ()
+        )
+        if item[0] != "var"
+        and mentions_any(item, cursors)
+        and mentions_any(best, holders)
+        and not mentions_any(best, cursors)
+    ]
+
+
+def _is_predicate(atom: Term) -> bool:
+    return atom[0] in ("true", "false") and atom[1][0] == "call" and len(atom[1]) >= 5
+
+
+def selects(facts: Facts, _: File | None = None) -> bool:
+    return any(extreme_of(loop) for loop in facts.loops)
+
+
+def _exchanges(loop: Loop, _: Facts) -> bool:
+    """The variant that swaps each smaller item into the current place at once."""
+    return loop.outer is not None and any(
+        swap.event.loop is loop
+        and _compares(swap.event.guards, swap.first, swap.second)
+        and holder(fixed) == holder(moving)
+        and fixed[0] == "at"
+        and fixed[2] in loop.outer.counters
+        and moving[2] in loop.counters
+        and fixed[2] not in loop.assigned
+        for swap in _swaps(loop)
+        for fixed, moving in ((swap.first, swap.second), (swap.second, swap.first))
+    )
+
+
+def selection_sort(facts: Facts, file: File) -> bool:
+    for body in facts.bodies:
+        own = body if isinstance(body, Loop) else None
+        if not (body.stores or body.takes or _swaps(body)):
+            continue
+        chosen = [kept for loop in body.loops if loop.outer is own for kept, _ in extreme_of(loop)]
+        for call in body.calls:
+            is_builtin = call.target[1] in ("min", "max", "min_element", "max_element") and len(call.value) == 2
+            if call.loop is own and (is_builtin or call.target[1] in ("min_element", "max_element")):
+                chosen.append(call.target)
+            elif call.loop is own and call.callee and call.callee is not facts.function:
+                helper = file.facts(call.callee)
+                if selects(helper) and not any(loop.outer for loop in helper.loops):
+                    chosen.append(call.target)
+        if chosen and _moves_out(body, body.derived(chosen)):
+            return True
+    return any(_exchanges(loop, facts) for loop in facts.loops)
+
+
+def _moves_out(body: Region, chosen: list[Term]) -> bool:
+    """Whether the chosen item is swapped into place, or taken out and appended to another list."""
+    if any(mentions_any(swap.first, chosen) or mentions_any(swap.second, chosen) for swap in _swaps(body)):
+        return not any(sifts(loop) for loop in [body])
+    if any(
+        mentions_any(store.target[2], chosen) and holder(store.value) == store.target[1] and store.value[0] == "at"
+        for store in body.stores
+    ):
+        return True
+    return (
+        any(mentions_any(take.value, chosen) for take in body.takes)
+        and any(mentions_any(put.value, chosen) for put in body.puts)
+        and not any(loop.puts or loop.stores for loop in body.loops)
+    )
+
+
+def _heads(term: Term) -> list[Term]:
+    return [part[1] for part in parts(term) if part[0] in ("at", "end", "field")]
+
+
+def merges(facts: Facts, _: File | None = None) -> bool:
+    """Whether it repeatedly passes on the smaller of two heads."""
+    for body in facts.bodies:
+        outputs = [event for event in (*body.writes, *body.puts) if event.guards and event.target[0] != "+"]
+        for first, second in combinations(outputs[:40], 2):
+            if first.target != second.target or first.value == second.value:
+                continue
+            for atom in first.guards:
+                if atom[0] == "<" and negate(atom) in second.guards and _passes_on(atom, first, second, body):
+                    return True
+    return False
+
+
+def _passes_on(atom: Term, first: Event, second: Event, body: Region) -> bool:
+    if first.target[0] == "var" and first in body.writes:
+        return False
+    return any(
+        _is_head(first.value, left) and _is_head(second.value, right) and holder(first.value) != first.target
+        for left, right in sides(atom)
+    )
+
+
+def _is_head(value: Term, compared: Term) -> bool:
+    if value[0] == "end":
+        return value[1] in _heads(compared)
+    return (
+        value != compared
+        if value[0] == "var" and mentions(compared, value)
+        else mentions(compared, value) and value[0] == "at"
+    )
+
+
+def _halves(facts: Facts) -> bool:
+    return any(part[0] == "/" and part[2] == TWO for part in facts.terms)
+
+
+def merge_sort(facts: Facts, file: File) -> bool:
+    if facts.branching:
+        if any(merges(each) for each in file.reach(facts)):
+            return True
+        return _halves(facts) and any(_joins(facts, file, *pair) for pair in facts.branching)
+    doubling = [
+        loop for loop in facts.loops if any(write.value == add(write.target, write.target) for write in loop.writes)
+    ]
+    return any(merges(facts) or any(merges(helper) for helper in file.called(loop.calls)) for loop in doubling)
+
+
+def _joins(facts: Facts, file: File, first: Event, second: Event) -> bool:
+    """Whether two halves, once done, are put in order by something that is not plainly a merge."""
+    later = [call for call in facts.calls if call.order > second.order and call.callee is not facts.function]
+    joiners = file.called(later)
+    if any(loop.order > second.order for loop in facts.loops):
+        joiners.append(facts)
+    if any(_reorders(loop) for each in joiners for loop in each.loops):
+        return not any(
+            call.order < first.order and partitions(each)
+            for call in facts.calls
+            for each in file.called([call])
+            if each is not facts
+        )
+    return any(
+        not call.callee
+        and call.target[2]
+        and first.target in call.value
+        and second.target in call.value
+        and "slice" in (part[0] for part in parts(first.target))
+        for call in later
+    )
+
+
+def _reorders(loop: Loop) -> bool:
+    moved = [event for event in (*loop.stores, *loop.puts) if event.value[0] in ("at", "end") and event.is_conditional]
+    return any(
+        all(_heads(side) for side in atom[1:]) if atom[0] == "<" else _is_predicate(atom)
+        for event in moved
+        for atom in event.guards
+    )
+
+
+def partitions(facts: Facts, _: File | None = None) -> bool:
+    """Whether it compares each item with a pivot, and moves or collects items accordingly."""
+    for loop in facts.loops:
+        whole = loop.chain[-1]
+        if not (whole.stores or loop.puts or _swaps(whole) or whole.advances):
+            continue
+        cursors = [*loop.steps, *(advance.target for advance in loop.advances)]
+        for test in loop.tests:
+            atom = ("<", *test.target[1][-2:]) if _is_predicate(test.target) else test.target
+            for item, pivot in sides(atom) if atom[0] == "<" else ():
+                is_item = any(part[0] in ("at", "field") and mentions_any(part, cursors) for part in parts(item))
+                if is_item and pivot[0] not in ("const", "len") and not mentions_any(pivot, cursors):
+                    return True
+    return False
+
+
+def quick_sort(facts: Facts, file: File) -> bool:
+    if not facts.recursions:
+        return any(_stacks_ranges(loop, facts, file) for loop in facts.loops if loop.puts or len(loop.stores) > 3)
+    pairs = facts.branching or [
+        (call, call) for call in facts.recursions if call.loop and call.loop.over is None and not call.loop.counters
+    ]
+    for first, second in pairs:
+        earlier = [call for call in facts.calls if call.order < second.order and call.callee is not facts.function]
+        helpers = [each for helper in file.called(earlier) for each in file.reach(helper) if each is not facts]
+        is_own = any(loop.order < second.order for loop in facts.loops) and partitions(facts)
+        if first.loop and first is not second and first.loop.counters:
+            continue
+        if (is_own or any(map(partitions, helpers))) and _rearranges([facts, *helpers], first) and not merges(facts):
+            return True
+    return False
+
+
+def _rearranges(reach: list[Facts], call: Event) -> bool:
+    """Whether items change places in an array, or the recursion is handed what was collected."""
+    return any(
+        _swaps(each)
+        or any(store.value[0] == "at" and store.value[1] == store.target[1] for store in each.stores)
+        or any(
+            put.guards and put.value[0] in ("at", "end") and (each is not reach[0] or mentions(call.value, put.target))
+            for put in each.puts
+        )
+        for each in reach
+    )
+
+
+def _stacks_ranges(loop: Loop, facts: Facts, file: File) -> bool:
+    """The form with its own stack: both sides of a partition's result are pushed."""
+    if loop.outer:
+        return False
+    pushed = [part for event in (*loop.puts, *loop.stores) for part in parts(event.value) if part[0] == "+"]
+    return any(
+        call.callee and add(call.target, ONE) in pushed and partitions(file.facts(call.callee)) for call in loop.calls
+    ) or (
+        bool(loop.takes)
+        and len(loop.puts) >= 2
+        and bool(_swaps(loop))
+        and bool(loop.loops)
+        and bool(pushed)
+        and partitions(facts)
+    )
+
+
+def heap_sort(facts: Facts, file: File) -> bool:
+    for loop in facts.loops:
+        tops = [store for store in loop.stores if store.value[0] == "at" and store.value[2] in (ZERO, ONE)]
+        if any(store.target[1] == store.value[1] and loop.varies(store.target[2]) for store in tops) and (
+            any(map(sifts, loop.loops)) or any(sifts(body) for each in file.called(loop.calls) for body in each.bodies)
+        ):
+            return True
+    return _drains_heap(facts)
+
+
+def _drains_heap(facts: Facts) -> bool:
+    """Everything goes into a library heap, and comes out into a list."""
+    if len(facts.takes) != 1 or facts.takes[0].end != "least" or not (loop := facts.takes[0].loop):
+        return False
+    outputs = [*loop.puts, *loop.stores]
+    counts = [atom[2] for atom in loop.test if atom[0] == "<" and atom[2][0] != "const"]
+    return (
+        len(outputs) == 1
+        and outputs[0].value == facts.takes[0].value
+        and outputs[0].end != "least"
+        and not loop.outer
+        and all(count[0] == "len" for count in counts)
+        and not any(put.guards for put in facts.puts if put.loop)
+    )
+
+
+def counting_sort(facts: Facts, file: File) -> bool:
+    reach = file.reach(facts) if facts.calls and not facts.recursions else [facts]
+    for each in reach:
+        for tally in each.stores:
+            is_tally = tally.loop and tally.value == add(tally.target, ONE) and elements(tally.target[2])
+            if is_tally and each is facts and _writes_out(facts, tally):
+                return True
+    return False
+
+
+def _writes_out(facts: Facts, tally: Event) -> bool:
+    counts = tally.target[1]
+    for event in (*facts.stores, *facts.puts):
+        if event.order < tally.order or not event.loop or event.target[:2] == ("at", counts):
+            continue
+        is_store = event in facts.stores
+        if (
+            is_store
+            and event.value[0] == "at"
+            and any(part[1] == counts and mentions(part[2], event.value) for part in elements(event.target[2]))
+        ):
+            return True
+        for keys in event.loops:
+            for key in keys.counters:
+                count = ("at", counts, key)
+                repeats = event.loop is not keys and any(
+                    mentions(term, count) for term in (*event.loop.test, *event.loop.starts.values())
+                )
+                if keys.over in (None, counts) and not elements(event.value) and mentions(event.value, key) and repeats:
+                    return True
+                if any(
+                    part[0] == "*" and count in part and mentions(part[1], key) and part[1][0] == "list"
+                    for part in parts(event.value)
+                ):
+                    return True
+    return False

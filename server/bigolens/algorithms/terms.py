@@ -1,0 +1,188 @@
+"""Expressions as plain tuples in one normal form, so that equal values compare equal however they were written.
+
+    ("var", name)  ("const", value)  ("field", owner, name)  ("at", owner, index)  ("len", owner)
+    ("end", container)                       what a queue, stack or heap gives next
+    ("+", constant, *addends)                an addend may be ("times", coefficient, term)
+    ("call", name, site, *arguments)         a method's receiver comes first; `site` is 0 for a pure call
+    ("new", type name, *arguments)  ("list", *items)  ("slice", owner, lower, upper)  (operator, *operands)
+
+A condition is a run of atoms: ("<", a, b) for any ordering, ("==", a, b), ("!=", a, b), ("in", item, container),
+("out", item, container), ("true", a) and ("false", a).
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bigolens import ir
+
+Term = tuple[Any, ...]
+
+THIS: Term = ("var", ir.THIS)
+NULL: Term = ("const", None)
+ZERO: Term = ("const", 0)
+ONE: Term = ("const", 1)
+TWO: Term = ("const", 2)
+UNKNOWN: Term = ("?",)
+
+_OPPOSITE = {"==": "!=", "!=": "==", "in": "out", "out": "in", "true": "false", "false": "true"}
+
+
+def linear(term: Term) -> tuple[int, dict[Term, int]]:
+    """The constant and the coefficient of each addend."""
+    if term[0] == "const" and type(term[1]) is int:
+        return term[1], {}
+    if term[0] != "+":
+        return 0, {term: 1}
+    return term[1], dict((part[2], part[1]) if part[0] == "times" else (part, 1) for part in term[2:])
+
+
+def add(left: Term, right: Term, factor: int = 1) -> Term:
+    """`left + factor * right`."""
+    constant, addends = linear(left)
+    other_constant, others = linear(right)
+    constant += factor * other_constant
+    for term, coefficient in others.items():
+        addends[term] = addends.get(term, 0) + factor * coefficient
+    kept = [term if count == 1 else ("times", count, term) for term, count in addends.items() if count]
+    if not kept:
+        return ("const", constant)
+    if len(kept) == 1 and not constant and kept[0][0] != "times":
+        return kept[0]
+    return ("+", constant, *sorted(kept, key=hash))
+
+
+def integer(term: Term) -> int | None:
+    return term[1] if term[0] == "const" and type(term[1]) is int else None
+
+
+def offset(left: Term, right: Term) -> int | None:
+    """`left - right`, where that is a constant."""
+    return integer(add(left, right, -1))
+
+
+def binary(operator: str, left: Term, right: Term) -> Term:
+    number = integer(right)
+    match operator:
+        case "+" | "-":
+            return add(left, right, 1 if operator == "+" else -1)
+        case "*" if number is not None:
+            return add(ZERO, left, number)
+        case "*" if integer(left) is not None:
+            return add(ZERO, right, left[1])
+        case "<<" if number == 1:
+            return add(left, left)
+        case ">>" if number == 1:
+            return ("/", left, TWO)
+        case "&" if number == 1:
+            return ("%", left, TWO)
+        case "|" if number == 0:
+            return left
+        case "|" if number == 1 and left[0] == "+":
+            return add(left, ONE)
+        case "<" | "<=" | ">" | ">=":
+            return _ordering(left, right) if operator[0] == "<" else _ordering(right, left)
+        case "==" | "!=":
+            return _equality(operator, *((right, left) if left[0] == "const" else (left, right)))
+    return (operator, left, right)
+
+
+def _ordering(small: Term, large: Term) -> Term:
+    if _is_three_way(small) and large[0] == "const":
+        return ("<", small[-2], small[-1])
+    if _is_three_way(large) and small[0] == "const":
+        return ("<", large[-1], large[-2])
+    return ("<", small, large)
+
+
+def _equality(operator: str, left: Term, right: Term) -> Term:
+    if right[0] == "const":
+        if _is_three_way(left):
+            return (operator if right == ZERO else "<", left[-2], left[-1])
+        if right[1] is None or isinstance(right[1], bool):
+            return ("true" if (operator == "==") == bool(right[1]) else "false", left)
+        if left[0] == "in":
+            return left if (operator == "==") == bool(right[1]) else negate(left)
+    if right[0] == "call" and right[1] == "end" and left[0] == "call" and left[1] == "find":
+        return ("out" if operator == "==" else "in", left[-1], right[-1])
+    return (operator, left, right)
+
+
+def _is_three_way(term: Term) -> bool:
+    return bool(term[0] == "<=>")
+
+
+def negate(atom: Term) -> Term:
+    return ("<", atom[2], atom[1]) if atom[0] == "<" else (_OPPOSITE[atom[0]], *atom[1:])
+
+
+def atoms(test: Term, holds: bool = True) -> tuple[Term, ...]:
+    """The atoms of a test that holds or fails, with `and` and `or` alike flattened."""
+    match test[0]:
+        case "and" | "or":
+            return tuple(atom for operand in test[1:] for atom in atoms(operand, holds))
+        case "not" | "false":
+            return atoms(test[1], not holds)
+        case "true":
+            return atoms(test[1], holds)
+        case "<" | "==" | "!=" | "in" | "out":
+            return (test if holds else negate(test),)
+    return (("true" if holds else "false", test),)
+
+
+def parts(term: Term) -> list[Term]:
+    """The term and every term inside it."""
+    found = [term]
+    for part in found:
+        found.extend([inner for inner in part if type(inner) is tuple])
+    return found
+
+
+def mentions(term: Term, part: Term) -> bool:
+    return part in parts(term)
+
+
+def mentions_any(term: Term, wanted: Iterable[Term]) -> bool:
+    inside = parts(term)
+    return any(part in inside for part in wanted)
+
+
+def elements(term: Term) -> list[Term]:
+    """The subscripts inside a term."""
+    return [part for part in parts(term) if part[0] == "at"]
+
+
+def root(term: Term) -> Term:
+    """The table under a run of subscripts."""
+    while term[0] == "at":
+        term = term[1]
+    return term
+
+
+def indices(term: Term) -> list[Term]:
+    return [*indices(term[1]), term[2]] if term[0] == "at" else []
+
+
+def holder(term: Term) -> Term | None:
+    """The collection or node that a value is read from."""
+    return term[1] if term[0] in ("at", "end", "field") else None
+
+
+def without_modulus(term: Term) -> Term:
+    while term[0] == "%":
+        term = term[1]
+    return term
+
+
+def sides(atom: Term) -> tuple[tuple[Term, Term], ...]:
+    """The two operands in both orders; nothing for an atom with one."""
+    return ((atom[1], atom[2]), (atom[2], atom[1])) if len(atom) == 3 else ()
+
+
+def orders(conditions: Iterable[Term], first: Term, second: Term) -> bool:
+    """Whether a condition orders the two values, or keys taken from them."""
+    return any(
+        mentions(left, first) and mentions(right, second)
+        for atom in conditions
+        if atom[0] == "<"
+        for left, right in sides(atom)
+    )
