@@ -1,0 +1,89 @@
+import { commands, type ExtensionContext, Uri, window, workspace } from "vscode";
+import { Breakdown, OPEN_LINK } from "./breakdown";
+import { CostsView } from "./costs";
+import { correctEstimate, labelAlgorithm } from "./labels";
+import type { Place } from "./protocol";
+import { offer, Session } from "./session";
+import { SECTION } from "./settings";
+
+let active: Session | undefined;
+
+/** A lens or a code action passes its place; the context menu passes a Uri, and the palette nothing. */
+function placeOf(argument?: Place | Uri): Place {
+  if (argument && !(argument instanceof Uri)) return { uri: argument.uri, range: argument.range };
+  const editor = window.activeTextEditor;
+  if (!editor) throw new Error("Put the cursor in a function first.");
+  const { start, end } = editor.selection;
+  return {
+    uri: editor.document.uri.toString(),
+    range: {
+      start: { line: start.line, character: start.character },
+      end: { line: end.line, character: end.character },
+    },
+  };
+}
+
+async function pickFolder(): Promise<string | undefined> {
+  const [first, second] = workspace.workspaceFolders ?? [];
+  if (!first) throw new Error("Open a folder first: labels and retrained models belong to one.");
+  return (second ? await window.showWorkspaceFolderPick() : first)?.uri.toString();
+}
+
+export function activate(context: ExtensionContext): void {
+  const log = window.createOutputChannel("Big-O Lens", { log: true });
+  const session = new Session(context, log);
+  const { server } = session;
+  const breakdown = new Breakdown(Uri.joinPath(context.extensionUri, "client", "media"));
+  const costs = new CostsView();
+  active = session;
+
+  async function onModel(command: "retrain" | "resetModel"): Promise<void> {
+    if (command === "retrain" && !session.has("model")) {
+      const message = "Retraining needs PyTorch, which is not installed yet.";
+      return offer(window.showWarningMessage, message, { "Set Up": "bigolens.setUp" });
+    }
+    const uri = await pickFolder();
+    if (uri) await server.execute(command, { uri });
+  }
+
+  const serverCommands: Record<string, (argument?: Place | Uri) => Promise<unknown>> = {
+    estimate: async (at) => breakdown.show(await server.execute("estimate", { ...placeOf(at), quiet: true })),
+    correctEstimate: (at) => correctEstimate(server, placeOf(at)),
+    labelAlgorithm: (at) => labelAlgorithm(server, placeOf(at)),
+    removeLabel: (at) => server.execute("removeLabel", placeOf(at)),
+    analyzeWorkspace: async () => costs.show(await server.execute("analyzeWorkspace", { quiet: true })),
+    retrain: () => onModel("retrain"),
+    resetModel: () => onModel("resetModel"),
+    clearCache: () => server.execute("clearCache", {}),
+  };
+
+  context.subscriptions.push(
+    log,
+    breakdown,
+    costs,
+    ...Object.entries(serverCommands).map(([name, run]) =>
+      commands.registerCommand(`${SECTION}.${name}`, async (argument) => {
+        try {
+          await session.settled();
+          await run(argument);
+        } catch (error) {
+          void window.showWarningMessage((error as Error).message);
+        }
+      }),
+    ),
+    commands.registerCommand(OPEN_LINK, (link) => breakdown.openLink(link)),
+    commands.registerCommand("bigolens.restart", () => session.open()),
+    commands.registerCommand("bigolens.setUp", () => session.setUp()),
+    commands.registerCommand("bigolens.repair", () => session.setUp(true)),
+    commands.registerCommand("bigolens.showLog", () => log.show(true)),
+    workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration("bigolens.serverPath")) await session.open();
+      else if (change.affectsConfiguration(SECTION)) await session.applySettings();
+    }),
+  );
+  void session.open();
+}
+
+export async function deactivate(): Promise<void> {
+  await active?.close();
+}

@@ -1,0 +1,63 @@
+/** The server's own commands and notifications; docs/editors.md is their reference. */
+
+import { NotificationType, type Range } from "vscode-languageclient/node";
+
+export const COMMAND_PREFIX = "bigolens.lsp.";
+
+export interface Place {
+  uri: string;
+  range: Range;
+}
+
+export interface Estimate {
+  title: string;
+  markdown: string;
+  class: string | null;
+  algorithms: string[];
+}
+
+export interface Choice {
+  name: string;
+  title: string;
+}
+
+export interface FunctionCost extends Place {
+  name: string;
+  title: string;
+  time: string;
+  warnings: number;
+}
+
+export interface FileError {
+  uri: string;
+  message: string;
+}
+
+export interface WorkspaceCosts {
+  functions: FunctionCost[];
+  errors: FileError[];
+  cancelled: boolean;
+  message: string;
+}
+
+/** Each command's argument and result. */
+export interface Commands {
+  estimate: [Place, Estimate];
+  correctEstimate: [Place & { label: string }, unknown];
+  labelAlgorithm: [Place & { algorithms: string[] }, unknown];
+  removeLabel: [Place, unknown];
+  labelChoices: [{ uri: string }, { classes: Choice[]; algorithms: Choice[] }];
+  analyzeWorkspace: [object, WorkspaceCosts];
+  retrain: [{ uri: string }, unknown];
+  resetModel: [{ uri: string }, unknown];
+  clearCache: [object, unknown];
+}
+
+export interface ServerStatus {
+  state: "ready" | "loading" | "training" | "analysisOnly";
+  device: "cpu" | "cuda" | null;
+  model: "shipped" | "retrained" | "custom" | null;
+  message: string | null;
+}
+
+export const statusNotification = new NotificationType<ServerStatus>("bigolens/status");

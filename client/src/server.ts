@@ -1,0 +1,104 @@
+/** The connection to the language server. */
+
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { commands, type LogOutputChannel } from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  type Executable,
+  ExecuteCommandRequest,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
+import { COMMAND_PREFIX, type Commands, type ServerStatus, statusNotification } from "./protocol";
+import { SECTION } from "./settings";
+
+const LANGUAGES = ["python", "java", "javascript", "javascriptreact", "typescript", "typescriptreact", "cpp"];
+const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
+/** The server's lenses and code actions run these; the extension has a richer interface for each. */
+const TAKEN_OVER = ["estimate", "correctEstimate", "labelAlgorithm"].map((name) => COMMAND_PREFIX + name);
+
+export interface ServerHost {
+  log: LogOutputChannel;
+  settings(): object;
+  onStatus(status: ServerStatus): void;
+  /** The server could not start, or crashed too often to be started again. */
+  onFailure(): void;
+}
+
+/** One failed start would raise three notifications; the host shows one that says what to do. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+function logLines(input: Readable, log: LogOutputChannel): void {
+  createInterface({ input }).on("line", (line) => log.info(line));
+}
+
+export class Server {
+  private client?: LanguageClient;
+
+  constructor(private readonly host: ServerHost) {}
+
+  get isRunning(): boolean {
+    return this.client?.isRunning() ?? false;
+  }
+
+  async start(executable: Executable): Promise<void> {
+    const { log, settings, onStatus, onFailure } = this.host;
+    await this.stop();
+    log.info(`Starting ${executable.command} ${executable.args?.join(" ")}`);
+    const client = new QuietClient(SECTION, "Big-O Lens", executable, {
+      documentSelector: SCHEMES.flatMap((scheme) => LANGUAGES.map((language) => ({ scheme, language }))),
+      outputChannel: log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      stdioOptions: { stdout: logLines, stderr: logLines },
+      initializationOptions: settings,
+      initializationFailedHandler: () => false,
+      middleware: {
+        workspace: { configuration: ({ items }) => items.map(() => settings()) },
+        executeCommand: (command, args, next) =>
+          TAKEN_OVER.includes(command)
+            ? commands.executeCommand(command.replace(COMMAND_PREFIX, `${SECTION}.`), ...args)
+            : next(command, args),
+      },
+    });
+    this.client = client;
+    const fail = () => {
+      if (this.client !== client) return;
+      this.client = undefined;
+      onFailure();
+    };
+    client.onNotification(statusNotification, onStatus);
+    // The client passes through Stopped on its way to restarting a crashed server.
+    client.onDidChangeState(() => setTimeout(() => client.state === State.Stopped && fail(), 1000));
+    await client.start().catch(fail);
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    await client?.dispose().catch((error) => this.host.log.warn(String(error)));
+  }
+
+  async sendSettings(): Promise<void> {
+    if (!this.isRunning) return;
+    const settings = { [SECTION]: this.host.settings() };
+    await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings });
+  }
+
+  /** With `quiet`, the server does not announce the outcome. */
+  async execute<Name extends keyof Commands>(
+    name: Name,
+    argument: Commands[Name][0] & { quiet?: true },
+  ): Promise<Commands[Name][1]> {
+    if (!this.client) throw new Error('The server is not running. Run "Big-O Lens: Set Up".');
+    return this.client.sendRequest(ExecuteCommandRequest.type, {
+      command: COMMAND_PREFIX + name,
+      arguments: [argument],
+    });
+  }
+}

@@ -1,0 +1,136 @@
+/** Everyday use, with the checkout's server. The tests share one window. */
+
+import { expect, test } from "@playwright/test";
+import { CHECKOUT_SERVER, VSCode } from "./vscode";
+
+let code: VSCode;
+
+test.beforeAll(async () => {
+  code = new VSCode(CHECKOUT_SERVER);
+  const cell = { cell_type: "code", metadata: {}, outputs: [], source: "def ranked(xs: list):\n    return sorted(xs)" };
+  const metadata = { language_info: { name: "python" } };
+  code.write("notes.ipynb", JSON.stringify({ nbformat: 4, nbformat_minor: 2, metadata, cells: [cell] }));
+  await code.start();
+});
+
+test.afterEach(async () => {
+  if (test.info().status !== "passed") await code.screenshot(`failed ${test.info().title}`);
+  await code.page.keyboard.press("Escape");
+});
+
+test.afterAll(() => code.stop());
+
+const lens = (text: string | RegExp) => code.lenses.filter({ hasText: text }).first();
+
+const LANGUAGES = [
+  ["shop.py", "find_order", /O\(log\sn\)\stime.*binary\ssearch/, "len(order_ids)", "not in", /paid.*set/],
+  ["Routes.java", "stopsFrom", /O\(V\s\+\sE\)\stime.*bfs/, "lines", "text +=", /StringBuilder/],
+  ["playlist.js", "longestRun", /O\(n\)\stime.*sliding\swindow/, "durations", "includes", /kept.*set/i],
+  ["spelling.ts", "editDistance", /O\(n·m\)\stime/, "typed", "...words", /words.*O\(/],
+  ["scores.cpp", "rank_scores", /O\(n²\)\stime.*insertion\ssort/, "scores", "ways_to_score(points - 1)", /memo/i],
+] as const;
+
+for (const [file, name, bounds, size, costly, advice] of LANGUAGES) {
+  test(`lens, hover and diagnostics in ${file}`, async () => {
+    await code.open(file);
+    await expect(lens(bounds)).toBeVisible();
+    await code.expectHover(name, name, new RegExp(`time.*space.*${size.replace(/[()]/g, "\\$&")}.*line \\d`, "s"));
+    await code.screenshot(`hover ${file}`);
+    await expect(code.page.locator(".squiggly-warning").first()).toBeVisible();
+    await code.expectHover(costly, costly, advice);
+    await code.screenshot(`finding ${file}`);
+  });
+}
+
+test("results follow an edit, and a half-typed function keeps its last one", async () => {
+  await code.open("shop.py");
+  await expect(lens("O(n·m) time")).toBeVisible();
+  await expect(code.page.locator(".squiggly-info")).toHaveCount(1);
+  await code.click("payments]");
+  await code.page.keyboard.press("End");
+  await code.page.keyboard.insertText("; paid = set(");
+  await expect(lens(/O\(n·m\)\stime.*stale/)).toBeVisible();
+  await code.page.keyboard.insertText("paid)");
+  await expect(lens("O(n + m) time")).toBeVisible();
+  await expect(code.page.locator(".squiggly-warning, .squiggly-info")).toHaveCount(0);
+  await code.command("File: Revert File");
+});
+
+test("a quick fix mends the accidental quadratic", async () => {
+  await code.open("shop.py");
+  await expect(code.page.locator(".squiggly-warning")).toHaveCount(1);
+  await code.click("not in");
+  await code.command("Quick Fix...");
+  await expect(code.page.locator(".action-widget .monaco-list-row.focused")).toContainText(/paid.*set/);
+  await code.screenshot("quick fix");
+  await code.page.keyboard.press("Enter");
+  await expect(lens("O(n + m) time")).toBeVisible();
+  await expect(code.page.locator(".squiggly-warning")).toHaveCount(0);
+  await code.command("File: Revert File");
+});
+
+test("a lens opens the breakdown, whose lines lead to the code", async () => {
+  await code.open("shop.py");
+  await lens("O(n·m) time").click();
+  const breakdown = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  await expect(breakdown.locator("body")).toContainText("len(payments)");
+  await code.screenshot("breakdown");
+  await breakdown.getByRole("link", { name: "line 19" }).first().click();
+  await expect(code.page.locator(".statusbar")).toContainText("Ln 19, Col 1");
+  await expect(code.page.locator(".tab", { hasText: "shop.py" })).toHaveCount(1);
+
+  await code.click("best_sellers");
+  await code.command("Big-O Lens: Estimate Function or Selection");
+  await expect(breakdown.locator("body")).toContainText("O(n log n) time");
+  await code.command("View: Close All Editors");
+});
+
+test("the lens modes and inlay hints apply live", async () => {
+  await code.open("shop.py");
+  code.configure({ "bigolens.codeLens": "onDemand" });
+  await expect(code.lenses).toHaveText(Array(3).fill("Estimate complexity"));
+  await code.lenses.first().click();
+  await expect(code.lenses).toHaveText([/time/, "Estimate complexity", "Estimate complexity"]);
+  await code.screenshot("on demand");
+  code.configure({ "bigolens.codeLens": "off", "bigolens.inlayHints": true });
+  await expect(code.lenses).toHaveCount(0);
+  await expect(code.line("def find_order")).toContainText("O(log n)");
+  await code.screenshot("inlay hints");
+  code.configure({ "bigolens.codeLens": "automatic", "bigolens.inlayHints": false });
+  await expect(lens("O(log n) time")).toBeVisible();
+});
+
+test("untitled files and notebook cells have lenses", async () => {
+  await code.command("File: New Untitled Text File");
+  await code.command("Change Language Mode");
+  await code.pick("Python");
+  await code.page.keyboard.insertText("def pairs(xs): return [(a, b) for a in xs for b in xs]");
+  await expect(lens("O(n²) time")).toBeVisible();
+  await code.command("View: Revert and Close Editor");
+  await code.open("notes.ipynb");
+  await expect(lens("O(n log n) time")).toBeVisible();
+});
+
+test("the workspace is listed by cost, and a row opens its function", async () => {
+  await code.command("Big-O Lens: Analyse Workspace");
+  const rows = code.page.getByRole("tree", { name: "Big-O Lens" }).getByRole("treeitem");
+  await expect(rows.first()).toContainText(/O\(2ⁿ\).*ways_to_score.*scores.cpp:15/);
+  await expect(rows.last()).toContainText(/O\(log n\).*find_order/);
+  await rows.filter({ hasText: "unpaid" }).click();
+  await expect(code.page.locator(".statusbar")).toContainText("Ln 17, Col 5");
+});
+
+test("results come back after the cache is cleared and the server restarted", async () => {
+  await code.command("Big-O Lens: Clear Cache");
+  await expect(code.notification(/cache/i)).toBeVisible();
+  await code.command("Big-O Lens: Restart Server");
+  await code.open("shop.py");
+  await code.command("Notifications: Clear All Notifications");
+  for (const theme of ["Dark", "Light"]) {
+    code.configure({ "workbench.colorTheme": `${theme} Modern` });
+    await expect(code.page.locator(".monaco-workbench")).toHaveClass(new RegExp(`${theme.toLowerCase()}_modern`));
+    await code.expectHover("unpaid", "def unpaid", "len(payments)");
+    await expect(code.status).toContainText("shipped model");
+    await code.screenshot(theme.toLowerCase());
+  }
+});

@@ -1,0 +1,74 @@
+/** From the .vsix into an empty profile, in an untrusted workspace that tries to have its own code run. */
+
+import { chmodSync, existsSync, rmSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "@playwright/test";
+import { VSCode } from "./vscode";
+
+test.describe.configure({ mode: "serial" });
+
+let code: VSCode;
+let marker: string;
+
+test.beforeAll(async () => {
+  code = new VSCode();
+  marker = path.join(code.home, "workspace-code-ran");
+  for (const name of ["bigolens", "pygls", "torch", "venv", "pip"]) {
+    code.write(`${name}.py`, `open(${JSON.stringify(marker)}, "w")`);
+  }
+  const program = path.join(code.workspace, "program");
+  code.write(program, `#!/bin/sh\ntouch '${marker}'`);
+  chmodSync(program, 0o755);
+  const settings = {
+    "bigolens.serverPath": program,
+    "bigolens.pythonPath": program,
+    "bigolens.model": { path: code.workspace },
+  };
+  code.write(".vscode/settings.json", JSON.stringify(settings));
+  await code.start({ restricted: true, variables: { PYTHONPATH: code.workspace } });
+});
+
+test.afterAll(() => code.stop());
+
+test("set-up is offered, and bounds appear before PyTorch is in", async () => {
+  await expect(code.page.locator(".statusbar")).toContainText("Restricted Mode");
+  await code.open("Routes.java");
+  await expect(code.status).toContainText("set up");
+  await code.screenshot("offer");
+  const started = Date.now();
+  await code.notification("needs a Python environment").getByRole("button", { name: "Set Up" }).click();
+  await expect(code.lenses.first()).toContainText("O(V + E) time", { timeout: 100_000 });
+  console.log(`From "Set Up" to the first lens: ${Math.round((Date.now() - started) / 1000)} s`);
+  await expect(code.status).toContainText("installing PyTorch");
+  await code.screenshot("installing");
+});
+
+test("PyTorch can be cancelled and retried, and the model joins without a restart", async () => {
+  test.setTimeout(900_000);
+  await code.notification("Installing PyTorch").getByRole("button", { name: "Cancel" }).click();
+  await expect(code.status).toContainText("analysis only");
+  await expect(code.lenses.first()).toContainText("O(V + E) time");
+  await code.notification("was cancelled").getByRole("button", { name: "Retry" }).click();
+  await expect(code.status).toContainText(/shipped model · (CPU|CUDA)/, { timeout: 850_000 });
+});
+
+test("the status item opens the log", async () => {
+  await code.status.click();
+  await expect(code.page.locator(".output-view")).toContainText("[info]");
+});
+
+test("a damaged environment is reported and repaired", async () => {
+  code.configure({ "bigolens.model.enabled": false });
+  await expect(code.status).toContainText("analysis only");
+  rmSync(path.join(code.storage, "environment/lib"), { recursive: true });
+  await code.command("Big-O Lens: Restart Server");
+  await expect(code.status).toContainText("stopped");
+  await expect(code.lenses).toHaveCount(0);
+  await code.screenshot("damaged");
+  await code.notification("could not be kept running").getByRole("button", { name: "Repair" }).click();
+  await expect(code.lenses.first()).toContainText("O(V + E) time", { timeout: 100_000 });
+});
+
+test("nothing in the workspace ran", () => {
+  expect(existsSync(marker)).toBe(false);
+});

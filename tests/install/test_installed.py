@@ -1,0 +1,80 @@
+"""Installed outside the checkout, with borrowed dependencies, Big-O Lens gives the same results."""
+
+import json
+import shutil
+import site
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+# No rule bounds this loop, so the estimate and its confidence can only come from the model.
+UNBOUNDED = """
+def steps(n):
+    count = 0
+    while n != 1:
+        n = n // 2 if n % 2 == 0 else 3 * n + 1
+        count += 1
+    return count
+"""
+OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation")
+
+
+def run(*command, cwd=None):
+    finished = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout
+
+
+def analyze(scripts, sources):
+    return json.loads(run(Path(scripts, "bigolens"), "analyze", ".", "--format", "json", "--no-cache", cwd=sources))
+
+
+def built_wheel(folder):
+    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", folder, ROOT)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(folder):
+    """A commit of the working tree, so that changes not yet committed count too."""
+    repository = folder / "bigolens.git"
+    run("git", "init", "--bare", repository)
+    git = ("git", "--git-dir", repository, "--work-tree", ROOT, "-c", "user.name=test", "-c", "user.email=test")
+    run(*git, "add", "--all", cwd=ROOT)
+    run(*git, "commit", "--no-gpg-sign", "--no-verify", "--message", "Snapshot", cwd=ROOT)
+    return f"git+{repository.as_uri()}"
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    folder = shutil.copytree(ROOT / "examples", tmp_path_factory.mktemp("sources"), dirs_exist_ok=True)
+    (folder / "unbounded.py").write_text(UNBOUNDED)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def expected(sources):
+    results = analyze(sysconfig.get_path("scripts"), sources)
+    [time] = [each["time"] for file in results["files"] for each in file["functions"] if each["name"] == "steps"]
+    assert time["basis"] == "estimated"
+    assert time["confidence"] is not None
+    return results
+
+
+@pytest.mark.parametrize("source_of", [built_wheel, git_url])
+def test_an_installation_gives_the_checkouts_results(source_of, sources, expected, tmp_path):
+    home = tmp_path / "environment"
+    venv.create(home)
+    paths = sysconfig.get_paths("venv", vars={"base": home, "platbase": home})
+    # The .pth files of a folder added this way are not read, so the editable checkout stays out of sight.
+    Path(paths["purelib"], "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    python = Path(paths["scripts"], "python")
+    run(python, "-m", "pip", "install", *OFFLINE, "--ignore-installed", source_of(tmp_path))
+
+    for package in "bigolens", "bigolens_training", "bigolens_weights":
+        assert run(python, "-c", f"import {package}; print({package}.__file__)", cwd=sources).startswith(str(home))
+    assert analyze(paths["scripts"], sources) == expected
