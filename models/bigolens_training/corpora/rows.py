@@ -1,0 +1,35 @@
+"""A labelled piece of code, whichever corpus it comes from."""
+
+from dataclasses import dataclass
+from zlib import crc32
+
+
+class BadInput(Exception):
+    """Something the user can mend; the message says what."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    corpus: str
+    group: str
+    """Rows of one group are near-copies, so a split never separates them."""
+    language: str
+    code: str
+    held_out: bool = False
+    function: str | None = None
+    """The function that the complexity labels describe; without one, the whole program."""
+    label: str | None = None
+    """One of the seven classes."""
+    time: str | None = None
+    space: str | None = None
+    """Exact growths, such as `n log n`."""
+    stated: str = ""
+    algorithms: frozenset[str] = frozenset()
+    absent: frozenset[str] = frozenset()
+    """Algorithms known not to be there. A name in neither set is unlabelled."""
+    back_translated: str | None = None
+    loop_converted: str | None = None
+
+    def falls_in(self, share: float, seed: int = 0) -> bool:
+        """Whether this row's group belongs to a fixed sample of that share of the groups."""
+        return crc32(f"{seed}:{self.group}".encode()) % 1000 < 1000 * share

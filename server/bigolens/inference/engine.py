@@ -1,0 +1,82 @@
+"""Runs the network on the best device and turns its outputs into predictions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+
+from bigolens.inference.growths import CHOICES
+from bigolens.inference.network import BOUNDS, Network
+from bigolens.inference.units import Estimate, Prediction, Unit
+
+_POSITIONS_ON_CUDA = 65536
+
+
+def choose_device(wanted: str, on_problem: Callable[[str], None]) -> torch.device:
+    if wanted != "cpu" and torch.cuda.is_available():
+        return torch.device("cuda")
+    if wanted == "cuda":
+        on_problem("CUDA was asked for, but torch finds no CUDA device. The model runs on the CPU.")
+    return torch.device("cpu")
+
+
+class Engine:
+    def __init__(self, network: Network, on_problem: Callable[[str], None] = print) -> None:
+        self.network, self._on_problem = network, on_problem
+
+    @classmethod
+    def load(cls, folder: Path, device: str, on_problem: Callable[[str], None]) -> Engine:
+        engine = cls(Network.load(folder), on_problem)
+        if engine.network.config.reads == "ir":
+            # The encoder is too small to gain from threads, and the analysis wants the other cores.
+            torch.set_num_threads(1)
+        if choose_device(device, on_problem).type == "cuda":
+            try:
+                engine.network.to("cuda", torch.float16).positions_at_once = _POSITIONS_ON_CUDA
+            except RuntimeError as error:
+                engine._retreat(f"CUDA cannot hold the model ({error}).")
+        return engine
+
+    @property
+    def device(self) -> torch.device:
+        return self.network.device
+
+    def predict(self, units: Sequence[Unit]) -> list[Prediction]:
+        while True:
+            try:
+                return self._predict(units) if units else []
+            except torch.OutOfMemoryError:
+                if self.network.positions_at_once > self.network.config.window:
+                    self.network.positions_at_once //= 2
+                elif self.device.type == "cuda":
+                    self._retreat("The GPU is out of memory.")
+                else:
+                    raise
+
+    def _retreat(self, cause: str) -> None:
+        self.network.to("cpu", torch.float32).positions_at_once = Network.positions_at_once
+        self._on_problem(f"{cause} The model runs on the CPU.")
+
+    @torch.inference_mode()
+    def _predict(self, units: Sequence[Unit]) -> list[Prediction]:
+        network, config = self.network.eval(), self.network.config
+        features = network.features(units)
+        best, choices = network.growth_logits(features, units).softmax(dim=-1).cpu().max(dim=-1)
+        slopes, intercepts = torch.tensor([config.calibration.get(bound, (1.0, 0.0)) for bound in BOUNDS]).T
+        confidences = (best.logit(eps=1e-4) * slopes + intercepts).sigmoid().tolist()
+        probabilities = network.algorithm_logits(features).sigmoid().tolist()
+        predictions = []
+        for unit, chosen, sure, likely in zip(units, choices.tolist(), confidences, probabilities, strict=True):
+            time, space = (
+                Estimate(CHOICES[choice], confidence) if offer else None
+                for offer, choice, confidence in zip((unit.time, unit.space), chosen, sure, strict=True)
+            )
+            algorithms = {
+                name: probability
+                for (name, threshold), probability in zip(config.thresholds.items(), likely, strict=True)
+                if probability > threshold and unit.names_algorithms
+            }
+            predictions.append(Prediction(time, space, algorithms))
+        return predictions

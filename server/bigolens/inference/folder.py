@@ -1,0 +1,87 @@
+"""A model on disk: `config.json` and the two files that it names, whose names hold their checksums."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+FORMAT_VERSION = 1
+SHIPPED = Path(str(files("bigolens_weights")))
+_CONFIG = "config.json"
+
+
+class ModelError(Exception):
+    """The model cannot be used; the message says why."""
+
+
+@dataclass
+class Config:
+    reads: Literal["ir", "source"]
+    encoder: dict[str, Any]
+    """The `transformers` configuration."""
+    window: int
+    """The longest chunk, in lines of IR or tokens of source."""
+    thresholds: dict[str, float]
+    """For each algorithm, in the order of the head's outputs, the probability from which the model names it."""
+    calibration: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """For `time` and `space`, the slope and intercept from the best choice's log-odds to those of being right."""
+    format: int = FORMAT_VERSION
+    weights: str = ""
+    tokenizer: str = ""
+
+    @property
+    def version(self) -> str:
+        return _digest(msgspec.json.encode(self))
+
+
+def read_config(folder: Path) -> Config:
+    try:
+        fields = msgspec.json.decode((folder / _CONFIG).read_bytes(), type=dict)
+        if fields.get("format", FORMAT_VERSION) != FORMAT_VERSION:
+            raise ModelError(f"the model in {folder} was made by another version of Big-O Lens; train it again")
+        return msgspec.convert(fields, Config)
+    except (OSError, msgspec.DecodeError) as error:
+        raise ModelError(f"{folder} holds no Big-O Lens model ({error})") from None
+
+
+def read_part(folder: Path, name: str) -> bytes:
+    try:
+        data = (folder / Path(name).name).read_bytes()
+    except OSError as error:
+        raise ModelError(f"the model in {folder} is incomplete ({error})") from None
+    if _digest(data) not in name:
+        raise ModelError(f"{folder / name} is damaged")
+    return data
+
+
+def existing_config(folder: Path) -> Config | None:
+    """The model that writing to `folder` would replace. Another program's `config.json` raises."""
+    return read_config(folder) if (folder / _CONFIG).exists() else None
+
+
+def write(folder: Path, config: Config, weights: bytes, tokenizer: bytes) -> None:
+    """The configuration is replaced last and in one step, so an interruption leaves the previous model whole."""
+    previous = existing_config(folder)
+    config = replace(
+        config, weights=f"model-{_digest(weights)}.safetensors", tokenizer=f"tokenizer-{_digest(tokenizer)}.json"
+    )
+    replace_file(folder / config.weights, weights)
+    replace_file(folder / config.tokenizer, tokenizer)
+    replace_file(folder / _CONFIG, msgspec.json.format(msgspec.json.encode(config), indent=1) + b"\n")
+    for name in {previous.weights, previous.tokenizer} - {config.weights, config.tokenizer} if previous else ():
+        (folder / Path(name).name).unlink(missing_ok=True)
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.write_bytes(data)
+    draft.replace(path)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]

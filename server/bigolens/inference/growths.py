@@ -1,0 +1,25 @@
+"""The growths that the model chooses between."""
+
+from functools import cache
+
+from bigolens.cost.algebra import Growth
+from bigolens.cost.notation import growth_name
+
+_POLYNOMIAL = ((0, 0), (0, 1), (0, 2), (0.5, 0), (1, 0), (1, 1), (1, 2), (1.5, 0), (2, 0), (2, 1), (3, 0), (4, 0))
+GROWTHS = {
+    growth_name(growth): growth
+    for growth in (*(Growth(False, degree, logs) for degree, logs in _POLYNOMIAL), Growth(True, 0, 0))
+}
+OTHER = "other"
+"""Stands for the analysis's own guess where that is none of `GROWTHS`."""
+CHOICES = (*GROWTHS, OTHER)
+
+
+def choice_of(growth: Growth) -> str:
+    return name if (name := growth_name(growth)) in GROWTHS else OTHER
+
+
+@cache
+def choices_from(floor: Growth, guess: Growth) -> tuple[str, ...]:
+    """Nothing below what the analysis derived is on offer."""
+    return tuple(dict.fromkeys([choice_of(guess), *(name for name, growth in GROWTHS.items() if growth >= floor)]))

@@ -1,0 +1,89 @@
+"""From a unit's text to chunks of ids. What is longer than the window becomes several chunks; nothing is cut."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from bigolens.inference.tokens import CONTEXT, FACT
+from bigolens.inference.units import Unit
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+Chunk = tuple[tuple[int, ...], ...]
+"""For each position, the ids whose embeddings are summed there."""
+
+
+def grams(line: str) -> list[str]:
+    """A line's facts and context, and its runs of one to four tokens."""
+    words = line.split()
+    marks = [word for word in words if word[0] in (CONTEXT, FACT) and len(word) > 1]
+    code = [word for word in words if word not in marks]
+    runs = [
+        " ".join(code[start : start + length]) for length in (1, 2, 3, 4) for start in range(len(code) - length + 1)
+    ]
+    placed = [f"{mark} {' '.join(code[:2])}" for mark in marks if code]
+    return list(dict.fromkeys([*marks, *runs, *placed, *([" ".join(code)] if code else [])]))
+
+
+class LineReader:
+    """Reads IR. A statement takes one position, which makes a function a short sequence."""
+
+    def __init__(self, vocabulary: list[str], window: int) -> None:
+        self.vocabulary, self._window = vocabulary, window
+        self._ids = {gram: position for position, gram in enumerate(vocabulary)}
+        self.line = lru_cache(maxsize=50_000)(self._line)
+
+    @classmethod
+    def learn(cls, documents: Iterable[Iterable[str]], size: int, window: int) -> LineReader:
+        """Keep the runs that the most documents share; a document is the lines of a group of near-copies."""
+        counts = Counter(gram for lines in documents for gram in {each for line in lines for each in grams(line)})
+        return cls(sorted(counts, key=lambda gram: (-counts[gram], gram))[:size], window)
+
+    def chunks(self, unit: Unit) -> list[list[Chunk]]:
+        """The chunks of each of the unit's functions."""
+        return [_split([self.line(line) for line in body.split("\n")], self._window) for body in unit.bodies]
+
+    def dump(self) -> bytes:
+        return json.dumps(self.vocabulary, indent=0).encode()
+
+    def _line(self, line: str) -> tuple[int, ...]:
+        return tuple(self._ids[gram] for gram in grams(line) if gram in self._ids)
+
+
+class SourceReader:
+    """Reads source text with a pretrained encoder's own tokenizer. It takes none of the analysis's facts."""
+
+    def __init__(self, tokenizer: Tokenizer, window: int) -> None:
+        self._tokenizer = tokenizer
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(window)
+
+    def chunks(self, unit: Unit) -> list[list[Chunk]]:
+        encodings = (self._tokenizer.encode(" ".join(source.split()) or ";") for source in unit.sources)
+        return [[tuple((each,) for each in part.ids) for part in (first, *first.overflowing)] for first in encodings]
+
+    def line(self, line: str) -> tuple[int, ...]:
+        return ()
+
+    def dump(self) -> bytes:
+        return str(self._tokenizer.to_str()).encode()
+
+
+Reader = LineReader | SourceReader
+
+
+def load_reader(reads: str, data: bytes, window: int) -> Reader:
+    if reads == "ir":
+        return LineReader(json.loads(data), window)
+    from tokenizers import Tokenizer
+
+    return SourceReader(Tokenizer.from_buffer(data), window)
+
+
+def _split(positions: list[tuple[int, ...]], window: int) -> list[Chunk]:
+    return [tuple(positions[start : start + window]) for start in range(0, len(positions), window)]

@@ -1,0 +1,161 @@
+"""What the model is asked and what it answers, as plain data."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from bigolens import ir
+from bigolens.cost.algebra import ONE, Bound, Size
+from bigolens.inference import tokens
+from bigolens.inference.growths import choice_of, choices_from
+
+if TYPE_CHECKING:
+    from bigolens.analysis import Analysis
+    from bigolens.cost.summary import Summary
+
+_MOST_HELPERS = 12
+_MOST_METHODS = 40
+
+
+@dataclass(slots=True)
+class Unit:
+    """A function with the helpers it reaches, a class, or the file's program."""
+
+    kind: Literal["function", "class", "program"]
+    position: int
+    """In the report's `functions` or `classes`."""
+    bodies: list[str]
+    """Token lines: the function's own, then each helper's; or each method's."""
+    sources: list[str]
+    """The same functions as text without comments, for encoders that read source."""
+    helpers: list[int] = field(default_factory=list)
+    facts: str = ""
+    time: list[str] = field(default_factory=list)
+    space: list[str] = field(default_factory=list)
+    """The growths on offer, the analysis's own guess first; none where the bound needs no estimate."""
+    names_algorithms: bool = True
+
+
+@dataclass(slots=True)
+class Estimate:
+    growth: str
+    confidence: float
+
+
+@dataclass(slots=True)
+class Prediction:
+    time: Estimate | None = None
+    space: Estimate | None = None
+    algorithms: dict[str, float] = field(default_factory=dict)
+
+
+def units_of(analysis: Analysis) -> list[Unit]:
+    """Only what has a bound to estimate, or enough structure to be an algorithm."""
+    return Units(analysis).needing_model()
+
+
+class Units:
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._positions = {function: position for position, function in enumerate(analysis.summaries)}
+        self._written: dict[Summary, tuple[str, str]] = {}
+
+    def needing_model(self) -> list[Unit]:
+        analysis = self._analysis
+        functions = [
+            self.function(position, summary)
+            for position, summary in enumerate(analysis.summaries.values())
+            if _needs_model(summary)
+        ]
+        classes = [
+            unit for position, each in enumerate(analysis.module.classes) if (unit := self._class(position, each))
+        ]
+        return [*functions, *classes, *([self.program()] if _needs_model(analysis.program) else [])]
+
+    def program(self) -> Unit:
+        unit = self.function(0, self._analysis.program)
+        unit.kind = "program"
+        unit.names_algorithms &= self._analysis.program.function not in self._positions
+        return unit
+
+    def function(self, position: int, summary: Summary) -> Unit:
+        reached = self._reached(summary)
+        unit = Unit("function", position, *self._texts(reached), names_algorithms=_repeats(summary))
+        if not summary.recursion:
+            unit.helpers = [self._positions[helper.function] for helper in reached[1:]]
+        facts = [f"reads:{summary.reads_input}", f"unknown:{bool(summary.unknown_calls)}"]
+        for name, bound, basis in (
+            ("time", summary.time, summary.time_basis),
+            ("space", summary.space, summary.space_basis),
+        ):
+            floor = _without_guesses(bound)
+            setattr(unit, name, list(choices_from(floor.growth, bound.growth)) if basis == "estimated" else [])
+            guess, least = (choice_of(each.growth).replace(" ", "") for each in (bound, floor))
+            facts += [f"{name}:{guess}", f"{name}>{least}", f"{name}:{basis}:{floor == bound}"]
+        facts += sorted({f"recursion:{each.recursion}" for each in reached})
+        unit.facts = " ".join(tokens.FACT + "unit:" + fact for fact in facts)
+        return unit
+
+    def _class(self, position: int, owner: ir.Class) -> Unit | None:
+        summaries = self._analysis.summaries
+        methods = [summaries[each] for overloads in owner.methods.values() for each in overloads if each in summaries]
+        if owner.fields and 2 <= len(methods) <= _MOST_METHODS:
+            return Unit("class", position, *self._texts(methods), [self._positions[each.function] for each in methods])
+        return None
+
+    def _reached(self, summary: Summary) -> list[Summary]:
+        """The function, then its helpers in this file, nearest first."""
+        reached = [summary]
+        seen = {summary.function}
+        for each in reached:
+            for callee in (*each.callees.values(), *self._closures.get(each.function, ())):
+                if callee not in seen and callee in self._positions and len(reached) <= _MOST_HELPERS:
+                    seen.add(callee)
+                    reached.append(self._analysis.summaries[callee])
+        return reached
+
+    @cached_property
+    def _closures(self) -> dict[ir.Function, list[ir.Function]]:
+        closures: dict[ir.Function, list[ir.Function]] = {}
+        for function in self._positions:
+            if function.outer and function.outer.name:
+                closures.setdefault(function.outer, []).append(function)
+        return closures
+
+    def _texts(self, summaries: Iterable[Summary]) -> tuple[list[str], list[str]]:
+        texts = []
+        for summary in summaries:
+            if summary not in self._written:
+                self._written[summary] = tokens.write(summary, self._positions), _source(summary.function)
+            texts.append(self._written[summary])
+        return [body for body, _ in texts], [source for _, source in texts]
+
+
+def _needs_model(summary: Summary) -> bool:
+    return "estimated" in (summary.time_basis, summary.space_basis) or _repeats(summary)
+
+
+def _repeats(summary: Summary) -> bool:
+    function = summary.function
+    return bool(summary.recursion) or any(function.start <= loop.start < function.end for loop in summary.loops)
+
+
+def _without_guesses(bound: Bound) -> Bound:
+    def least(size: Size) -> Bound | None:
+        return ONE if size.measure == "guess" else None
+
+    return bound.substitute(least)
+
+
+def _source(function: ir.Function) -> str:
+    module, position, pieces = function.module, function.start, []
+    for start, end in module.comments[bisect_left(module.comments, (position,)) :]:
+        if start >= function.end:
+            break
+        pieces.append(module.text(position, start))
+        position = end
+    return "".join(pieces) + module.text(position, function.end)
