@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from bigolens import ir
 from bigolens.algorithms.catalogue import CATALOGUE
 from bigolens.algorithms.file import File
+from bigolens.algorithms.structures import is_structure_part
 from bigolens.analysis import Analysis
 from bigolens.cost.summary import Summary
 from bigolens.report import ALGORITHMS, Algorithm
@@ -23,6 +24,7 @@ def detect(analysis: Analysis) -> None:
 
 def names_by_function(module: ir.Module, summaries: Mapping[ir.Function, Summary]) -> dict[ir.Function, set[str]]:
     file = File(module, summaries)
+    file.examine_siblings(is_structure_part)
     found: dict[ir.Function, set[str]] = {}
     for facts in file.examined:
         for name, entry in CATALOGUE.items():

@@ -7,7 +7,17 @@ from functools import reduce
 
 from bigolens import ir
 from bigolens.algorithms.facts import Event, Facts
-from bigolens.algorithms.terms import NULL, THIS, TWO, UNKNOWN, ZERO, Term, add, binary, integer
+from bigolens.algorithms.terms import (
+    NULL,
+    THIS,
+    TWO,
+    UNKNOWN,
+    ZERO,
+    Term,
+    add,
+    binary,
+    integer,
+)
 
 
 def _by_name(**groups: str) -> dict[str, str]:
@@ -36,6 +46,7 @@ _ROLES = _by_name(
     pure="min max abs end begin find",
 )
 _NAMESPACES = {"Math", "math", "Arrays", "Collections", "Objects", "Integer", "Array", "heapq", "ranges"}
+PRINTS = {"print", "println", "printf", "log"}
 _HASHED = {"map", "set", "counter"}
 
 
@@ -52,6 +63,9 @@ class Evaluator(ABC):
 
     @abstractmethod
     def emit(self, events: str, target: Term, value: Term, end: str = "") -> Event: ...
+
+    @abstractmethod
+    def subscript(self, owner: Term, index: Term) -> Term: ...
 
     @abstractmethod
     def variable(self, name: str) -> Term: ...
@@ -108,7 +122,7 @@ class Evaluator(ABC):
         self._note_key(node, owner, index)
         if index == ("const", -1) or index == ("+", -1, ("len", owner)):
             return ("end", owner)
-        return ("at", owner, index)
+        return self.subscript(owner, index)
 
     def _operator(self, node: ir.Op) -> Term:
         if node.op == "?:":

@@ -8,7 +8,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.algorithms.terms import Term, add, integer, mentions, mentions_any, parts
+from bigolens.algorithms.terms import (
+    Term,
+    add,
+    comparisons,
+    integer,
+    mentions,
+    mentions_any,
+    parts,
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -66,6 +74,7 @@ class Region:
     tests: list[Event] = field(default_factory=list)
     exits: list[Event] = field(default_factory=list)
     loops: list[Loop] = field(default_factory=list)
+    subscripts: set[Term] = field(default_factory=set)
 
     @cached_property
     def assigned(self) -> dict[Term, list[Event]]:
@@ -117,14 +126,14 @@ class Region:
         return found
 
     @cached_property
+    def compared(self) -> list[tuple[Term, Term]]:
+        return comparisons(test.target for test in self.tests)
+
+    @cached_property
     def terms(self) -> set[Term]:
         """Every term that is read or written."""
         events = (*self.writes, *self.puts, *self.calls, *self.tests, *self.exits)
         return {part for event in events for term in (event.target, event.value) for part in parts(term)}
-
-    @cached_property
-    def subscripts(self) -> list[Term]:
-        return [term for term in self.terms if term[0] == "at"]
 
     def varies(self, term: Term) -> bool:
         return any(part in self.assigned or part[0] == "end" for part in parts(term))
@@ -136,6 +145,11 @@ class Region:
             if write.target[0] == "var" and write.target not in found and mentions_any(write.value, found):
                 found.append(write.target)
         return found
+
+    @cached_property
+    def cursors(self) -> list[Term]:
+        """What moves through a collection here, by steps or along links."""
+        return [*self.steps, *(advance.target for advance in self.advances)]
 
 
 @dataclass(eq=False)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from bigolens.algorithms.facts import Event, Facts, Loop
 from bigolens.algorithms.file import File
+from bigolens.algorithms.heaps import is_sift
 from bigolens.algorithms.sorting import extreme_of, selects
 from bigolens.algorithms.terms import (
     ONE,
     THIS,
     Term,
     add,
-    elements,
     indices,
     linear,
     mentions,
@@ -75,7 +75,7 @@ def _array_queue(loop: Loop) -> bool:
         and atom[2] in loop.steps
         and store.target[2] == atom[2]
         and store.loop is not loop
-        and ("at", store.target[1], atom[1]) in loop.terms
+        and ("at", store.target[1], atom[1]) in loop.subscripts
         and loop.steps[atom[2]][0][0] > 0
         for atom in loop.test
         for store in loop.stores
@@ -108,7 +108,8 @@ def _descends(facts: Facts, call: Event) -> bool:
             is_element = value[0] in ("at", "field") and mentions_any(value, looped)
             if is_element and (mentions(value, param) or (_marks(facts) and mentions_any(value, nodes))):
                 return True
-            if value != param and mentions_any(value, looped) and _marks(facts) and not _unmarks(facts):
+            is_beside = linear(value)[1].get(param) == 1 and len(facts.params) > 1
+            if value != param and mentions_any(value, looped) and _marks(facts) and (is_beside or not _unmarks(facts)):
                 return True
         elif value[:2] == ("field", param):
             if any(
@@ -117,7 +118,9 @@ def _descends(facts: Facts, call: Event) -> bool:
                 for other in each.target[3:]
             ):
                 return True
-    return len(facts.recursions) >= 4 and bool(facts.branching) and _marks(facts)
+    return bool(facts.branching) and any(
+        len(indices(mark.target)) == 2 or len(facts.recursions) >= 4 for mark in _mark_events(facts)
+    )
 
 
 def _mark_events(facts: Facts) -> list[Event]:
@@ -165,13 +168,12 @@ def dfs(facts: Facts, _: File) -> bool:
     return any(
         order == "stack"
         and (
-            put.loop
-            and put.loop.outer
-            and put.value[0] != "+"
-            or put.value[0] == "field"
-            or put.value[0] == "list"
-            and put.loop
-            and put.loop.outer
+            put.value[0] in ("field", "at")
+            or (put.value[0] != "+" and len(put.loops) > 1)
+            or _spreads(put, facts)
+            and facts.stores
+            and put.value[0] == "list"
+            and any(store.value[0] == "const" for store in facts.stores)
         )
         for order, put in _expansions(facts)
     )
@@ -234,18 +236,32 @@ def dijkstra(facts: Facts, file: File) -> bool:
                 )
                 or any(take.loop is loop and take.end == "least" for take in loop.takes)
             )
-            if picks:
+            if picks and (
+                loop.takes
+                or loop.puts
+                or any(write.value[0] == "const" and write.target[0] != "var" for write in loop.writes)
+                or any(call.callee for call in loop.calls)
+            ):
                 return True
     return False
 
 
 def _picks(helper: Facts, file: File) -> bool:
-    from bigolens.algorithms.heaps import is_sift
-
     return selects(helper) or any(map(is_sift, file.reach(helper)))
 
 
-def topological_sort(facts: Facts, file: File) -> bool:
+def topological_sort(facts: Facts, _: File) -> bool:
+    for take in facts.takes:
+        # The edge itself is removed, and a node that has no more is queued.
+        if (
+            take.target[0] == "at"
+            and len(take.loops) >= 2
+            and any(
+                put.value == take.target[2] and any(mentions(atom, take.target) for atom in put.guards)
+                for put in take.loops[0].puts
+            )
+        ):
+            return True
     for lowered in facts.writes:
         if lowered.target[0] != "var" and len(lowered.loops) >= 2 and lowered.value == add(lowered.target, ONE, -1):
             for put in lowered.loops[0].puts:

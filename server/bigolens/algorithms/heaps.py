@@ -2,7 +2,7 @@
 
 from bigolens.algorithms.facts import Facts, Region
 from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import TWO, Term, elements, linear
+from bigolens.algorithms.terms import TWO, Term, elements, linear, mentions_any
 
 
 def _is_relative(index: Term) -> bool:
@@ -18,17 +18,16 @@ def _is_relative(index: Term) -> bool:
 
 def sifts(body: Region) -> bool:
     """Whether a loop or recursion compares items and moves them between parent and child."""
-    moves = [store for store in body.stores if store.value[0] in ("at", "var", "end")]
-    if not any(store.value[0] == "at" and store.value[1] == store.target[1] for store in moves):
+    arrays = {store.target[1] for store in body.stores if store.value[:2] == store.target[:2]}
+    arrays |= {call.value[1] for call in body.calls if not call.callee and len(call.value) == 4}
+    if not arrays:
         return False
     relatives = [write.target for write in body.writes if write.target[0] == "var" and _is_relative(write.value)]
-    arrays = {store.target[1] for store in moves}
-    compared = [
-        part for test in body.tests if test.target[0] != "==" for part in elements(test.target) if part[1] in arrays
-    ]
-    return any(_is_relative(part[2]) or part[2] in relatives for part in compared) or (
-        bool(relatives)
-        and any(test.target[0] in ("true", "false") and test.target[1][0] == "call" for test in body.tests)
+    return any(
+        part[1] in arrays and other[0] != "const" and (_is_relative(part[2]) or mentions_any(part[2], relatives))
+        for item, other in body.compared
+        for part in elements(item)
+        if len(linear(part[2])[1]) == 1
     )
 
 

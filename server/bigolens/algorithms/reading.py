@@ -12,9 +12,21 @@ from typing import TypeVar
 
 from bigolens import ir
 from bigolens.algorithms.expressions import Evaluator
-from bigolens.algorithms.facts import Event, Facts, Loop
+from bigolens.algorithms.facts import Event, Facts, Loop, Region
 from bigolens.algorithms.scope import Scope, assigned_names
-from bigolens.algorithms.terms import NULL, ONE, THIS, UNKNOWN, ZERO, Term, add, atoms, binary, mentions, parts
+from bigolens.algorithms.terms import (
+    NULL,
+    ONE,
+    THIS,
+    UNKNOWN,
+    ZERO,
+    Term,
+    add,
+    atoms,
+    binary,
+    mentions,
+    parts,
+)
 
 T = TypeVar("T")
 _LARGEST_TEMPORARY = 60
@@ -40,10 +52,6 @@ class Reader(Evaluator):
         self.built: Term | None = None
         """The comprehension being read."""
 
-    def read(self) -> Facts:
-        self.block(self.function.body)
-        return self.facts
-
     def emit(self, events: str, target: Term, value: Term, end: str = "") -> Event:
         self.work += 1
         event = Event(target, value, self.work, self.loop, self.guards, self.branches, self.function, end)
@@ -52,6 +60,15 @@ class Reader(Evaluator):
             for loop in self.loop.chain:
                 getattr(loop, events).append(event)
         return event
+
+    def subscript(self, owner: Term, index: Term) -> Term:
+        term = ("at", owner, index)
+        for region in self._regions():
+            region.subscripts.add(term)
+        return term
+
+    def _regions(self) -> list[Region]:
+        return [self.facts, *self.loop.chain] if self.loop else [self.facts]
 
     def variable(self, name: str) -> Term:
         return self.values.get(name) or self._place(name)
@@ -103,7 +120,7 @@ class Reader(Evaluator):
         counter = ("var", f"#{self.work}")
         with self._looping(callback.body, [], collection) as loop:
             loop.is_callback = True
-            element = ("at", collection, counter)
+            element = self.subscript(collection, counter)
             value = self._closure(callback, [element, counter])
             if name == "filter":
                 with self._under(self._test(value)):
@@ -126,11 +143,7 @@ class Reader(Evaluator):
             case ir.Op(args=[test, then, otherwise]):
                 return _either(self._either_way(test, lambda: self.term(then), lambda: self.term(otherwise)))
             case ir.Build():
-                outer, self.built = self.built, ("new", node.kind, ("const", self.work))
-                built = self.built
-                self.block(node.body)
-                self.built = outer
-                return built
+                return self._build(node, ("built", self.work))
             case ir.Yield():
                 value = self.term(node.value)
                 self.emit("puts", self.built or ("yielded",), value, "back")
@@ -142,6 +155,12 @@ class Reader(Evaluator):
             case ir.Opaque():
                 self.block(node.parts)
         return UNKNOWN
+
+    def _build(self, node: ir.Build, container: Term) -> Term:
+        outer, self.built = self.built, container
+        self.block(node.body)
+        self.built = outer
+        return ("new", node.kind, container, *(put.value for put in self.facts.puts[-1:] if put.target == container))
 
     def block(self, statements: list[ir.Node]) -> bool:
         """Reads statements, and says whether they end by leaving."""
@@ -227,7 +246,7 @@ class Reader(Evaluator):
     @contextmanager
     def _looping(self, body: list[ir.Node], header: list[ir.Node], over: Term | None) -> Iterator[Loop]:
         loop = Loop(outer=self.loop, guards=self.guards, branches=self.branches, order=self.work, over=over)
-        for region in (self.facts, *(self.loop.chain if self.loop else ())):
+        for region in self._regions():
             region.loops.append(loop)
         for name in assigned_names([*header, *body]):
             if start := self.values.pop(name, None):
@@ -254,7 +273,9 @@ class Reader(Evaluator):
                 if isinstance(node.iterable, ir.Call) and getattr(node.iterable.callee, "id", "") == "reversed":
                     start, stop, step = add(stop, ONE, -1), add(start, ONE, -1), add(ZERO, step, -1)
                 element = counter = self._place(target.id)
-            case ("call", "enumerate", _, over, *_) | ("field", over, "items" | "entries"):
+            case ("call", "enumerate", _, over, first):
+                element = ("list", add(counter, first), ("at", over, counter))
+            case ("call", "enumerate", _, over) | ("field", over, "items" | "entries"):
                 element = ("list", counter, ("at", over, counter))
             case ("call", "zip", _, over, *others):
                 element = ("list", *(("at", each, counter) for each in (over, *others)))
@@ -265,6 +286,9 @@ class Reader(Evaluator):
             loop.starts[counter] = start
             loop.test = (("<", counter, stop),)
             self._name(target, element)
+            for part in parts(element) if over else ():
+                if part[0] == "at" and part[2] == counter:
+                    self.subscript(*part[1:])
             with self._under(()):
                 self.block(node.body)
             self.emit("writes", counter, add(counter, step))
@@ -294,6 +318,11 @@ class Reader(Evaluator):
                 self._remember(item, place, piece)
             return UNKNOWN
         place = self._target(target)
+        if isinstance(node.value, ir.Build) and isinstance(target, ir.Name):
+            # Its items go straight into the variable, unless they are made from its old value.
+            is_reused = any(isinstance(each, ir.Name) and each.id == target.id for each in ir.walk(node.value.body))
+            value = self._build(node.value, ("built", self.work) if is_reused else place)
+            return self._remember(target, place, self.emit("writes", place, value if is_reused else value[:2]).value)
         written: list[Term] = []
         self._arms(node.value, lambda value: written.append(self.emit("writes", place, value).value))
         return self._remember(target, place, written[0] if len(written) == 1 else place)

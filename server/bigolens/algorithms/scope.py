@@ -43,7 +43,10 @@ class Scope:
             if summary and call in summary.operations:
                 return None
             candidates = [each for each in candidates if each.owner and len(each.params) == len(call.args)]
-            return candidates[0] if len(candidates) == 1 and name not in _COMMON else None
+            if len(candidates) != 1 or name in _COMMON:
+                return None
+            # A method that calls its namesake on a field mostly delegates, unless its class is made of itself.
+            return candidates[0] if candidates[0] is not caller or self._is_node(caller.owner) else None
         if isinstance(callee, ir.Name) and self.module.language not in ("java", "cpp"):
             candidates = [each for each in candidates if not each.owner or each.outer]
         return max(
@@ -54,6 +57,16 @@ class Scope:
                 each.outer is caller.outer and each.owner is caller.owner,
             ),
             default=None,
+        )
+
+    def _is_node(self, owner: ir.Class | None) -> bool:
+        return owner is not None and any(
+            isinstance(value, ir.Call)
+            and getattr(value.callee, "id", "") == owner.name
+            or isinstance(value, ir.New)
+            and value.type.name == owner.name
+            for variable in owner.fields.values()
+            for value, _ in variable.assignments
         )
 
     def is_small(self, function: ir.Function) -> bool:

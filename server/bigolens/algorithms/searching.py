@@ -2,7 +2,7 @@
 
 from bigolens.algorithms.facts import Event, Facts, Loop, Region
 from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import TWO, Term, elements, holder, linear, mentions, mentions_any, parts, sides
+from bigolens.algorithms.terms import THIS, TWO, Term, holder, linear, mentions, mentions_any, parts, sides
 
 _LIBRARY_SEARCHES = {
     "bisect",
@@ -15,25 +15,47 @@ _LIBRARY_SEARCHES = {
 }
 
 
-def _matches(atom: Term, cursors: list[Term], body: Region) -> bool:
+def _matches(atom: Term, cursors: list[Term], body: Region, facts: Facts) -> bool:
     """Whether an equality sets the current item, or a key of it, against a sought value."""
-    for item, sought in sides(atom):
-        is_item = item[0] in ("at", "field", "call") and mentions_any(item, cursors)
-        is_item = is_item and any(part[0] in ("at", "field") for part in parts(item))
-        if is_item and sought[0] not in ("const", "len") and not mentions_any(sought, cursors):
-            return not any(part in body.assigned for part in parts(sought))
-    return False
+    links = [advance.value for advance in body.advances]
+    return any(
+        item[0] in ("at", "field", "call")
+        and item not in links
+        and any(holder(part) and mentions_any(part, cursors) for part in parts(item))
+        and sought[0] not in ("const", "len", "new", "list")
+        and not mentions_any(sought, cursors)
+        and not any(part in body.assigned for part in parts(sought))
+        and _is_given(sought, facts)
+        for item, sought in sides(atom)
+    )
+
+
+def _is_given(sought: Term, facts: Facts) -> bool:
+    """Whether a value comes from outside, unlike an enumeration's member or a named constant."""
+    while sought[0] == "field":
+        sought = sought[1]
+    return (
+        sought[0] != "var"
+        or sought == THIS
+        or sought[1] in facts.function.locals
+        or not facts.function.name
+        or sought in facts.assigned
+    )
 
 
 def _scans(loop: Loop, facts: Facts) -> bool:
-    if loop.is_callback or _halves(loop):
+    if (
+        loop.is_callback
+        or _halves(loop)
+        or len({step.value for step in loop.advances}) > len({step.target for step in loop.advances})
+    ):
         return False
     cursors = [*loop.counters, *(advance.target for advance in loop.advances)]
     cursors += [write.target for write in loop.writes if write.target[0] == "var" and write.value[0] in ("%", "at")]
     cursors = loop.derived(cursors)
-    if any(atom[0] == "!=" and _matches(atom, cursors, loop) for atom in loop.test):
+    if any(atom[0] == "!=" and _matches(atom, cursors, loop, facts) for atom in loop.test):
         return True
-    leaving = [way for way in loop.exits if way.target != ("continue",) and way.target != ("raise",)]
+    leaving = [way for way in loop.exits if way.target in (("break",), ("return",))]
     noting = [
         write
         for write in loop.writes
@@ -42,7 +64,7 @@ def _scans(loop: Loop, facts: Facts) -> bool:
         and write.target not in loop.steps
     ]
     return any(
-        atom[0] == "==" and _matches(atom, cursors, loop)
+        atom[0] == "==" and _matches(atom, cursors, loop, facts)
         for event in (*leaving, *noting)
         if event.loop is loop
         for atom in event.guards
@@ -61,7 +83,7 @@ def linear_search(facts: Facts, _: File) -> bool:
         if linear(value)[1] == {param: 1} or value[:2] in (("field", param), ("slice", param))
     ]
     return len(cursors) == len(moved) and any(
-        atom[0] == "==" and _matches(atom, cursors, facts) and not way.guards[-1][0] == "!="
+        atom[0] == "==" and _matches(atom, cursors, facts, facts) and not way.guards[-1][0] == "!="
         for way in facts.results
         for atom in way.guards[-1:]
     )
@@ -71,21 +93,22 @@ def _middles(term: Term) -> list[Term]:
     return [part for part in parts(term) if part[0] == "/" and part[2] == TWO]
 
 
-def _halves(loop: Loop) -> bool:
+def _halves(body: Region) -> bool:
     """Whether one branch moves the lower end to the middle, and another the upper end."""
-    writes = [write for write in loop.writes if write.loop is loop and write.target[0] != "at"]
+    own = body if isinstance(body, Loop) else None
+    writes = [
+        write for write in body.writes if write.loop is own and write.target[0] != "at" and write.value[0] != "const"
+    ]
     halved = [write for write in writes if _middles(write.value)]
-    if not halved:
-        return False
     for middle in halved:
-        ends = [
-            write
+        ends = {
+            write.target
             for write in writes
-            if write.is_conditional
+            if write.guards
             and mentions(middle.value, write.target)
             and (mentions(write.value, middle.target) or set(_middles(write.value)) & set(_middles(middle.value)))
-        ]
-        if any(first.target != second.target for first in ends for second in ends):
+        }
+        if len(ends) > 1:
             return True
     # The list itself is cut in half.
     return sum(write.value[:2] == ("slice", write.target) for write in halved) == 2
@@ -93,22 +116,16 @@ def _halves(loop: Loop) -> bool:
 
 def _recurses_into_half(facts: Facts, call: Event) -> bool:
     middles = _middles(call.value)
-    probes = [part for atom in call.guards for part in elements(atom) if holder(part) and _middles(part[2])]
-    narrows = any(mentions_any(middle, facts.params) for middle in middles)
-    return narrows and bool(
-        probes
-        or (not facts.stores and any(part[0] == "*" and _middles(part) for atom in call.guards for part in parts(atom)))
-    )
+    probes = [part for atom in call.guards for part in parts(atom) if part[0] in ("at", "*") and _middles(part)]
+    return any(mentions_any(middle, facts.params) for middle in middles) and bool(probes)
 
 
 def binary_search(facts: Facts, _: File) -> bool:
     if any(map(_halves, facts.loops)) or any(call.target[1] in _LIBRARY_SEARCHES for call in facts.calls):
         return True
-    return (
-        len(facts.recursions) >= 2
-        and not facts.branching
-        and any(_recurses_into_half(facts, call) for call in facts.recursions)
-    )
+    if facts.branching or not facts.recursions:
+        return False
+    return _halves(facts) or sum(_recurses_into_half(facts, call) for call in facts.recursions) > 1
 
 
 def hash_lookup(facts: Facts, _: File) -> bool:

@@ -1,7 +1,7 @@
 """The six sorts."""
 
 from collections.abc import Callable
-from itertools import combinations
+from itertools import permutations
 
 from bigolens.algorithms.facts import Event, Facts, Loop, Region, Swap
 from bigolens.algorithms.file import File
@@ -12,24 +12,19 @@ from bigolens.algorithms.terms import (
     ZERO,
     Term,
     add,
+    comparisons,
     elements,
     holder,
     linear,
     mentions,
     mentions_any,
-    negate,
     offset,
     orders,
     parts,
-    sides,
+    root,
 )
 
-
-def _compares(conditions: tuple[Term, ...], first: Term, second: Term) -> bool:
-    """Whether a condition orders two values, by an operator or by a function that is handed both."""
-    return orders(conditions, first, second) or any(
-        part[0] == "call" and first in part and second in part for atom in conditions for part in parts(atom)
-    )
+_MOST_COMPARISONS = 24
 
 
 def _swaps(region: Region) -> list[Swap]:
@@ -38,7 +33,7 @@ def _swaps(region: Region) -> list[Swap]:
     for call in region.calls:
         if not call.callee and len(call.value) == 4:
             _, array, first, second = call.value
-            if ("at", array, first) in region.terms or ("at", array, second) in region.terms:
+            if ("at", array, first) in region.subscripts or ("at", array, second) in region.subscripts:
                 found.append(Swap(("at", array, first), ("at", array, second), call))
     return found
 
@@ -72,13 +67,13 @@ def _neighbour_swaps(loop: Loop) -> list[Swap]:
         for swap in _swaps(loop)
         if swap.event.loop is loop
         and _are_neighbours(swap.first, swap.second)
-        and _compares(swap.event.conditions, swap.first, swap.second)
+        and orders(swap.event.conditions, swap.first, swap.second)
     ]
 
 
 def _sinks(loop: Loop, swap: Swap) -> bool:
     """Whether a pass of neighbour swaps carries one item into a sorted part, rather than sweeping the unsorted one."""
-    if not _compares(swap.event.guards, swap.first, swap.second):
+    if not orders(swap.event.guards, swap.first, swap.second):
         return True
     if any(way.loop is loop and way.target != ("continue",) and way.excludes(swap.event) for way in loop.exits):
         return True
@@ -101,17 +96,15 @@ def bubble_sort(facts: Facts, file: File) -> bool:
 
 def inserts(loop: Loop, facts: Facts) -> bool:
     if _swaps(loop):
-        return any(_sinks(loop, swap) for swap in _neighbour_swaps(loop))
+        return any(_sinks(loop, swap) for swap in _neighbour_swaps(loop)) or _follows_item(loop)
     for shift in loop.stores:
-        if shift.loop is not loop or not _are_neighbours(shift.target, shift.value):
-            continue
-        if any(atom[0] == "<" and mentions(atom, shift.value) for atom in shift.conditions):
-            return True
-        if _reinserts(loop, shift.target[1], facts) or any(
-            atom[0] in ("true", "false") and atom[1][0] == "call" and shift.value in atom[1]
-            for atom in shift.conditions
-        ):
-            return True
+        if shift.loop is loop and _are_neighbours(shift.target, shift.value) and shift.value[2] != ZERO:
+            if any(
+                mentions(item, shift.value) and other[0] != "const" for item, other in comparisons(shift.conditions)
+            ):
+                return mentions_any(shift.target[2], loop.counters)
+            if _reinserts(loop, shift.target[1], facts):
+                return True
     return False
 
 
@@ -128,47 +121,55 @@ def _reinserts(loop: Loop, array: Term, facts: Facts) -> bool:
 
 def _inserts_by_library(facts: Facts) -> bool:
     """A scan for the current item's place, and a list's own insertion."""
-    for put in facts.puts:
-        for outer in put.loops if put.end == "inside" else ():
-            items = [part for part in elements(put.value) if part[2] in outer.counters]
-            if any(
-                test.loop is not outer
-                and test.target[0] == "<"
-                and mentions_any(left, items)
-                and holder(right) == put.target
-                for test in outer.tests
-                for left, right in sides(test.target)
-            ):
-                return True
-    return False
+    return any(
+        mentions_any(item, [part for part in elements(put.value) if part[2] in outer.counters])
+        and holder(other) == put.target
+        for put in facts.puts
+        if put.end == "inside"
+        for outer in put.loops
+        for inner in outer.loops
+        for item, other in inner.compared
+    )
 
 
 def insertion_sort(facts: Facts, file: File) -> bool:
     return _passes(facts, file, inserts) or _inserts_by_library(facts)
 
 
-def extreme_of(loop: Loop) -> list[tuple[Term, Term]]:
-    """The variables in which a loop keeps its least or greatest element, or the place of it, with that element."""
+def _follows_item(loop: Loop) -> bool:
+    """Swaps towards the front, with a variable that keeps up with the item."""
+    return any(
+        orders(swap.event.conditions, item, before)
+        and loop.counters.get(before[2]) == -1
+        and (before[2] in loop.values(item[2]) or loop.counters.get(item[2]) == -1)
+        for swap in _swaps(loop)
+        if swap.first[0] == swap.second[0] == "at"
+        for item, before in permutations(swap[:2])
+    )
+
+
+def extreme_of(loop: Loop) -> list[Term]:
+    """The variables in which a loop keeps its least or greatest element, or the place of it."""
     cursors = [*loop.counters, *(advance.target for advance in loop.advances)]
-    kept = [write for write in loop.writes if write.loop is loop and write.is_conditional and write.target[0] == "var"]
-    holders = [write.target for write in kept if write.target not in cursors]
+    kept = [
+        write
+        for write in loop.writes
+        if write.loop is loop
+        and write.is_conditional
+        and write.target[0] in ("var", "field")
+        and write.target not in cursors
+    ]
+    holders = [write.target for write in kept]
     return [
-        (write.target, item)
+        write.target
         for write in kept
-        if write.target in holders and mentions_any(write.value, cursors)
-        for atom in write.guards
-        for item, best in (
-            sides(atom) if atom[0] == "<" else sides(("<", *atom[1][-2:])) if _is_predicate(atom) else ()
-        )
+        if mentions_any(write.value, cursors)
+        for item, best in comparisons(write.guards)
         if item[0] != "var"
         and mentions_any(item, cursors)
         and mentions_any(best, holders)
         and not mentions_any(best, cursors)
     ]
-
-
-def _is_predicate(atom: Term) -> bool:
-    return atom[0] in ("true", "false") and atom[1][0] == "call" and len(atom[1]) >= 5
 
 
 def selects(facts: Facts, _: File | None = None) -> bool:
@@ -179,7 +180,7 @@ def _exchanges(loop: Loop, _: Facts) -> bool:
     """The variant that swaps each smaller item into the current place at once."""
     return loop.outer is not None and any(
         swap.event.loop is loop
-        and _compares(swap.event.guards, swap.first, swap.second)
+        and orders(swap.event.guards, swap.first, swap.second)
         and holder(fixed) == holder(moving)
         and fixed[0] == "at"
         and fixed[2] in loop.outer.counters
@@ -195,7 +196,7 @@ def selection_sort(facts: Facts, file: File) -> bool:
         own = body if isinstance(body, Loop) else None
         if not (body.stores or body.takes or _swaps(body)):
             continue
-        chosen = [kept for loop in body.loops if loop.outer is own for kept, _ in extreme_of(loop)]
+        chosen = [kept for loop in body.loops if loop.outer is own for kept in extreme_of(loop)]
         for call in body.calls:
             is_builtin = call.target[1] in ("min", "max", "min_element", "max_element") and len(call.value) == 2
             if call.loop is own and (is_builtin or call.target[1] in ("min_element", "max_element")):
@@ -212,7 +213,7 @@ def selection_sort(facts: Facts, file: File) -> bool:
 def _moves_out(body: Region, chosen: list[Term]) -> bool:
     """Whether the chosen item is swapped into place, or taken out and appended to another list."""
     if any(mentions_any(swap.first, chosen) or mentions_any(swap.second, chosen) for swap in _swaps(body)):
-        return not any(sifts(loop) for loop in [body])
+        return not sifts(body)
     if any(
         mentions_any(store.target[2], chosen) and holder(store.value) == store.target[1] and store.value[0] == "at"
         for store in body.stores
@@ -225,133 +226,148 @@ def _moves_out(body: Region, chosen: list[Term]) -> bool:
     )
 
 
-def _heads(term: Term) -> list[Term]:
-    return [part[1] for part in parts(term) if part[0] in ("at", "end", "field")]
+def _is_head(value: Term, compared: Term) -> bool:
+    """Whether a value that is passed on is the one that was compared, or holds it."""
+    if value[0] == "end":
+        return any(holder(part) == value[1] for part in parts(compared))
+    if value[0] == "var":
+        return any(part[:2] == ("field", value) for part in parts(compared))
+    if value[0] in ("either", "+", "list"):
+        return any(_is_head(each, compared) for each in value[1:] if type(each) is tuple)
+    return value[0] == "at" and mentions(compared, value)
 
 
 def merges(facts: Facts, _: File | None = None) -> bool:
     """Whether it repeatedly passes on the smaller of two heads."""
     for body in facts.bodies:
-        outputs = [event for event in (*body.writes, *body.puts) if event.guards and event.target[0] != "+"]
-        for first, second in combinations(outputs[:40], 2):
-            if first.target != second.target or first.value == second.value:
-                continue
-            for atom in first.guards:
-                if atom[0] == "<" and negate(atom) in second.guards and _passes_on(atom, first, second, body):
-                    return True
+        moved = [write for write in body.writes if write.target[0] != "var" or body is facts]
+        outputs = [event for event in (*moved, *body.puts, *body.exits) if event.guards or event.value[0] == "either"]
+        for left, right in body.compared[:_MOST_COMPARISONS]:
+            firsts, seconds = ([event for event in outputs if _is_head(event.value, side)] for side in (left, right))
+            if left != right and any(
+                first.target == second.target
+                and (first is not second or first.value[0] == "either")
+                and (first is second or first.guards != second.guards)
+                for first in firsts
+                for second in seconds
+            ):
+                return True
     return False
-
-
-def _passes_on(atom: Term, first: Event, second: Event, body: Region) -> bool:
-    if first.target[0] == "var" and first in body.writes:
-        return False
-    return any(
-        _is_head(first.value, left) and _is_head(second.value, right) and holder(first.value) != first.target
-        for left, right in sides(atom)
-    )
-
-
-def _is_head(value: Term, compared: Term) -> bool:
-    if value[0] == "end":
-        return value[1] in _heads(compared)
-    return (
-        value != compared
-        if value[0] == "var" and mentions(compared, value)
-        else mentions(compared, value) and value[0] == "at"
-    )
-
-
-def _halves(facts: Facts) -> bool:
-    return any(part[0] == "/" and part[2] == TWO for part in facts.terms)
-
-
-def merge_sort(facts: Facts, file: File) -> bool:
-    if facts.branching:
-        if any(merges(each) for each in file.reach(facts)):
-            return True
-        return _halves(facts) and any(_joins(facts, file, *pair) for pair in facts.branching)
-    doubling = [
-        loop for loop in facts.loops if any(write.value == add(write.target, write.target) for write in loop.writes)
-    ]
-    return any(merges(facts) or any(merges(helper) for helper in file.called(loop.calls)) for loop in doubling)
 
 
 def _joins(facts: Facts, file: File, first: Event, second: Event) -> bool:
     """Whether two halves, once done, are put in order by something that is not plainly a merge."""
     later = [call for call in facts.calls if call.order > second.order and call.callee is not facts.function]
-    joiners = file.called(later)
-    if any(loop.order > second.order for loop in facts.loops):
-        joiners.append(facts)
-    if any(_reorders(loop) for each in joiners for loop in each.loops):
-        return not any(
-            call.order < first.order and partitions(each)
-            for call in facts.calls
-            for each in file.called([call])
-            if each is not facts
-        )
+    loops = [loop for loop in facts.loops if loop.order > second.order]
+    loops += [
+        loop for helper in file.called(later) for each in file.reach(helper) if each is not facts for loop in each.loops
+    ]
+    if any(_reorders(loop) for loop in loops):
+        return True
     return any(
         not call.callee
-        and call.target[2]
-        and first.target in call.value
-        and second.target in call.value
-        and "slice" in (part[0] for part in parts(first.target))
+        and (
+            call.target[1] == "inplace_merge"
+            or (
+                call.target[3:] == (first.target, second.target)
+                and call.target[2]
+                and any(part[0] == "slice" for part in parts(first.target))
+            )
+        )
         for call in later
     )
 
 
 def _reorders(loop: Loop) -> bool:
     moved = [event for event in (*loop.stores, *loop.puts) if event.value[0] in ("at", "end") and event.is_conditional]
+    return any(elements(left) and elements(right) for event in moved for left, right in comparisons(event.guards))
+
+
+def merge_sort(facts: Facts, file: File) -> bool:
+    if facts.branching:
+        if any(merges(each) for each in file.reach(facts)):
+            return True
+        return any(_is_halved(pair[0]) and _joins(facts, file, *pair) for pair in facts.branching)
+    doubling = [
+        loop for loop in facts.loops if any(write.value == add(write.target, write.target) for write in loop.writes)
+    ]
+    return any(loop.loops and (merges(facts) or any(map(merges, file.called(loop.calls)))) for loop in doubling)
+
+
+def _is_halved(call: Event) -> bool:
+    """Whether a call gets a fixed half, rather than a side of a pivot."""
+    found = parts(call.value)
+    return any(part[0] == "/" and part[2] == TWO for part in found) and not any(
+        part[0] == "new" or (part[0] == "call" and not isinstance(part[1], str)) for part in found
+    )
+
+
+def _partitions_in_place(loop: Loop) -> bool:
+    """Items are compared with a pivot and change places in their array."""
+    places = [root(swap.first) for swap in _swaps(loop)]
+    places += [store.target[1] for store in loop.stores if store.value[:2] == store.target[:2]]
     return any(
-        all(_heads(side) for side in atom[1:]) if atom[0] == "<" else _is_predicate(atom)
-        for event in moved
-        for atom in event.guards
+        pivot[0] not in ("const", "len")
+        and any(
+            mentions_any(part, loop.cursors) and (root(part) in places or part in places)
+            for part in parts(item)
+            if holder(part)
+        )
+        for item, pivot in (loop.compared if places else ())
+    )
+
+
+def _collected(facts: Facts) -> set[Term]:
+    """The lists that receive the items on one side of a pivot."""
+    return {
+        put.target
+        for put in facts.puts
+        if put.loop and put.value[0] in ("at", "end", "field")
+        for item, pivot in comparisons(put.guards)
+        if mentions(item, put.value) and pivot[0] != "const" and not mentions_any(pivot, put.loop.cursors)
+    }
+
+
+def _relinks_around_pivot(loop: Loop) -> bool:
+    nodes = [advance.target for advance in loop.advances] + [
+        write.target for write in loop.writes if write.value[:2] == ("field", write.target)
+    ]
+    return any(
+        write.target[0] == "field"
+        and write.value in nodes
+        and item[:2] == ("field", write.value)
+        and not loop.varies(pivot)
+        for write in loop.writes
+        for item, pivot in comparisons(write.guards)
     )
 
 
 def partitions(facts: Facts, _: File | None = None) -> bool:
-    """Whether it compares each item with a pivot, and moves or collects items accordingly."""
-    for loop in facts.loops:
-        whole = loop.chain[-1]
-        if not (whole.stores or loop.puts or _swaps(whole) or whole.advances):
-            continue
-        cursors = [*loop.steps, *(advance.target for advance in loop.advances)]
-        for test in loop.tests:
-            atom = ("<", *test.target[1][-2:]) if _is_predicate(test.target) else test.target
-            for item, pivot in sides(atom) if atom[0] == "<" else ():
-                is_item = any(part[0] in ("at", "field") and mentions_any(part, cursors) for part in parts(item))
-                if is_item and pivot[0] not in ("const", "len") and not mentions_any(pivot, cursors):
-                    return True
-    return False
+    return (
+        any(_partitions_in_place(loop) or _relinks_around_pivot(loop) for loop in facts.loops)
+        or len(_collected(facts)) > 1
+    )
 
 
 def quick_sort(facts: Facts, file: File) -> bool:
     if not facts.recursions:
         return any(_stacks_ranges(loop, facts, file) for loop in facts.loops if loop.puts or len(loop.stores) > 3)
-    pairs = facts.branching or [
-        (call, call) for call in facts.recursions if call.loop and call.loop.over is None and not call.loop.counters
-    ]
+    # One side may be left to a loop instead of a second call.
+    pairs = facts.branching or [(call, call) for call in facts.recursions if call.loop and not call.loop.counters]
     for first, second in pairs:
+        if _is_halved(first) or (first.loop and first.loop.over):
+            continue
+        sides_kept = _collected(facts)
+        if all(mentions_any(call.value, sides_kept) for call in (first, second)) and len(sides_kept) > 1:
+            return True
         earlier = [call for call in facts.calls if call.order < second.order and call.callee is not facts.function]
         helpers = [each for helper in file.called(earlier) for each in file.reach(helper) if each is not facts]
-        is_own = any(loop.order < second.order for loop in facts.loops) and partitions(facts)
-        if first.loop and first is not second and first.loop.counters:
-            continue
-        if (is_own or any(map(partitions, helpers))) and _rearranges([facts, *helpers], first) and not merges(facts):
-            return True
+        own = [loop for loop in facts.loops if loop.order < second.order and loop not in second.loops]
+        if any(map(partitions, helpers)) or any(
+            _partitions_in_place(loop) or _relinks_around_pivot(loop) for loop in own
+        ):
+            return not any(map(merges, file.reach(facts)))
     return False
-
-
-def _rearranges(reach: list[Facts], call: Event) -> bool:
-    """Whether items change places in an array, or the recursion is handed what was collected."""
-    return any(
-        _swaps(each)
-        or any(store.value[0] == "at" and store.value[1] == store.target[1] for store in each.stores)
-        or any(
-            put.guards and put.value[0] in ("at", "end") and (each is not reach[0] or mentions(call.value, put.target))
-            for put in each.puts
-        )
-        for each in reach
-    )
 
 
 def _stacks_ranges(loop: Loop, facts: Facts, file: File) -> bool:

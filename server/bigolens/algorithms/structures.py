@@ -2,11 +2,27 @@
 
 from itertools import combinations
 
+from bigolens import ir
+from bigolens.algorithms.expressions import PRINTS
 from bigolens.algorithms.facts import Event, Facts, Loop
 from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import THIS, Term, elements, holder, linear, mentions, mentions_any, parts, sides
+from bigolens.algorithms.heaps import is_sift
+from bigolens.algorithms.terms import (
+    NULL,
+    THIS,
+    Term,
+    elements,
+    holder,
+    linear,
+    mentions,
+    mentions_any,
+    parts,
+    sides,
+)
 
-_MOST_NODE_FIELDS = 5
+_MOST_NODE_FIELDS = 4
+_COLLECTIONS = {"[]", "List", "ArrayList", "list", "vector", "Set", "Map", "Array"}
+_HASHES = {"hash", "hashCode"}
 
 
 def _own(facts: Facts, events: list[Event]) -> list[Event]:
@@ -42,127 +58,192 @@ def _tree_links(file: File) -> set[str]:
     return links
 
 
-def _relinked(facts: Facts) -> set[str]:
-    """The links that the function splices: `a.link = b.link`, or a node put before or after another."""
+def _spliced(facts: Facts) -> set[str]:
+    """The links that the function rewires: `a.link = b.link.link`, or a node put before or after another."""
     found = set()
-    writes = _own(facts, facts.writes)
-    for write in writes:
+    for write in _own(facts, facts.writes):
         match write.target, write.value:
             case ("field", ("field", _, name), same), _ if name == same:
                 found.add(name)
             case ("field", _, name), ("field", ("field", _, inner), same) if name == same == inner:
                 found.add(name)
-            case ("field", node, name), value if node != THIS and value[0] != "const":
-                # The old holder of either end moves to the other: a push, an append or a reversal.
-                pushes = node in facts.values(value) and value[0] in ("var", "field")
-                appends = node != value and (value in facts.values(node) or write.target in facts.values(node))
-                between = value[0] == "field" and value[2] == name and node in facts.values(value)
-                if pushes or appends or between:
+            case ("field", node, name), value if node not in (THIS, value) and value[0] != "const":
+                # Whatever held one of the two nodes then holds the other.
+                later = [other for other in facts.writes if other.order > write.order]
+                pushes = any(other.target == value and other.value == node for other in later) and not any(
+                    other.value == value
+                    for other in facts.writes
+                    if other.target[0] == "field" and other.target[1] == THIS
+                )
+                appends = any(other.target == node and other.value in (value, write.target) for other in later)
+                if pushes or appends:
                     found.add(name)
-            case ("field", owner, _), ("field", old, name) if owner == THIS and old == write.target:
-                found.add(name)
     return found
 
 
+def _stepped(facts: Facts) -> set[str]:
+    """The links that the function follows, or along which it drops a first node."""
+    dropped = {write.value[2] for write in _own(facts, facts.advances)}
+    return dropped | {name for _, _, name in _followed(facts)}
+
+
+def _is_node(owner: ir.Class) -> bool:
+    """Whether a class is a value and a link or two, with no collection of children."""
+    return len(owner.fields) <= _MOST_NODE_FIELDS and not any(
+        (field.type and field.type.args and field.type.name in _COLLECTIONS)
+        or any(isinstance(value, ir.Literal) for value, _ in field.assignments)
+        for field in owner.fields.values()
+    )
+
+
 def _list_links(file: File) -> set[str]:
-    """The links that this file splices, or both follows and sets."""
-    links = {name for facts in file.examined for name in _relinked(facts)}
+    """The links that this file rewires, or follows and either sets or declares in a small class."""
+    links = {name for facts in file.examined for name in _spliced(facts)}
+    stepped = {name for facts in file.examined for name in _stepped(facts)}
+    if not links and not stepped:
+        return links
     followed = {name for facts in file.examined for _, _, name in _followed(facts)}
-    if followed:
-        links |= followed & {
-            write.target[2]
-            for facts in file.examined
-            for write in facts.writes
-            if write.target[0] == "field" and write.target[1] != THIS
-        }
-        for owner in file.module.classes:
-            if len(owner.fields) <= _MOST_NODE_FIELDS:
-                links |= followed & owner.fields.keys()
-    return links - file.once(_tree_links) if links else links
+    written = {
+        write.target[2]
+        for facts in file.examined
+        for write in facts.writes
+        if write.target[0] == "field" and write.target[1] != THIS
+    }
+    of_nodes = {name for owner in file.module.classes if _is_node(owner) for name in owner.fields}
+    of_others = {name for owner in file.module.classes for name in owner.fields} - of_nodes
+    links |= (stepped & of_nodes) | ((followed & written) - of_others)
+    return links - file.once(_tree_links)
+
+
+def _wraps_first(facts: Facts) -> bool:
+    """`first = Node(value, first)`."""
+    return any(
+        write.target[0] == "field"
+        and write.value[0] in ("new", "call", "list")
+        and any(write.target in (each, each[-1]) for each in write.value[1:] if type(each) is tuple)
+        for write in _own(facts, facts.writes)
+    )
+
+
+def _chains(file: File) -> set[ir.Function]:
+    """The functions whose lists are a hash map's buckets."""
+    users = [facts for facts in file.examined if hash_map(facts, file)]
+    owners = {facts.function.owner for facts in users} - {None}
+    helpers = {helper.function for facts in users for helper in file.reach(facts)}
+    return helpers | {function for function in file.module.functions if function.owner in owners}
 
 
 def linked_list(facts: Facts, file: File) -> bool:
-    used = _relinked(facts) | {name for _, _, name in _followed(facts)}
+    used = _spliced(facts) | _stepped(facts)
     if not used:
+        return _wraps_first(facts) and any(
+            other.function.owner is facts.function.owner and _stepped(other) and linked_list(other, file)
+            for other in file.examined
+        )
+    if _finds_root(facts, file) or facts.function in file.once(_chains):
         return False
     if used & file.once(_list_links):
-        return not _finds_root(facts, file)
-    # A bare walk over nodes that are defined elsewhere.
-    return (
-        not facts.calls
-        and len(facts.function.params) > 0
-        and not used & file.once(_tree_links)
-        and any(
-            ("true", cursor) in step.conditions or ("true", step.value) in step.conditions
-            for step, cursor, _ in _followed(facts)
-        )
-        and not any(name in owner.fields for name in used for owner in file.module.classes)
+        return True
+    # A bare walk from a given node, whose class is out of sight.
+    is_declared = any(name in owner.fields for name in used for owner in file.module.classes)
+    return not (
+        is_declared
+        or any(call.target[1] not in PRINTS for call in facts.calls if call not in facts.recursions)
+        or used & file.once(_tree_links)
+    ) and any(
+        {("true", cursor), ("true", step.value)} & set(step.conditions)
+        and (cursor in facts.params or step.loop.starts.get(cursor) in facts.params if step.loop else True)
+        for step, cursor, _ in _followed(facts)
     )
 
 
 def _is_slot(index: Term, facts: Facts, file: File, depth: int = 0) -> bool:
     """Whether a position is a key's hash, reduced to the size of the table."""
-    if index[0] in ("%", "&"):
-        hashed = index[1] if index[0] == "%" else index
-        is_ring = hashed[0] in ("+", "field") and any(each[:2] == ("field", THIS) for each in linear(hashed)[1])
-        is_hash = any(part[0] == "call" or (part[0] == "field" and part[2] == "hashCode") for part in parts(hashed))
-        if index[0] == "&" and not is_hash:
-            return False
-        return (
-            is_hash
-            or (not is_ring and mentions_any(hashed, facts.derived(facts.params)))
-            or (depth > 0 and not is_ring and bool(facts.loops))
+    if index[0] in ("%", "&") and index[1][0] != "const":
+        is_hashed = any(part[0] in ("call", "field") and _HASHES & set(part[1:3]) for part in parts(index))
+        if index[0] == "&":
+            return is_hashed or (any(linear(side)[0] == -1 for side in index[1:]) and mentions_any(index, facts.params))
+        is_ring = any(each[:2] == ("field", THIS) for each in linear(index[1])[1])
+        return is_hashed or (
+            not is_ring and (mentions_any(index[1], facts.derived(facts.params)) or bool(depth and facts.loops))
         )
     if depth > 2:
         return False
-    if index[0] == "var":
-        return any(_is_slot(value, facts, file, depth + 1) for value in facts.values(index))
     if index[0] == "call" and not isinstance(index[1], str):
         helper = file.facts(index[1])
         return any(_is_slot(way.value, helper, file, depth + 1) for way in helper.results)
     inner = (
-        index[3:]
-        if index[:2] == ("call", "abs")
-        else index[1:]
-        if index[0] == "either"
-        else linear(index)[1]
-        if index[0] == "+"
-        else ()
+        facts.values(index)
+        if index[0] == "var"
+        else [each for each in index[1:] if type(each) is tuple]
+        if index[0] in ("+", "either") or index[:2] == ("call", "abs")
+        else []
     )
     return any(_is_slot(each, facts, file, depth + 1) for each in inner)
 
 
 def _slots(facts: Facts, file: File) -> list[Term]:
-    """The subscripts of a lasting table by a hash."""
-    return [
+    """The subscripts of a lasting table by a hash, the position being worked out here or handed to a helper."""
+    if not facts.params:
+        return []
+    slots = [
         part
         for part in facts.subscripts
         if part[1][0] in ("field", "var")
-        and not (part[1][0] == "var" and part[1] in facts.assigned and facts.function.name)
-        if _is_slot(part[2], facts, file)
+        and (part[1][0] == "field" or part[1] not in facts.assigned)
+        and _is_slot(part[2], facts, file)
     ]
+    for call in facts.calls:
+        if call.callee and call.callee.owner is facts.function.owner:
+            given = [
+                position
+                for position, argument in enumerate(call.value[1:])
+                if argument[0] in ("%", "&", "call") and _is_slot(argument, facts, file)
+            ]
+            helper = file.facts(call.callee) if given else facts
+            slots += [
+                part
+                for part in helper.subscripts
+                for position in given
+                if part[2] in helper.params[position : position + 1]
+            ]
+    return slots
+
+
+def _base(place: Term, facts: Facts) -> list[Term]:
+    """A place, what holds it, and what those were first set to."""
+    found = [place]
+    while owner := holder(found[-1]):
+        found.append(owner)
+    return found + facts.values(found[-1])
 
 
 def _hash_tables(file: File) -> set[Term]:
-    """The tables into whose slots a key, or something made from a parameter, is put."""
+    """The tables into whose slots something made from a parameter is put."""
     tables = set()
     for facts in file.examined:
-        if slots := _slots(facts, file):
+        for slot in _slots(facts, file):
             given = facts.derived(facts.params)
-            places = facts.derived(slots)
-            for event in (*facts.writes, *facts.puts, *facts.calls):
-                is_kept = event.target[0] != "var" or event in facts.puts
-                if (
-                    is_kept
-                    and mentions_any(event.target, places)
-                    and mentions_any(event.value, given)
-                    and not mentions(event.value, event.target)
-                ):
-                    tables |= {
-                        slot[1]
-                        for slot in slots
-                        if slot[1] not in facts.params or len(facts.params) <= 3 and not facts.loops
-                    }
+            kept = [
+                (event.target, event.value)
+                for event in (*facts.writes, *facts.puts)
+                if event.target[0] != "var" or event.end
+            ]
+            kept += [
+                (call.target[3], call.value)
+                for call in facts.calls
+                if call.callee or len(call.target) > 4
+                if len(call.target) > 3
+            ]
+            if slot not in facts.subscripts or any(
+                slot in _base(place, facts)
+                and (mentions_any(value, given) or value in facts.assigned)
+                and not (value[0] == "+" and mentions(value, place))
+                and value != ("list", slot)
+                for place, value in kept
+            ):
+                if slot[1] not in facts.params or not any(loop.counters for loop in facts.loops):
+                    tables.add(slot[1])
     return tables
 
 
@@ -187,7 +268,11 @@ def _descends_by_symbol(loop: Loop, facts: Facts) -> bool:
             if child[0] != "at" or mentions(child[2], cursor) or not loop.varies(child[2]):
                 continue
             grows = any(store.target == child for store in loop.stores)
-            is_path = loop.over is not None and loop.over[:2] in (("call", "split"), ("slice", ("call", "split")))
+            is_path = any(
+                part[:2] == ("call", "split")
+                for over in (loop.over or NULL, *facts.values(loop.over or NULL))
+                for part in parts(over)
+            )
             if child[1][:2] == ("field", cursor) and not is_path:
                 return True
             if grows and not is_path and (child[1] == cursor or child[1][::2] == ("at", cursor)) and elements(child[2]):
@@ -268,3 +353,13 @@ def _joined(file: File) -> set[object]:
 
 def union_find(facts: Facts, file: File) -> bool:
     return _finds_root(facts, file) or bool(_roots_joined(facts, file))
+
+
+def is_structure_part(facts: Facts) -> bool:
+    """Whether a function looks like the working part of a list, a hash map, a heap or disjoint sets."""
+    return bool(
+        is_hash_function(facts)
+        or _spliced(facts)
+        or _stepped(facts)
+        or (facts.bodies and (_climbs(facts) or is_sift(facts)))
+    )

@@ -11,6 +11,7 @@ A condition is a run of atoms: ("<", a, b) for any ordering, ("==", a, b), ("!="
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from bigolens import ir
@@ -87,6 +88,9 @@ def binary(operator: str, left: Term, right: Term) -> Term:
 
 
 def _ordering(small: Term, large: Term) -> Term:
+    if ZERO in (small, large) and sorted(linear(difference := add(large, small, -1))[1].values()) == [-1, 1]:
+        lesser, greater = sorted(linear(difference)[1], key=linear(difference)[1].__getitem__)
+        return ("<", lesser, greater)
     if _is_three_way(small) and large[0] == "const":
         return ("<", small[-2], small[-1])
     if _is_three_way(large) and small[0] == "const":
@@ -129,11 +133,13 @@ def atoms(test: Term, holds: bool = True) -> tuple[Term, ...]:
     return (("true" if holds else "false", test),)
 
 
-def parts(term: Term) -> list[Term]:
+@lru_cache(maxsize=4096)
+def parts(term: Term) -> tuple[Term, ...]:
     """The term and every term inside it."""
-    found = [term]
-    for part in found:
-        found.extend([inner for inner in part if type(inner) is tuple])
+    found: tuple[Term, ...] = (term,)
+    for inner in term:
+        if type(inner) is tuple:
+            found += parts(inner)
     return found
 
 
@@ -142,8 +148,7 @@ def mentions(term: Term, part: Term) -> bool:
 
 
 def mentions_any(term: Term, wanted: Iterable[Term]) -> bool:
-    inside = parts(term)
-    return any(part in inside for part in wanted)
+    return any(map(parts(term).__contains__, wanted))
 
 
 def elements(term: Term) -> list[Term]:
@@ -178,11 +183,23 @@ def sides(atom: Term) -> tuple[tuple[Term, Term], ...]:
     return ((atom[1], atom[2]), (atom[2], atom[1])) if len(atom) == 3 else ()
 
 
+def comparisons(conditions: Iterable[Term]) -> list[tuple[Term, Term]]:
+    """The pairs, in both orders, that conditions order: by an operator, or by a function that is handed both."""
+    pairs: list[tuple[Term, Term]] = []
+    for atom in conditions:
+        if atom[0] not in ("<", "true", "false", "==", "!="):
+            continue
+        asked = [side for side in atom[1:] if side[0] in ("call", "<=>", "either") and len(side) > 2]
+        if atom[0] == "<" and not (asked and any(side[0] == "const" for side in atom[1:])):
+            pairs += sides(atom)
+        elif asked and (atom[0] in ("true", "false") or any(side[0] == "const" for side in atom[1:])):
+            inner = [
+                part for part in parts(asked[0]) if part[0] in ("<", "<=>") or (part[0] == "call" and len(part) > 4)
+            ]
+            pairs += [pair for part in inner for pair in sides(("<", *part[-2:]))]
+    return pairs
+
+
 def orders(conditions: Iterable[Term], first: Term, second: Term) -> bool:
     """Whether a condition orders the two values, or keys taken from them."""
-    return any(
-        mentions(left, first) and mentions(right, second)
-        for atom in conditions
-        if atom[0] == "<"
-        for left, right in sides(atom)
-    )
+    return any(mentions(left, first) and mentions(right, second) for left, right in comparisons(conditions))
