@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,6 +13,12 @@ from typing import TYPE_CHECKING
 
 from bigolens import ir, languages
 from bigolens.analysis import Analysis, Analyzer
+from bigolens.contracts.comments import Comments
+from bigolens.contracts.demands import demands_of
+from bigolens.contracts.directives import read_directives
+from bigolens.contracts.documented import check_statements
+from bigolens.contracts.rules import WORSE
+from bigolens.contracts.verdicts import Demand, judge
 from bigolens.report import FileReport
 from bigolens.settings import Settings
 from bigolens.workspace import Workspace
@@ -27,13 +34,14 @@ class Result:
     report: FileReport
     """Complete without the model: show it at once."""
     analysis: Analysis | None = None
-    """None where the report has an `error`."""
+    """None where the report has an `error`. Its own report lacks the verdicts."""
+    demands: list[Demand] = field(default_factory=list)
 
     def with_model(self, units: list[Unit], predictions: list[Prediction]) -> FileReport:
         """A new report with the model's results joined and the constraints judged again."""
         from bigolens.inference.join import join
 
-        return join(self.report, units, predictions)
+        return judge(join(self.analysis.report, units, predictions), self.demands) if self.analysis else self.report
 
 
 class Pipeline:
@@ -53,14 +61,45 @@ class Pipeline:
         return self._run(path, language, lambda: self.workspace.update(path, text, language))
 
     def _run(self, path: str, language: str | None, lower: Callable[[], ir.Module]) -> Result:
-        try:
-            analysis = self.analyzer.analyze(lower())
-        except languages.Refusal as refusal:
-            return Result(FileReport(path, language, str(refusal)))
-        except Exception as error:
-            _log.exception("Internal error in %s", path)
-            return Result(FileReport(path, language, f"internal error: {error!r}"))
-        for name, entry in (("bigolens.algorithms", "detect"), ("bigolens.findings", "attach")):
-            if find_spec(name) and (stage := getattr(import_module(name), entry, None)):
-                stage(analysis)
-        return Result(analysis.report, analysis)
+        failed = FileReport(path, language)
+        with guarded(failed, "the analysis"):
+            try:
+                return self._completed(self._analysis(lower()))
+            except languages.Refusal as refusal:
+                failed.error = str(refusal)
+        failed.error = failed.error or failed.internal_errors[0]
+        return Result(failed)
+
+    def _analysis(self, module: ir.Module) -> Analysis:
+        analysis = self.analyzer.analyze(module)
+        with guarded(analysis.report, "algorithm detection"):
+            import_module("bigolens.algorithms").detect(analysis)
+        return analysis
+
+    def _completed(self, analysis: Analysis) -> Result:
+        report, comments = analysis.report, Comments(analysis.module)
+        assert report.program is not None
+        with guarded(report, "the search for avoidable cost"):
+            if find_spec("bigolens.findings") and (attach := getattr(import_module("bigolens.findings"), "attach", 0)):
+                attach(analysis)
+        with guarded(report, "the check of stated bounds"):
+            check_statements(analysis, comments)
+        directives = read_directives(analysis, comments, self.settings)
+        for owner, problem in directives.problems:
+            (report.program if owner is None else report.functions[owner]).findings.append(problem)
+        for function in (report.program, *report.functions):
+            function.findings = [each for each in function.findings if not directives.ignores(each.rule, each.span)]
+            function.may_get_worse = directives.ignores(WORSE, function.name_span)
+        constraints = directives.constraints + [(None, each) for each in self.settings.constraints_for(report.path)]
+        demands = demands_of(analysis, constraints, self._analysis)
+        return Result(judge(report, demands), analysis, demands)
+
+
+@contextmanager
+def guarded(report: FileReport, stage: str) -> Iterator[None]:
+    """A fault of ours is logged and recorded, and costs only its own stage."""
+    try:
+        yield
+    except Exception as error:
+        _log.exception("Internal error in %s of %s", stage, report.path)
+        report.internal_errors.append(f"internal error in {stage}: {error!r}")

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 Basis = Literal["derived", "estimated", "unknown"]
 Severity = Literal["warning", "information"]
+Outcome = Literal["met", "broken", "uncertain"]
 
 CLASSES = ("constant", "logn", "linear", "nlogn", "quadratic", "cubic", "exponential")
 ALGORITHMS = (
@@ -90,6 +91,8 @@ class FunctionReport:
     unknown_calls: int = 0
     findings: list[Finding] = field(default_factory=list)
     has_syntax_error: bool = False
+    may_get_worse: bool = False
+    """Whether the user has switched off the comparison with a base revision."""
 
 
 @dataclass(slots=True)
@@ -97,6 +100,16 @@ class ClassReport:
     name: str
     span: Span
     algorithms: list[Algorithm] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Verdict:
+    """How the file, or one `function`, stands against a constraint such as `max-time O(n)`."""
+
+    constraint: str
+    function: str | None
+    outcome: Outcome
+    message: str
 
 
 @dataclass(slots=True)
@@ -109,3 +122,6 @@ class FileReport:
     algorithms: list[Algorithm] = field(default_factory=list)
     functions: list[FunctionReport] = field(default_factory=list)
     classes: list[ClassReport] = field(default_factory=list)
+    constraints: list[Verdict] = field(default_factory=list)
+    internal_errors: list[str] = field(default_factory=list)
+    """Faults of this tool that left the report incomplete."""

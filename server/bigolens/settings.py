@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -39,18 +39,25 @@ class Constraint(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fie
 
     def __post_init__(self) -> None:
         for key, limit in (("max-time", self.max_time), ("max-space", self.max_space)):
-            if limit is not None and parse_bound(limit) is None:
-                raise ValueError(f"{key}: `{limit}` is not a bound, such as `O(n log n)`")
+            bound = parse_bound("1" if limit is None else limit)
+            # Any word reads as a variable, so a misspelt `quadratic` would be a linear limit.
+            if bound is None or any(size.measure == "value" and len(size.root) > 1 for size in bound.sizes):
+                raise ValueError(f"{key}: `{limit}` is not a bound in one-letter variables, such as `O(n log n)`")
         _check_globs("paths", self.paths)
+        if not (self.max_time or self.max_space or self.require or self.forbid or self.forbid_calls):
+            raise ValueError("a constraint needs max-time, max-space, require, forbid or forbid-calls")
+
+    def check_algorithms(self, known: Collection[str]) -> None:
+        check_names("algorithm", map(algorithm_name, self.require + self.forbid), known)
 
 
 class Settings(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     exclude: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     """Rules that report nothing."""
-    model: bool | str = True
-    """Whether to use the shipped model, or the absolute folder of another."""
-    device: Literal["auto", "cpu", "cuda"] = "auto"
+    model: bool = True
+    own_algorithms: tuple[str, ...] = ()
+    """The names, beyond the built-in ones, that a retrained model knows."""
     costs: dict[str, str] = {}
     constraints: tuple[Constraint, ...] = ()
     root: str = ""
@@ -65,9 +72,8 @@ class Settings(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_field
                 )
 
     @property
-    def model_dir(self) -> Path | None:
-        """None for the shipped model."""
-        return Path(self.model) if isinstance(self.model, str) else None
+    def algorithms(self) -> tuple[str, ...]:
+        return (*ALGORITHMS, *map(algorithm_name, self.own_algorithms))
 
     def excludes(self, path: str | Path) -> bool:
         """A folder's path must end with a separator."""
@@ -83,7 +89,8 @@ class Settings(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_field
 
 def find(path: Path) -> Path | None:
     """The nearest settings file at or above `path`, within its repository."""
-    for folder in (start := Path(os.path.abspath(path)), *start.parents):
+    start = Path(os.path.abspath(path))
+    for folder in (start, *start.parents):
         if os.path.isfile(own := folder / "bigolens.toml"):
             return own
         if os.path.isfile(shared := folder / "pyproject.toml") and _table(shared) is not None:
@@ -104,8 +111,7 @@ def load(path: Path, overrides: Mapping[str, Any] | None = None) -> Settings:
     found = _validated(table, str(file))
     if overrides:
         found = _validated({**table, **overrides}, "Big-O Lens settings")
-    model = str(root / os.path.expanduser(found.model)) if isinstance(found.model, str) else found.model
-    return msgspec.structs.replace(found, root=str(root), model=model)
+    return msgspec.structs.replace(found, root=str(root))
 
 
 def check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None:
@@ -144,9 +150,12 @@ def _validated(table: dict[str, Any], origin: str) -> Settings:
         if isinstance(costs := table.get("costs"), dict):
             table = {**table, "costs": dict(_flattened(costs))}
         found = msgspec.convert(table, Settings)
-        if not isinstance(found.model, str):  # a retrained model may know other names
-            for each in found.constraints:
-                check_names("algorithm", map(algorithm_name, each.require + each.forbid), ALGORITHMS)
+        for each in found.constraints:
+            each.check_algorithms(found.algorithms)
+        if found.ignore:
+            from bigolens.rules import ignorable_rules
+
+            check_names("rule", found.ignore, ignorable_rules())
     except ValueError as error:
         raise SettingsError(f"{origin}: {str(error).replace('`$.', '`')}") from None
     return found

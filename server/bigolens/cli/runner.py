@@ -1,0 +1,134 @@
+"""Gets each target's finished report: from the cache if that is current, else from the workers and the model."""
+
+from __future__ import annotations
+
+import hashlib
+import sys
+from argparse import Namespace
+from collections import deque
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+from bigolens.cache import Cache, analyser_version
+from bigolens.cli.targets import Target
+from bigolens.cli.terminal import complain
+from bigolens.inference.client import ModelClient
+from bigolens.languages.limits import Refusal
+from bigolens.languages.sources import read_bytes
+from bigolens.report import FileReport
+from bigolens.workspace import is_current
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from bigolens.cli.workers import Draft
+    from bigolens.inference.units import Prediction
+
+_SECONDS_BEFORE_PROGRESS = 2
+_PROGRESS_SECONDS_IN_LOG = 30
+_FILES_THAT_NEED_MODEL = 10
+"""Among this many changed files, some function will be new to the model."""
+
+
+class _Entry(NamedTuple):
+    report: FileReport
+    dependencies: dict[str, str]
+
+
+_ENTRY = msgspec.msgpack.Decoder(_Entry)
+
+
+class Runner:
+    """`model_for` says for which files the model is asked: `all`, `constrained` or `none`."""
+
+    def __init__(self, options: Namespace, model_for: str) -> None:
+        self._jobs = options.jobs
+        self._model_for = model_for
+        self._cache = None if options.no_cache else Cache(complain)
+        self._model = None if model_for == "none" else ModelClient(options.model, options.device, self._cache, complain)
+        self._is_current = cache(lambda name, digest: is_current({name: digest}))
+
+    def close(self) -> None:
+        if self._model:
+            self._model.close()
+
+    def run(self, targets: list[Target], is_cached: bool = True) -> list[FileReport]:
+        keys = {target.path: key for target in targets if is_cached and (key := self._key(target))}
+        done = {path: found for path, key in keys.items() if (found := self._cached(key))}
+        if missing := [target for target in targets if target.path not in done]:
+            from tqdm import tqdm
+
+            # Where standard error is a log, a line now and then is enough.
+            pace = (_SECONDS_BEFORE_PROGRESS, 0.2) if sys.stderr.isatty() else (_PROGRESS_SECONDS_IN_LOG,) * 2
+            tqdm.monitor_interval = 0  # no thread, as the workers are forked
+            with tqdm(total=len(missing), unit="file", leave=False, delay=pace[0], mininterval=pace[1]) as progress:
+                for target, analysed, is_complete in self._fresh(missing):
+                    done[target.path] = analysed
+                    # The file may have been saved since its key was made.
+                    if self._cache and is_complete and (key := keys.get(target.path)) and key == self._key(target):
+                        self._cache.set(key, msgspec.msgpack.encode(analysed))
+                    progress.update()
+        return [done[target.path].report for target in targets]
+
+    def _key(self, target: Target) -> str | None:
+        if not self._cache:
+            return None
+        try:
+            digest = hashlib.sha256(read_bytes(target.path))
+        except Refusal:
+            return None
+        model = self._model and (self._model.version, self._model_for)
+        digest.update(ascii((target.path, target.project, model, analyser_version())).encode())
+        return f"report:{digest.hexdigest()}"
+
+    def _cached(self, key: str) -> _Entry | None:
+        if not (stored := self._cache and self._cache.get(key)):
+            return None
+        try:
+            found = _ENTRY.decode(stored)
+        except msgspec.DecodeError:
+            return None
+        return found if all(self._is_current(*each) for each in found.dependencies.items()) else None
+
+    def _fresh(self, targets: list[Target]) -> Iterator[tuple[Target, _Entry, bool]]:
+        """The model works on one batch while the workers go on with the next."""
+        from bigolens.cli.workers import Workers
+
+        waiting: deque[tuple[list[tuple[Target, Draft]], Future[list[Prediction] | None]]] = deque()
+        with closing(Workers(targets, self._model_for, self._jobs)) as workers:
+            if self._model and self._model_for == "all" and len(targets) > _FILES_THAT_NEED_MODEL:
+                self._model.warm_up()
+            for batch in workers.drafts():
+                if self._model and (units := [unit for _, draft in batch for unit in draft.units]):
+                    waiting.append((batch, self._model.predict(units)))
+                else:
+                    yield from _finished(batch, [])
+                while waiting and waiting[0][1].done():
+                    batch, answer = waiting.popleft()
+                    yield from _finished(batch, answer.result())
+        for batch, answer in waiting:
+            yield from _finished(batch, answer.result())
+
+
+def _finished(
+    batch: list[tuple[Target, Draft]], predictions: list[Prediction] | None
+) -> Iterator[tuple[Target, _Entry, bool]]:
+    """With each result, whether it is complete enough to keep."""
+    from bigolens.contracts.verdicts import judge
+    from bigolens.inference.join import join
+    from bigolens.pipeline import guarded
+
+    start = 0
+    for target, draft in batch:
+        report, end = draft.report, start + len(draft.units)
+        if predictions and draft.units:
+            with guarded(report, "joining the model's results"):
+                report = join(report, draft.units, predictions[start:end])
+        start = end
+        report = judge(report, draft.demands)
+        lacks_model = predictions is None and bool(draft.units)
+        yield target, _Entry(report, draft.dependencies), not (report.error or report.internal_errors or lacks_model)

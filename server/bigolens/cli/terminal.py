@@ -1,0 +1,105 @@
+"""Results as text for people."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from bigolens import languages, wording
+from bigolens.report import FileReport, Finding, FunctionReport, Note
+
+_CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_WIDEST_EXCERPT = 160
+
+
+def printable(text: str) -> str:
+    """Source text and file names must not steer the terminal."""
+    return text if text.isprintable() else _CONTROLS.sub("?", text)
+
+
+def complain(message: str) -> None:
+    print(f"bigolens: {printable(message)}", file=sys.stderr)
+
+
+def findings_of(report: FileReport) -> list[tuple[FunctionReport, Finding]]:
+    holders = (report.program, *report.functions) if report.program else ()
+    return sorted(((each, finding) for each in holders for finding in each.findings), key=lambda pair: pair[1].span)
+
+
+@lru_cache(maxsize=4)
+def source_lines(path: str) -> list[str]:
+    try:
+        return re.split(r"\r\n?|\n", languages.read_source(path))
+    except languages.Refusal:
+        return []
+
+
+def analysis_lines(reports: list[FileReport], explains: bool) -> Iterator[str]:
+    for report in reports:
+        if report.program is None:
+            yield f"{report.path}: error: {report.error}"
+            continue
+        program = report.program
+        yield " · ".join(
+            filter(None, (f"{report.path}: {wording.bounds(program)}", wording.algorithms(report.algorithms)))
+        )
+        yield from (f"  {_finding(report, finding)}" for finding in program.findings)
+        for function in report.functions:
+            variables = ", ".join(wording.variables(function))
+            title = f"  {function.name_span.line:>4}  {function.qualified_name}: {wording.headline(function)}"
+            yield f"{title}  ({variables})" if variables else title
+            yield from (f"          {detail}" for detail in _details(report, function, explains))
+        yield from (f"  {verdict.constraint}: {verdict.outcome}" for verdict in report.constraints)
+
+
+def _details(report: FileReport, function: FunctionReport, explains: bool) -> Iterator[str]:
+    if function.has_syntax_error:
+        yield "has a syntax error"
+    if (explains or function.time.basis == "unknown") and (doubt := wording.doubt(function.time)):
+        yield doubt
+    if explains:
+        yield from map(_note, function.explanation)
+        yield from (f"assumes: {assumption}" for assumption in function.assumptions)
+    yield from (_finding(report, finding) for finding in function.findings)
+
+
+def check_lines(reports: list[FileReport]) -> Iterator[str]:
+    counts: Counter[str] = Counter()
+    for report in reports:
+        if report.error:
+            counts["file not analysed"] += 1
+            yield f"{report.path}: error: {report.error}"
+        for _, finding in findings_of(report):
+            counts["warning" if finding.severity == "warning" else "note"] += 1
+            yield _finding(report, finding)
+            yield from _excerpt(report.path, finding)
+            yield from (f"      = {_note(note)}" for note in finding.related)
+            yield from (f"      = quick fix: {fix.title}" for fix in finding.fixes)
+            yield ""
+    outcomes = Counter(verdict.outcome for report in reports for verdict in report.constraints)
+    parts = [wording.counted(counts[noun], noun) for noun in ("warning", "note") if counts[noun]] or ["no findings"]
+    parts += [f"{counts['file not analysed']:,} not analysed"] if counts["file not analysed"] else []
+    yield f"Checked {wording.counted(len(reports), 'file')}: {', '.join(parts)}."
+    if outcomes:
+        yield f"Constraints: {', '.join(f'{outcomes[each]:,} {each}' for each in ('met', 'broken', 'uncertain'))}."
+
+
+def _finding(report: FileReport, finding: Finding) -> str:
+    place = f"{report.path}:{finding.span.line}:{finding.span.column + 1}"
+    return f"{place}: {finding.severity}: {finding.message} [{finding.rule}]"
+
+
+def _note(note: Note) -> str:
+    return f"{f'{note.path}:' if note.path else 'line '}{note.span.line}: {note.text}"
+
+
+def _excerpt(path: str, finding: Finding) -> Iterator[str]:
+    line, column, end_line, end_column = finding.span
+    if finding.span[:2] == finding.span[2:] or line > len(lines := source_lines(path)):
+        return
+    start = 0 if column < _WIDEST_EXCERPT // 2 else column - _WIDEST_EXCERPT // 4
+    text = lines[line - 1][start : start + _WIDEST_EXCERPT].rstrip()
+    marked = text[column - start : end_column - start if end_line == line else None]
+    yield f"{line:>5} | {text}"
+    yield "      | " + re.sub(r"[^\t]", " ", text[: column - start]) + "^" * max(1, len(marked))

@@ -1,0 +1,118 @@
+"""Analyses files in worker processes, so that all cores work and a crash costs one file."""
+
+import gc
+import os
+import signal
+from collections.abc import Iterator
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from bigolens.cli.targets import Project, Target
+from bigolens.contracts.verdicts import Demand
+from bigolens.inference.units import Unit, units_of
+from bigolens.languages import language_of
+from bigolens.pipeline import Pipeline, guarded
+from bigolens.report import FileReport
+
+_MOST_FILES_IN_BATCH = 16
+_BATCHES_PER_WORKER = 16
+
+
+@dataclass(slots=True)
+class Draft:
+    """A file's result before the model has joined and the constraints are judged."""
+
+    report: FileReport
+    demands: list[Demand] = field(default_factory=list)
+    units: list[Unit] = field(default_factory=list)
+    dependencies: dict[str, str] = field(default_factory=dict)
+
+
+_DRAFTS = msgspec.msgpack.Decoder(list[Draft])
+_pipeline: tuple[Project, Pipeline] | None = None
+
+
+class Workers:
+    """`wants_units` says for which files the model will be asked: `all`, `constrained` or `none`."""
+
+    def __init__(self, targets: list[Target], wants_units: str, jobs: int | None) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._count = min(jobs or cores, len(targets))
+        self._wants_units = wants_units
+        size = min(_MOST_FILES_IN_BATCH, len(targets) // (self._count * _BATCHES_PER_WORKER) + 1)
+        self._start([targets[start : start + size] for start in range(0, len(targets), size)], self._count)
+
+    def drafts(self) -> Iterator[list[tuple[Target, Draft]]]:
+        """Batches, as they are finished."""
+        lost: list[Target] = []
+        for future in as_completed(self._batches):
+            batch = self._batches.pop(future)
+            try:
+                yield list(zip(batch, _DRAFTS.decode(future.result()), strict=True))
+            except BrokenProcessPool:
+                lost += batch
+        self._pool.shutdown()
+        if lost:
+            yield from self._one_by_one(lost)
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def _start(self, batches: list[list[Target]], count: int) -> None:
+        self._pool = ProcessPoolExecutor(count, initializer=_prepare)
+        self._batches: dict[Future[bytes], list[Target]] = {
+            self._pool.submit(_analyze, batch, self._wants_units): batch for batch in batches
+        }
+
+    def _one_by_one(self, targets: list[Target]) -> Iterator[list[tuple[Target, Draft]]]:
+        """A dead process fails every waiting batch, so the file to blame is found by going on singly."""
+        self._start([], 1)
+        for target in targets:
+            try:
+                (draft,) = _DRAFTS.decode(self._pool.submit(_analyze, [target], self._wants_units).result())
+            except BrokenProcessPool:
+                fault = "internal error: the process that analysed it died, perhaps for lack of memory"
+                draft = Draft(FileReport("", language_of(target.path), fault, internal_errors=[fault]))
+                self._start([], 1)
+            yield [(target, draft)]
+        self._pool.shutdown()
+
+
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    # The IR is many small objects that live long; frequent collections find nothing.
+    gc.set_threshold(200_000, 20, 20)
+    gc.enable()
+
+
+def _analyze(targets: list[Target], wants_units: str) -> bytes:
+    return msgspec.msgpack.encode([msgspec.Raw(_encoded(_draft(target, wants_units))) for target in targets])
+
+
+def _encoded(draft: Draft) -> bytes:
+    try:
+        return msgspec.msgpack.encode(draft)
+    except UnicodeEncodeError:
+        problem = "its name, or that of a file it uses, is not valid UTF-8"
+        return msgspec.msgpack.encode(Draft(FileReport("", draft.report.language, problem)))
+
+
+def _draft(target: Target, wants_units: str) -> Draft:
+    global _pipeline
+    if _pipeline is None or _pipeline[0] != target.project:
+        _pipeline = target.project, Pipeline([Path(target.project.root)], target.project.settings)
+    pipeline = _pipeline[1]
+    result = pipeline.analyze_file(target.path)
+    if not result.analysis:
+        return Draft(result.report)
+    draft = Draft(result.analysis.report, result.demands)
+    with guarded(draft.report, "the search for dependencies"):
+        draft.dependencies = pipeline.workspace.dependencies(target.path)
+    if target.project.settings.model and (wants_units == "all" or (wants_units == "constrained" and result.demands)):
+        with guarded(draft.report, "the model's input"):
+            draft.units = units_of(result.analysis)
+    return draft

@@ -1,0 +1,158 @@
+"""Judges demands against a report. It needs no code, so it can run again once the model's results have joined."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bigolens import wording
+from bigolens.contracts import rules
+from bigolens.contracts.stated import parse_bound
+from bigolens.cost.algebra import Bound, Size, of
+from bigolens.report import Algorithm, Complexity, FileReport, Finding, FunctionReport, Note, Outcome, Span, Verdict
+
+_SURE = 0.95
+"""The confidence from which the model's word alone settles a constraint."""
+_START = Span(1, 0, 1, 0)
+
+
+class Use(NamedTuple):
+    """A forbidden call, or a mention that may be one. `path` is set for another file."""
+
+    span: Span
+    path: str | None
+    is_certain: bool
+
+
+class Demand(NamedTuple):
+    """`target` and `reached` are positions in the report's functions; no target means the whole file."""
+
+    kind: str
+    value: str
+    target: int | None
+    reached: Sequence[int] = ()
+    is_recognised: bool = False
+    """Whether the algorithm shows in the structure of a reached function, in any file."""
+    uses: Sequence[Use] = ()
+
+
+class _Objection(NamedTuple):
+    outcome: Outcome
+    function: FunctionReport
+    message: str
+    span: Span | None = None
+    related: Sequence[Note] = ()
+
+
+def judge(report: FileReport, demands: list[Demand]) -> FileReport:
+    """A new report with a verdict for each demand, and findings for those that are not met."""
+    if not demands or report.program is None:
+        return report
+    program, *functions = (replace(each, findings=[*each.findings]) for each in (report.program, *report.functions))
+    report = replace(report, program=program, functions=functions, constraints=[])
+    for demand in demands:
+        subject = program if demand.target is None else functions[demand.target]
+        objections = list(_objections(demand, report, subject))
+        objections = [each for each in objections if each.outcome == "broken"] or objections
+        for outcome, function, message, span, related in objections:
+            place = span or (_START if function is program else function.name_span)
+            finding = Finding(rules.BROKEN, "warning", place, message, list(related))
+            uncertain = replace(finding, rule=rules.UNCERTAIN, severity="information")
+            function.findings.append(finding if outcome == "broken" else uncertain)
+        name = None if demand.target is None else subject.qualified_name
+        outcome = objections[0].outcome if objections else "met"
+        message = "; ".join(dict.fromkeys(each.message for each in objections))
+        report.constraints.append(Verdict(f"{demand.kind} {demand.value}", name, outcome, message))
+    return report
+
+
+def exceeds(complexity: Complexity, limit: Bound) -> bool:
+    """With every size set to n. Exponentials, which share one growth, are told apart by their expressions."""
+    growth = parse_bound(complexity.growth or "")
+    if growth is None:
+        return False
+    if not (growth.growth.exponential and limit.growth.exponential):
+        return growth.growth > limit.growth
+    n = of(Size("value", "n"))
+    return not (parse_bound(complexity.expression) or growth).substitute(lambda _: n) <= limit.substitute(lambda _: n)
+
+
+def _objections(demand: Demand, report: FileReport, subject: FunctionReport) -> Iterator[_Objection]:
+    if demand.kind == "function":
+        yield _Objection("broken", subject, f"There is no function `{demand.value}`, which the constraints name")
+    elif demand.kind.startswith("max-"):
+        each = report.functions if demand.target is None else []
+        found = [objection for function in each if (objection := _against_limit(demand, report, function))]
+        whole = _against_limit(demand, report, subject)
+        yield from found
+        if whole and all(objection.outcome not in ("broken", whole.outcome) for objection in found):
+            yield whole
+    else:
+        reached = [subject, *(report.functions[index] for index in demand.reached)]
+        search = _against_call if demand.kind == "forbid-calls" else _against_algorithm
+        yield from search(demand, report, reached)
+
+
+def _against_limit(demand: Demand, report: FileReport, function: FunctionReport) -> _Objection | None:
+    measure = demand.kind.removeprefix("max-")
+    complexity = function.time if measure == "time" else function.space
+    limit = parse_bound(demand.value)
+    assert limit is not None
+    cost = f"{_called(function, report)} takes {wording.bound(complexity)} {measure}"
+    doubt = wording.doubt(complexity)
+    if not doubt and not function.has_syntax_error and exceeds(complexity, limit):
+        related = function.explanation if measure == "time" else []
+        return _Objection("broken", function, f"{cost}, over the limit of {demand.value}", related=related)
+    if doubt := doubt or _blind_spot([function]):
+        return _Objection("uncertain", function, f"{cost}; the limit of {demand.value} is uncertain ({doubt})")
+    return None
+
+
+def _against_algorithm(demand: Demand, report: FileReport, reached: list[FunctionReport]) -> Iterator[_Objection]:
+    def confidence(algorithms: Sequence[Algorithm]) -> float:
+        return max((each.confidence for each in algorithms if each.name == demand.value), default=0.0)
+
+    subject, name = reached[0], wording.algorithm(demand.value)
+    around = [each for each in report.classes if each.span[:2] <= subject.span[:2] < each.span[2:]]
+    wider = report.algorithms if demand.target is None else [found for each in around for found in each.algorithms]
+    holder = max([*reached[1:], subject], key=lambda function: confidence(function.algorithms))
+    sureness = confidence([*holder.algorithms, *wider])
+    holder = holder if confidence(holder.algorithms) else subject
+    status = "required" if demand.kind == "require" else "forbidden"
+    if demand.is_recognised or sureness >= _SURE:
+        if demand.kind == "forbid":
+            yield _Objection("broken", holder, f"{_called(holder, report)} uses {name}, which is forbidden")
+    elif sureness:
+        message = f"{_called(holder, report)} may use {name}, which is {status} ({sureness:.0%} confidence)"
+        yield _Objection("uncertain", holder, message)
+    elif doubt := _blind_spot(reached):
+        message = f"{_called(subject, report)} shows no {name}, which is {status}, but that is uncertain ({doubt})"
+        yield _Objection("uncertain", subject, message)
+    elif demand.kind == "require":
+        yield _Objection("broken", subject, f"{_called(subject, report)} shows no {name}, which is required")
+
+
+def _against_call(demand: Demand, report: FileReport, reached: list[FunctionReport]) -> Iterator[_Objection]:
+    subject = reached[0]
+    for span, path, is_certain in demand.uses:
+        outcome: Outcome = "broken" if is_certain else "uncertain"
+        verb = "calls" if is_certain else "may call"
+        around = [each for each in report.functions if not path and each.span[:2] <= span[:2] < each.span[2:]]
+        holder = around[-1] if around else subject
+        message = f"{_called(holder, report)} {verb} `{demand.value}`, which is forbidden"
+        related = [Note(span, f"`{demand.value}` is used here", path)] if path else []
+        yield _Objection(outcome, holder, message, None if path else span, related)
+    if not demand.uses and (doubt := _blind_spot(reached)):
+        message = f"{_called(subject, report)} shows no call of `{demand.value}`, but that is uncertain ({doubt})"
+        yield _Objection("uncertain", subject, message)
+
+
+def _blind_spot(functions: list[FunctionReport]) -> str | None:
+    if any(function.has_syntax_error for function in functions):
+        return "the code has a syntax error"
+    if unresolved := next((function for function in functions if function.unknown_calls), None):
+        return "; ".join(unresolved.assumptions[:3]) or wording.counted(unresolved.unknown_calls, "unknown call")
+    return None
+
+
+def _called(function: FunctionReport, report: FileReport) -> str:
+    return "The program" if function is report.program else f"`{function.qualified_name}`"

@@ -1,0 +1,94 @@
+"""Finds a folder's source files, leaving out what is ignored, excluded or somebody else's."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bigolens.languages import language_of
+from bigolens.settings import Settings
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_DEPENDENCY_FOLDERS = {"node_modules", "bower_components", "site-packages", "dist-packages", "vendor", "third_party"}
+_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
+
+
+def source_files(folder: Path, settings: Settings) -> Iterator[str]:
+    """Absolute paths, in order. A folder that cannot be listed is among them, so that it gets its error.
+
+    Links to folders are not followed.
+    """
+    top = os.path.abspath(folder)
+    pending = [(top, _inherited_ignores(Path(top)))]
+    while pending:
+        current, ignores = pending.pop()
+        try:
+            entries = sorted(os.scandir(current), key=lambda entry: entry.name)
+        except OSError:
+            yield current
+            continue
+        names = {entry.name for entry in entries}
+        if current != top and names & _ENVIRONMENT_MARKS:
+            continue
+        if ".gitignore" in names:
+            ignores += _read_ignores(current, ".gitignore")
+        folders = []
+        for entry in entries:
+            is_folder = entry.is_dir(follow_symlinks=False)
+            is_wanted = entry.name not in _DEPENDENCY_FOLDERS if is_folder else _is_source(entry.name)
+            path = entry.path + os.sep * is_folder
+            if is_wanted and entry.name[0] != "." and not settings.excludes(path) and not _is_ignored(path, ignores):
+                if is_folder:
+                    folders.append((entry.path, ignores))
+                elif not (entry.is_symlink() and os.path.isdir(path)):
+                    yield path
+        pending += reversed(folders)
+
+
+def repository_of(path: Path) -> Path | None:
+    return next((folder for folder in (path, *path.parents) if os.path.exists(folder / ".git")), None)
+
+
+def _is_source(name: str) -> bool:
+    return language_of(name) is not None and not name.endswith(".min.js")
+
+
+def _inherited_ignores(folder: Path) -> _Ignores:
+    if not (repository := repository_of(folder)):
+        return ()
+    ignores = _read_ignores(str(repository), ".git/info/exclude")
+    for parent in reversed(folder.parents):
+        if parent.is_relative_to(repository):
+            ignores += _read_ignores(str(parent), ".gitignore")
+    # Whoever names an ignored folder wants its files.
+    return () if _is_ignored(os.path.join(folder, ""), ignores) else ignores
+
+
+def _read_ignores(folder: str, name: str) -> _Ignores:
+    try:
+        lines = Path(folder, name).read_text("utf-8-sig", "surrogateescape").split("\n")
+    except OSError:
+        return ()
+    from pathspec import GitIgnoreSpec
+
+    def is_valid(line: str) -> bool:
+        """Git lets a malformed pattern match nothing; pathspec rejects the whole file."""
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except (ValueError, re.error):
+            return False
+        return True
+
+    patterns = [line for line in lines if line and not line.startswith("#") and is_valid(line)]
+    return ((os.path.join(folder, ""), GitIgnoreSpec.from_lines(patterns)),) if patterns else ()
+
+
+def _is_ignored(path: str, ignores: _Ignores) -> bool:
+    for prefix, spec in reversed(ignores):
+        if (is_ignored := spec.check_file(path[len(prefix) :]).include) is not None:
+            return is_ignored
+    return False
