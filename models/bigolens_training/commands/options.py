@@ -34,3 +34,13 @@ def positive(text: str) -> int:
 
 def warn(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def add_encoder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoder", default="ir", help="`ir`, or a Hugging Face encoder's name or folder")
+    parser.add_argument("--tune-layers", type=int, metavar="N", help="train only a pretrained encoder's last layers")
+    parser.add_argument("--rate", type=float, help="the learning rate; default: 1e-3 for `ir`, else 2e-5")
+
+
+def rate_of(arguments: argparse.Namespace) -> float:
+    return float(arguments.rate or (1e-3 if arguments.encoder == "ir" else 2e-5))

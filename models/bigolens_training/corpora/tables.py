@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bigolens.languages import LANGUAGES
 from bigolens.report import CLASSES
 from bigolens_training.corpora.rows import BadInput, Row
 
 FORMAT_VERSION = 1
-LANGUAGES = ("python", "java", "javascript", "typescript", "tsx", "cpp")
 _MOST_REPORTED = 20
 
 
@@ -72,7 +72,7 @@ def _row(fields: Any, corpus: str, line: int) -> Row:
         raise ValueError(f"format version {fields['version']} needs a newer Big-O Lens")
     if not (code := _text(fields, "code")):
         raise ValueError("`code` is missing")
-    if not (language := _choice(fields, "language", LANGUAGES)):
+    if not (language := _choice(fields, "language", (*LANGUAGES, "tsx"))):
         raise ValueError("`language` is missing")
     label = _choice(fields, "label", CLASSES)
     if not label and fields.get("algorithms") in (None, ""):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from bigolens.cache import Cache
 
 IDLE_SECONDS = 300.0
-_UNITS_AT_ONCE = 256
+UNITS_AT_ONCE = 256
 """An urgent request waits for at most this many other units."""
 _CLOSING, _URGENT, _ORDINARY = range(3)
 
@@ -107,7 +107,7 @@ class ModelClient:
                 continue
             if not (request := entry[2]) or request.future.cancelled():
                 continue
-            answers = self._answer(request.units[len(request.predictions) :][:_UNITS_AT_ONCE])
+            answers = self._answer(request.units[len(request.predictions) :][:UNITS_AT_ONCE])
             request.predictions += answers or []
             if answers and len(request.predictions) < len(request.units):
                 self._requests.put(entry)

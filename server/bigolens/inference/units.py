@@ -85,8 +85,7 @@ class Units:
     def function(self, position: int, summary: Summary) -> Unit:
         reached = self._reached(summary)
         unit = Unit("function", position, *self._texts(reached), names_algorithms=_repeats(summary))
-        if not summary.recursion:
-            unit.helpers = [self._positions[helper.function] for helper in reached[1:]]
+        unit.helpers = [self._positions[helper.function] for helper in reached[1:]]
         facts = [f"reads:{summary.reads_input}", f"unknown:{bool(summary.unknown_calls)}"]
         for name, bound, basis in (
             ("time", summary.time, summary.time_basis),
