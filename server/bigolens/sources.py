@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _DEPENDENCY_FOLDERS = {"node_modules", "bower_components", "site-packages", "dist-packages", "vendor", "third_party"}
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_PROJECT_MARKS = ("pyproject.toml", "setup.py", "package.json", "tsconfig.json", "pom.xml", "CMakeLists.txt")
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
@@ -49,7 +50,15 @@ def source_files(folder: Path, settings: Settings) -> Iterator[str]:
         pending += reversed(folders)
 
 
-def repository_of(path: Path) -> Path | None:
+def root_of(folder: Path) -> Path:
+    """Where imports are resolved: the repository; failing that, the nearest project folder or the folder itself."""
+    if repository := _repository_of(folder):
+        return repository
+    marked = (each for each in (folder, *folder.parents) if any(os.path.exists(each / mark) for mark in _PROJECT_MARKS))
+    return next(marked, folder)
+
+
+def _repository_of(path: Path) -> Path | None:
     return next((folder for folder in (path, *path.parents) if os.path.exists(folder / ".git")), None)
 
 
@@ -58,7 +67,7 @@ def _is_source(name: str) -> bool:
 
 
 def _inherited_ignores(folder: Path) -> _Ignores:
-    if not (repository := repository_of(folder)):
+    if not (repository := _repository_of(folder)):
         return ()
     ignores = _read_ignores(str(repository), ".git/info/exclude")
     for parent in reversed(folder.parents):

@@ -156,7 +156,7 @@ def test_wrong_use(project, options):
 
 
 def test_progress_goes_to_standard_error(project, monkeypatch):
-    monkeypatch.setattr("bigolens.cli.runner._PROGRESS_SECONDS_IN_LOG", 0)
+    monkeypatch.setattr("bigolens.cli.runner._PROGRESS_SECONDS_IN_LOG", (0, 0))
     project.write("a.py", LINEAR)
     run = project.analyze()
     assert "1/1" in run.err

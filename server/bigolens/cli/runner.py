@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import sys
+import time
 from argparse import Namespace
 from collections import deque
 from collections.abc import Iterator
@@ -28,8 +29,9 @@ if TYPE_CHECKING:
     from bigolens.cli.workers import Draft
     from bigolens.inference.units import Prediction
 
-_SECONDS_BEFORE_PROGRESS = 2
-_PROGRESS_SECONDS_IN_LOG = 30
+_PROGRESS_SECONDS_IN_TERMINAL = (2, 0.2)
+_PROGRESS_SECONDS_IN_LOG = (30, 30)
+"""Before the first line of progress, and between lines."""
 _FILES_THAT_NEED_MODEL = 10
 """Among this many changed files, some function will be new to the model."""
 
@@ -57,22 +59,37 @@ class Runner:
             self._model.close()
 
     def run(self, targets: list[Target], is_cached: bool = True) -> list[FileReport]:
-        keys = {target.path: key for target in targets if is_cached and (key := self._key(target))}
-        done = {path: found for path, key in keys.items() if (found := self._cached(key))}
-        if missing := [target for target in targets if target.path not in done]:
-            from tqdm import tqdm
+        """In the order of `targets`, with progress on standard error if it takes long."""
+        done: dict[str, FileReport] = {}
+        reports = self.reports(targets, is_cached)
+        delay, interval = _PROGRESS_SECONDS_IN_TERMINAL if sys.stderr.isatty() else _PROGRESS_SECONDS_IN_LOG
+        quiet_until = time.monotonic() + delay
+        for target, report in reports:
+            done[target.path] = report
+            if time.monotonic() >= quiet_until:
+                from tqdm import tqdm
 
-            # Where standard error is a log, a line now and then is enough.
-            pace = (_SECONDS_BEFORE_PROGRESS, 0.2) if sys.stderr.isatty() else (_PROGRESS_SECONDS_IN_LOG,) * 2
-            tqdm.monitor_interval = 0  # no thread, as the workers are forked
-            with tqdm(total=len(missing), unit="file", leave=False, delay=pace[0], mininterval=pace[1]) as progress:
-                for target, analysed, is_complete in self._fresh(missing):
-                    done[target.path] = analysed
-                    # The file may have been saved since its key was made.
-                    if self._cache and is_complete and (key := keys.get(target.path)) and key == self._key(target):
-                        self._cache.set(key, msgspec.msgpack.encode(analysed))
-                    progress.update()
-        return [done[target.path].report for target in targets]
+                shown = tqdm(
+                    reports, total=len(targets), initial=len(done), unit="file", leave=False, mininterval=interval
+                )
+                done.update((target.path, report) for target, report in shown)
+        return [done[target.path] for target in targets]
+
+    def reports(self, targets: list[Target], is_cached: bool = True) -> Iterator[tuple[Target, FileReport]]:
+        """As they are ready, cached ones first."""
+        keys: dict[str, str | None] = {}
+        missing = []
+        for target in targets:
+            key = keys[target.path] = self._key(target) if is_cached else None
+            if key and (entry := self._cached(key)):
+                yield target, entry.report
+            else:
+                missing.append(target)
+        for target, entry, is_complete in self._fresh(missing) if missing else ():
+            # The file may have been saved since its key was made.
+            if self._cache and is_complete and (key := keys[target.path]) and key == self._key(target):
+                self._cache.set(key, msgspec.msgpack.encode(entry))
+            yield target, entry.report
 
     def _key(self, target: Target) -> str | None:
         if not self._cache:

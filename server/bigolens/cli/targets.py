@@ -12,9 +12,7 @@ from msgspec.structs import replace
 from bigolens import settings
 from bigolens.languages import language_of
 from bigolens.settings import Constraint, Settings
-from bigolens.sources import repository_of, source_files
-
-_PROJECT_MARKS = ("pyproject.toml", "setup.py", "package.json", "tsconfig.json", "pom.xml", "CMakeLists.txt")
+from bigolens.sources import root_of, source_files
 
 
 class UsageError(Exception):
@@ -50,7 +48,7 @@ def targets_of(options: Namespace) -> list[Target]:
     def project_of(folder: Path) -> Project:
         is_here = own_settings is not None and folder.is_relative_to(own_settings.parent)
         file = options.config or (own_settings if is_here else settings.find(folder))
-        root = _root_of(folder)
+        root = root_of(folder)
         return Project(str(root), settings_in(file or (here if folder.is_relative_to(here) else root)))
 
     found: dict[str, Target] = {}
@@ -66,14 +64,6 @@ def targets_of(options: Namespace) -> list[Target]:
             if not (options.force_exclude and (project.settings.excludes(path) or not language_of(path))):
                 found.setdefault(path, Target(path, given, project))
     return list(found.values())
-
-
-def _root_of(folder: Path) -> Path:
-    """The repository; failing that, the nearest project folder or the folder itself."""
-    if repository := repository_of(folder):
-        return repository
-    marked = (each for each in (folder, *folder.parents) if any(os.path.exists(each / mark) for mark in _PROJECT_MARKS))
-    return next(marked, folder)
 
 
 def _with_options(found: Settings, options: Namespace) -> Settings:

@@ -1,0 +1,153 @@
+"""Times `bigolens analyze` and `check` as whole processes, beside lizard on the same files and cores."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bigolens.languages import LANGUAGES, language_of
+from bigolens.settings import Settings
+from bigolens.sources import source_files
+
+STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_BIGOLENS = [sys.executable, "-m", "bigolens"]
+_JSON = ["analyze", "--format", "json"]
+_FUNCTION = """
+def work{number}(rows, wanted):
+    found = []
+    for row in rows:
+        if row in wanted:
+            found.append(row + {number})
+    return {result}
+"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--corpus",
+        metavar="LANGUAGE=DIR",
+        type=_corpus,
+        action="append",
+        default=[],
+        help="a project to time, besides Python's standard library; may be repeated",
+    )
+    parser.add_argument("--repeats", type=int, default=1, help="report the fastest of this many runs")
+    parser.add_argument("--whole-library", action="store_true", help="run the model on all of the standard library too")
+
+
+def against_lizard(options: Namespace) -> None:
+    """Cold and cached without the model, on each corpus and on its median file."""
+    _heading("input", "lines", "lizard", "cold", "speed (≥ 0.25×)", "cached", "speed (≥ 2×)", "cached check")
+    for language, folder in [("python", STANDARD_LIBRARY), *options.corpus]:
+        files = [path for path in source_files(folder, Settings()) if language_of(path) == language]
+        median = sorted(files, key=os.path.getsize)[len(files) // 2]
+        for name, paths in ((f"{language}: {folder.name}", files), (f"{language}: one file", [median])):
+            peer = _lizard(paths, options)
+            with TemporaryDirectory() as cache:
+                cold = _cold([*_JSON, "--no-model", *paths], options, cache)
+                cached = _seconds([*_BIGOLENS, *_JSON, "--no-model", *paths], options.repeats, cache)
+                check = _seconds([*_BIGOLENS, "check", "--no-model", *paths], options.repeats, cache)
+            _row(name, f"{_lines(paths):,}", peer, cold, f"{peer / cold:.2f}×", cached, f"{peer / cached:.1f}×", check)
+
+
+def with_model(options: Namespace) -> None:
+    _heading("with the model on the CPU", "lines", "lizard", "cold (top level: ≤ 30 s)", "cached", "speed (≥ 2×)")
+    top_level = sorted(map(str, STANDARD_LIBRARY.glob("*.py")))
+    inputs = {"standard library, top level": top_level}
+    if options.whole_library:
+        inputs["standard library"] = list(source_files(STANDARD_LIBRARY, Settings()))
+    for name, paths in inputs.items():
+        peer, arguments = _lizard(paths, options), [*_JSON, "--device", "cpu", *paths]
+        with TemporaryDirectory() as cache:
+            cold = _cold(arguments, options, cache)
+            cached = _seconds([*_BIGOLENS, *arguments], options.repeats, cache)
+        _row(name, f"{_lines(paths):,}", peer, cold, cached, f"{peer / cached:.1f}×")
+
+
+def scaling(options: Namespace) -> None:
+    """On generated code, with one process. The time to start, that of an empty file, is taken off."""
+
+    def seconds(files: dict[str, str]) -> float:
+        with TemporaryDirectory() as folder:
+            for name, text in files.items():
+                Path(folder, name).write_text(text)
+            return _seconds(
+                [*_BIGOLENS, *_JSON, "--no-model", "--no-cache", "--jobs=1", folder], max(3, options.repeats)
+            )
+
+    _heading("ten times the", "size", "time", "time at ten times", "ratio (≤ 12×)")
+    start = seconds({"empty.py": ""})
+    for name, size, make in (("file", 500, _long_file), ("call chain", 500, _chain), ("workspace", 50, _workspace)):
+        small, large = seconds(make(size)) - start, seconds(make(10 * size)) - start
+        _row(name, f"{size} {'files' if make is _workspace else 'functions'}", small, large, f"{large / small:.1f}×")
+
+
+SECTIONS: dict[str, Callable[[Namespace], None]] = {"lizard": against_lizard, "model": with_model, "scaling": scaling}
+
+
+def _long_file(size: int) -> dict[str, str]:
+    return {"long.py": "".join(_FUNCTION.format(number=number, result="found") for number in range(size))}
+
+
+def _chain(size: int) -> dict[str, str]:
+    links = (_FUNCTION.format(number=number, result=f"work{number + 1}(found, wanted)") for number in range(size))
+    return {"chain.py": "".join(links) + _FUNCTION.format(number=size, result="found")}
+
+
+def _workspace(size: int) -> dict[str, str]:
+    """The imports form a tree."""
+    caller = "from part{0} import work0 as shared\n" + _FUNCTION.format(number=10, result="shared(found, wanted)")
+    return {f"part{number}.py": caller.format(number // 2) + _long_file(10)["long.py"] for number in range(size)}
+
+
+def _corpus(text: str) -> tuple[str, Path]:
+    language, folder = text.split("=", 1)
+    if language not in LANGUAGES or not os.path.isdir(folder):
+        raise ValueError(text)
+    return language, Path(folder).absolute()
+
+
+def _lines(paths: list[str]) -> int:
+    return sum(Path(path).read_bytes().count(b"\n") for path in paths)
+
+
+def _lizard(paths: list[str], options: Namespace) -> float:
+    threads = str(min(CORES, len(paths)))
+    return _seconds([sys.executable, "-m", "lizard", "--csv", "--working_threads", threads, *paths], options.repeats)
+
+
+def _cold(arguments: list[str], options: Namespace, cache: str) -> float:
+    """The last run leaves its results in `cache`."""
+    with TemporaryDirectory() as scratch:
+        folders = [os.path.join(scratch, str(number)) for number in range(options.repeats - 1)]
+        return min(_seconds([*_BIGOLENS, *arguments], 1, folder) for folder in (*folders, cache))
+
+
+def _seconds(command: list[str], repeats: int, cache: str = "") -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        run = subprocess.run(command, capture_output=True, env=os.environ | {"BIGOLENS_CACHE_DIR": cache})
+        times.append(time.perf_counter() - start)
+        problems = [line for line in run.stderr.decode(errors="replace").splitlines() if "bigolens: " in line]
+        if run.returncode not in (0, 1) or not run.stdout:
+            sys.exit(f"{' '.join(command[:6])} failed:\n{run.stderr.decode(errors='replace')[-2000:]}")
+        if problems:
+            print(f"{len(problems)} problems spoil this figure, the first: {problems[0]}", file=sys.stderr)
+    return min(times)
+
+
+def _heading(*titles: str) -> None:
+    print()
+    _row(*titles)
+    print("|---" * len(titles) + "|")
+
+
+def _row(*cells: str | float) -> None:
+    print("|", " | ".join(cell if isinstance(cell, str) else f"{cell:.2f} s" for cell in cells), "|", flush=True)

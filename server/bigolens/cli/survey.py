@@ -1,0 +1,33 @@
+"""The process behind the editor's "Analyse workspace": one JSON line for each file of a folder."""
+
+import sys
+from argparse import Namespace
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+
+from bigolens import settings
+from bigolens.cli.runner import Runner
+from bigolens.cli.targets import Project, Target
+from bigolens.sources import source_files
+
+
+def main(folder: str, model: str, device: str) -> None:
+    """`model` is a folder, `shipped` or `none`."""
+    try:
+        project = Project(folder, settings.load(Path(folder)))
+    except settings.SettingsError as error:
+        sys.exit(str(error))
+    targets = [Target(path, path, project) for path in source_files(Path(folder), project.settings)]
+    options = Namespace(jobs=None, no_cache=False, model=None if model == "shipped" else Path(model), device=device)
+    with closing(Runner(options, "none" if model == "none" else "all")) as runner:
+        for done, (target, report) in enumerate(runner.reports(targets), 1):
+            path = target.path.encode(errors="replace").decode()
+            line = {"progress": done / len(targets), "path": path, "report": report}
+            sys.stdout.buffer.write(msgspec.json.encode(line) + b"\n")
+            sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
