@@ -38,7 +38,7 @@ _ROLES = _by_name(
     store="set put setCharAt putIfAbsent insert_or_assign",
     peek="peek top back front peekLast peekFirst getLast getFirst lastElement element",
     member="contains has containsKey includes count hasOwnProperty",
-    same="floor trunc int parseInt ord list tuple iter reversed stream toCharArray intValue valueOf move from values",
+    same="floor trunc int toIntExact parseInt ord list tuple iter reversed stream toCharArray intValue valueOf move from values",
     slice="slice subList copyOfRange substring",
     remove="pop remove delete discard erase splice deleteCharAt",
     extend="extend addAll",
@@ -164,7 +164,7 @@ class Evaluator(ABC):
             # An accessor of a class that is out of sight.
             return ("field", receiver, name)
         term = ("call", name, 0 if _ROLES.get(name) == "pure" else self.work, *operands)
-        self.emit("calls", term, ("list", *operands))
+        self.emit("calls", term, ("list", *arguments))
         return term
 
     def _library(self, node: ir.Call, name: str, operands: list[Term], is_method: bool) -> Term | None:
@@ -203,11 +203,12 @@ class Evaluator(ABC):
                 return binary("==", first, other)
             case "compareTo" | "compare" | "compareToIgnoreCase" | "localeCompare" | "strcmp", [*_, _]:
                 return ("<=>", *operands[-2:])
-            case "swap" | "iter_swap", [_] | [_, _]:
-                pair = rest if len(rest) == 2 else operands
-                left, right = (("at", first, index) for index in rest) if pair is rest else pair
-                self.emit("writes", left, right)
-                return self.emit("writes", right, left).value
+            case "swap", [other] if not is_method:
+                return self._swap(first, other)
+            case "iter_swap", [other]:
+                return self._swap(("field", first, "*"), ("field", other, "*"))
+            case "swap", [left, right] if isinstance(node.callee, ir.Attr) and not is_method:
+                return self._swap(self.subscript(first, left), self.subscript(first, right))
             case "divmod", [divisor]:
                 return ("list", ("/", first, divisor), ("%", first, divisor))
             case "floorMod", [divisor]:
@@ -219,6 +220,11 @@ class Evaluator(ABC):
             case "heappop", []:
                 return self.emit("takes", first, ("end", first), "least").value
         return self._container(node, name, first, rest) if is_method else None
+
+    def _swap(self, left: Term, right: Term) -> Term:
+        self.emit("writes", left, right)
+        self.emit("writes", right, left)
+        return UNKNOWN
 
     def _container(self, node: ir.Call, name: str, container: Term, arguments: list[Term]) -> Term | None:
         heap_end = "least" if self._kind(node) == "heap" else ""

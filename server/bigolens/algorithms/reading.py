@@ -328,10 +328,16 @@ class Reader(Evaluator):
         return self._remember(target, place, written[0] if len(written) == 1 else place)
 
     def _target(self, node: ir.Node) -> Term:
-        return self._place(node.id) if isinstance(node, ir.Name) else self.term(node)
+        return self._place(node.id) if isinstance(node, ir.Name) and not self._is_alias(node) else self.term(node)
+
+    def _is_alias(self, name: ir.Name) -> bool:
+        """Whether it is a helper's reference parameter, so that a write reaches the caller's place."""
+        return bool(self.helpers) and any(
+            param.name == name.id and param.type and param.type.by_reference for param in self.function.params
+        )
 
     def _remember(self, target: ir.Node, place: Term, value: Term) -> Term:
-        if not isinstance(target, ir.Name) or place[0] != "var":
+        if not isinstance(target, ir.Name) or place[0] != "var" or self._is_alias(target):
             return value
         is_fresh = value[0] in ("new", "list", "?") or (value[0] == "*" and value[1][0] == "list")
         is_fresh |= value[0] == "+" and any(part[0] == "list" for part in parts(value))

@@ -225,7 +225,7 @@ def monotonic_stack(facts: Facts, _: File) -> bool:
         ]
         # A stack kept in an array, with a cursor for its top.
         for top, step in loop.counters.items():
-            if step == -1 and top in loop.outer.counters:
+            if step == -1 and top in loop.outer.counters and not loop.outer.swaps and len(loop.outer.loops) == 1:
                 tops += [
                     ("at", store.target[1], index)
                     for store in loop.outer.stores

@@ -6,7 +6,7 @@ from functools import cached_property
 from bigolens import ir
 from bigolens.cost.summary import Summary
 
-_MOST_HELPER_STATEMENTS = 6
+_MOST_HELPER_STATEMENTS = 8
 
 
 class Scope:

@@ -4,7 +4,7 @@ from bigolens.algorithms.facts import Event, Facts, Loop, Region
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import THIS, TWO, Term, holder, linear, mentions, mentions_any, parts, sides
 
-_LIBRARY_SEARCHES = {
+LIBRARY_SEARCHES = {
     "bisect",
     "bisect_left",
     "bisect_right",
@@ -17,10 +17,10 @@ _LIBRARY_SEARCHES = {
 
 def _matches(atom: Term, cursors: list[Term], body: Region, facts: Facts) -> bool:
     """Whether an equality sets the current item, or a key of it, against a sought value."""
-    links = [advance.value for advance in body.advances]
+    links = [advance.value[2] for advance in body.advances]
     return any(
         item[0] in ("at", "field", "call")
-        and item not in links
+        and item[-1] not in links
         and any(holder(part) and mentions_any(part, cursors) for part in parts(item))
         and sought[0] not in ("const", "len", "new", "list")
         and not mentions_any(sought, cursors)
@@ -52,6 +52,7 @@ def _scans(loop: Loop, facts: Facts) -> bool:
         return False
     cursors = [*loop.counters, *(advance.target for advance in loop.advances)]
     cursors += [write.target for write in loop.writes if write.target[0] == "var" and write.value[0] in ("%", "at")]
+    cursors += [("field", atom[1][1], "next") for atom in loop.test if atom[1][::2] == ("field", "hasNext")]
     cursors = loop.derived(cursors)
     if any(atom[0] == "!=" and _matches(atom, cursors, loop, facts) for atom in loop.test):
         return True
@@ -121,7 +122,7 @@ def _recurses_into_half(facts: Facts, call: Event) -> bool:
 
 
 def binary_search(facts: Facts, _: File) -> bool:
-    if any(map(_halves, facts.loops)) or any(call.target[1] in _LIBRARY_SEARCHES for call in facts.calls):
+    if any(map(_halves, facts.loops)) or any(call.target[1] in LIBRARY_SEARCHES for call in facts.calls):
         return True
     if facts.branching or not facts.recursions:
         return False

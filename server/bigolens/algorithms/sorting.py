@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from itertools import permutations
 
+from bigolens.algorithms.expressions import PRINTS
 from bigolens.algorithms.facts import Event, Facts, Loop, Region, Swap
 from bigolens.algorithms.file import File
 from bigolens.algorithms.heaps import sifts
+from bigolens.algorithms.searching import LIBRARY_SEARCHES
 from bigolens.algorithms.terms import (
     ONE,
     TWO,
@@ -28,13 +30,17 @@ _MOST_COMPARISONS = 24
 
 
 def _swaps(region: Region) -> list[Swap]:
-    """Swaps, and calls out of sight that are handed an array and two positions in it."""
+    """Swaps, and calls out of sight that are handed two positions in an array."""
     found = list(region.swaps)
     for call in region.calls:
-        if not call.callee and len(call.value) == 4:
-            _, array, first, second = call.value
-            if ("at", array, first) in region.subscripts or ("at", array, second) in region.subscripts:
-                found.append(Swap(("at", array, first), ("at", array, second), call))
+        arguments = call.value[1:]
+        if call.callee or len(arguments) not in (2, 3) or not call.target[2] or call.target[1] in PRINTS:
+            continue
+        for array in {part[1] for part in region.subscripts}:
+            positions = [("at", array, each) for each in arguments if each != array]
+            is_read = [position in region.subscripts for position in positions]
+            if len(positions) == 2 and (all(is_read) or (any(is_read) and len(arguments) == 3)):
+                found.append(Swap(positions[0], positions[1], call))
     return found
 
 
@@ -78,10 +84,11 @@ def _sinks(loop: Loop, swap: Swap) -> bool:
     if any(way.loop is loop and way.target != ("continue",) and way.excludes(swap.event) for way in loop.exits):
         return True
     outer = loop.outer.counters if loop.outer else {}
-    return any(
-        step < 0 and any(linear(loop.starts.get(counter, ZERO))[1].get(each, 0) * outer[each] > 0 for each in outer)
+    return all(step > 0 for step in outer.values()) and any(
+        step < 0 and linear(loop.starts.get(counter, ZERO))[1].get(each) == 1
         for counter, step in loop.counters.items()
-    ) and all(step > 0 for step in outer.values())
+        for each in outer
+    )
 
 
 def bubbles(loop: Loop, _: Facts) -> bool:
@@ -132,16 +139,34 @@ def _inserts_by_library(facts: Facts) -> bool:
     )
 
 
+def _inserts_by_halving(facts: Facts) -> bool:
+    """The current item goes back into its array at a place found by binary search."""
+    for store in facts.stores:
+        if store.loop and store.value in [("at", store.target[1], counter) for counter in store.loop.counters]:
+            searches = [call.target for call in store.loop.calls if call.target[1] in LIBRARY_SEARCHES]
+            if mentions_any(store.target[2], searches):
+                return True
+    return False
+
+
 def insertion_sort(facts: Facts, file: File) -> bool:
-    return _passes(facts, file, inserts) or _inserts_by_library(facts)
+    return _passes(facts, file, inserts) or _inserts_by_library(facts) or _inserts_by_halving(facts)
 
 
 def _follows_item(loop: Loop) -> bool:
-    """Swaps towards the front, with a variable that keeps up with the item."""
+    """Swaps towards the front while the item, kept track of in a variable, is less than the one before."""
+    held = [
+        ("at", swap.first[1], each) for swap in _swaps(loop) for each in (loop.outer.counters if loop.outer else ())
+    ]
     return any(
-        orders(swap.event.conditions, item, before)
-        and loop.counters.get(before[2]) == -1
-        and (before[2] in loop.values(item[2]) or loop.counters.get(item[2]) == -1)
+        loop.counters.get(before[2]) == -1
+        and (
+            (
+                orders(swap.event.conditions, item, before)
+                and (before[2] in loop.values(item[2]) or loop.counters.get(item[2]) == -1)
+            )
+            or (_are_neighbours(item, before) and any(orders(swap.event.conditions, each, before) for each in held))
+        )
         for swap in _swaps(loop)
         if swap.first[0] == swap.second[0] == "at"
         for item, before in permutations(swap[:2])
@@ -240,14 +265,21 @@ def _is_head(value: Term, compared: Term) -> bool:
 def merges(facts: Facts, _: File | None = None) -> bool:
     """Whether it repeatedly passes on the smaller of two heads."""
     for body in facts.bodies:
-        moved = [write for write in body.writes if write.target[0] != "var" or body is facts]
-        outputs = [event for event in (*moved, *body.puts, *body.exits) if event.guards or event.value[0] == "either"]
+        if not body.compared or _swaps(body):
+            continue
+        outputs = [
+            event
+            for event in (*body.writes, *body.puts, *body.exits, *body.calls)
+            if event.guards or event.value[0] == "either"
+        ]
         for left, right in body.compared[:_MOST_COMPARISONS]:
             firsts, seconds = ([event for event in outputs if _is_head(event.value, side)] for side in (left, right))
             if left != right and any(
-                first.target == second.target
-                and (first is not second or first.value[0] == "either")
-                and (first is second or first.guards != second.guards)
+                first.value[0] == "either"
+                if first is second
+                else first.target[:2] == second.target[:2]
+                and first.guards != second.guards
+                and (first.target[0] != "var" or first.end or body.stores or body.puts or body is facts)
                 for first in firsts
                 for second in seconds
             ):
@@ -280,7 +312,9 @@ def _joins(facts: Facts, file: File, first: Event, second: Event) -> bool:
 
 def _reorders(loop: Loop) -> bool:
     moved = [event for event in (*loop.stores, *loop.puts) if event.value[0] in ("at", "end") and event.is_conditional]
-    return any(elements(left) and elements(right) for event in moved for left, right in comparisons(event.guards))
+    return not loop.swaps and any(
+        elements(left) and elements(right) for event in moved for left, right in comparisons(event.guards)
+    )
 
 
 def merge_sort(facts: Facts, file: File) -> bool:
@@ -305,6 +339,8 @@ def _is_halved(call: Event) -> bool:
 def _partitions_in_place(loop: Loop) -> bool:
     """Items are compared with a pivot and change places in their array."""
     places = [root(swap.first) for swap in _swaps(loop)]
+    # A comparison's result may be kept in a variable first.
+    kept = [("<", *write.value[1:]) for write in loop.writes if write.value[0] == "<=>"]
     places += [store.target[1] for store in loop.stores if store.value[:2] == store.target[:2]]
     return any(
         pivot[0] not in ("const", "len")
@@ -313,7 +349,7 @@ def _partitions_in_place(loop: Loop) -> bool:
             for part in parts(item)
             if holder(part)
         )
-        for item, pivot in (loop.compared if places else ())
+        for item, pivot in ([*loop.compared, *comparisons(kept)] if places else ())
     )
 
 
@@ -362,7 +398,7 @@ def quick_sort(facts: Facts, file: File) -> bool:
             return True
         earlier = [call for call in facts.calls if call.order < second.order and call.callee is not facts.function]
         helpers = [each for helper in file.called(earlier) for each in file.reach(helper) if each is not facts]
-        own = [loop for loop in facts.loops if loop.order < second.order and loop not in second.loops]
+        own = [loop for loop in facts.loops if loop.order < second.order and (loop.loops or loop not in second.loops)]
         if any(map(partitions, helpers)) or any(
             _partitions_in_place(loop) or _relinks_around_pivot(loop) for loop in own
         ):

@@ -87,6 +87,16 @@ def _stepped(facts: Facts) -> set[str]:
     return dropped | {name for _, _, name in _followed(facts)}
 
 
+def _splices_by_call(facts: Facts) -> bool:
+    """The same through the setter of a class that is out of sight: `node.setLink(first); first = node`."""
+    return any(
+        (call.value[1] in facts.values(call.target[3]) or call.target[3] in facts.values(call.value[1]))
+        and any(value[0] == "new" for node in call.target[3:] for value in facts.values(node))
+        for call in facts.calls
+        if not call.callee and len(call.target) == 5 and len(call.value) == 2
+    )
+
+
 def _is_node(owner: ir.Class) -> bool:
     """Whether a class is a value and a link or two, with no collection of children."""
     return len(owner.fields) <= _MOST_NODE_FIELDS and not any(
@@ -109,6 +119,15 @@ def _list_links(file: File) -> set[str]:
         for write in facts.writes
         if write.target[0] == "field" and write.target[1] != THIS
     }
+    written |= {
+        part[1][1]
+        for facts in file.examined
+        for write in facts.writes
+        for part in write.value[1:]
+        if write.value[0] == "list" and len(part) == 3 and part[1][0] == "const" and part[2] in (NULL, write.target)
+    }
+    if any(map(_splices_by_call, file.examined)):
+        written |= followed
     of_nodes = {name for owner in file.module.classes if _is_node(owner) for name in owner.fields}
     of_others = {name for owner in file.module.classes for name in owner.fields} - of_nodes
     links |= (stepped & of_nodes) | ((followed & written) - of_others)
@@ -167,6 +186,8 @@ def _is_slot(index: Term, facts: Facts, file: File, depth: int = 0) -> bool:
         return is_hashed or (
             not is_ring and (mentions_any(index[1], facts.derived(facts.params)) or bool(depth and facts.loops))
         )
+    if index[::2] == ("field", "hashCode"):
+        return index[1] in facts.params
     if depth > 2:
         return False
     if index[0] == "call" and not isinstance(index[1], str):

@@ -128,6 +128,18 @@ def _recurrences(facts: Facts) -> list[tuple[Event, list[Term]]]:
     ]
 
 
+def _is_worklist(loop: Loop) -> bool:
+    """Whether a loop runs until it has used up what it adds to."""
+    grown = [event.target for event in (*loop.puts, *loop.takes)] + [
+        store.target[2] for store in loop.stores if store.target[2] in loop.steps.keys() - loop.counters.keys()
+    ]
+    return (
+        any(mentions_any(atom, grown) for atom in loop.test)
+        and (loop.over is None or loop.over in grown)
+        and bool(loop.loops)
+    )
+
+
 def _is_extreme(term: Term) -> bool:
     return term[:2] in (("call", "min"), ("call", "max"))
 
@@ -140,9 +152,7 @@ def _is_table_step(store: Event, earlier: list[Term], facts: Facts) -> bool:
         facts.recursions and _is_extreme(value) and all(each[0] == "at" for each in value[3:])
     ):
         return False
-    if any(swap.event.loop is store.loop for swap in facts.swaps) or any(
-        loop.takes and not loop.counters for loop in loops
-    ):
+    if any(swap.event.loop is store.loop for swap in facts.swaps) or any(map(_is_worklist, loops)):
         return False
     counters = [counter for loop in loops for counter in loop.counters]
     if store.end:

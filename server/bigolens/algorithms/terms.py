@@ -196,7 +196,11 @@ def comparisons(conditions: Iterable[Term]) -> list[tuple[Term, Term]]:
             inner = [
                 part for part in parts(asked[0]) if part[0] in ("<", "<=>") or (part[0] == "call" and len(part) > 4)
             ]
-            pairs += [pair for part in inner for pair in sides(("<", *part[-2:]))]
+            for part in inner:
+                operands = [each for each in part[1:] if type(each) is tuple]
+                # A comparator or a flag may be passed beside the two items.
+                items = [each for each in operands if elements(each)]
+                pairs += sides(("<", *(items if len(items) == 2 else operands[-2:])))
     return pairs
 
 
