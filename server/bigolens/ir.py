@@ -15,6 +15,8 @@ THIS = "<this>"
 SUPER = "<super>"
 CONSTRUCTOR = "<init>"
 """The key of constructors in `Class.methods`."""
+WHOLE_EXPORT = "module.exports"
+"""The key in `Module.definitions` of what JavaScript's `require` gives in place of the module."""
 
 
 class Type(NamedTuple):
@@ -329,6 +331,8 @@ class Class:
     fields: dict[str, Variable] = field(default_factory=dict)
     outer: Class | None = None
     is_interface: bool = False
+    is_partial: bool = False
+    """Holds the C++ method bodies of a class declared in another file, which is its one base."""
 
 
 class Import(NamedTuple):
@@ -361,6 +365,10 @@ class Module:
     imports: dict[str, Import] = field(default_factory=dict)
     wildcard_imports: list[str] = field(default_factory=list)
     """Sources whose every name is visible: `import *`, `import a.b.*`, `#include "x.h"`, `export *`."""
+    type_qualifiers: dict[str, str] = field(default_factory=dict)
+    """What stood before a type's last name: `models` for `models.Order`."""
+    declared_only: set[str] = field(default_factory=set)
+    """C++ functions with a prototype here, whose bodies may be in another file."""
     package: str = ""
     comments: list[Comment] = field(default_factory=list)
 

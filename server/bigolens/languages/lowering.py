@@ -74,7 +74,8 @@ class Lowering:
         module.top_level.has_syntax_error = bool(self.errors)
         module.top_level.body = self.block([root] if root.is_error else root.named_children)
         self.finish()
-        self.scopes.close_function(self.module_scope, module.top_level, None, set(module.definitions))
+        self.scopes.never_local += module.definitions
+        self.scopes.close_function(self.module_scope, module.top_level)
         Variables(module, self.bare_fields).record(self.writes, self.scopes.free)
         module.functions.sort(key=lambda function: function.start)
         module.comments = sorted([*module.comments, *self.comments(root)])
@@ -153,7 +154,9 @@ class Lowering:
         return name
 
     def number(self, node: Syntax) -> ir.Node:
-        start, end = node.start_byte, node.end_byte
+        return self.number_at(node.start_byte, node.end_byte)
+
+    def number_at(self, start: int, end: int) -> ir.Node:
         digits = self.source[start:end]
         if len(digits) < 19 and digits.isdigit():
             return ir.Const(start, end, int(digits))
@@ -164,7 +167,7 @@ class Lowering:
             try:
                 value = float(digits.rstrip(b"fdlju"))
             except ValueError:
-                return self.unknown(node)
+                return ir.Opaque(start, end, [])
         return ir.Const(start, end, value)
 
     def literal(self, node: Syntax, kind: str) -> ir.Node:
@@ -226,6 +229,14 @@ class Lowering:
                 self.write(part, given)
         elif not isinstance(target, ir.Index):
             self.writes.append(Write(target, value, self.function, self.loop_depth > 0, type))
+
+    def qualified_type(self, written: str) -> str:
+        """A type's last name; what stood before it is kept for the linker."""
+        if "." not in written:
+            return written
+        qualifier, _, name = written.rpartition(".")
+        self.module.type_qualifiers.setdefault(name, qualifier)
+        return name
 
     @staticmethod
     def either(options: list[ir.Type | None]) -> ir.Type | None:
@@ -361,7 +372,7 @@ class Lowering:
         receiver = self.contents(function, node)
         if self.errors and node.has_error and (body := node.child_by_field_name("body")):
             self._claim_errors(body, function.body)
-        self.scopes.close_function(self.function_scope, function, receiver, set())
+        self.scopes.close_function(self.function_scope, function, receiver)
         self.function, self.owner, self.prefix, self.scope, self.function_scope, self.loop_depth = saved
         return function
 

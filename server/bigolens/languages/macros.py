@@ -14,11 +14,13 @@ _COMMENT = rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _TOKEN = re.compile(
     rb"(?P<directive>^[ \t]*\#(?:\\\r?\n|[^\n])*)|%b|%b|\d[\w']*|(?P<word>\w+)" % (_TEXT, _COMMENT), re.S | re.M
 )
-_BODY_TOKEN = re.compile(rb"%b|(?P<comment>%b)|(?P<paste>\s*\#\#\s*)|(?P<quote>\#\s*)?(?P<word>\w+)" % (_TEXT, _COMMENT), re.S)
+_BODY_TOKEN = re.compile(
+    rb"%b|(?P<comment>%b)|(?P<paste>\s*\#\#\s*)|(?P<quote>\#\s*)?(?P<word>\w+)" % (_TEXT, _COMMENT), re.S
+)
 _PUNCTUATION = re.compile(rb"%b|%b|[(),]" % (_TEXT, _COMMENT), re.S)
 _DEFINE = re.compile(rb"\s*\#\s*(define|undef)\s+(\w+)(?:\(([^)]*)\))?(.*)", re.S)
 _OPENING = re.compile(rb"\s*\(")
-NUMBER = re.compile(rb"\s*\(?-?\d[\w.']*\)?\s*(?://.*|/\*.*)?\Z", re.S)
+NUMBER = re.compile(rb"\s*\(?(?P<number>-?\d[\w.']*)\)?\s*(?://.*|/\*.*)?\Z", re.S)
 """A macro that is a number is lowered as a variable, so that other files see it too."""
 _MAX_NESTING = 16
 _MAX_ARGUMENTS_BYTES = 20_000

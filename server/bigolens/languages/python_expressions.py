@@ -186,7 +186,7 @@ class PythonExpressions(Lowering):
         return self.either(options)
 
     def _single(self, tokens: list[str]) -> ir.Type | None:
-        name = tokens.pop().rpartition(".")[2] if tokens and tokens[-1] not in "[]|," else ""
+        name = self.qualified_type(tokens.pop()) if tokens and tokens[-1] not in "[]|," else ""
         args: list[ir.Type | None] = []
         if tokens and tokens[-1] == "[":
             while tokens and tokens.pop() != "]":

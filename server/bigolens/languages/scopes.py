@@ -16,6 +16,7 @@ class Binding:
 class Scope:
     first_use: int
     first_binding: int
+    first_never_local: int
     declared: dict[str, int] = field(default_factory=dict)
     """Each name with the first use that can see it."""
 
@@ -26,9 +27,11 @@ class Scopes:
     def __init__(self) -> None:
         self.free: list[ir.Name] = []
         self.bindings: list[Binding] = []
+        self.never_local: list[str] = []
+        """Names used where no local can be meant, such as Java's method names: `int gcd = gcd(a, b)`."""
 
     def open(self) -> Scope:
-        return Scope(len(self.free), len(self.bindings))
+        return Scope(len(self.free), len(self.bindings), len(self.never_local))
 
     def close(self, scope: Scope) -> None:
         declared = scope.declared
@@ -47,10 +50,9 @@ class Scopes:
         self.free[scope.first_use :] = remaining
         self.bindings += [Binding(name, name, found) for name, found in uses.items()]
 
-    def close_function(self, scope: Scope, function: ir.Function, receiver: str | None, outside: set[str]) -> None:
-        """`outside` holds names that mean something else in this function although no free use shows it."""
+    def close_function(self, scope: Scope, function: ir.Function, receiver: str | None = None) -> None:
         self.close(scope)
-        outside = outside | {use.id for use in self.free[scope.first_use :]}
+        outside = {use.id for use in self.free[scope.first_use :]}.union(self.never_local[scope.first_never_local :])
         for binding in self.bindings[scope.first_binding :]:
             if binding.id == receiver:
                 binding.id = ir.THIS
