@@ -21,7 +21,7 @@ CATALOGUE = {
     "insertion_sort": Entry(
         sorting.insertion_sort, 0.95, lambda facts: any(sorting.inserts(loop, facts) for loop in facts.loops)
     ),
-    "merge_sort": Entry(sorting.merge_sort, 0.95, sorting.merges, ("two_pointers", "dfs")),
+    "merge_sort": Entry(sorting.merge_sort, 0.95, sorting.merges, ("two_pointers", "dfs", "insertion_sort")),
     "selection_sort": Entry(sorting.selection_sort, 0.95, sorting.selects),
     "quick_sort": Entry(sorting.quick_sort, 0.95, sorting.partitions, ("two_pointers", "backtracking")),
     "bubble_sort": Entry(
@@ -33,7 +33,9 @@ CATALOGUE = {
     "hash_map": Entry(structures.hash_map, 0.9, structures.is_hash_function),
     "hash_lookup": Entry(searching.hash_lookup, 0.9),
     "heap_sort": Entry(sorting.heap_sort, 0.9, heaps.is_sift),
-    "counting_sort": Entry(sorting.counting_sort, 0.9),
+    "counting_sort": Entry(
+        sorting.counting_sort, 0.9, lambda facts: sorting.tallies(facts) or sorting.places_by_count(facts)
+    ),
     "bfs": Entry(graphs.bfs, 0.9),
     "dfs": Entry(graphs.dfs, 0.9),
     "dijkstra": Entry(graphs.dijkstra, 0.9, None, ("dynamic_programming", "selection_sort", "hash_lookup")),

@@ -195,8 +195,7 @@ class Evaluator(ABC):
             case "member", [item] if is_method:
                 self._note_key(node, first, item)
                 return ("in", item, first)
-            case "find", _:
-                pass
+
             case "slice", [lower, *upper]:
                 return ("slice", first, lower, upper[0] if upper else NULL)
             case "equals" | "equalsIgnoreCase", [other]:
@@ -211,6 +210,10 @@ class Evaluator(ABC):
                 return self._swap(self.subscript(first, left), self.subscript(first, right))
             case "divmod", [divisor]:
                 return ("list", ("/", first, divisor), ("%", first, divisor))
+            case "addExact", [other]:
+                return add(first, other)
+            case "splice", [start, count, items] if start == ZERO and count == ("len", first):
+                return self.emit("writes", first, items).value
             case "floorMod", [divisor]:
                 return ("%", first, divisor)
             case "pow", [exponent] if exponent == TWO:

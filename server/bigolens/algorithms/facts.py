@@ -39,6 +39,8 @@ class Event:
     end: str = ""
     """Where a put or a take works: `front`, `back`, `least` (a heap) or `inside`."""
     callee: ir.Function | None = None
+    is_unseen_effect: bool = False
+    """Whether this is a call that stands as a statement, to a function that is out of sight."""
 
     @property
     def loops(self) -> list[Loop]:
@@ -123,6 +125,19 @@ class Region:
                 is_trick and all(mentions(a.value, b.target) for a in (first, second) for b in (first, second))
             ):
                 found.append(Swap(first.target, second.target, first))
+        return found + self._unseen_swaps()
+
+    def _unseen_swaps(self) -> list[Swap]:
+        """Calls out of sight, made for their effect, that are handed two positions in an array."""
+        found = []
+        for call in self.calls:
+            arguments = call.value[1:]
+            if call.is_unseen_effect and len(arguments) in (2, 3):
+                for array in {part[1] for part in self.subscripts}:
+                    places = [("at", array, each) for each in arguments if each != array]
+                    is_read = [place in self.subscripts for place in places]
+                    if len(places) == 2 and (all(is_read) or (any(is_read) and len(arguments) == 3)):
+                        found.append(Swap(places[0], places[1], call))
         return found
 
     @cached_property

@@ -24,46 +24,47 @@ from bigolens.algorithms.terms import (
 def _expansions(facts: Facts) -> Iterator[tuple[str, Event]]:
     """Each put that feeds a worklist with something found from its current item, and the order of the list."""
     for take in facts.takes:
-        if not take.loop or take.end == "inside":
-            continue
         loop = next((each for each in take.loops if any(put.target == take.target for put in each.puts)), None)
-        if not loop or not any(mentions(atom, take.target) for each in take.loops for atom in each.test):
+        if not loop or take.end == "inside":
             continue
-        current = loop.derived([take.value])
-        for put in loop.puts:
-            if put.target == take.target and _is_found_from(put, current):
-                yield "least" if take.end == "least" else "stack" if put.end == take.end else "queue", put
+        tests = [atom for each in take.loops for atom in (*each.test, *each.starts.values())]
+        if any(mentions(atom, take.target) for atom in tests):
+            current = loop.derived([take.value])
+            puts = [put for put in loop.puts if put.target == take.target and _is_found_from(put, current)]
+            is_stack = all(put.end == take.end for put in puts)
+            yield from (("least" if take.end == "least" else "stack" if is_stack else "queue", put) for put in puts)
     for loop in facts.loops:
         yield from (("queue", put) for put in _level_puts(loop))
 
 
 def _is_found_from(put: Event, current: list[Term]) -> bool:
-    if put.value in current and put.value[0] == "end":
+    if put.value == current[0]:
         return False
-    return (
-        mentions_any(put.value, current)
-        or any(
-            mentions_any(term, current) for term in (*put.conditions, *(put.loop.starts.values() if put.loop else ()))
-        )
-        and bool(put.loop and put.loop.outer and put.loop.varies(put.value))
+    if mentions_any(put.value, current):
+        return True
+    inner = put.loop
+    if not (inner and inner.outer and inner.varies(put.value)):
+        return False
+    return any(
+        mentions_any(term, current)
+        for term in (*(test.target for test in inner.tests), *inner.test, *inner.starts.values())
     )
 
 
 def _level_puts(loop: Loop) -> Iterator[Event]:
     """A queue that is only read forwards, or a level that builds the next one and is replaced by it."""
     for put in loop.puts:
-        queues = [put.target]
-        if loop.outer:
-            queues += [
-                write.target for write in loop.outer.writes if write.value == put.target and write.loop is loop.outer
-            ]
-        for queue in queues:
+        replaced = [write.target for write in loop.outer.writes if write.value == put.target] if loop.outer else []
+        for queue in (put.target, *replaced):
             is_read = loop.over == queue or any(mentions(atom, ("len", queue)) for atom in loop.test)
-            is_level = queue == put.target or any(
-                mentions(atom, queue) for atom in (loop.outer.test if loop.outer else ())
+            is_search = (
+                queue == put.target
+                or any(mentions(atom, queue) for atom in loop.chain[1].test)
+                or any(atom[0] in ("out", "false") for atom in put.guards)
             )
-            if is_read and is_level and (put.loop is not loop or put.value[0] == "field"):
-                if _is_found_from(put, loop.derived([("at", queue, counter) for counter in loop.counters])):
+            if is_read and is_search and (put.loop is not loop or put.value[0] == "field"):
+                current = [("at", queue, counter) for counter in loop.counters]
+                if current and _is_found_from(put, loop.derived(current)):
                     yield put
 
 
@@ -82,20 +83,8 @@ def _array_queue(loop: Loop) -> bool:
     )
 
 
-def _spreads(put: Event, facts: Facts) -> bool:
-    """Whether one item can lead to several."""
-    inner = put.loop and put.loop.outer
-    return (
-        bool(inner)
-        or put.value[0] in ("at", "field", "call", "+")
-        or sum(each.target == put.target and each.loop is put.loop for each in facts.puts) > 1
-    )
-
-
 def bfs(facts: Facts, _: File) -> bool:
-    return any(order == "queue" and _spreads(put, facts) for order, put in _expansions(facts)) or any(
-        map(_array_queue, facts.loops)
-    )
+    return any(order == "queue" for order, _ in _expansions(facts)) or any(map(_array_queue, facts.loops))
 
 
 def _descends(facts: Facts, call: Event) -> bool:
@@ -165,22 +154,12 @@ def _unmarks(facts: Facts) -> bool:
 def dfs(facts: Facts, _: File) -> bool:
     if any(_descends(facts, call) for call in facts.recursions):
         return True
+    has_marks = any(store.value[0] == "const" for store in facts.stores)
     return any(
         order == "stack"
-        and (
-            put.value[0] in ("field", "at")
-            or (put.value[0] != "+" and len(put.loops) > 1)
-            or _spreads(put, facts)
-            and facts.stores
-            and put.value[0] == "list"
-            and any(store.value[0] == "const" for store in facts.stores)
-        )
+        and (put.value[0] in ("field", "at") or (len(put.loops) > 1 and put.value[0] != "+") or has_marks)
         for order, put in _expansions(facts)
     )
-
-
-def _is_longer_path(value: Term, loop: Loop) -> bool:
-    return any(len(linear(part)[1]) >= 2 and loop.varies(part) for part in parts(value)[:4])
 
 
 def _relaxes(loop: Loop) -> bool:
@@ -273,9 +252,9 @@ def topological_sort(facts: Facts, _: File) -> bool:
         return False
     marks = _mark_events(facts)
     return bool(marks) and any(
-        put.order > calls[-1].order
+        put.order > calls[0].order
         and not put.loop
-        and put.value in facts.params
-        and not any(mentions(test.target, put.target) for test in facts.tests if marks)
+        and (put.value in facts.params or (put.value[0] in ("field", "list") and mentions_any(put.value, facts.params)))
+        and not any(mentions(test.target, put.target) for test in facts.tests if test.order < put.order)
         for put in facts.puts
     )

@@ -19,7 +19,7 @@ def _is_relative(index: Term) -> bool:
 def sifts(body: Region) -> bool:
     """Whether a loop or recursion compares items and moves them between parent and child."""
     arrays = {store.target[1] for store in body.stores if store.value[:2] == store.target[:2]}
-    arrays |= {call.value[1] for call in body.calls if not call.callee and len(call.value) == 4}
+    arrays |= {swap.first[1] for swap in body.swaps}
     if not arrays:
         return False
     relatives = [write.target for write in body.writes if write.target[0] == "var" and _is_relative(write.value)]

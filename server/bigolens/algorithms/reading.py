@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from bigolens import ir
-from bigolens.algorithms.expressions import Evaluator
+from bigolens.algorithms.expressions import PRINTS, Evaluator
 from bigolens.algorithms.facts import Event, Facts, Loop, Region
 from bigolens.algorithms.scope import Scope, assigned_names
 from bigolens.algorithms.terms import (
@@ -180,8 +180,9 @@ class Reader(Evaluator):
             elif type(node) is ir.Jump:
                 self.emit("exits", ("break" if node.breaks else "continue",), NULL)
                 return True
-            else:
-                self.term(node)
+            elif self.term(node)[0] == "call" and self.facts.calls:
+                call = self.facts.calls[-1]
+                call.is_unseen_effect = not call.callee and call.target[1] not in PRINTS
         return False
 
     def _return(self, node: ir.Return) -> None:
@@ -282,6 +283,7 @@ class Reader(Evaluator):
             case _:
                 over = source
                 element = counter if node.over_keys else ("at", source, counter)
+        self.emit("writes", counter, start)
         with self._looping(node.body, [], over) as loop:
             loop.starts[counter] = start
             loop.test = (("<", counter, stop),)

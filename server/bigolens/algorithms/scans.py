@@ -2,7 +2,7 @@
 
 from itertools import permutations
 
-from bigolens.algorithms.facts import Facts, Loop
+from bigolens.algorithms.facts import Facts, Loop, Region
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     ONE,
@@ -14,7 +14,6 @@ from bigolens.algorithms.terms import (
     mentions,
     mentions_any,
     offset,
-    parts,
     sides,
     without_modulus,
 )
@@ -210,33 +209,28 @@ def sliding_window(facts: Facts, _: File) -> bool:
     return any(map(_slides, facts.loops))
 
 
+def _tops(loop: Loop, around: Region) -> list[Term]:
+    """The tops of the stacks that the loop pops, and that are pushed around it."""
+    tops = [
+        take.value
+        for take in loop.takes
+        if take.loop is loop
+        and take.end in ("back", "front")
+        and any(put.target == take.target and put.end == take.end and put.loop is not loop for put in around.puts)
+    ]
+    # A stack kept in an array, with a cursor for its top.
+    for top, step in loop.counters.items():
+        if step == -1 and loop.outer and top in loop.outer.counters and not around.swaps:
+            arrays = {store.target[1] for store in around.stores if store.target[2] == top and store.loop is loop.outer}
+            arrays -= {store.target[1] for store in loop.stores}
+            tops += [("at", array, index) for array in arrays for index in (top, add(top, ONE, -1))]
+    return tops
+
+
 def monotonic_stack(facts: Facts, _: File) -> bool:
-    for loop in facts.loops:
-        if not loop.outer:
-            continue
-        tops = [
-            take.value
-            for take in loop.takes
-            if take.loop is loop
-            and take.end in ("back", "front")
-            and any(
-                put.target == take.target and put.end == take.end for put in loop.outer.puts if put.loop is not loop
-            )
-        ]
-        # A stack kept in an array, with a cursor for its top.
-        for top, step in loop.counters.items():
-            if step == -1 and top in loop.outer.counters and not loop.outer.swaps and len(loop.outer.loops) == 1:
-                tops += [
-                    ("at", store.target[1], index)
-                    for store in loop.outer.stores
-                    if store.target[2] == top and store.loop is loop.outer
-                    for index in (top, add(top, ONE, -1))
-                    if not loop.stores or store.target[1] != loop.stores[0].target[1]
-                ]
-        if any(
-            test.target[0] == "<" and any(top in parts(test.target) for top in tops)
-            for test in loop.tests
-            if test.loop is loop
-        ):
-            return True
-    return False
+    return any(
+        mentions(side, top) and other[0] != "const"
+        for loop in facts.loops
+        for top in _tops(loop, facts)
+        for side, other in loop.compared
+    )

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from itertools import permutations
 
-from bigolens.algorithms.expressions import PRINTS
 from bigolens.algorithms.facts import Event, Facts, Loop, Region, Swap
 from bigolens.algorithms.file import File
-from bigolens.algorithms.heaps import sifts
+from bigolens.algorithms.heaps import is_sift, sifts
 from bigolens.algorithms.searching import LIBRARY_SEARCHES
 from bigolens.algorithms.terms import (
+    NULL,
     ONE,
     TWO,
     ZERO,
@@ -27,21 +27,6 @@ from bigolens.algorithms.terms import (
 )
 
 _MOST_COMPARISONS = 24
-
-
-def _swaps(region: Region) -> list[Swap]:
-    """Swaps, and calls out of sight that are handed two positions in an array."""
-    found = list(region.swaps)
-    for call in region.calls:
-        arguments = call.value[1:]
-        if call.callee or len(arguments) not in (2, 3) or not call.target[2] or call.target[1] in PRINTS:
-            continue
-        for array in {part[1] for part in region.subscripts}:
-            positions = [("at", array, each) for each in arguments if each != array]
-            is_read = [position in region.subscripts for position in positions]
-            if len(positions) == 2 and (all(is_read) or (any(is_read) and len(arguments) == 3)):
-                found.append(Swap(positions[0], positions[1], call))
-    return found
 
 
 def _are_neighbours(first: Term, second: Term) -> bool:
@@ -70,7 +55,7 @@ def _passes(facts: Facts, file: File, is_pass: Callable[[Loop, Facts], bool]) ->
 def _neighbour_swaps(loop: Loop) -> list[Swap]:
     return [
         swap
-        for swap in _swaps(loop)
+        for swap in loop.swaps
         if swap.event.loop is loop
         and _are_neighbours(swap.first, swap.second)
         and orders(swap.event.conditions, swap.first, swap.second)
@@ -102,10 +87,14 @@ def bubble_sort(facts: Facts, file: File) -> bool:
 
 
 def inserts(loop: Loop, facts: Facts) -> bool:
-    if _swaps(loop):
+    if loop.swaps:
         return any(_sinks(loop, swap) for swap in _neighbour_swaps(loop)) or _follows_item(loop)
     for shift in loop.stores:
-        if shift.loop is loop and _are_neighbours(shift.target, shift.value) and shift.value[2] != ZERO:
+        if (
+            shift.loop is loop
+            and _are_neighbours(shift.target, shift.value)
+            and not loop.chain[-1].varies(shift.target[1])
+        ):
             if any(
                 mentions(item, shift.value) and other[0] != "const" for item, other in comparisons(shift.conditions)
             ):
@@ -155,9 +144,7 @@ def insertion_sort(facts: Facts, file: File) -> bool:
 
 def _follows_item(loop: Loop) -> bool:
     """Swaps towards the front while the item, kept track of in a variable, is less than the one before."""
-    held = [
-        ("at", swap.first[1], each) for swap in _swaps(loop) for each in (loop.outer.counters if loop.outer else ())
-    ]
+    held = [("at", swap.first[1], each) for swap in loop.swaps for each in (loop.outer.counters if loop.outer else ())]
     return any(
         loop.counters.get(before[2]) == -1
         and (
@@ -167,7 +154,7 @@ def _follows_item(loop: Loop) -> bool:
             )
             or (_are_neighbours(item, before) and any(orders(swap.event.conditions, each, before) for each in held))
         )
-        for swap in _swaps(loop)
+        for swap in loop.swaps
         if swap.first[0] == swap.second[0] == "at"
         for item, before in permutations(swap[:2])
     )
@@ -211,7 +198,7 @@ def _exchanges(loop: Loop, _: Facts) -> bool:
         and fixed[2] in loop.outer.counters
         and moving[2] in loop.counters
         and fixed[2] not in loop.assigned
-        for swap in _swaps(loop)
+        for swap in loop.swaps
         for fixed, moving in ((swap.first, swap.second), (swap.second, swap.first))
     )
 
@@ -219,7 +206,7 @@ def _exchanges(loop: Loop, _: Facts) -> bool:
 def selection_sort(facts: Facts, file: File) -> bool:
     for body in facts.bodies:
         own = body if isinstance(body, Loop) else None
-        if not (body.stores or body.takes or _swaps(body)):
+        if not (body.stores or body.takes or body.swaps or any(call.is_unseen_effect for call in body.calls)):
             continue
         chosen = [kept for loop in body.loops if loop.outer is own for kept in extreme_of(loop)]
         for call in body.calls:
@@ -230,15 +217,30 @@ def selection_sort(facts: Facts, file: File) -> bool:
                 helper = file.facts(call.callee)
                 if selects(helper) and not any(loop.outer for loop in helper.loops):
                     chosen.append(call.target)
-        if chosen and _moves_out(body, body.derived(chosen)):
+        # Elimination also picks and swaps a row, but computes new values too.
+        if (
+            chosen
+            and not any(store.value[0] in ("+", "*", "/") for store in body.stores)
+            and _moves_out(body, body.derived(chosen))
+        ):
             return True
     return any(_exchanges(loop, facts) for loop in facts.loops)
 
 
 def _moves_out(body: Region, chosen: list[Term]) -> bool:
     """Whether the chosen item is swapped into place, or taken out and appended to another list."""
-    if any(mentions_any(swap.first, chosen) or mentions_any(swap.second, chosen) for swap in _swaps(body)):
+    if any(mentions_any(swap.first, chosen) or mentions_any(swap.second, chosen) for swap in body.swaps):
         return not sifts(body)
+    if any(
+        call.is_unseen_effect
+        and len(call.value) == 4
+        and call.value[1] in each
+        and {each, cursor} == set(call.value[2:])
+        for call in body.calls
+        for each in chosen
+        for cursor in body.steps
+    ):
+        return True
     if any(
         mentions_any(store.target[2], chosen) and holder(store.value) == store.target[1] and store.value[0] == "at"
         for store in body.stores
@@ -265,7 +267,7 @@ def _is_head(value: Term, compared: Term) -> bool:
 def merges(facts: Facts, _: File | None = None) -> bool:
     """Whether it repeatedly passes on the smaller of two heads."""
     for body in facts.bodies:
-        if not body.compared or _swaps(body):
+        if not body.compared or body.swaps or (body is facts and facts.branching):
             continue
         outputs = [
             event
@@ -321,24 +323,16 @@ def merge_sort(facts: Facts, file: File) -> bool:
     if facts.branching:
         if any(merges(each) for each in file.reach(facts)):
             return True
-        return any(_is_halved(pair[0]) and _joins(facts, file, *pair) for pair in facts.branching)
+        return any(_are_halves(*pair) and _joins(facts, file, *pair) for pair in facts.branching)
     doubling = [
         loop for loop in facts.loops if any(write.value == add(write.target, write.target) for write in loop.writes)
     ]
     return any(loop.loops and (merges(facts) or any(map(merges, file.called(loop.calls)))) for loop in doubling)
 
 
-def _is_halved(call: Event) -> bool:
-    """Whether a call gets a fixed half, rather than a side of a pivot."""
-    found = parts(call.value)
-    return any(part[0] == "/" and part[2] == TWO for part in found) and not any(
-        part[0] == "new" or (part[0] == "call" and not isinstance(part[1], str)) for part in found
-    )
-
-
 def _partitions_in_place(loop: Loop) -> bool:
     """Items are compared with a pivot and change places in their array."""
-    places = [root(swap.first) for swap in _swaps(loop)]
+    places = [root(swap.first) for swap in loop.swaps]
     # A comparison's result may be kept in a variable first.
     kept = [("<", *write.value[1:]) for write in loop.writes if write.value[0] == "<=>"]
     places += [store.target[1] for store in loop.stores if store.value[:2] == store.target[:2]]
@@ -378,6 +372,24 @@ def _relinks_around_pivot(loop: Loop) -> bool:
     )
 
 
+def _are_halves(first: Event, second: Event) -> bool:
+    """Whether two calls get fixed halves, rather than the sides of a pivot."""
+    shared = set(parts(first.value)) & set(parts(second.value))
+    return any(part[0] == "/" and part[2] == TWO for part in shared) and not any(
+        part[0] == "new" or (part[0] == "call" and not isinstance(part[1], str)) for part in parts(first.value)
+    )
+
+
+def _splits_around(facts: Facts, earlier: list[Event], first: Event, second: Event) -> bool:
+    """Whether calls made for their effect take the two sides of a position found from the array and its bounds."""
+    return all(way.value == NULL or way.value in facts.params for way in facts.results) and any(
+        {add(call.target, ONE), add(call.target, ONE, -1)} <= {*first.value[1:], *second.value[1:]}
+        and sum(argument in facts.params for argument in call.value[1:]) >= 2
+        and not any(mentions(write.value, first.target) for write in facts.writes)
+        for call in earlier
+    )
+
+
 def partitions(facts: Facts, _: File | None = None) -> bool:
     return (
         any(_partitions_in_place(loop) or _relinks_around_pivot(loop) for loop in facts.loops)
@@ -391,7 +403,7 @@ def quick_sort(facts: Facts, file: File) -> bool:
     # One side may be left to a loop instead of a second call.
     pairs = facts.branching or [(call, call) for call in facts.recursions if call.loop and not call.loop.counters]
     for first, second in pairs:
-        if _is_halved(first) or (first.loop and first.loop.over):
+        if _are_halves(first, second) or (first.loop and first.loop.over):
             continue
         sides_kept = _collected(facts)
         if all(mentions_any(call.value, sides_kept) for call in (first, second)) and len(sides_kept) > 1:
@@ -399,8 +411,10 @@ def quick_sort(facts: Facts, file: File) -> bool:
         earlier = [call for call in facts.calls if call.order < second.order and call.callee is not facts.function]
         helpers = [each for helper in file.called(earlier) for each in file.reach(helper) if each is not facts]
         own = [loop for loop in facts.loops if loop.order < second.order and (loop.loops or loop not in second.loops)]
-        if any(map(partitions, helpers)) or any(
-            _partitions_in_place(loop) or _relinks_around_pivot(loop) for loop in own
+        if (
+            _splits_around(facts, earlier, first, second)
+            or any(map(partitions, helpers))
+            or any(_partitions_in_place(loop) or _relinks_around_pivot(loop) for loop in own)
         ):
             return not any(map(merges, file.reach(facts)))
     return False
@@ -416,7 +430,7 @@ def _stacks_ranges(loop: Loop, facts: Facts, file: File) -> bool:
     ) or (
         bool(loop.takes)
         and len(loop.puts) >= 2
-        and bool(_swaps(loop))
+        and bool(loop.swaps)
         and bool(loop.loops)
         and bool(pushed)
         and partitions(facts)
@@ -425,10 +439,18 @@ def _stacks_ranges(loop: Loop, facts: Facts, file: File) -> bool:
 
 def heap_sort(facts: Facts, file: File) -> bool:
     for loop in facts.loops:
-        tops = [store for store in loop.stores if store.value[0] == "at" and store.value[2] in (ZERO, ONE)]
-        if any(store.target[1] == store.value[1] and loop.varies(store.target[2]) for store in tops) and (
-            any(map(sifts, loop.loops)) or any(sifts(body) for each in file.called(loop.calls) for body in each.bodies)
-        ):
+        moves = [(store.target, store.value) for store in loop.stores]
+        moves += [pair for swap in loop.swaps for pair in permutations(swap[:2])]
+        moves += [
+            (("at", call.value[1], end), ("at", call.value[1], top))
+            for call in loop.calls
+            if call.is_unseen_effect and len(call.value) == 4
+            for top, end in permutations(call.value[2:])
+        ]
+        if any(
+            top[:2] == end[:2] and top[0] == "at" and top[2] in (ZERO, ONE) and loop.varies(end[2])
+            for end, top in moves
+        ) and (any(map(sifts, loop.loops)) or any(map(is_sift, file.called(loop.calls)))):
             return True
     return _drains_heap(facts)
 
@@ -449,39 +471,48 @@ def _drains_heap(facts: Facts) -> bool:
     )
 
 
-def counting_sort(facts: Facts, file: File) -> bool:
-    reach = file.reach(facts) if facts.calls and not facts.recursions else [facts]
-    for each in reach:
-        for tally in each.stores:
-            is_tally = tally.loop and tally.value == add(tally.target, ONE) and elements(tally.target[2])
-            if is_tally and each is facts and _writes_out(facts, tally):
+def tallies(facts: Facts) -> bool:
+    return any(
+        store.loop and store.value == add(store.target, ONE) and elements(store.target[2]) for store in facts.stores
+    )
+
+
+def _repeats_keys(event: Event) -> bool:
+    """Whether an output is each position of a table, as many times as the table says."""
+    for keys in event.loops:
+        for count in (part for part in keys.subscripts if part[2] in keys.counters and part[1] != root(event.target)):
+            if (
+                event.loop
+                and event.loop is not keys
+                and not elements(event.value)
+                and count[2] in linear(event.value)[1]
+            ):
+                if any(mentions(term, count) for term in (*event.loop.test, *event.loop.starts.values())):
+                    return True
+            elif any(
+                part[0] == "*" and count in part and part[1][0] == "list" and mentions(part[1], count[2])
+                for part in parts(event.value)
+            ):
                 return True
     return False
 
 
-def _writes_out(facts: Facts, tally: Event) -> bool:
-    counts = tally.target[1]
-    for event in (*facts.stores, *facts.puts):
-        if event.order < tally.order or not event.loop or event.target[:2] == ("at", counts):
-            continue
-        is_store = event in facts.stores
-        if (
-            is_store
-            and event.value[0] == "at"
-            and any(part[1] == counts and mentions(part[2], event.value) for part in elements(event.target[2]))
-        ):
-            return True
-        for keys in event.loops:
-            for key in keys.counters:
-                count = ("at", counts, key)
-                repeats = event.loop is not keys and any(
-                    mentions(term, count) for term in (*event.loop.test, *event.loop.starts.values())
-                )
-                if keys.over in (None, counts) and not elements(event.value) and mentions(event.value, key) and repeats:
-                    return True
-                if any(
-                    part[0] == "*" and count in part and mentions(part[1], key) and part[1][0] == "list"
-                    for part in parts(event.value)
-                ):
-                    return True
-    return False
+def places_by_count(facts: Facts) -> bool:
+    return any(_repeats_keys(event) for event in (*facts.stores, *facts.puts)) or any(
+        store.loop
+        and store.value[0] == "at"
+        and mentions(place[2], store.value)
+        and any(offset(value, place) in (1, -1) for value in store.loop.values(place))
+        for store in facts.stores
+        for place in linear(store.target[2])[1]
+        if place[0] == "at"
+    )
+
+
+def counting_sort(facts: Facts, file: File) -> bool:
+    if tallies(facts) and places_by_count(facts):
+        return True
+    if not facts.params:
+        return False
+    steps = [(tallies(each), places_by_count(each)) for each in (facts, *file.called(facts.calls))]
+    return (True, False) in steps and (False, True) in steps

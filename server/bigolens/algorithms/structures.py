@@ -124,7 +124,11 @@ def _list_links(file: File) -> set[str]:
         for facts in file.examined
         for write in facts.writes
         for part in write.value[1:]
-        if write.value[0] == "list" and len(part) == 3 and part[1][0] == "const" and part[2] in (NULL, write.target)
+        if write.value[0] == "list"
+        and part[0] == "list"
+        and len(part) == 3
+        and part[1][0] == "const"
+        and part[2] in (NULL, write.target)
     }
     if any(map(_splices_by_call, file.examined)):
         written |= followed
@@ -171,7 +175,7 @@ def linked_list(facts: Facts, file: File) -> bool:
         or used & file.once(_tree_links)
     ) and any(
         {("true", cursor), ("true", step.value)} & set(step.conditions)
-        and (cursor in facts.params or step.loop.starts.get(cursor) in facts.params if step.loop else True)
+        and (not step.loop or mentions_any(step.loop.starts.get(cursor, cursor), facts.params))
         for step, cursor, _ in _followed(facts)
     )
 

@@ -1,11 +1,12 @@
 """Dynamic programming, prefix sums and backtracking."""
 
+from collections.abc import Iterable
+
 from bigolens import ir
 from bigolens.algorithms.expressions import PRINTS
 from bigolens.algorithms.facts import Event, Facts, Loop
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
-    NULL,
     ZERO,
     Term,
     add,
@@ -22,7 +23,8 @@ from bigolens.algorithms.terms import (
     without_modulus,
 )
 
-_MOST_SEARCH_TESTS = 24
+_MOST_SEARCH_TESTS = 40
+_MOST_STATES = 12
 _CACHES = {"cache", "lru_cache"}
 _COMBINING = {"+", "*", "|", "or", "and", "either", "var", "const"}
 
@@ -40,18 +42,23 @@ def _is_memoised(facts: Facts) -> bool:
     """Whether it keeps what the recursion worked out under its arguments, and returns what it kept."""
     if _is_cached(facts.function):
         return True
-    worked_out = facts.derived([call.target for call in facts.recursions])
+    first, given = facts.recursions[0].order, facts.derived(facts.params)
     for store in facts.stores:
-        keys = indices(store.target)
-        is_keyed = any(mentions_any(key, facts.derived(facts.params)) for key in keys)
-        is_result = mentions_any(store.value, worked_out) or any(
-            mentions_any(atom, worked_out) for atom in store.guards
-        )
-        is_returned = any(way.value == store.target for way in facts.results)
-        asks = [test.target for test in facts.tests if mentions(test.target, root(store.target))]
+        table = root(store.target)
+        is_keyed = store.order > first and any(mentions_any(key, given) for key in indices(store.target))
+        is_asked = any(test.order < first and mentions(test.target, table) for test in facts.tests)
         is_parent = any(store.target in call.value for call in facts.recursions)
-        if is_keyed and is_result and is_returned and asks and not is_parent:
-            return True
+        if is_keyed and is_asked and not is_parent and any(mentions(way.value, store.target) for way in facts.results):
+            # A mark that is set on the way in guards against cycles instead.
+            return not any(
+                other.target == store.target
+                and other.order < first
+                and other.value[0] == "const"
+                and other.value != ZERO
+                and not other.excludes(store)
+                and store.value[0] == "const"
+                for other in facts.stores
+            )
     return False
 
 
@@ -84,7 +91,6 @@ def _earlier(store: Event) -> list[Term]:
         for part in parts(store.value)
         if part[0] == "var" and part not in whole.steps
         for value in whole.values(part)
-        if mentions(value, part)
     ]
     if store.value == ("const", True) and store.value[1] is True:
         sources = [atom for atom in store.guards if atom[0] == "true"]
@@ -114,6 +120,8 @@ def _accumulates(store: Event, earlier: list[Term]) -> bool:
     value = without_modulus(store.value)
     if value[0] not in ("+", "^", "*") or not all(_is_adjacent(store, cell) for cell in earlier):
         return False
+    if value[0] == "^" and len(earlier) == 3:
+        return True
     addends = linear(value)[1] if value[0] == "+" else dict.fromkeys(value[1:], 1)
     signs = sorted(addends.get(cell, 0) for cell in earlier)
     return signs == [-1, 1, 1] or (signs == [1] and any(elements(each) for each in addends if each not in earlier))
@@ -174,52 +182,78 @@ def _is_table_step(store: Event, earlier: list[Term], facts: Facts) -> bool:
     return any(map(_is_extreme, parts(value))) or _table(store.target) not in facts.params or len(earlier) > 1
 
 
+def _is_extended(value: Term, state: Term) -> bool:
+    """Whether a choice is made between carrying a state on with an item added, and starting again."""
+    if any(
+        each[0] == "+" and linear(each)[1].get(state, 0) > 0 and elements(each)
+        for part in parts(value)
+        if _is_extreme(part)
+        for each in part[3:]
+    ):
+        return True
+    return (
+        value[0] == "+"
+        and bool(elements(value))
+        and any(
+            _is_extreme(term) and count > 0 and {state, ZERO} <= set(term[3:])
+            for term, count in linear(value)[1].items()
+        )
+    )
+
+
+def _restarts(loop: Loop, total: Term) -> bool:
+    """A running total that starts again when it falls below zero."""
+    return any(value[0] == "+" and elements(value) and mentions(value, total) for value in loop.values(total)) and any(
+        (write.value == ZERO and ("<", total, ZERO) in write.guards)
+        or (write.value[:2] == ("call", "max") and set(write.value[3:]) == {total, ZERO})
+        for write in loop.assigned[total]
+    )
+
+
+def _is_combination(value: Term, states: Iterable[Term], loop: Loop) -> bool:
+    """Whether a value is made from states and items by adding, multiplying and choosing alone."""
+    if value in states or value[0] in ("const", "at") or value in loop.steps:
+        return True
+    inner = (
+        value[3:]
+        if _is_extreme(value)
+        else value[1:]
+        if value[0] == "*"
+        else linear(value)[1]
+        if value[0] == "+"
+        else ()
+    )
+    return bool(inner) and all(
+        _is_combination(each, states, loop) and (each not in states or linear(value)[1].get(each, 1) > 0)
+        for each in inner
+    )
+
+
 def _rolls(loop: Loop) -> bool:
     """A table kept in a few variables: the best so far with or without each item, or a recurrence's last terms."""
-    state = {
+    states = {
         target: [without_modulus(write.value) for write in writes]
         for target, writes in loop.assigned.items()
         if target not in loop.steps and (target in loop.starts or (target[0] == "at" and target[2][0] == "const"))
     }
-    if not state or not loop.counters:
+    if not loop.counters or len(states) > _MOST_STATES:
         return False
-    reads = {
-        target: {part for value in values for part in parts(value) if part in state} for target, values in state.items()
-    }
-
-    def extends(target: Term, value: Term) -> list[Term]:
-        """The state that is carried on through a minimum or maximum with an item added."""
-        sums = [each for part in parts(value) if _is_extreme(part) for each in part[3:] if each[0] == "+"]
-        carried = [term for each in sums if elements(each) for term, count in linear(each)[1].items() if count > 0]
-        if value[0] == "+" and elements(value):
-            carried += [
-                each
-                for term, count in linear(value)[1].items()
-                if _is_extreme(term) and count > 0
-                for each in term[3:]
-                if each != target or ZERO in term
-            ]
-        return [term for term in carried if term in state]
-
-    extended = {
-        target: [each for value in values for each in extends(target, value)] for target, values in state.items()
-    }
     if any(
-        target in reads[source]
-        or extended[source]
-        and target in reads[target]
-        and sum(map(bool, extended.values())) > 2
-        for target, sources in extended.items()
-        for source in sources
+        _restarts(loop, state) or any(_is_extended(value, state) for value in values)
+        for state, values in states.items()
     ):
         return True
-    return any(
-        value[0] == "+"
-        and len(sources := [each for each, count in linear(value)[1].items() if each in state and count > 0]) > 1
-        and any(target in reads[source] for source in sources if source != target)
-        and min(linear(value)[1].values()) > 0
-        for target, values in state.items()
+    reads = {
+        (target, part): value
+        for target, values in states.items()
         for value in values
+        if _is_combination(value, states, loop)
+        for part in parts(value)
+        if part in states and part != target
+    }
+    chained = [pair for pair, value in reads.items() if _is_extended(value, pair[1])]
+    return len(chained) > 2 or any(
+        (source, target) in reads and value != source for (target, source), value in reads.items()
     )
 
 
@@ -249,7 +283,7 @@ def _totals(loop: Loop) -> dict[Term, Term]:
                 for source in (change, *write.guards[-1:])
                 for term in parts(source)
             )
-            and not mentions(write.guards[-1] if write.guards else ZERO, total)
+            and (change[0] != "const" or not mentions(write.guards[-1], total))
             for change, write in zip(changes, writes, strict=True)
         ):
             found[total] = changes[0]
@@ -259,32 +293,46 @@ def _totals(loop: Loop) -> dict[Term, Term]:
 def _keeps_running_total(loop: Loop, facts: Facts) -> bool:
     totals = _totals(loop)
     for total, change in totals.items():
-        for event in (*loop.stores, *loop.puts):
-            if event.loop is not loop or event.end == "least":
-                continue
-            is_kept = event.value == total and not event.is_conditional and change[0] != "const"
-            key = event.value if event.end else event.target[2]
-            is_asked = any(
-                mentions(part[2 if part[0] == "at" else 1], total)
-                and (event.target if event.end else event.target[1]) in part
-                for other in (*loop.tests, *loop.writes)
-                if other is not event
-                for part in parts(other.target if other.value == NULL else other.value)
-                if part[0] in ("at", "in", "out")
-            )
-            if is_kept or (
-                mentions(key, total)
-                and is_asked
-                and total not in loop.counters.keys() - totals.keys()
-                and (len(loop.assigned[total]) > 1 or change[0] != "const" or event.value[0] != "at")
-            ):
-                return True
-        # What the left side gains, the right side loses.
-        if change[0] != "const" and add(ZERO, change, -1) in totals.values():
+        if any(_records(event, total, change, loop) for event in (*loop.stores, *loop.puts) if event.loop is loop):
             return True
-        if change[0] == "at" and _marks_ranges(change[1], facts):
+        if change[0] == "const":
+            continue
+        # What the left side gains, the right side loses.
+        if add(ZERO, change, -1) in totals.values() or (change[0] == "at" and _marks_ranges(change[1], facts)):
+            return True
+        grand = [
+            part
+            for test in loop.tests
+            if mentions(test.target, total)
+            for part in parts(test.target)
+            if part[:2] in (("call", "sum"), ("call", "reduce"), ("call", "accumulate"))
+        ]
+        if change[0] == "at" and any(mentions(part, change[1]) for part in grand):
             return True
     return False
+
+
+def _records(event: Event, total: Term, change: Term, loop: Loop) -> bool:
+    """Whether each value of a running total is kept: in a list, or as a key that later ones are matched against."""
+    if event.end == "least":
+        return False
+    if event.value == total:
+        return change[0] != "const" and not event.is_conditional
+    key, table = (event.value, event.target) if event.end else (event.target[2], event.target[1])
+    if not mentions(key, total):
+        return False
+    if (
+        change[0] != "const"
+        and key == total
+        and (event.value in loop.cursors or offset(event.value, event.target) == 1)
+    ):
+        return True
+    asked = [*(test.target for test in loop.tests), *(write.value for write in loop.writes if write is not event)]
+    return (change[0] != "const" or event.value[0] != "at") and any(
+        part[0] in ("at", "in", "out") and table in part and mentions(part, total)
+        for term in asked
+        for part in parts(term)
+    )
 
 
 def _marks_ranges(table: Term, facts: Facts) -> bool:
@@ -306,38 +354,45 @@ def prefix_sum(facts: Facts, _: File) -> bool:
     ) or any(_keeps_running_total(loop, facts) for loop in facts.loops)
 
 
+def _is_undone(change: Event, undo: Event) -> bool:
+    if change.target != undo.target or change.loop is not undo.loop or bool(change.end) != bool(undo.end):
+        return False
+    if undo.end or undo.value == undo.target or undo.value[0] in ("at", "^", "&"):
+        return True
+    if mentions(undo.value, undo.target):
+        return add(change.value, undo.value) == add(undo.target, undo.target)
+    # A mark that moves on from "entered" to "done" belongs to a search for cycles.
+    is_finished = (integer(undo.value) or 0) > (integer(change.value) or 1 << 30) > 0
+    is_restored = undo.value[0] == "const" or any(
+        undo.value in atom and undo.target in atom and atom[0] == "==" for atom in _all_guards(change)
+    )
+    return is_restored and not is_finished and change.value != undo.value
+
+
+def _all_guards(event: Event) -> list[Term]:
+    return [*event.guards, *(atom for loop in event.loops for atom in loop.guards)]
+
+
 def _undoes(facts: Facts, call: Event) -> bool:
     """Whether a change made before a recursive call is taken back after it."""
-    before = [event for event in (*facts.writes, *facts.puts) if event.order < call.order and not event.excludes(call)]
-    after = [event for event in (*facts.writes, *facts.takes) if event.order > call.order and not event.excludes(call)]
-    for undo in after:
-        if (
-            mentions(undo.value, call.target)
-            or (undo.target[0] != "at" and not undo.end and undo.value[0] != "const")
-            or (undo.target[0] == "var" and not undo.end)
-        ):
-            continue
-        for change in before:
-            if change.target != undo.target or change.loop is not undo.loop or bool(change.end) != bool(undo.end):
-                continue
-            if (
-                undo.end
-                or undo.value == undo.target
-                or (undo.value[0] == "const" and change.value != undo.value and not _is_finished(change, undo))
-                or undo.value[0] in ("at", "^", "&")
-            ):
-                return True
-            if add(change.value, undo.value) == add(undo.target, undo.target):
-                return True
-    # One helper places and another, or the same one, removes.
+    kept = [
+        write
+        for write in facts.writes
+        if write.target[0] == "at" or (write.target[0] == "field" and write.value[0] == "const")
+    ]
+    before = [event for event in (*kept, *facts.puts) if event.order < call.order and not event.excludes(call)]
+    after = [event for event in (*kept, *facts.takes) if event.order > call.order and not event.excludes(call)]
+    if any(_is_undone(change, undo) for undo in after if not mentions(undo.value, call.target) for change in before):
+        return True
+    # One helper places and another removes, or one does both by a flag.
     helpers = [
         each for each in facts.calls if each.callee and each.callee is not facts.function and each.loop is call.loop
     ]
     return call.loop is not None and any(
         first.order < call.order < second.order
-        and first.callee is second.callee
         and first.value[:-1] == second.value[:-1]
-        and first.value != second.value
+        and len(first.value) > 2
+        and (first.callee is second.callee) != (first.value == second.value)
         for first in helpers
         for second in helpers
     )
@@ -352,6 +407,7 @@ def _extends_choice(facts: Facts, call: Event) -> bool:
         )
         outputs = [
             *(put.value for put in facts.puts if not put.loop),
+            *(way.value for way in facts.results if way.value[0] == "list" and call.loop),
             *(each.value for each in facts.calls if each.target[1] in PRINTS and not each.loop),
         ]
         if (
@@ -369,11 +425,6 @@ def _extends_choice(facts: Facts, call: Event) -> bool:
         ):
             return True
     return False
-
-
-def _is_finished(change: Event, undo: Event) -> bool:
-    """Whether a mark moves on from "entered" to "done", as in a search for cycles."""
-    return (integer(undo.value) or 0) > (integer(change.value) or 1 << 30) > 0
 
 
 def backtracking(facts: Facts, _: File) -> bool:

@@ -173,8 +173,10 @@ def holder(term: Term) -> Term | None:
 
 
 def without_modulus(term: Term) -> Term:
+    """`x` from `x % m`, and from `(x % m + m) % m`."""
     while term[0] == "%":
-        term = term[1]
+        rest = add(term[1], term[2], -1)
+        term = rest if rest[0] == "%" else term[1]
     return term
 
 
