@@ -42,6 +42,15 @@ def check_statements(analysis: Analysis, comments: Comments) -> None:
                 report.findings.append(Finding(rules.STATED, "warning", edit.span, message, related, [fix]))
 
 
+def stated_times(analysis: Analysis) -> dict[int, Bound]:
+    """The worst-case time that comments state, by the function's position."""
+    return {
+        index: stated[1].bound
+        for index, blocks in _stating_comments(Comments(analysis.module)).items()
+        if (stated := _worst_stated(analysis.module, blocks, "time")) and stated[1].bound
+    }
+
+
 def write_fix(analysis: Analysis, index: int) -> Fix | None:
     """Writes the derived bounds of `report.functions[index]` into its comment, or updates those it states."""
     comments, module = Comments(analysis.module), analysis.module
