@@ -313,6 +313,7 @@ class Variable:
     name: str
     type: Type | None = None
     assignments: list[tuple[Node, Function]] = field(default_factory=list)
+    is_static: bool = False
     is_reassigned: bool = False
     """Whether anything but one initialiser at class or module level writes it (`+=`, `cin >>`, a constructor)."""
 
