@@ -38,6 +38,8 @@ class Min(NamedTuple):
 Atom = Size | Log | Exp | Min
 Term = frozenset[tuple[Atom, float]]
 UNIT: Term = frozenset()
+LOG_LOG = 0.01
+"""The power of a logarithm that stands for log log, which lies below every whole power of it."""
 _MOST_TERMS = 24
 
 
@@ -171,7 +173,7 @@ def term_growth(term: Term) -> Growth:
             is_exponential = is_exponential or least.exponential
             degree += least.degree * power
             logs += least.logs * power
-    return Growth(True, 0, 0) if is_exponential else Growth(False, round(degree, 2), logs)
+    return Growth(True, 0, 0) if is_exponential else Growth(False, round(degree, 2), round(logs))
 
 
 def _log_of(atom: Atom) -> Bound:

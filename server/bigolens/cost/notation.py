@@ -120,7 +120,7 @@ class Naming:
 
     def _factor(self, atom: Atom, power: float) -> str:
         if isinstance(atom, Log):
-            return f"log{_raised(power)} {self._letters[atom.size]}"
+            return f"log{' log' if power < 1 else _raised(round(power))} {self._letters[atom.size]}"
         if isinstance(atom, Size):
             text = self._letters[atom]
         elif isinstance(atom, Exp):
@@ -133,13 +133,13 @@ class Naming:
         return text + _raised(power)
 
     def _exponential(self, atom: Exp) -> str:
-        exponent = self._grouped(atom.exponent)
+        exponent = self.grouped(atom.exponent)
         if atom.base is None:
             return f"{exponent}!"
-        base = self._grouped(atom.base) if isinstance(atom.base, Bound) else f"{atom.base:g}"
+        base = self.grouped(atom.base) if isinstance(atom.base, Bound) else f"{atom.base:g}"
         return base + (exponent.translate(_SUPERSCRIPTS) if exponent in ("n", "m", "k") else f"^{exponent}")
 
-    def _grouped(self, bound: Bound) -> str:
+    def grouped(self, bound: Bound) -> str:
         formula = self.formula(bound)
         return formula if formula.isalnum() and formula.isascii() else f"({formula})"
 

@@ -87,3 +87,4 @@ class Summary:
     """The number of nodes interpreted."""
     depends_on_caller: bool = False
     reads_input: bool = False
+    prints: bool = False

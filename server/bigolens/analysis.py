@@ -1,0 +1,124 @@
+"""The pipeline from a lowered module to its report. It does no I/O."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from bigolens import ir
+from bigolens.cost.algebra import Bound
+from bigolens.cost.program import summarise_program
+from bigolens.cost.summaries import Summaries
+from bigolens.cost.summary import Step, Summary
+from bigolens.linking import Linker
+from bigolens.positions import Positions
+from bigolens.report import ClassReport, FileReport, FunctionReport, Note
+from bigolens.reporting import Reporter, naming_of
+
+_PYTHON_FRAMES = 6000
+"""Enough for the deepest nesting that the lowerings accept."""
+
+
+@dataclass(slots=True)
+class Analysis:
+    module: ir.Module
+    positions: Positions
+    report: FileReport
+    summaries: dict[ir.Function, Summary]
+    """One for each of `module.functions`, in the order of `report.functions`."""
+    program: Summary
+    store: Summaries
+
+    def notes_at(self, line: int, column: int) -> list[Note]:
+        """What the call, loop or library operation at a position costs."""
+        offset = self.positions.offset(line, column)
+        function = self._function_at(offset, offset)
+        summary = self.summaries.get(function) or self.store.summary(function)
+        reporter, naming = Reporter(self.module), naming_of(summary)
+        own = [(step, charge) for charge in summary.charges for step in charge.steps if step.function is function]
+        under = [(step, charge) for step, charge in own if _points_at(step, offset)]
+        if not under:
+            return self._callee_notes(summary, offset)
+        step, charge = min(under, key=lambda pair: (pair[0].node.end - pair[0].node.start, _falling(pair[1].bound)))
+        note = reporter.note(step, naming)
+        notes = [*(self._callee_notes(summary, offset) if step.kind == "call" else ()), note]
+        if charge.bound != step.factor and step.kind in ("call", "operation"):
+            notes.append(replace(note, text=f"{naming.expression(charge.bound)} in all, with the loops around it"))
+        variables = naming.variables(step.factor, charge.bound)
+        return [*notes, replace(note, text=", ".join(f"{name} = `{meaning}`" for name, meaning in variables.items()))]
+
+    def _callee_notes(self, summary: Summary, offset: int) -> list[Note]:
+        own = set(self.store.outline(summary.function).nodes)
+        for node, callee in summary.callees.items():
+            if node in own and isinstance(node, ir.Call) and _names_callee(node, offset) and callee.name:
+                report = Reporter(callee.module).function_report(self.store.summary(callee))
+                time, space = (
+                    ("~" * (one.basis == "estimated")) + one.expression for one in (report.time, report.space)
+                )
+                meanings = "".join(f", {name} = `{meaning}`" for name, meaning in report.time.variables.items())
+                text = f"`{callee.qualified_name}` takes {time} time and {space} space{meanings}"
+                return [Note(report.name_span, text, None if callee.module is self.module else callee.module.path)]
+        return []
+
+    def selection(self, first_line: int, last_line: int) -> FunctionReport | None:
+        """The cost of the statements on these lines."""
+        start, end = self.positions.offset(first_line, 0), self.positions.offset(last_line + 1, 0)
+        holder = self._function_at(start, start, end)
+        chosen: list[ir.Node] = []
+        for node in ir.walk(holder.body):
+            if start <= node.start and node.end <= end and (not chosen or node.start >= chosen[-1].end):
+                chosen.append(node)
+        if not chosen:
+            return None
+        first, last = chosen[0].start, chosen[-1].end
+        part = ir.Function("selection", "selection", first, last, first, first, self.module, body=chosen, outer=holder)
+        return Reporter(self.module).function_report(self.store.interpret(part))
+
+    def _function_at(self, start: int, inside: int, end: int = 0) -> ir.Function:
+        holders = [
+            one for one in self.module.functions if one.start <= inside < one.end and (not end or one.start < start)
+        ]
+        return max(holders, key=lambda function: function.start, default=self.module.top_level)
+
+
+def _falling(bound: Bound) -> tuple[float, ...]:
+    return tuple(-part for part in bound.growth)
+
+
+def _names_callee(call: ir.Call, offset: int) -> bool:
+    callee = call.callee
+    return (callee.owner.end if isinstance(callee, ir.Attr) else callee.start) <= offset <= callee.end
+
+
+def _points_at(step: Step, offset: int) -> bool:
+    """A loop is pointed at by its head, a call by its name."""
+    node = step.node
+    if isinstance(node, ir.Loop | ir.ForEach):
+        return node.start <= offset <= (step.subject or ir.Node(node.start, node.start + 5)).end
+    return _names_callee(node, offset) if isinstance(node, ir.Call) else node.start <= offset < node.end
+
+
+class Analyzer:
+    """Keeps summaries between calls, so one instance serves many edits. Not thread-safe."""
+
+    def __init__(self, linker: Linker | None = None, declared_costs: Mapping[str, str] | None = None) -> None:
+        """`declared_costs` maps a user's library call to its time: `{"geo.nearest": "log n"}`."""
+        self._store = Summaries(linker or Linker(), declared_costs or {})
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
+
+    def analyze(self, module: ir.Module) -> Analysis:
+        summaries = {function: self._store.summary(function) for function in module.functions}
+        program = summarise_program(self._store, module, summaries)
+        reporter = Reporter(module)
+        positions = reporter.positions(module)
+        report = FileReport(
+            module.path,
+            module.language,
+            program=reporter.function_report(program),
+            functions=[reporter.function_report(summary) for summary in summaries.values()],
+            classes=[ClassReport(cls.qualified_name, positions.span(cls.start, cls.end)) for cls in module.classes],
+        )
+        return Analysis(module, positions, report, summaries, program, self._store)
+
+    def forget(self, changed: ir.Function | ir.Module) -> None:
+        """Drop the summaries of `changed` and of everything that used them."""
+        self._store.forget(changed)

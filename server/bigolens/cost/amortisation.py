@@ -1,0 +1,181 @@
+"""Adding a cost up over the passes of a loop.
+
+The plain total is cost × passes. It is less where the cost is a share of something that the whole loop can only
+use up once: a pointer's range, a buffer, the rows of a graph, the unmarked states.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from bigolens.cost import memory
+from bigolens.cost.algebra import LOG_LOG, ONE, Bound, Size, Term, multiply, of, of_terms, sizes_of, total
+from bigolens.cost.exact import ZERO, Poly
+from bigolens.cost.state import Carried, Run, Scope
+from bigolens.cost.symbols import Local
+from bigolens.cost.values import Value
+
+_DEEPEST = 24
+
+
+class Totals:
+    def __init__(self, run: Run, scope: Scope, passes: Bound) -> None:
+        self.run = run
+        self.symbols = run.symbols
+        self.scope = scope
+        self.passes = passes
+        self.special: Callable[[Local], Bound | None] = lambda _: None
+        """Totals that only a traversal knows."""
+        self.was_amortised = False
+        self._totals: dict[Size, Bound | None] = {}
+        self._sums: dict[Term, tuple[Bound, bool]] = {}
+
+    def over_loop(self, cost: Bound) -> Bound:
+        sums = [self._sum(term, 0) for term in cost.terms]
+        self.was_amortised = any(amortised for _, amortised in sums)
+        return total(bound for bound, _ in sums)
+
+    def _inside(self, term: Term) -> list[Local]:
+        found = (self.symbols.locals[size] for atom, _ in term for size in sizes_of(atom) if size.measure == "local")
+        inside = [local for local in found if local.born >= self.scope.born]
+        return sorted(inside, key=lambda local: -int(local.size.root))
+
+    def _sum(self, term: Term, depth: int) -> tuple[Bound, bool]:
+        if term not in self._sums:
+            self._sums[term] = (self.passes, False)
+            self._sums[term] = self._work_out(term, depth)
+        return self._sums[term]
+
+    def _work_out(self, term: Term, depth: int) -> tuple[Bound, bool]:
+        inside, powers = self._inside(term), dict(term)
+        for local in inside:
+            if powers.get(local.size, 0) >= 1 and (whole := self.total(local)) is not None:
+                return self._highest(multiply(term, frozenset({(local.size, -1)}))) * whole, True
+        moving = [local for local in inside if local.role in ("index", "geometric") and local.born == self.scope.born]
+        rest = [local for local in inside if local not in moving]
+        if rest and depth < _DEEPEST:
+            first = rest[0]
+            exact = self.symbols.ceiling(first)
+            if powers.get(first.size, 0) < 0 and first.exact is not None and len(exact.terms) == 1:
+                widened = of_terms([multiply(term, frozenset({(first.size, -powers[first.size])}))])
+                widened *= exact ** powers[first.size]
+            else:
+                widened = of_terms([term]).substitute({first.size: exact}.get)
+            sums = [self._sum(part, depth + 1) for part in widened.terms]
+            if first.role == "sieve":
+                sums = [(_thinned(bound), amortised) for bound, amortised in sums]
+            return total(bound for bound, _ in sums), any(amortised for _, amortised in sums)
+        for local in moving:
+            power = powers.get(local.size, 0)
+            if power and (local.role == "geometric" or power < -1):
+                return self._highest(term), True
+            if power == -1:
+                return self._highest(term) * self.passes.log(), True
+        return self._highest(term) * self.passes, False
+
+    def _highest(self, term: Term) -> Bound:
+        """The most that a term can be in any pass."""
+        bound = of_terms([term])
+        for _ in range(_DEEPEST):
+            inside = {local.size: local for part in bound.terms for local in self._inside(part)}
+            if not inside:
+                break
+            bound = bound.substitute({size: self.symbols.ceiling(local) for size, local in inside.items()}.get)
+        return bound
+
+    def total(self, local: Local) -> Bound | None:
+        """What a symbol adds up to over all passes, where a rule knows better than multiplying."""
+        if local.size not in self._totals:
+            self._totals[local.size] = None
+            self._totals[local.size] = (
+                self.special(local) or self._marked(local) or self._rows(local) or self._flushed(local)
+            ) or self._used_up(local)
+        return self._totals[local.size]
+
+    def _marked(self, local: Local) -> Bound | None:
+        mark = local.mark
+        if mark is None or mark.born >= self.scope.born or mark in (head.base for head in self.scope.heads.values()):
+            return None
+        if any(write.removes for write in self.scope.writes.get(mark, ())):
+            return None
+        kept = self.run.local(self._highest(frozenset({(local.size, 1)})))
+        kept.born, kept.mark = self.scope.born - 1, mark
+        return kept.bound
+
+    def _rows(self, local: Local) -> Bound | None:
+        row = local.row
+        if row is None or row.parent is None or isinstance(row.step, str) or row.parent.born >= self.scope.born:
+            return None
+        index, variable = row.step, self.scope.variable
+        is_own = variable is not None and any(one in (row, index) for one in (variable, *(variable.items or ())))
+        is_counter = index is not None and index.role == "head" and index.scope is self.scope and index.number
+        if is_counter and index is not None and index.number is not None:
+            is_own = any(local.exact is not None for local in self.symbols.within(index.number))
+        if not (is_own or row.is_taken or (index is not None and index.is_taken)):
+            return None
+        whole = all_rows(self.run, row.parent)
+        if whole is None:
+            return None
+        part = self.run.local(whole)
+        part.born, part.row = self.scope.born - 1, row
+        return part.bound
+
+    def _flushed(self, local: Local) -> Bound | None:
+        if not local.read_in or not isinstance(local.ceiling, Poly):
+            return None
+        emptied = set().union(*(branch.emptied for branch in local.read_in))
+        for carried in self.scope.carried.values():
+            if carried.local in emptied and local.ceiling.coefficient(carried.local.size):
+                rest = self.over_loop(local.ceiling.substitute({carried.local.size: ZERO}).bound())
+                refills = self._moves_against(carried, 1, None)
+                return None if refills is None else carried.entry.bound() + rest + refills
+        return None
+
+    def _used_up(self, local: Local) -> Bound | None:
+        """An inner loop that spends an amount can only spend what there was, plus what the outer loop gives back."""
+        for slack in local.slacks:
+            for slack_path in (self.symbols.paths([slack], self.scope.born) or [])[:1]:
+                for carried in self.scope.carried.values():
+                    sign = slack_path[0].coefficient(carried.local.size)
+                    refills = self._moves_against(carried, sign, local, slack_path[0]) if sign else None
+                    if refills is not None:
+                        start = slack_path[0].substitute({carried.local.size: carried.entry}).bound()
+                        return total(map(self._highest, start.terms)) + refills
+        return None
+
+    def _moves_against(self, carried: Carried, sign: float, spent: Local | None, slack: Poly = ZERO) -> Bound | None:
+        """How much the loop gives back to an amount that holds `carried` with this sign."""
+        paths = self.symbols.paths([carried.next], self.scope.born) if hasattr(carried, "next") else None
+        if paths is None:
+            return None
+        refills, is_spent = ZERO, spent is None
+        for (after,) in paths:
+            if after.coefficient(carried.local.size) == 1:
+                change = (after - carried.local.poly).scaled(sign)
+                is_spent = is_spent or (spent is not None and change.coefficient(spent.size) < 0)
+            else:
+                change = slack.substitute({carried.local.size: after}) if spent is not None else after
+            refills += Poly({term: c for term, c in change.terms.items() if c > 0})
+        if not is_spent:
+            return None
+        return self.over_loop(refills.bound()) if refills.terms else ONE
+
+
+def all_rows(run: Run, collection: Value) -> Bound | None:
+    """The number of items in all the rows of a collection."""
+    while collection.role in ("alias", "head"):
+        collection = collection.members[0]
+    added = memory.size(run, collection.held).bound() if collection.held is not None else ONE
+    if collection.path is not None and collection.role == "input":
+        return of(Size("cells", *collection.path)) + added
+    rows = memory.element(run, collection).members
+    if collection.held is None or any(row.held is not None or row.role != "new" for row in rows):
+        return None
+    return added
+
+
+def _thinned(bound: Bound) -> Bound:
+    """A harmonic sum over the primes alone is log log n."""
+    return of_terms(
+        frozenset((atom, power if isinstance(atom, Size) else LOG_LOG) for atom, power in term) for term in bound.terms
+    )

@@ -1,0 +1,200 @@
+"""Finding out what a call calls."""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.cost import functions, memory, names, operations
+from bigolens.cost.state import Run
+from bigolens.cost.values import Value
+from bigolens.library import COLLECTIONS, OPERATIONS
+
+Keywords = dict[str, Value]
+
+
+def call(run: Run, node: ir.Call) -> Value:
+    callee = node.callee
+    owner = run.evaluate(run, callee.owner) if type(callee) is ir.Attr else None
+    args = [run.evaluate(run, argument) for argument in node.args]
+    keywords = {name: run.evaluate(run, value) for name, value in node.keywords.items()} if node.keywords else {}
+    if owner is None or not isinstance(callee, ir.Attr):
+        if isinstance(callee, ir.Name) and (methods := names.own_methods(run, callee.id)):
+            return call_value(run, methods, args, keywords, node)
+        return call_value(run, run.evaluate(run, callee), args, keywords, node)
+    if isinstance(callee.owner, ir.Name) and callee.owner.id == ir.SUPER:
+        inherited = run.summaries.inherited(names.class_of(run.frame.function), callee.name)
+        if inherited:
+            return functions.invoke(run, _overload(inherited, args), args, keywords, node, owner)
+        return run.new(None) if callee.name == ir.CONSTRUCTOR else unknown(run, node, args)
+    if owner.kind is None and owner.cls is None and owner.target is None and owner.name:
+        names.guess_kind(run, owner, callee.owner)
+    return call_method(run, owner, callee.name, args, keywords, node, callee.owner)
+
+
+def call_method(
+    run: Run, owner: Value, name: str, args: list[Value], keywords: Keywords, node: ir.Node, subject: ir.Node | None
+) -> Value:
+    library, target = run.frame.library, owner.target
+    if owner.kind == "cursor":
+        owner = memory.view(run, owner.members[0])
+    if isinstance(target, list) and name in library.invokes:
+        return call_value(run, owner, args, keywords, node)
+    if isinstance(target, ir.External) and owner.receiver is None and owner.kind is None:
+        is_listed = run.summaries.library_function(library, f"{target.name}.{name}", len(args)) is not None
+        if is_listed or names.is_imported(run, subject) or not library.method(name, None, len(args)):
+            return call_value(run, names.attribute(run, owner, name), args, keywords, node)
+    elif isinstance(target, ir.Module | ir.Class):
+        return call_value(run, names.attribute(run, owner, name), args, keywords, node)
+    if owner.cls is not None:
+        if methods := run.summaries.methods(owner.cls, name):
+            return call_value(run, names.reference(run, methods, owner), args, keywords, node)
+        if run.summaries.field(owner.cls, name):
+            return call_value(run, names.attribute(run, owner, name), args, keywords, node)
+        if name not in library.universal:
+            return unknown(run, node, args)
+    elif owner.fields is not None and name in owner.fields:
+        return call_value(run, names.attribute(run, owner, name), args, keywords, node)
+    operation = run.summaries.declared(f"{owner.type.name if owner.type else ''}.{name}")
+    if operation is None and (owner.kind != "foreign" or name in library.universal):
+        operation = library.method(name, owner.kind, len(args))
+    if operation is None:
+        return unknown(run, node, [*args, *keywords.values(), *([owner] if owner.role != "input" else [])])
+    return operations.operate(run, operation, [owner, *args], node, subject, keywords)
+
+
+def call_operator(run: Run, operation: str, operands: list[Value], node: ir.Node, subject: ir.Node) -> Value:
+    """An operation that a class may define for itself."""
+    owner = operands[0]
+    name = run.frame.library.operators.get(operation)
+    if owner.cls is not None and name is not None:
+        return call_method(run, owner, name, operands[1:], {}, node, subject)
+    return operations.operate(run, OPERATIONS[operation], operands, node, subject)
+
+
+def call_value(run: Run, callee: Value, args: list[Value], keywords: Keywords, node: ir.Node) -> Value:
+    target, library = callee.target, run.frame.library
+    if isinstance(target, list):
+        receiver = callee.receiver
+        function = _overload(target, args)
+        if function.owner is not None and function.outer is None and not function.is_static:
+            if receiver is None and len(args) > len(function.params):
+                receiver, args = args[0], args[1:]
+            elif receiver is not None and (receiver.role != "new" or function.is_abstract):
+                function = _worst_implementation(run, receiver.cls or function.owner, function, args)
+        if function.is_abstract:
+            return _result_of(run, unknown(run, node, args), function)
+        return functions.invoke(run, function, args, keywords, node, receiver, callee)
+    if isinstance(target, ir.Class):
+        return instantiate(run, target, args, keywords, node)
+    if isinstance(target, ir.External):
+        subject = node.args[0] if isinstance(node, ir.Call) and node.args else None
+        if callee.receiver is not None:
+            return call_method(run, callee.receiver, target.name, args, keywords, node, None)
+        if operation := run.summaries.library_function(library, target.name, len(args)):
+            if target.name.rpartition(".")[2] in library.callback_first and len(args) > 1:
+                args = [args[1], args[0], *args[2:]]
+                subject = node.args[1] if isinstance(node, ir.Call) and len(node.args) > 1 else None
+            return operations.operate(run, operation, args, node, subject, keywords)
+        if kind := library.types.get(library.plain(target.name)):
+            return operations.construct(run, kind, args, node, subject)
+        owner, _, method = target.name.rpartition(".")
+        if args and owner in library.types and library.method(method, library.types[owner], len(args) - 1):
+            return call_method(run, args[0], method, args[1:], keywords, node, subject)
+    run.summary.depends_on_caller |= callee.role in ("input", "head") and target is None
+    return unknown(run, node, [*args, *keywords.values()])
+
+
+def _result_of(run: Run, value: Value, function: ir.Function) -> Value:
+    return memory.apply_type(run, value, function.returns, function.module)
+
+
+def _overload(candidates: list[ir.Function], args: list[Value]) -> ir.Function:
+    if len(candidates) == 1:
+        return candidates[0]
+
+    def fit(function: ir.Function) -> tuple[bool, bool, int, bool]:
+        params = function.params
+        required = sum(param.default is None and not param.variadic for param in params)
+        takes = required <= len(args) and (len(args) <= len(params) or any(param.variadic for param in params))
+        same_types = sum(
+            param.type is not None
+            and value.type is not None
+            and param.type.name == value.type.name
+            or param.type is not None
+            and (param.type.name == "[]") == (value.kind == "array")
+            for param, value in zip(params, args, strict=False)
+        )
+        return takes, len(params) == len(args), same_types, not function.is_abstract
+
+    return max(reversed(candidates), key=fit)
+
+
+def _worst_implementation(run: Run, cls: ir.Class, declared: ir.Function, args: list[Value]) -> ir.Function:
+    overrides = [_overload(found, args) for found in run.summaries.overrides(cls, declared.name)]
+    candidates = [function for function in (declared, *overrides) if not function.is_abstract]
+    if len(candidates) < 2:
+        return candidates[0] if candidates else declared
+
+    def cost(function: ir.Function) -> tuple[bool, float, float]:
+        summary = None if any(frame.function is function for frame in run.frames) else run.summaries.of(function)
+        return (True, 0, 0) if summary is None else summary.time.growth
+
+    return max(candidates, key=cost)
+
+
+def new(run: Run, node: ir.New) -> Value:
+    args = [run.evaluate(run, argument) for argument in node.args]
+    module = run.frame.function.module
+    kind, cls = run.summaries.meaning_of_type(module, node.type)
+    if cls is not None:
+        return instantiate(run, cls, args, {}, node)
+    if node.type.name == "[]":
+        value = operations.array(run, args, node)
+    elif kind is not None and kind != "foreign":
+        value = operations.construct(run, kind, args, node, node.args[0] if node.args else None)
+    elif run.frame.library.function(node.type.name, len(args)):
+        return call_value(run, names.reference(run, ir.External(node.type.name)), args, {}, node)
+    else:
+        value = unknown(run, node, args) if any(_is_input_sized(run, one) for one in args) else run.new("object")
+    return memory.apply_type(run, value, node.type, module)
+
+
+def instantiate(run: Run, cls: ir.Class, args: list[Value], keywords: Keywords, node: ir.Node) -> Value:
+    instance = run.new("object")
+    instance.cls = cls
+    if constructors := [one for one in run.summaries.methods(cls, ir.CONSTRUCTOR) if not one.is_abstract]:
+        functions.invoke(run, _overload(constructors, args), args, keywords, node, instance)
+    else:
+        for name, value in (*zip(cls.fields, args, strict=False), *keywords.items()):
+            names.field_cell(run, instance, name).initial = value
+    return instance
+
+
+def unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
+    callee = run.text(node.callee if isinstance(node, ir.Call) else node)
+    if callee not in run.summary.unknown_calls:
+        run.summary.unknown_calls.append(callee)
+    if any(_is_input_sized(run, value) for value in args):
+        run.estimate(f"`{callee}` is given a collection, and its cost is not known")
+    for value in args:
+        if isinstance(value.target, list) and value.closure is not None and run.mode != "declaration":
+            _run_handed_over(run, value, callee, node)
+    for scope in run.open_scopes():
+        scope.calls_unknown = True
+    result = memory.named(f"{callee}()", born=run.clock)
+    result.is_piece = run.scope.parent is not None
+    return result
+
+
+def _run_handed_over(run: Run, callback: Value, callee: str, node: ir.Node) -> None:
+    """Nobody knows how often an unknown function runs its callback; a program's is its work, as in a thread."""
+    assert isinstance(callback.target, list)
+    if run.mode == "program":
+        call_value(run, callback, [], {}, node)
+    elif any(isinstance(one, ir.Loop | ir.ForEach) for one in run.summaries.outline(callback.target[0]).nodes):
+        run.estimate(f"`{callee}` may run the function that it is given")
+
+
+def _is_input_sized(run: Run, value: Value) -> bool:
+    if value.kind not in COLLECTIONS or value.kind == "string" or value.is_piece:
+        return False
+    return memory.size(run, value).constant is None

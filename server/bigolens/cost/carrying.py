@@ -1,0 +1,188 @@
+"""Closing a loop or recursion: what its variables can reach, what it costs, and the state that follows it."""
+
+from __future__ import annotations
+
+from bigolens.cost import memory
+from bigolens.cost.algebra import ONE, Bound, exponential, total
+from bigolens.cost.amortisation import Totals
+from bigolens.cost.exact import UNITY, ZERO, Poly
+from bigolens.cost.state import Carried, Due, Run, Scope, State
+from bigolens.cost.summary import Step
+from bigolens.cost.values import EXTENT, NUMBER, SIZE, Cell, Value
+from bigolens.library import COLLECTIONS
+
+
+def read_ends(run: Run, scope: Scope, end: State) -> None:
+    """Note what each carried amount is at the end of a pass, and where the loop is left."""
+    states = [end, *scope.breaks]
+    scope.state = {}
+    for state in states:
+        for place in list(state):
+            if isinstance(place, Value) and place.born < scope.born:
+                memory.size(run, place)
+    cells = {head: cell for cell, head in scope.heads.items()}
+    for head, cell in cells.items():
+        if head.kind is None:
+            head.take_type_of(end.get(cell, head))
+        if head.kind == "number":
+            memory.number(run, head)
+        elif head.kind in COLLECTIONS:
+            memory.size(run, head)
+    done = 0
+    # Reading one amount may bring up another.
+    while done < len(scope.carried):
+        for carried in list(scope.carried.values())[done:]:
+            amounts = []
+            for state in states:
+                scope.state = state
+                holder = state.get(cells.get(carried.subject, carried.subject)) if carried.subject in cells else None
+                amounts.append(memory.measure(run, holder or carried.subject, carried.measure))
+            carried.next, *carried.exits = amounts
+            done += 1
+    scope.state = end
+    scope.is_closed = True
+    for cell, head in scope.heads.items():
+        head.members = [*head.members, *(state[cell] for state in states if cell in state)]
+
+
+def settle_unchanged(scope: Scope) -> None:
+    for carried in scope.carried.values():
+        if carried.next == carried.local.poly:
+            carried.local.exact = carried.entry
+
+
+def bound_heads(run: Run, scope: Scope, totals: Totals, passes: Poly) -> None:
+    """Give each changing amount its ceiling."""
+    index = None
+    for carried in scope.carried.values():
+        local = carried.local
+        if local.exact is not None or local.role == "geometric":
+            continue
+        step = run.symbols.exactly(carried.next - local.poly)
+        if not scope.is_recursion and all(inner.born < scope.born for inner in run.symbols.within(step)):
+            index = index or run.symbols.new(scope.born, passes, "index")
+            local.exact = carried.entry + step * index.poly
+        else:
+            local.ceiling = lambda carried=carried: highest(run, scope, totals, carried)  # type: ignore[misc]
+
+
+def highest(run: Run, scope: Scope, totals: Totals, carried: Carried) -> Bound:
+    own = carried.local.size
+    start = run.symbols.bound(carried.entry)
+    for guard in scope.guards:
+        slack = run.symbols.exactly(guard.slack)
+        if guard.strength == "must" and not guard.is_equality and slack.coefficient(own) < 0:
+            limit = slack.substitute({own: ZERO})
+            if all(local.born < scope.born for local in run.symbols.within(limit)):
+                return start + limit.bound()
+    paths = run.symbols.paths([carried.next], scope.born)
+    if paths is None:
+        return start + totals.over_loop(run.symbols.bound(carried.next))
+    parts = [start]
+    for (after,) in paths:
+        ratio = after.coefficient(own)
+        rest = after.plus(carried.local.poly, -ratio)
+        if ratio > 1 or own in rest.sizes() and rest.bound().growth.degree > 1:
+            parts.append(start * exponential(2.0, totals.passes))
+        elif ratio == 1 and rest.terms and not rest.is_negative:
+            parts.append(totals.over_loop(rest.bound()))
+        elif ratio <= 0 or not (carried.measure == NUMBER and ratio < 1):
+            parts.append(run.symbols.bound(rest))
+        else:
+            parts.append(rest.bound())
+    return total(parts)
+
+
+def leave(run: Run, scope: Scope, totals: Totals, passes: Poly) -> None:
+    """Make the enclosing scope current, with everything as the last pass left it."""
+    assert scope.parent is not None
+    end, run.scope = scope.state, scope.parent
+    after = {key: _final(run, scope, totals, carried, passes) for key, carried in scope.carried.items()}
+    for (subject, _), amount in after.items():
+        if subject.scope is not scope and amount is not scope.carried[subject, SIZE].entry:
+            memory.resize(run, subject, amount)
+    rebound = {place: value for state in (*scope.breaks, end) for place, value in state.items()}
+    for cell, head in scope.heads.items():
+        if cell in rebound:
+            run.scope.state[cell] = _last_value(run, head, after)
+        elif (head, SIZE) in after and head.sizes_seen:
+            memory.resize(run, head.members[0], after[head, SIZE])
+    for place, value in rebound.items():
+        if isinstance(place, Cell) and place not in scope.heads and place.born < scope.born:
+            is_set = memory.is_set(run, place) and scope.variable is not value
+            run.scope.state[place] = memory.join(run, value, memory.read(run, place), object()) if is_set else value
+
+
+def _last_value(run: Run, head: Value, after: dict[tuple[Value, str], Poly]) -> Value:
+    value = memory.among("any", run.clock, list(head.members))
+    value.role = "after"
+    value.number, value.size, value.extent = (after.get((head, which)) for which in (NUMBER, SIZE, EXTENT))
+    if value.kind in COLLECTIONS:
+        value.role, value.held = "new", head.members[0].held
+        run.allocations.append(value)
+    return value
+
+
+def _final(run: Run, scope: Scope, totals: Totals, carried: Carried, passes: Poly) -> Poly:
+    local, symbols = carried.local, run.symbols
+    if carried.next == local.poly and all(exit == local.poly for exit in carried.exits):
+        return carried.entry
+    if carried.subject.capacity is not None:
+        return run.local(carried.subject.capacity).poly
+    paths = symbols.paths([carried.next], scope.born) if local.exact is None else [[carried.next]]
+    steps = [after - local.poly for (after,) in paths or ()]
+    leaving = [symbols.exactly(exit - local.poly) for exit in carried.exits]
+    if paths is None or any(local.size in step.sizes() for step in steps + leaving):
+        ends = [local.poly, carried.next, *carried.exits]
+        if paths is not None and all(step.coefficient(local.size) == -1 for step in steps) and not carried.exits:
+            ends = [carried.entry, carried.next]
+        return symbols.new(memory.SETTLED, lambda: total(map(symbols.bound, ends))).poly
+    steps = [symbols.exactly(step) for step in steps]
+    offsets = [step.offset for step in steps]
+    surely = min(offsets) if min(offsets) > 0 else max(offsets) if max(offsets) < 0 else 0
+    if len(steps) == 1 and all(inner.born < scope.born for inner in symbols.within(steps[0])):
+        amount, steps = carried.entry + steps[0] * passes, []
+    else:
+        amount = carried.entry.plus(passes, surely)
+    for sign in (1, -1):
+        moves = [step.plus(UNITY, -surely).scaled(sign) for step in steps]
+        gains = [Poly({term: c for term, c in move.terms.items() if c > 0}) for move in moves]
+        last = total(move.scaled(sign).bound() for move in leaving)
+        if any(gain.terms for gain in gains):
+            amount = amount.plus(_gained(run, totals, gains, passes), sign)
+        if last.sizes:
+            amount = amount.plus(run.local(last).poly, sign)
+    if carried.measure == SIZE and not amount.terms and any(move.offset > 0 for move in leaving):
+        return UNITY
+    return amount
+
+
+def _gained(run: Run, totals: Totals, gains: list[Poly], passes: Poly) -> Poly:
+    if all(gain.constant is not None for gain in gains):
+        return run.local(passes.scaled(max(gain.offset for gain in gains))).poly
+    return run.local(lambda: totals.over_loop(total(gain.bound() for gain in gains))).poly
+
+
+def pass_charges_on(run: Run, scope: Scope, totals: Totals, step: Step, subject: Value | None) -> None:
+    """Charge the enclosing scope for the passes and for everything done in them."""
+    assert scope.parent is not None
+    if step.factor.sizes:
+        scope.parent.charges.append(Due(step.factor, (step,), subject))
+    for due in scope.charges:
+        due.bound = totals.over_loop(due.bound)
+        repeat(scope, due, step._replace(kind="amortised") if totals.was_amortised else step)
+
+
+def repeat(scope: Scope, due: Due, step: Step) -> None:
+    assert scope.parent is not None
+    if due.bound is ONE:
+        return
+    due.steps = (step, *due.steps)
+    subject = due.subject
+    if subject is not None:
+        is_rebound = subject.role == "head" and subject.born <= scope.born
+        if subject.born < scope.born or is_rebound:
+            due.same_in |= {scope.node}
+        if subject.base in scope.writes or (is_rebound and subject.scope is scope):
+            due.changed_in |= {scope.node}
+    scope.parent.charges.append(due)

@@ -1,0 +1,142 @@
+"""Branches, and what a condition says about the amounts in it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from bigolens import ir
+from bigolens.cost import memory
+from bigolens.cost.exact import UNITY
+from bigolens.cost.state import Branch, Guard, Run
+from bigolens.cost.values import SIZE, Test, Value
+from bigolens.library import COLLECTIONS
+
+_MOST_TRACES = 64
+
+
+def truth(run: Run, op: str, *operands: Value) -> Value:
+    value = Value("new", run.clock, "truth")
+    value.test = Test(op, operands)
+    return value
+
+
+def evaluate_test(run: Run, node: ir.Node) -> tuple[Value, list[Value]]:
+    """A condition's value, and the collections that it consults."""
+    before = len(run.looked_in)
+    value = run.evaluate(run, node)
+    if run.scope.parent is None:
+        return value, []
+    tested = run.looked_in[before:] + [leaf.base for leaf in leaves(value) if leaf.role == "view"]
+    for scope in run.open_scopes():
+        scope.tested += tested
+    return value, tested
+
+
+def leaves(value: Value) -> Iterator[Value]:
+    if value.test is None:
+        yield value
+    else:
+        for operand in value.test.operands:
+            yield from leaves(operand)
+
+
+def guards(run: Run, value: Value, holds: bool, strength: str) -> list[Guard]:
+    """The amounts that are positive where a condition holds, or where it does not."""
+    if value.test is None:
+        return _differences(run, value, None, strength) if holds else []
+    op, operands = value.test
+    if op == "not":
+        return guards(run, operands[0], not holds, strength)
+    if op in ("and", "or"):
+        if (op == "or") == holds and strength == "must":
+            strength = "either"
+        return [guard for operand in operands for guard in guards(run, operand, holds, strength)]
+    left, right = operands
+    if op == "<":
+        slack = memory.number(run, right) - memory.number(run, left)
+        return [Guard(slack if holds else UNITY - slack, strength)]
+    if left.literal is not None:
+        left, right = right, left
+    if right.literal is not None and isinstance(right.literal.value, bool):
+        return guards(run, left, holds != right.literal.value, strength)
+    return _differences(run, left, right, strength) if holds else []
+
+
+def _differences(run: Run, value: Value, other: Value | None, strength: str) -> list[Guard]:
+    """The ways in which a value can be on its way to `other`, or to being empty."""
+    found = []
+    is_null = other is not None and other.literal is not None and other.literal.value is None
+    if value.kind in COLLECTIONS or (value.kind is None and other is None):
+        found.append(Guard(memory.size(run, value), strength, value))
+    if value.kind in ("number", "cursor", "character", None) and not is_null:
+        slack = memory.number(run, value)
+        if other is None:
+            found.append(Guard(slack, strength, value))
+        else:
+            slack -= memory.number(run, other)
+            found += [Guard(slack, strength, value, True), Guard(slack.scaled(-1), strength, value, True)]
+    if value.kind in ("object", "pointer", "map", None):
+        found.append(Guard(memory.extent(run, value), strength, value))
+    return found
+
+
+def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callable[[], None]) -> object:
+    """Interpret both sides and join their states. Returns the fork that tells the two apart."""
+    condition, tested = evaluate_test(run, test)
+    scope, frame = run.scope, run.frame
+    in_loop = scope.parent is not None
+    strength = "must" if len(run.branches) == scope.branch_depth and not scope.continues else "exit"
+    before, traces = scope.state, run.traces
+    states, ends, traces_after = [], [], set()
+    for holds, side in ((True, then), (False, otherwise)):
+        scope.state, run.traces = before.copy(), traces
+        charges, calls = len(scope.charges), len(frame.self_calls)
+        run.branches.append(Branch(tested))
+        side()
+        _note_emptied(run, run.branches.pop())
+        left_by, run.left_by = run.left_by, None
+        if left_by is None:
+            states.append(scope.state)
+            traces_after |= run.traces
+            continue
+        ends.append(left_by)
+        if in_loop and left_by != "continue" and not scope.is_recursion:
+            scope.state = before
+            scope.guards += guards(run, condition, not holds, strength)
+            _charge_once(run, charges, calls, left_by)
+    if frame.recursion is not None or scope.is_recursion:
+        scope.state = before
+        stops = guards(run, condition, True, "exit") + guards(run, condition, False, "exit")
+        next(outer for outer in run.open_scopes() if outer.is_recursion).guards += stops
+    if not states:
+        scope.state = before
+        run.left_by = max(ends, key=("return", "break", "continue").index)
+        return None
+    run.traces = traces_after if len(traces_after) <= _MOST_TRACES else {max(traces_after, key=len)}
+    fork = object()
+    scope.state = states[0] if len(states) == 1 else memory.merge(run, states[0], states[1], fork)
+    return fork
+
+
+def _charge_once(run: Run, first_charge: int, first_call: int, left_by: str) -> None:
+    """What is done on the way out of a loop is not repeated by it."""
+    scope = run.scope
+    outside = run.frame.scope if left_by == "return" else scope.parent
+    if outside is not None and outside is not scope:
+        outside.charges += scope.charges[first_charge:]
+        del scope.charges[first_charge:]
+        for call in run.frame.self_calls[first_call:]:
+            call.loops = [loop for loop in call.loops if not outside.born < loop.born <= scope.born]
+
+
+def _note_emptied(run: Run, taken: Branch) -> None:
+    scope = run.scope
+    if not scope.carried:
+        return
+    now = {head: scope.state.get(cell, head) for cell, head in scope.heads.items()}
+    for (subject, which), carried in list(scope.carried.items()):
+        if which == SIZE:
+            current = now.get(subject, subject)
+            length = scope.state.get(current, current.size if current is not subject else None)
+            if length is not None and not length.coefficient(carried.local.size):
+                taken.emptied.add(carried.local)

@@ -1,0 +1,158 @@
+"""Looking up classes, methods, fields and types through the linker, noting what each summary relied on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from bigolens import ir
+from bigolens.cost.syntax import Outline
+from bigolens.library import Library, Operation, declared_operation, library_for
+from bigolens.linking import Linker
+
+_MOST_RELATIVES = 64
+
+
+class Definitions:
+    def __init__(self, linker: Linker, declared_costs: Mapping[str, str]) -> None:
+        self._linker = linker
+        self._declared = {name: declared_operation(cost) for name, cost in declared_costs.items()}
+        self.reset()
+
+    def reset(self) -> None:
+        self._uses: list[set[ir.Function | ir.Module]] = [set()]
+        self._outlines: dict[ir.Module, dict[ir.Function, Outline]] = {}
+        self._grown: dict[ir.Module, frozenset[tuple[str, bool]]] = {}
+        self._edited: set[ir.Module] = set()
+        self._lineages: dict[ir.Class, list[ir.Class]] = {}
+
+    def note_use(self, *used: ir.Function | ir.Module) -> None:
+        if len(self._uses) > 1:
+            self._uses[-1].update(used)
+
+    def outline(self, function: ir.Function) -> Outline:
+        outlines = self._outlines.setdefault(function.module, {})
+        if function not in outlines:
+            outlines[function] = Outline(function)
+        return outlines[function]
+
+    def forget_syntax(self, changed: ir.Function | ir.Module) -> None:
+        if isinstance(changed, ir.Module):
+            self._outlines.pop(changed, None)
+            self._grown.pop(changed, None)
+            self._edited.discard(changed)
+            self._lineages.clear()
+            return
+        outlines = self._outlines.get(changed.module, {})
+        for function in [one for one in outlines if one is changed or one.outer is not None]:
+            del outlines[function]
+        if changed.module in self._grown:
+            self._edited.add(changed.module)
+
+    def modules_with_new_uses(self) -> list[ir.Module]:
+        """The edited modules in which another set of collections is added to than before."""
+        edited, self._edited = self._edited, set()
+        return [module for module in edited if self._grown[module] != self._find_grown(module)]
+
+    def may_grow(self, module: ir.Module, name: str, kind: str | None) -> bool:
+        if kind in ("array", "tuple", "string"):
+            return False
+        if module not in self._grown:
+            self._grown[module] = self._find_grown(module)
+        return (name, False) in self._grown[module] or (kind == "map" and (name, True) in self._grown[module])
+
+    def _find_grown(self, module: ir.Module) -> frozenset[tuple[str, bool]]:
+        """The names that something is added to, and whether that is by a subscript."""
+        library = library_for(module.language)
+        outermost = [function for function in (module.top_level, *module.functions) if function.outer is None]
+        return frozenset(
+            (name, use == "[]=")
+            for function in outermost
+            for name, use in self.outline(function).uses
+            if (use == "[]=" or use in library.adders) and name not in function.locals
+        )
+
+    def _noted(self, found: ir.Definition | None) -> ir.Definition | None:
+        if isinstance(found, ir.Class):
+            self.note_use(found.module)
+        elif isinstance(found, ir.Module):
+            self.note_use(found)
+        elif isinstance(found, list):
+            self.note_use(*(function.module for function in found))
+        elif isinstance(found, ir.Variable):
+            self.note_use(*(holder.module for _, holder in found.assignments))
+        return found
+
+    def lookup(self, module: ir.Module, name: str) -> ir.Definition | None:
+        self.note_use(module)
+        return self._noted(self._linker.lookup(module, name))
+
+    def member(self, importer: ir.Module, module: ir.Module, name: str) -> ir.Definition | None:
+        return self._noted(self._linker.member(importer, module, name))
+
+    def meaning_of_type(self, module: ir.Module, written: ir.Type) -> tuple[str | None, ir.Class | None]:
+        """The kind of a type's values, and its class if it is the user's. A type from elsewhere is `foreign`."""
+        if written.name == "*" and written.args:
+            kind, cls = self.meaning_of_type(module, written.args[0])
+            return (kind, cls) if kind in ("object", "foreign") else ("array", None)
+        found = self.lookup(module, written.name)
+        if isinstance(found, ir.Class):
+            return "object", found
+        library = library_for(module.language)
+        if written.name in library.open_types or len(written.name) == 1:
+            return None, None
+        return library.types.get(written.name, "foreign"), None
+
+    def lineage(self, cls: ir.Class) -> list[ir.Class]:
+        """A class and its bases, nearest first."""
+        found = self._lineages.get(cls)
+        if found is None:
+            found = [cls]
+            for current in found:
+                bases = (self.lookup(current.module, base.name) for base in current.bases)
+                found += [base for base in bases if isinstance(base, ir.Class) and base not in found]
+            self._lineages[cls] = found
+        self.note_use(*(one.module for one in found))
+        return found
+
+    def methods(self, cls: ir.Class, name: str) -> list[ir.Function]:
+        return next(self._defined(self.lineage(cls), name), [])
+
+    def inherited(self, cls: ir.Class | None, name: str) -> list[ir.Function]:
+        return next(self._defined(self.lineage(cls)[1:], name), []) if cls is not None else []
+
+    def overrides(self, cls: ir.Class, name: str) -> list[list[ir.Function]]:
+        below = [cls]
+        for current in below:
+            if len(below) < _MOST_RELATIVES:
+                below += [one for one in self._linker.subclasses(current) if one not in below]
+        self.note_use(*(one.module for one in below))
+        return list(self._defined(below[1:], name))
+
+    def _defined(self, classes: list[ir.Class], name: str) -> Iterator[list[ir.Function]]:
+        return filter(None, (self._linker.methods(cls, name) for cls in classes))
+
+    def field(self, cls: ir.Class, name: str) -> tuple[ir.Variable, ir.Class] | None:
+        for owner in self.lineage(cls):
+            if name in owner.fields:
+                return owner.fields[name], owner
+        return None
+
+    def is_memoiser(self, module: ir.Module, decorator: ir.Node) -> bool:
+        """Whether a decorator of the user's own keeps a table that its wrapper tests and fills."""
+        found = self.lookup(module, decorator.id) if isinstance(decorator, ir.Name) else None
+        if not isinstance(found, list):
+            return False
+        self.note_use(found[0])
+        outline = self.outline(found[0])
+        tested = {node.args[1].id for node in outline.nodes if _is_membership(node)}  # type: ignore[attr-defined]
+        return any(use == "[]=" and name in tested for name, use in outline.uses)
+
+    def declared(self, name: str) -> Operation | None:
+        return self._declared.get(name) if self._declared else None
+
+    def library_function(self, library: Library, name: str, arity: int) -> Operation | None:
+        return self.declared(name) or library.function(name, arity)
+
+
+def _is_membership(node: ir.Node) -> bool:
+    return isinstance(node, ir.Op) and node.op == "in" and isinstance(node.args[1], ir.Name)

@@ -1,0 +1,134 @@
+"""Exact amounts: polynomials over sizes, which keep the coefficients and signs that bounds drop."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from bigolens.cost.algebra import ONE, UNIT, Bound, Size, Term, multiply, of_terms, sizes_of
+
+_NOISE = 1e-9
+_MOST_TERMS = 16
+
+
+class Poly:
+    """Sizes are taken as non-negative, and division as exact."""
+
+    __slots__ = ("terms",)
+
+    def __init__(self, terms: dict[Term, float]) -> None:
+        self.terms = terms
+
+    def __repr__(self) -> str:
+        return " + ".join(f"{c:g}{[(tuple(a)[:2], p) for a, p in term]}" for term, c in self.terms.items()) or "0"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self.terms == other.terms
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.terms.items()))
+
+    def __add__(self, other: Poly) -> Poly:
+        return self.plus(other, 1)
+
+    def __sub__(self, other: Poly) -> Poly:
+        return self.plus(other, -1)
+
+    def __mul__(self, other: Poly) -> Poly:
+        if len(self.terms) * len(other.terms) > _MOST_TERMS:
+            return from_bound(self.bound() * other.bound())
+        product = ZERO
+        for term, factor in other.terms.items():
+            product = product.plus(Poly({multiply(own, term): c for own, c in self.terms.items()}), factor)
+        return product
+
+    def plus(self, other: Poly, factor: float) -> Poly:
+        terms = self.terms.copy()
+        for term, coefficient in other.terms.items():
+            summed = terms.get(term, 0) + coefficient * factor
+            if abs(summed) > _NOISE:
+                terms[term] = summed
+            else:
+                terms.pop(term, None)
+        return Poly(terms)
+
+    def scaled(self, factor: float) -> Poly:
+        return Poly({term: c * factor for term, c in self.terms.items()}) if factor else ZERO
+
+    @property
+    def constant(self) -> float | None:
+        """The value, if no size is involved."""
+        if not self.terms:
+            return 0
+        return self.terms.get(UNIT) if len(self.terms) == 1 else None
+
+    @property
+    def offset(self) -> float:
+        return self.terms.get(UNIT, 0)
+
+    @property
+    def varying(self) -> Poly:
+        """Everything but the offset."""
+        return Poly({term: c for term, c in self.terms.items() if term}) if UNIT in self.terms else self
+
+    @property
+    def is_negative(self) -> bool:
+        return bool(self.terms) and all(c < 0 for c in self.terms.values())
+
+    def sizes(self) -> list[Size]:
+        return [size for term in self.terms for size in _sizes_in(term)]
+
+    def coefficient(self, size: Size) -> float:
+        return self.terms.get(_alone(size), 0)
+
+    def bound(self) -> Bound:
+        positive = [term for term, c in self.terms.items() if c > 0 and term]
+        return of_terms(positive) if positive else ONE
+
+    def magnitude(self) -> Bound:
+        return of_terms(self.terms)
+
+    def substitute(self, found: Mapping[Size, Poly]) -> Poly:
+        """Replace sizes that stand as factors with small whole powers; others stay."""
+        result = self
+        for term, coefficient in self.terms.items():
+            for atom, _ in term:
+                if atom in found:
+                    break
+            else:
+                continue
+            product = UNITY
+            for atom, power in term:
+                if isinstance(atom, Size) and atom in found and power in (1, 2, 3):
+                    for _ in range(int(power)):
+                        product = found[atom] if product is UNITY else product * found[atom]
+                else:
+                    product *= Poly({frozenset({(atom, power)}): 1})
+            result = result.plus(Poly({term: 1}), -coefficient).plus(product, coefficient)
+        return result
+
+
+@lru_cache(maxsize=8192)
+def _alone(size: Size) -> Term:
+    return frozenset({(size, 1.0)})
+
+
+@lru_cache(maxsize=8192)
+def _sizes_in(term: Term) -> tuple[Size, ...]:
+    return tuple(sorted(size for atom, _ in term for size in sizes_of(atom)))
+
+
+def constant(value: float) -> Poly:
+    return Poly({UNIT: max(-1e30, min(value, 1e30))}) if value else ZERO
+
+
+def symbol(size: Size) -> Poly:
+    return Poly({_alone(size): 1})
+
+
+def from_bound(bound: Bound) -> Poly:
+    return Poly(dict.fromkeys(bound.terms, 1))
+
+
+ZERO = Poly({})
+UNITY = constant(1)

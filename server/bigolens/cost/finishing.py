@@ -1,0 +1,75 @@
+"""Turning a finished run into a summary, in terms of the function's inputs."""
+
+from __future__ import annotations
+
+from bigolens.cost import memory, shapes
+from bigolens.cost.algebra import ONE, Bound, Size, of, total
+from bigolens.cost.notation import ELEMENT
+from bigolens.cost.state import Due, Run
+from bigolens.cost.summary import Charge, Operand, Summary
+from bigolens.cost.values import Value
+from bigolens.library import COLLECTIONS, LAZY
+
+
+def finish(run: Run, result: Value) -> Summary:
+    summary = run.summary
+
+    def spell_out(size: Size) -> Bound | None:
+        if size.measure != "cells":
+            return None
+        if size[1:] in run.graphs:
+            return of(size._replace(measure="edges"))
+        return of(size._replace(measure="len")) * of(Size("len", size.root, (*size.path, ELEMENT)))
+
+    def resolve(bound: Bound) -> Bound:
+        return run.symbols.resolve(bound).substitute(spell_out) if bound.sizes else ONE
+
+    for due in run.scope.charges:
+        bound = resolve(due.bound)
+        if bound.sizes:
+            steps = tuple(step._replace(factor=resolve(step.factor)) for step in due.steps)
+            summary.charges.append(Charge(bound, steps, _operand(due)))
+    summary.time = total(charge.bound for charge in summary.charges)
+    summary.loops = {node: fact._replace(trips=resolve(fact.trips)) for node, fact in summary.loops.items()}
+
+    space = total(map(resolve, run.extra_space))
+    for value in dict.fromkeys(run.allocations):
+        if value.role == "new" and value.kind not in LAZY:
+            space += resolve(memory.peak(run, value) * (value.copies or ONE))
+            if value.held is not None:
+                rows = resolve(memory.peak(run, value) * _row_bound(run, value))
+                space += min(resolve(memory.peak(run, value.held)), rows, key=lambda bound: bound.growth)
+        elif value.role in ("input", "head") and value.sizes_seen and value.kind not in LAZY:
+            added = resolve(total(run.symbols.bound(one - memory.first_size(run, value)) for one in value.sizes_seen))
+            own = memory.first_size(run, value).sizes()
+            added = added.substitute(dict.fromkeys(own, ONE).get)
+            space += added
+            if value.path is not None and not (memory.size(run, value) - memory.first_size(run, value)).is_negative:
+                summary.growths.append((*value.path, added))
+    # Memory takes time to fill, so the time caps a ceiling that was loose.
+    summary.space = space if space.growth <= summary.time.growth or run.mode == "program" else summary.time
+
+    if result.kind is not None or result.cls is not None:
+        summary.result = shapes.of_value(run, result, resolve)
+    summary.weight, summary.reads_input, summary.prints = run.steps, run.reads > 0, run.prints > 0
+    is_passed_through = result.role != "new" and not (result.path and result.path[0].endswith("()"))
+    varies = result.kind in ("number", "truth", *COLLECTIONS) and result.literal is None
+    summary.depends_on_caller |= bool(summary.time.sizes or run.reads or is_passed_through or varies or result.cls)
+    return summary
+
+
+def _row_bound(run: Run, collection: Value, depth: int = 3) -> Bound:
+    """The most memory that one element takes."""
+    row = memory.element(run, collection)
+    parts = [part for member in row.members for part in member.items or ()]
+    own = memory.peak(run, row) + total(memory.peak(run, part) for part in parts if part.kind in COLLECTIONS)
+    has_rows = depth > 0 and row.kind in COLLECTIONS and memory.element(run, row).kind in COLLECTIONS
+    return own * _row_bound(run, row, depth - 1) if has_rows else own
+
+
+def _operand(due: Due) -> Operand | None:
+    value = due.subject
+    if value is None:
+        return None
+    is_certain = value.kind is not None and not value.kind_is_guess
+    return Operand(value.kind, is_certain, value.name, due.same_in, due.changed_in)

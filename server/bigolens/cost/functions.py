@@ -1,0 +1,245 @@
+"""Calling the user's functions.
+
+Closures and small helpers are interpreted in place, so that they see the caller's collections and marks. A larger
+function is costed by its summary, with the caller's sizes put in.
+"""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.cost import memory, names, operations, recursion, shapes
+from bigolens.cost.algebra import Bound, Size, of
+from bigolens.cost.amortisation import all_rows
+from bigolens.cost.exact import ZERO, from_bound
+from bigolens.cost.notation import ELEMENT
+from bigolens.cost.state import Due, FoundRecursion, Frame, Run
+from bigolens.cost.summary import Step, Summary
+from bigolens.cost.values import Cell, Value
+
+_HEAVIEST_IN_PLACE = 300
+_HEAVIEST_RECURSION_IN_PLACE = 3000
+_STEPS_FOR_HELPERS = 20_000
+_DEEPEST_IN_PLACE = 10
+_LARGEST_CYCLE = 3
+_MOST_CHARGES = 8
+
+
+def invoke(
+    run: Run,
+    function: ir.Function,
+    args: list[Value],
+    keywords: dict[str, Value],
+    node: ir.Node,
+    this: Value | None,
+    callee: Value | None = None,
+) -> Value:
+    run.summary.callees[node] = function
+    run.summaries.note_use(function)
+    if run.mode == "declaration" and function.name:
+        return memory.apply_type(run, memory.named(f"{function.name}()"), function.returns, function.module)
+    arguments = _bind(run, function, args, keywords, node)
+    for frame in reversed(run.frames):
+        if frame.function is function:
+            if frame.recursion is None:
+                raise FoundRecursion(function)
+            return recursion.call_again(run, frame, arguments, this, node)
+    closure = callee.closure if callee is not None else None
+    has_room = run.steps < _STEPS_FOR_HELPERS and len(run.frames) < _DEEPEST_IN_PLACE
+    if not function.name or (closure is not None and function.outer is not None and has_room):
+        return _in_place(run, function, arguments, this, closure, node, callee)
+    summary = run.summaries.of(function)
+    if summary is None:
+        if has_room and 0 < run.summaries.cycle_length(function) <= _LARGEST_CYCLE:
+            return _in_place(run, function, arguments, this, closure, node, callee)
+        run.estimate(f"`{function.name}` is part of a recursion through many functions")
+        calls = of(Size("guess", "recursive calls"))
+        run.charge(run.step("recursion", "guess", node, "`{}` leads back here", node, calls))
+        run.extra_space.append(calls)
+        return memory.named(f"{function.name}()")
+    if summary.reads_input and _only_reads(function, summary):
+        return operations.read_input(run, node, summary.result.kind if summary.result else None)
+    heaviest = _HEAVIEST_RECURSION_IN_PLACE if summary.recursion or run.mode == "program" else _HEAVIEST_IN_PLACE
+    if has_room and summary.depends_on_caller and summary.weight <= heaviest:
+        if summary.recursion and run.summaries.cycle_length(function) == 0:
+            run.recursive.add(function)
+        return _in_place(run, function, arguments, this, closure, node, callee)
+    return _by_summary(run, summary, arguments, this, node)
+
+
+def _only_reads(function: ir.Function, summary: Summary) -> bool:
+    """A tokeniser of the program's own, whose buffering is part of reading one token."""
+    is_token = summary.result is not None and summary.result.kind in ("number", "string", "character", "truth")
+    return is_token and not function.params and function.returns is not None and function.owner is not None
+
+
+def _bind(
+    run: Run, function: ir.Function, args: list[Value], keywords: dict[str, Value], node: ir.Node
+) -> dict[str, Value]:
+    bound = {}
+    for position, param in enumerate(function.params):
+        if param.variadic:
+            is_spread = isinstance(node, ir.Call) and any(isinstance(one, ir.Spread) for one in node.args)
+            is_array = len(args) == position + 1 and args[-1].kind == "array"
+            bound[param.name] = args[-1] if is_spread or is_array else memory.tuple_of(run, args[position:], "list")
+        elif position < len(args):
+            value = args[position]
+            if run.frame.library.copies_values and isinstance(node, ir.Call) and len(node.args) == len(args):
+                value = operations.converted(run, value, node.args[position], param.type, node.args[position], True)
+            bound[param.name] = value
+        elif param.name in keywords:
+            bound[param.name] = keywords[param.name]
+    return bound
+
+
+def _in_place(
+    run: Run,
+    function: ir.Function,
+    arguments: dict[str, Value],
+    this: Value | None,
+    closure: Frame | None,
+    node: ir.Node,
+    callee: Value | None,
+) -> Value:
+    scope, first = run.scope, len(run.scope.charges)
+    result = enter(run, function, arguments, this, closure, callee)
+    if function.name:
+        for due in scope.charges[first:]:
+            due.steps = (_call_step(run, function, node, due.bound), *due.steps)
+    return result
+
+
+def _call_step(run: Run, function: ir.Function, node: ir.Node, cost: Bound) -> Step:
+    name = (function.qualified_name or function.name).replace("{", "(").replace("}", ")")
+    return run.step("call", "call", node, f"calls `{name}`", None, cost)
+
+
+def enter(
+    run: Run,
+    function: ir.Function,
+    arguments: dict[str, Value],
+    this: Value | None,
+    closure: Frame | None = None,
+    callee: Value | None = None,
+) -> Value:
+    """Interpret a function's body, and give its result."""
+    caller, traces = run.frame, run.traces
+    is_recursive = function in run.recursive
+    if is_recursive:
+        recursion.begin(run, function)
+    frame = run.frame = Frame(function, run.scope, run.clock, closure, this)
+    frame.recursion = run.scope if is_recursive else None
+    run.frames.append(frame)
+    parameters = {}
+    for position, param in enumerate(function.params):
+        value = arguments.get(param.name)
+        if value is None:
+            value = run.evaluate(run, param.default) if param.default else memory.named(param.name)
+        if value.literal is None:
+            memory.apply_type(run, value, param.type, function.module)
+        if is_recursive:
+            value = recursion.parameter(run, function, position, value)
+        cell = frame.cells[param.name] = Cell(param.name, frame.born)
+        cell.initial = parameters[param.name] = value
+    if function.is_generator:
+        frame.yielded = run.new("iterator", ZERO)
+    naming = run.naming
+    if len(function.body) > 1:
+        run.naming = None
+    run.execute(run, function.body)
+    run.naming = naming
+    if run.left_by is None:
+        frame.exits.append(run.scope.state)
+        frame.traces |= run.traces
+    run.left_by = None
+    result = _result(run, frame)
+    if is_recursive:
+        recursion.solve(run, frame, parameters, result, callee)
+    run.frames.pop()
+    run.frame = caller
+    run.traces = traces if is_recursive else frame.traces or traces
+    return result
+
+
+def _result(run: Run, frame: Frame) -> Value:
+    scope, function = run.scope, frame.function
+    results = [frame.yielded] if function.is_generator and frame.yielded else frame.results
+    if frame.exits:
+        is_paired = len(results) == len(frame.exits) > 1
+        if is_paired:
+            # Joining each result along with its state keeps them on the same path.
+            returned = Cell("", frame.born)
+            for state, value in zip(frame.exits, results, strict=True):
+                state[returned] = value
+        scope.state = memory.merge_all(run, frame.exits)
+        if is_paired:
+            results = [scope.state.pop(returned)]
+    result = results[0] if results else run.new(None)
+    for other in results[1:8]:
+        result = memory.join(run, result, other, object())
+    return result if result.literal else memory.apply_type(run, result, function.returns, function.module)
+
+
+def _by_summary(run: Run, summary: Summary, arguments: dict[str, Value], this: Value | None, node: ir.Node) -> Value:
+    function, own = summary.function, run.summary
+    if this is not None:
+        arguments = {**arguments, ir.THIS: this}
+    defaulted = {param.name for param in function.params} - arguments.keys()
+
+    def reach(root: str, path: tuple[str, ...]) -> Value | None:
+        value = arguments.get(root)
+        if value is None and root not in defaulted and function.module is run.frame.function.module:
+            is_visible = root in function.module.definitions and root not in run.frame.function.locals
+            owner = names.class_of(function)
+            if is_visible or (
+                owner is not None and owner is names.class_of(run.frame.function) and root in owner.fields
+            ):
+                value = memory.read(run, names.cell_of(run, root))
+        for step in path if value is not None else ():
+            assert value is not None
+            value = memory.view(run, value) if step == ELEMENT else names.attribute(run, value, step)
+        return value
+
+    def replace(size: Size) -> Bound | None:
+        if size.measure == "guess":
+            return None
+        value = reach(size.root, size.path)
+        if value is None:
+            return ZERO.bound() if size.root in defaulted else None
+        if size.measure == "edges":
+            if value.path is not None:
+                run.graphs.add(value.path)
+            return all_rows(run, value) or memory.size(run, value).bound()
+        return run.symbols.bound(memory.measure(run, value, size.measure))
+
+    def substitute(bound: Bound) -> Bound:
+        return bound.substitute(replace)
+
+    for charge in sorted(summary.charges, key=lambda charge: charge.bound.growth, reverse=True)[:_MOST_CHARGES]:
+        bound = substitute(charge.bound)
+        if bound.sizes:
+            steps = tuple(step._replace(factor=substitute(step.factor)) for step in charge.steps[-4:])
+            operand = charge.operand.name.split(".") if charge.operand and charge.operand.name else None
+            subject = reach(operand[0], tuple(operand[1:])) if operand else None
+            run.scope.charges.append(Due(bound, (_call_step(run, function, node, bound), *steps), subject))
+    if len(summary.charges) > _MOST_CHARGES:
+        run.charge(_call_step(run, function, node, substitute(summary.time)))
+    run.extra_space.append(substitute(summary.space))
+    for root, path, amount in summary.growths:
+        if (grown := reach(root, path)) is not None:
+            memory.grow(run, grown, from_bound(substitute(amount)))
+            memory.note_write(run, grown, None)
+    if summary.time_basis == "unknown":
+        run.give_up(summary.reason or "")
+    elif summary.time_basis == "estimated" or (summary.recursion in ("memoised", "marked") and run.scope.parent):
+        run.estimate(summary.reason or f"calls of `{function.name}` may share work", summary.space_basis != "derived")
+    own.unknown_calls += [name for name in summary.unknown_calls if name not in own.unknown_calls][:8]
+    for assumption in summary.assumptions:
+        run.assume(assumption)
+    run.reads += summary.reads_input
+    run.prints += summary.prints
+    if summary.result is None or summary.result.kind in (None, "object"):
+        result = memory.named(f"{function.name}()", born=run.clock)
+        result.cls, result.is_piece = summary.result and summary.result.cls, run.scope.parent is not None
+        return memory.apply_type(run, result, function.returns, function.module)
+    result = shapes.as_new(run, summary.result, substitute, run.clock)
+    return result

@@ -1,0 +1,304 @@
+"""Loops: one pass over the body with the changing variables left symbolic, then a count of the passes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Set
+
+from bigolens import ir
+from bigolens.cost import carrying, conditions, memory, names, traversal
+from bigolens.cost.algebra import ONE, Bound, Size, minimum, of, total
+from bigolens.cost.amortisation import Totals
+from bigolens.cost.exact import UNITY, Poly, constant
+from bigolens.cost.progress import SAME, Count, Progress, as_poly
+from bigolens.cost.state import Guard, Run, Scope
+from bigolens.cost.summary import LoopFact
+from bigolens.cost.symbols import Local
+from bigolens.cost.syntax import assigned_in, joins_by_rank
+from bigolens.cost.values import NUMBER, SIZE, Value
+from bigolens.library import MAPS
+
+_TEXTS = {
+    "each": "loop over `{}`",
+    "counted": "loop while `{}`",
+    "geometric": "loop while `{}`, scaling each time",
+    "root": "loop while `{}`, up to a root",
+    "halving": "loop while `{}`, shrinking the interval by a factor",
+    "euclid": "loop while `{}`, taking remainders",
+    "bits": "loop while `{}`, one bit at a time",
+    "links": "loop while `{}`, following links",
+    "draining": "loop while `{}`, emptying it",
+    "worklist": "worklist loop on `{}`, once for each state",
+    "guess": "loop while `{}`, which no rule bounds",
+}
+_STANDS_FOR_LIMIT = 10_000
+"""A program that reads input and counts this far is running up to the limit of that input."""
+
+
+def while_loop(run: Run, node: ir.Loop) -> None:
+    scope = run.open_scope(node, assigned_in([node]))
+    flags: list[Value] = []
+
+    def test() -> None:
+        if node.test is not None:
+            condition, _ = conditions.evaluate_test(run, node.test)
+            scope.guards[:0] = conditions.guards(run, condition, True, "must")
+            scope.can_exit |= condition.literal is None or not condition.literal.value
+            flags.extend(conditions.leaves(condition))
+
+    def one_pass() -> None:
+        if node.test_first:
+            test()
+        run.execute(run, node.body)
+        _rejoin(run, scope)
+        if run.left_by is None:
+            run.execute(run, node.update)
+            if not node.test_first:
+                test()
+
+    _run(run, scope, one_pass, node.test, lambda: _count(run, scope, flags))
+
+
+def for_each(run: Run, node: ir.ForEach) -> None:
+    collection = run.evaluate(run, node.iterable)
+    library = run.frame.library
+    if collection.kind is None and collection.type is None and collection.name:
+        names.guess_kind(run, collection, node.iterable)
+
+    def one_pass(current: Value) -> None:
+        names.assign(run, node.target, memory.apply_type(run, current, node.type, run.frame.function.module))
+        run.execute(run, node.body)
+
+    gives = "key" if node.over_keys else library.map_items if collection.kind in MAPS else "element"
+    over(run, node, node.iterable, collection, assigned_in(node.body), one_pass, gives)
+
+
+def over(
+    run: Run,
+    node: ir.Node,
+    subject: ir.Node | None,
+    collection: Value,
+    assigned: Set[str],
+    body: Callable[[Value], None],
+    gives: str = "element",
+    times: Poly | None = None,
+) -> None:
+    """Run `body` on each `element`, `key` or `entry` of a collection, or a given number of times."""
+    trips = times or memory.length(run, collection)
+    scope = run.open_scope(node, assigned)
+    scope.can_exit = True
+    index = run.symbols.new(scope.born, trips, "index")
+    if collection.stride is not None and collection.number is not None:
+        current = run.scalar(collection.number + collection.stride * index.poly)
+    elif gives == "entry" or collection.kind == "entries":
+        source = collection.members[0] if collection.kind == "entries" else collection
+        current = memory.tuple_of(run, [memory.view(run, source, keys=True), memory.view(run, source)])
+    else:
+        current = memory.view(run, collection, keys=gives == "key")
+    scope.variable = current
+
+    def count() -> Count:
+        if collection.kind == "list" and any(one is collection for one, _ in scope.pushes):
+            scope.guards.append(Guard(scope.carried[collection, SIZE].local.poly, "must"))
+            return Count("guess", trips)
+        progress = Progress(run, scope)
+        exits = [guard for guard in scope.guards if guard.strength == "must" and not guard.is_equality]
+        early = _by_progress(scope, progress, progress.moving(exits), []) if exits else None
+        if early is None:
+            return Count("each", trips, [trips])
+        return Count("each", minimum(run.symbols.bound(trips), progress.as_bound(early.trips)))
+
+    def one_pass() -> None:
+        body(current)
+        _rejoin(run, scope)
+
+    _run(run, scope, one_pass, subject, count, collection)
+
+
+def jump(run: Run, node: ir.Jump) -> None:
+    scope = run.scope
+    if scope is run.frame.scope:
+        return
+    if node.breaks or node.outward:
+        scope.breaks.append(scope.state)
+        scope.can_exit = True
+    else:
+        scope.continues.append(scope.state)
+    scope.traces |= run.traces
+    run.left_by = "break" if node.breaks or node.outward else "continue"
+
+
+def _rejoin(run: Run, scope: Scope) -> None:
+    if scope.continues:
+        scope.state = memory.merge_all(run, scope.continues + ([] if run.left_by else [scope.state]))
+        scope.continues, run.left_by = [], None
+
+
+def _run(
+    run: Run,
+    scope: Scope,
+    one_pass: Callable[[], None],
+    subject: ir.Node | None,
+    count_passes: Callable[[], Count],
+    collection: Value | None = None,
+) -> None:
+    reads, prints, traces = run.reads, run.prints, run.traces
+    one_pass()
+    runs_once, run.left_by = run.left_by is not None, None
+    run.traces = run.traces | scope.traces if not runs_once else traces | scope.traces
+    carrying.read_ends(run, scope, {} if runs_once else scope.state)
+    carrying.settle_unchanged(scope)
+    count = Count("constant", UNITY) if runs_once else count_passes()
+    worklist = traversal.find_worklist(run, scope) if count.rule == "guess" else None
+    if worklist is not None:
+        count = Count("worklist", worklist.states)
+    if run.mode == "program":
+        count = _in_program(run, scope, count, reads, prints)
+    if count.rule == "endless":
+        run.give_up("a loop never ends")
+    elif count.rule == "guess" or (worklist is not None and not worklist.is_proved):
+        run.estimate(f"no rule bounds the loop `{run.text(subject or scope.node)}`")
+
+    fixed = count.trips.constant if isinstance(count.trips, Poly) else None if count.trips.sizes else 2
+    passes = run.symbols.new(scope.born - 1, count.trips)
+    passes.slacks = scope.spans = count.slacks
+    scope.trips = passes.poly if fixed is None else constant(max(fixed, 1))
+    if any(mark in scope.writes for taken in run.branches for mark in taken.tested):
+        passes.role = "sieve" if any(p < 0 for term in as_poly(count.trips).terms for _, p in term) else ""
+    totals = Totals(run, scope, scope.trips.bound())
+    if worklist is not None:
+        _share_states(run, scope, worklist, passes, totals)
+    carrying.bound_heads(run, scope, totals, as_poly(count.trips))
+    rule = "constant" if fixed is not None and count.rule not in ("cases", "endless") else count.rule
+    run.summary.loops[scope.node] = LoopFact(rule, totals.passes)
+    text = _TEXTS.get(count.rule, "loop") if subject is not None else "loop"
+    step = run.step("loop", rule, scope.node, text, subject, totals.passes)
+    carrying.pass_charges_on(run, scope, totals, step, collection)
+    carrying.leave(run, scope, totals, scope.trips)
+
+
+def _count(run: Run, scope: Scope, flags: list[Value]) -> Count:
+    if not scope.can_exit:
+        return Count("endless", of(Size("guess", "passes")))
+    progress = Progress(run, scope)
+    drained = [Guard(one.local.poly, "index") for one in scope.carried.values() if one.measure != NUMBER]
+    stated = progress.moving([guard for guard in scope.guards if guard.strength != "index"])
+    implied = progress.moving([guard for guard in scope.guards if guard.strength == "index"] + drained)
+    found = _by_progress(scope, progress, stated + implied, flags) or _by_table(run, scope)
+    if found is not None:
+        return found
+    spans = [progress.symbols.bound(progress.span(guard.slack)) for guard in stated if not guard.is_equality]
+    walked = [run.symbols.new(-1, lambda one=one: memory.peak(run, one)).bound for one in _consulted(scope)]  # type: ignore[misc]
+    unknown = of(Size("guess", f"passes of the loop on `{run.text(scope.node, 24)}`"))
+    likely = total(spans) if total(spans).sizes else total(walked[:1])
+    if not likely.sizes:
+        return Count("guess", unknown)
+    return Count("guess", run.symbols.new(-1, lambda: or_else(run, likely, unknown)).bound)
+
+
+def or_else(run: Run, likely: Bound, unknown: Bound) -> Bound:
+    return likely if run.symbols.resolve(likely).sizes else unknown
+
+
+def _consulted(scope: Scope) -> list[Value]:
+    return [collection.base for collection, _ in scope.lookups if collection.base.born < scope.born]
+
+
+def _by_progress(scope: Scope, progress: Progress, guards: list[Guard], flags: list[Value]) -> Count | None:
+    if not guards:
+        return None
+    following = {one.local.size: one.next for one in scope.carried.values()}
+    for chosen in ([guard for guard in guards if guard.strength == "must"], guards):
+        if not chosen:
+            continue
+        table = progress.moves([guard.slack for guard in chosen], following)
+        # A path that changes nothing would repeat for ever, and one that sets the loop's flag is its last.
+        sets_flag = any(flag.role == "head" and flag.kind == "truth" for flag in flags)
+        if sets_flag or not (scope.writes or scope.calls_unknown):
+            table = [row for row in table if any(move is not SAME for move in row)] or table
+        if (found := progress.best(chosen, table)) is not None:
+            if len(chosen) < len(guards) and found.rule != "constant" and scope.parent and scope.parent.parent:
+                wider = progress.best(guards, progress.moves([guard.slack for guard in guards], following))
+                found = found._replace(slacks=[*found.slacks, *(wider.slacks if wider else ())])
+            return found
+    return None
+
+
+def _by_table(run: Run, scope: Scope) -> Count | None:
+    """Following links that are kept in a table: `x = parent[x]`."""
+    for head in scope.heads.values():
+        table = link_table(run, head.members[-1], head) if len(head.members) > 1 else None
+        if table is None:
+            continue
+        depth = chain_length(run, scope, table)
+        carried = scope.carried.get((head, NUMBER))
+        if carried is not None and head.members[0].role == "head" and table.base not in scope.writes:
+            # A failure table leads to a shorter prefix, so each link gives back at least one step.
+            if any(guard.slack.coefficient(carried.local.size) > 0 for guard in scope.guards if guard.subject is None):
+                carried.next = carried.local.poly - UNITY
+                return Count("links", depth, [carried.entry])
+        return Count("links", depth)
+    return None
+
+
+def link_table(run: Run, value: Value, start: Value) -> Value | None:
+    """The table through which `value` was looked up from `start`."""
+    index = value.step
+    if value.parent is None or not isinstance(index, Value):
+        return None
+    is_near = index.number is not None and start.number is not None and index.number.varying == start.number
+    return value.parent if index is start or is_near or link_table(run, index, start) else None
+
+
+def chain_length(run: Run, scope: Scope, table: Value) -> Bound:
+    """The links followed in a disjoint-set forest, amortised where it compresses paths or joins by rank."""
+    entries = run.symbols.new(memory.SETTLED, lambda: memory.peak(run, table)).bound
+    function = run.frame.function
+    compresses = table.base in scope.writes or any(
+        isinstance(node, ir.Assign) and isinstance(node.target, ir.Index) and isinstance(node.value, ir.Name)
+        for loop in run.summaries.outline(function).nodes
+        if isinstance(loop, ir.Loop) and loop.start > scope.node.start
+        for node in ir.walk(loop.body)
+    )
+    relatives = [other for other in function.module.functions if other.owner is function.owner]
+    is_ranked = joins_by_rank([function.outer] if function.outer is not None else relatives)
+    run.summaries.note_use(*relatives)
+    if compresses and is_ranked:
+        run.assume("union-find with path compression and ranks counts as O(1), amortised")
+        return ONE
+    return entries.log() if compresses or is_ranked else entries
+
+
+def _share_states(run: Run, scope: Scope, worklist: traversal.Worklist, passes: Local, totals: Totals) -> None:
+    queue = worklist.queue
+    family = {queue.base, *(member.base for member in queue.members)}
+    passes.mark, passes.role = worklist.mark, "nodes"
+    waiting = scope.carried[queue, SIZE]
+    rows = traversal.row_totals(run, family, passes)
+    pushed = {size for size in run.symbols.exactly(waiting.next).sizes() if waiting.next.coefficient(size) > 0}
+
+    def special(local: Local) -> Bound | None:
+        if local is waiting.local or (local.slacks and local.size in pushed and worklist.mark is None):
+            return passes.bound
+        return rows(local)
+
+    totals.special = special
+    if queue.kind != "heap":
+        waiting.local.role, waiting.local.ceiling = "geometric", worklist.states
+        for collection in (queue, *family, *queue.members, *filter(None, [worklist.mark])):
+            if collection.sizes_seen and (collection in family or collection.kind in ("set", "map")):
+                collection.capacity = worklist.states
+
+
+def _in_program(run: Run, scope: Scope, count: Count, reads: int, prints: int) -> Count:
+    trips = as_poly(count.trips)
+    if (trips.constant or 0) >= _STANDS_FOR_LIMIT and reads:
+        return Count("guess", of(Size("guess", "the limit of the input")))
+    is_outermost = scope.parent is not None and scope.parent.parent is None
+    if is_outermost and reads <= 1 and run.reads > reads and count.rule in ("each", "counted", "guess"):
+        keeps_count = any(
+            one.measure == NUMBER and one.local.exact is None and (one.next - one.local.poly).constant is None
+            for one in scope.carried.values()
+        )
+        if run.prints > prints and not keeps_count:
+            return Count("cases", UNITY)
+    return count

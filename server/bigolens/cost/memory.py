@@ -1,0 +1,422 @@
+"""Reading and changing values: variables, measures, elements and growth."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from bigolens import ir
+from bigolens.cost.algebra import ONE, Bound, Size, total
+from bigolens.cost.exact import UNITY, ZERO, Poly, constant, symbol
+from bigolens.cost.notation import ELEMENT
+from bigolens.cost.state import Carried, Run, Scope, State, Write
+from bigolens.cost.values import EXTENT, NUMBER, SIZE, Cell, Value
+from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAPS
+
+SETTLED = -1
+"""The birth of a symbol whose ceiling holds over the whole run, so that no loop needs to look inside it."""
+_LONGEST_PATH = 4
+
+
+def read(run: Run, cell: Cell, scope: Scope | None = None) -> Value:
+    scope = scope or run.scope
+    value: Value | None = scope.state.get(cell)
+    if value is not None:
+        return value
+    if scope.parent is None or cell.born >= scope.born:
+        if cell.initial is None:
+            cell.initial = cell.make() if cell.make else named(cell.name)
+        return cell.initial
+    if (value := scope.heads.get(cell)) is not None:
+        return value
+    entry = read(run, cell, scope.parent)
+    if entry.target is None and (
+        cell.name in scope.assigned or (cell.is_field and entry.kind == "number" and entry.role != "constant")
+    ):
+        scope.heads[cell] = head(scope, entry)
+        return scope.heads[cell]
+    return entry
+
+
+def is_set(run: Run, cell: Cell) -> bool:
+    scope: Scope | None = run.scope
+    while scope is not None and cell not in scope.state:
+        scope = scope.parent
+    return scope is not None or cell.initial is not None or cell.is_field
+
+
+def head(scope: Scope, entry: Value) -> Value:
+    value = among("head", scope.born, [entry])
+    value.scope = scope
+    value.is_piece = entry.is_piece
+    return value
+
+
+def named(root: str, path: tuple[str, ...] = (), born: int = 0) -> Value:
+    value = Value("input", born)
+    value.path = (root, path[:_LONGEST_PATH])
+    value.name = ".".join((root, *path))
+    return value
+
+
+def among(role: str, born: int, members: list[Value]) -> Value:
+    value = Value(role, born)
+    value.members = members
+    for member in members:
+        if member.literal is None or member.literal.value is not None:
+            value.take_type_of(member)
+        if member.origins:
+            value.origins |= member.origins
+    if members:
+        value.name = members[0].name
+    return value
+
+
+def apply_type(run: Run, value: Value, written: ir.Type | None, home: ir.Module | None) -> Value:
+    if written is None or home is None or (value.kind is not None and value.type is not None):
+        return value
+    kind, cls = run.summaries.meaning_of_type(home, written)
+    if cls is not None:
+        value.cls = value.cls or cls
+    if kind is not None and (value.kind is None or value.kind_is_guess):
+        value.kind, value.kind_is_guess = kind, False
+    if kind is not None:
+        value.type, value.type_home = written, home
+    return value
+
+
+def number(run: Run, value: Value) -> Poly:
+    if value.number is None:
+        value.number = _first_measure(run, value, NUMBER)
+    return value.number
+
+
+def extent(run: Run, value: Value) -> Poly:
+    if value.extent is None:
+        parent = value.parent
+        if parent is not None and parent.name != ir.THIS and (parent.role != "new" or parent.kind not in COLLECTIONS):
+            value.extent = extent(run, parent) - UNITY
+        elif value.literal is not None:
+            value.extent = ZERO
+        elif value.role == "new":
+            value.extent = run.symbols.new(SETTLED, lambda: _linked_nodes(run)).poly
+        else:
+            value.extent = _first_measure(run, value, EXTENT)
+    return value.extent
+
+
+def size(run: Run, value: Value, scope: Scope | None = None) -> Poly:
+    scope = scope or run.scope
+    if value.role == "alias" and value.size is None:
+        return size(run, value.members[0], scope)
+    current: Poly | None = scope.state.get(value)
+    if current is not None:
+        return current
+    if scope.parent is None or value.born >= scope.born or value.role == "constant":
+        return first_size(run, value)
+    carried = scope.carried.get((value, SIZE))
+    if carried is None:
+        entry = size(run, value, scope.parent)
+        if value.kind in FIXED_LENGTH and value.kind not in run.frame.library.mutable:
+            return entry
+        carried = _carry(run, scope, value, SIZE, entry)
+    return carried.local.poly
+
+
+def first_size(run: Run, value: Value) -> Poly:
+    if value.size is None:
+        value.size = _first_measure(run, value, SIZE)
+    return value.size
+
+
+def measure(run: Run, value: Value, which: str, scope: Scope | None = None) -> Poly:
+    return size(run, value, scope) if which == SIZE else number(run, value) if which == NUMBER else extent(run, value)
+
+
+def peak(run: Run, value: Value) -> Bound:
+    """The most that a collection ever holds."""
+    if value.capacity is not None:
+        return value.capacity
+    return total(map(run.symbols.bound, (first_size(run, value), *(value.sizes_seen or ()))))
+
+
+def length(run: Run, value: Value) -> Poly:
+    """The size that an operation pays for; one read in a branch may be paid off by emptying the buffer there."""
+    current = size(run, value)
+    if len(run.branches) == run.scope.branch_depth or run.scope.parent is None or current.constant is not None:
+        return current
+    local = run.local(current)
+    local.read_in = run.branches[run.scope.branch_depth :]
+    return local.poly
+
+
+def _first_measure(run: Run, value: Value, which: str) -> Poly:
+    members = value.members
+    if value.role == "head" and value.scope is not None and not value.scope.is_closed:
+        entry = measure(run, members[0], which, value.scope.parent)
+        return _carry(run, value.scope, value, which, entry).local.poly
+    if value.role == "join":
+        options = [first_size(run, one) if which == SIZE else measure(run, one, which) for one in members]
+        return run.symbols.one_of(value.born, options, "branch", value.fork)
+    if value.path is not None and value.role != "any":
+        return symbol(Size(which, *value.path))
+    if value.role == "new" or (not members and value.role != "any"):
+        return ZERO if value.kind == "truth" else UNITY
+
+    def ceiling() -> Bound:
+        if which == SIZE:
+            return total(peak(run, member) for member in value.members)
+        return total(measure(run, member, which).magnitude() for member in value.members)
+
+    if value.role != "view":
+        return run.symbols.new(SETTLED, ceiling).poly
+    # Two elements share a ceiling but are not equal, so each gets its own symbol.
+    local = run.symbols.new(value.born, run.symbols.new(SETTLED, ceiling).bound)
+    if which == SIZE:
+        local.row = value
+    return local.poly
+
+
+def _carry(run: Run, scope: Scope, value: Value, which: str, entry: Poly) -> Carried:
+    carried = scope.carried[value, which] = Carried(run.symbols.new(scope.born, entry), entry, value, which)
+    return carried
+
+
+def _linked_nodes(run: Run) -> Bound:
+    older = (extent(run, target).bound() for target in run.link_targets if target.role != "new")
+    return peak(run, run.linked) + total(older)
+
+
+def element(run: Run, collection: Value, keys: bool = False) -> Value:
+    """The value that stands for every element, or every key."""
+    found = collection.keys if keys else collection.element
+    if found is not None:
+        return found
+    members = collection.members
+    if collection.role in ("head", "view", "alias") and members:
+        return element(run, members[0], keys)
+    found = among("any", collection.born, [])
+    if keys:
+        collection.keys = found
+    else:
+        collection.element = found
+    for member in members:
+        if member.literal is None:
+            include(found, element(run, member, keys))
+    if collection.path is not None:
+        root, path = collection.path
+        include(found, named(root, (*path, "key" if keys else ELEMENT)))
+    if collection.kind in ("string", "builder"):
+        found.kind, found.members, found.size, found.number = "character", [], UNITY, UNITY
+    elif collection.type is not None and collection.type.args:
+        arguments = collection.type.args
+        written = arguments[1] if collection.kind in MAPS and not keys and len(arguments) > 1 else arguments[0]
+        for typed in (found, *found.members):
+            apply_type(run, typed, written, collection.type_home)
+    return found
+
+
+def include(summary: Value, value: Value) -> None:
+    if value is not summary and isinstance(summary.members, list) and value not in summary.members[-8:]:
+        summary.members.append(value)
+        if value.literal is None or value.literal.value is not None:
+            summary.take_type_of(value)
+        if summary.element is not None and value.element is not None:
+            include(summary.element, value.element)
+
+
+def view(run: Run, collection: Value, index: Value | None = None, keys: bool = False) -> Value:
+    """One element. Reading the same place again gives the same value."""
+    place: object = index.literal.value if index is not None and index.literal is not None else index
+    if collection.items is not None and isinstance(place, int) and not keys:
+        return item(run, collection, place)
+    if index is not None and collection.views and place in collection.views:
+        return collection.views[place]
+    value = part(max(collection.born, index.born) if index else run.clock, element(run, collection, keys), collection)
+    value.step = index
+    if index is not None:
+        value.origins |= index.origins
+        collection.views = collection.views or {}
+        collection.views[place] = value
+    if collection.role in ("new", "head", "join") and index is None:
+        value.origins |= {collection.base}
+    return value
+
+
+def part(born: int, summary: Value, parent: Value) -> Value:
+    value = Value("view", born)
+    value.members = (summary,)
+    value.take_type_of(summary)
+    value.parent, value.origins, value.is_piece, value.is_read = parent, parent.origins, True, parent.is_read
+    return value
+
+
+def item(run: Run, record: Value, position: int) -> Value:
+    """One position of a tuple."""
+    if record.items is not None and -len(record.items) <= position < len(record.items):
+        return record.items[position]
+    sources = _tuples_behind(record, set())
+    if not sources:
+        value = view(run, record)
+        if record.kind == "tuple" and record.type is not None and position < len(record.type.args):
+            value.kind = value.type = value.cls = None
+            apply_type(run, value, record.type.args[position], record.type_home)
+        return value
+    return part(run.clock, among("any", record.born, [item(run, one, position) for one in sources]), record)
+
+
+def _tuples_behind(value: Value, seen: set[Value]) -> list[Value]:
+    if value.items is not None:
+        return [value]
+    seen.add(value)
+    return [found for member in value.members if member not in seen for found in _tuples_behind(member, seen)]
+
+
+def tuple_of(run: Run, items: Sequence[Value], kind: str = "tuple") -> Value:
+    value = run.new(kind)
+    value.size = constant(len(items))
+    value.element = among("any", run.clock, list(items[:16]))
+    if kind == "tuple":
+        value.items = items
+        value.origins = value.element.origins
+    return value
+
+
+def held(run: Run, collection: Value) -> Value:
+    if collection.held is None:
+        collection.held = Value("new", collection.born, "list")
+        collection.held.size = ZERO
+    return collection.held
+
+
+def resize(run: Run, collection: Value, new_size: Poly) -> None:
+    if collection.role == "alias" and collection.size is None:
+        collection = collection.members[0]
+    run.scope.state[collection] = new_size
+    if collection.sizes_seen is None:
+        collection.sizes_seen = []
+    collection.sizes_seen.append(new_size)
+
+
+def grow(run: Run, collection: Value, amount: Poly) -> None:
+    if collection.role != "new" and collection.sizes_seen is None:
+        run.allocations.append(collection)
+    resize(run, collection, size(run, collection) + amount)
+    collection.items = None
+    if collection.role == "view" and collection.parent is not None and not amount.is_negative:
+        if isinstance(collection.step, str):
+            grow(run, run.linked, amount)
+            return
+        outer = collection.base
+        pool = held(run, outer)
+        grow(run, pool, amount)
+        if outer.sizes_seen is None and outer.role != "new":
+            run.allocations.append(pool)
+        # One row may get everything that is added to any row.
+        include(collection.members[0], pool)
+        if collection.parent.kind in MAPS:
+            grow(run, collection.parent, UNITY)
+
+
+def store(run: Run, collection: Value, value: Value, keys: bool = False) -> None:
+    """Note that a collection now holds `value`, and the memory that this keeps alive."""
+    include(element(run, collection, keys), value)
+    collection.views = None
+    for stored in value.items or (value,):
+        if stored.role == "new" and stored.kind == "object":
+            keep_alive(run, stored)
+        elif stored.kind in COLLECTIONS and stored.role in ("new", "head", "join") and not stored.is_piece:
+            grow(run, held(run, collection.base), _footprint(run, stored))
+
+
+def keep_alive(run: Run, record: Value) -> None:
+    if record.born >= run.scope.born:
+        grow(run, run.linked, UNITY)
+
+
+def _footprint(run: Run, value: Value) -> Poly:
+    current = length(run, value)
+    if current.constant is not None and value.role == "new" and value.kind not in FIXED_LENGTH:
+        # An empty row is often stored first and filled afterwards.
+        current = run.symbols.new(SETTLED, lambda: peak(run, value)).poly
+    elif value.born < run.scope.born:
+        return ZERO
+    return current + size(run, value.held) if value.held is not None else current
+
+
+def note_write(run: Run, collection: Value, value: Value | None, removes: bool = False) -> None:
+    base = collection.base
+    calls_before = sum(len(frame.self_calls) for frame in run.frames)
+    for scope in run.open_scopes():
+        scope.writes.setdefault(base, []).append(Write(value, calls_before, removes))
+
+
+def note_lookup(run: Run, collection: Value, key: Value) -> None:
+    run.looked_in.append(collection.base)
+    for scope in run.open_scopes():
+        scope.lookups.append((collection, key))
+    row = key.parent
+    if row is not None and row.parent is collection and collection.path is not None:
+        run.graphs.add(collection.path)
+
+
+def join(run: Run, left: Value, right: Value, fork: object, sizes: tuple[Poly, Poly] | None = None) -> Value:
+    if left is right:
+        return left
+    value = among("join", run.clock, [left, right])
+    value.fork = fork
+    value.is_piece = all(member.is_piece or member.literal is not None for member in value.members)
+    if value.kind in COLLECTIONS:
+        value.size = run.symbols.one_of(run.clock, sizes or (size(run, left), size(run, right)), "branch", fork)
+    return value
+
+
+def merge(run: Run, left: State, right: State, fork: object) -> State:
+    """The state after two paths of the current scope meet."""
+    scope, merged = run.scope, {}
+
+    def lookup(state: State, place: Cell | Value) -> Value | Poly:
+        scope.state = state
+        return read(run, place) if isinstance(place, Cell) else size(run, place)
+
+    def was_set(state: State, cell: Cell) -> bool:
+        scope.state = state
+        return is_set(run, cell)
+
+    for place, first in (right | left).items():
+        if left.get(place) is right.get(place):
+            merged[place] = first
+        elif isinstance(place, Value):
+            options = [lookup(left, place), lookup(right, place)]
+            merged[place] = run.symbols.one_of(run.clock, options, "branch", fork)  # type: ignore[arg-type]
+        elif not (was_set(left, place) and was_set(right, place)):
+            merged[place] = first
+        else:
+            one, other = lookup(left, place), lookup(right, place)
+            assert isinstance(one, Value) and isinstance(other, Value)
+            is_sized = one.kind in COLLECTIONS or other.kind in COLLECTIONS
+            sizes = (lookup(left, one), lookup(right, other)) if is_sized else None
+            merged[place] = join(run, one, other, fork, sizes)  # type: ignore[arg-type]
+    return merged
+
+
+def merge_all(run: Run, states: list[State]) -> State:
+    merged = states[0]
+    for state in states[1:]:
+        merged = merge(run, merged, state, object())
+    return merged
+
+
+def cells_of(run: Run, collection: Value) -> Bound:
+    """How many places there are at this depth of a nested collection."""
+    outer = collection.parent
+    above = cells_of(run, outer) if outer is not None and not isinstance(collection.step, str) else ONE
+    return above * run.symbols.new(SETTLED, lambda: peak(run, collection)).bound
+
+
+def note_tally(run: Run, table: Value, step: Value) -> None:
+    """An entry that is counted up in a loop can reach the sum of all the steps."""
+    summary = element(run, table)
+    if summary.held is None:
+        include(summary, run.scalar(run.symbols.new(SETTLED, lambda: peak(run, held(run, summary))).poly))
+    if run.scope.parent is not None:
+        grow(run, held(run, summary), number(run, step))

@@ -1,0 +1,270 @@
+"""Library operations: their cost, their effect on a collection and their callbacks, as the library data gives them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from bigolens import ir
+from bigolens.cost import calls, memory, names, results
+from bigolens.cost.algebra import ONE, exponential
+from bigolens.cost.exact import UNITY, ZERO, Poly, from_bound
+from bigolens.cost.state import Run, excerpt
+from bigolens.cost.values import Value
+from bigolens.library import COLLECTIONS, MAPS, OPERATIONS, SETS, Formula, Operation
+
+
+def operate(
+    run: Run,
+    operation: Operation,
+    operands: list[Value],
+    node: ir.Node,
+    subject: ir.Node | None,
+    keywords: Mapping[str, Value] | None = None,
+) -> Value:
+    operands = _with_ranges(run, operands) if run.frame.library.copies_values else operands
+    if not operands:
+        operands = [run.new("list", ZERO)]
+    first = operands[0]
+    if first.cls is not None and (method := run.frame.library.operators.get(operation.name)) is not None:
+        if run.summaries.methods(first.cls, method):
+            return calls.call_method(run, first, method, operands[1:], {}, node, subject)
+    operation = _specialised(run, operation, operands)
+    run.summary.operations[node] = (operation.name, first.kind)
+    if operation.key and len(operands) > 1:
+        memory.note_lookup(run, first, operands[1])
+        run.summary.depends_on_caller = True
+    charge(run, operation, operands, node, subject)
+    call = results.Call(run, operation, operands, node, subject, keywords or {})
+    result = results.build(call)
+    if operation.effect:
+        _apply_effect(call, result)
+    return result
+
+
+def _specialised(run: Run, operation: Operation, operands: list[Value]) -> Operation:
+    """Inserting or removing at a position is cheap at the ends that a collection has."""
+    if operation.name not in ("insert_at", "remove_at") or len(operands) < 2 or operands[0].kind in (*MAPS, *SETS):
+        return operation
+    if operands[0].kind is None and operands[1].kind == "string":
+        operands[0].kind, operands[0].kind_is_guess = "map", True
+        return operation
+    position = memory.number(run, operands[1])
+    inserts = operation.name == "insert_at"
+    if position.constant == 0:
+        return OPERATIONS["push_front" if inserts else "pop_front"]
+    if position.constant == -1 or (position - memory.size(run, operands[0])).constant is not None:
+        return OPERATIONS["push" if inserts else "pop"]
+    return operation
+
+
+def _with_ranges(run: Run, operands: list[Value]) -> list[Value]:
+    """Read a pair of iterators, or an array and a pointer into it, as the items between them."""
+    for at in range(len(operands) - 1):
+        first, last = operands[at : at + 2]
+        if last.kind == "cursor" and (first.kind == "cursor" or first is last.members[0] and at == 0):
+            collection = last.members[0]
+            start = memory.number(run, first) if first.kind == "cursor" else ZERO
+            if (
+                first.kind == "cursor"
+                and first.members[0] is not collection
+                and first.members[0].base is not collection.base
+            ):
+                continue
+            if (
+                at + 2 < len(operands)
+                and operands[at + 2].kind == "cursor"
+                and operands[at + 2].members[0] is collection
+            ):
+                if at == 1:
+                    continue
+            part = memory.among("alias", collection.born, [collection])
+            part.size = memory.number(run, last) - start
+            if first is collection and collection.kind != "array":
+                continue
+            return [*operands[:at], part, *_with_ranges(run, operands[at + 2 :])]
+    return operands
+
+
+def amount(run: Run, formula: Formula, operands: list[Value]) -> Poly:
+    def variable(name: str) -> Poly:
+        position = {"n": 0, "v": 0, "m": 1, "k": 1, "l": 2, "j": 2}[name]
+        if position >= len(operands):
+            return UNITY
+        operand = operands[position]
+        if name in "vkj":
+            return memory.number(run, operand)
+        is_single = name != "n" and (operand.kind not in (*COLLECTIONS, None) or operand.literal is not None)
+        return UNITY if is_single else memory.length(run, operand)
+
+    whole = ZERO
+    for product in formula:
+        term = UNITY
+        for function, name, power in product:
+            factor = variable(name)
+            if function or power != 1:
+                bound = run.symbols.bound(factor)
+                if function in ("exp", "factorial"):
+                    bound = exponential(2.0 if function == "exp" else None, bound)
+                factor = from_bound((bound.log() if function == "log" else bound) ** power)
+            term = factor if term is UNITY else term * factor
+        whole = term if whole is ZERO else whole + term
+    return whole
+
+
+def charge(run: Run, operation: Operation, operands: list[Value], node: ir.Node, subject: ir.Node | None) -> None:
+    first = operands[0]
+    formula = operation.time_for(first.kind)
+    if not any(formula):
+        return
+    if operation.is_textual or (operation.key and first.kind == "string"):
+        # Elements count as O(1), and so does a short pattern that is looked for.
+        operands = [run.scalar() if one.is_piece and one.kind != "list" else one for one in operands]
+        operands[0].size = operands[0].size or (None if operands[0] is first else UNITY)
+    if operation.converts and first.is_read:
+        return
+    cost = run.symbols.bound(amount(run, formula, operands))
+    if cost is ONE:
+        return
+    if operation.depends_on_kind and first.kind is None:
+        name = run.text(subject) if subject is not None else first.name
+        run.estimate(f"the type of `{name}` is not known, so it is taken to be a list", space_too=False)
+    if operation.space:
+        run.extra_space.append(run.symbols.bound(amount(run, operation.space, operands)))
+    run.charge(run.step("operation", operation.name, node, operation.text, subject or node, cost), first)
+
+
+def _apply_effect(call: results.Call, result: Value) -> None:
+    run, operands, effect = call.run, call.operands, call.operation.effect
+    collection, last = operands[0], operands[-1]
+    if effect == "prints":
+        run.prints += 1
+        return
+    run.summary.depends_on_caller |= collection.role != "new"
+    if collection.kind is None and effect in ("adds", "adds_all") and collection.role == "view":
+        collection.members[0].kind = "list"
+    if effect == "adds" and len(operands) > 1:
+        is_spread = isinstance(call.node, ir.Call) and any(isinstance(one, ir.Spread) for one in call.node.args)
+        if is_spread or (last.role == "alias" and last.size is not None):
+            charge(run, OPERATIONS["extend"], [collection, last], call.node, call.subject)
+            add_all(run, collection, last)
+        else:
+            _add(run, collection, operands[1:], call.operation, result)
+    elif effect == "adds_all":
+        for source in operands[1:]:
+            add_all(run, collection, source)
+    elif effect == "takes":
+        taken = memory.size(run, last) if last.role == "alias" and last is not collection else UNITY
+        memory.grow(run, collection, taken.scaled(-1))
+    elif effect == "clears":
+        memory.resize(run, collection, ZERO)
+    elif effect == "resizes" and len(operands) > 1:
+        memory.resize(run, collection, memory.number(run, operands[1]))
+    if effect in ("fills", "resizes") and len(operands) > 1 and (effect == "fills" or len(operands) > 2):
+        results.fill(run, collection, last)
+    collection.views = None
+    is_marking = effect == "adds" and len(operands) > 1
+    memory.note_write(run, collection, last if is_marking else None, removes=effect in ("takes", "clears", "fills"))
+
+
+def _add(run: Run, collection: Value, added: list[Value], operation: Operation, result: Value) -> None:
+    value = added[-1]
+    if collection.kind in MAPS or (collection.kind is None and operation.key and len(added) > 1):
+        key, value = (added[0], value) if len(added) > 1 or not value.items else (value.items[0], value.items[-1])
+        memory.store(run, collection, key, keys=True)
+        if value.target is not None and isinstance(value.target, list):
+            value = result
+    elif len(added) > 1 and operation.name == "push" and run.frame.library.copies_values:
+        value = memory.tuple_of(run, added)
+    is_text = collection.kind in ("string", "builder") and value.kind in ("string", "builder") and not value.is_piece
+    if run.frame.library.copies_values and value.kind in COLLECTIONS and value.born < run.scope.born:
+        value = results.copy(run, value, value.kind)
+    memory.grow(run, collection, memory.size(run, value) if is_text else UNITY)
+    if collection.kind not in ("string", "builder") and value is not result:
+        memory.store(run, collection, value)
+    for scope in run.open_scopes():
+        scope.pushes.append((collection, value))
+
+
+def add_all(run: Run, collection: Value, source: Value) -> None:
+    is_single = source.kind not in (*COLLECTIONS, None) or (source.is_piece and source.kind in ("string", None))
+    is_single = is_single and (source.kind is not None or collection.kind in ("string", "builder"))
+    memory.grow(run, collection, UNITY if is_single else memory.length(run, source))
+    added = source if is_single else memory.view(run, source)
+    memory.include(memory.element(run, collection), added)
+    if source.held is not None:
+        memory.grow(run, memory.held(run, collection), memory.size(run, source.held))
+    for scope in run.open_scopes():
+        scope.pushes.append((collection, added))
+
+
+def construct(run: Run, kind: str, args: list[Value], node: ir.Node, subject: ir.Node | None) -> Value:
+    """A library type called as a constructor."""
+    if kind not in COLLECTIONS:
+        is_cast = kind in ("number", "character", "cursor") and args
+        return operate(run, OPERATIONS["to_number"], args, node, subject) if is_cast else run.new(kind)
+    if kind == "tuple" and len(args) > 1:
+        return memory.tuple_of(run, args)
+    args = _with_ranges(run, args) if run.frame.library.copies_values else args
+    if args and args[0].kind in ("number", "character") and kind in run.frame.library.sized_by_constructor:
+        value = array(run, args[:1], node)
+        value.kind = kind
+        if len(args) > 1:
+            results.fill(run, value, args[1])
+        return value
+    sources = [one for one in args if one.kind in COLLECTIONS or (one.kind is None and one.target is None)]
+    if not sources or (sources[0].kind is None and run.frame.library.implicit_this):
+        value = run.new(kind, ZERO)
+        for factory in args[:1] if args and args[0].target is not None and kind == "map" else ():
+            memory.include(memory.element(run, value), calls.call_value(run, factory, [], {}, node))
+        return value
+    return operate(run, OPERATIONS[_CONVERSIONS.get(kind, "copy")]._replace(result=kind), sources[:1], node, subject)
+
+
+_CONVERSIONS = {"sorted_set": "sort_copy", "sorted_map": "sort_copy", "sorted_list": "sort_copy", "string": "to_text"}
+
+
+def array(run: Run, dimensions: list[Value], node: ir.Node) -> Value:
+    value = run.new("array", memory.number(run, dimensions[0]) if dimensions else ZERO)
+    cells = run.symbols.bound(memory.first_size(run, value))
+    row = value
+    for dimension in dimensions[1:]:
+        inner = run.new("array")
+        inner.size = memory.number(run, dimension)
+        row.element, row, cells = memory.among("any", run.clock, [inner]), inner, cells * run.symbols.bound(inner.size)
+        memory.held(run, value).size = from_bound(cells)
+    run.summary.operations[node] = ("allocate", "array")
+    run.charge(run.step("operation", "allocate", node, "`{}` is allocated", node, cells))
+    return value
+
+
+def converted(
+    run: Run, value: Value, source: ir.Node, written: ir.Type | None, node: ir.Node, is_argument: bool = False
+) -> Value:
+    """A value as a variable of this type holds it, in a language that copies collections."""
+    if value.kind not in COLLECTIONS or value.kind == "array" or (written is not None and written.by_reference):
+        return value
+    kind = run.summaries.meaning_of_type(run.frame.function.module, written)[0] if written else None
+    if isinstance(source, ir.Literal):
+        value.kind = kind if kind in COLLECTIONS else value.kind
+        return value
+    is_small = value.kind == "tuple" or (value.is_piece and (value.kind == "string" or not is_argument))
+    if is_small or not isinstance(source, ir.Name | ir.Attr | ir.Index) or (is_argument and kind == "array"):
+        return value
+    operation = OPERATIONS["pass_by_value" if is_argument else "copy"]
+    return operate(run, operation, [value], node, source)
+
+
+def read_input(run: Run, node: ir.Node, kind: str | None) -> Value:
+    run.reads += 1
+    value = memory.named(excerpt(*run.naming) if run.naming else run.text(node))
+    value.kind, value.is_read, value.born = kind, True, run.clock
+    value.is_piece = run.scope.parent is not None and kind == "string" and run.mode != "program"
+    return value
+
+
+def read_into(run: Run, target: ir.Node) -> None:
+    run.reads += 1
+    old = run.evaluate(run, target)
+    value = memory.named(run.text(target).lstrip("&"), born=run.clock)
+    value.kind, value.is_read = old.kind, True
+    names.assign(run, target, value)

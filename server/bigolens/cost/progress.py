@@ -1,0 +1,246 @@
+"""How often something can repeat: find the amounts that conditions bound, and how each path moves them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from bigolens.cost.algebra import ONE, Bound, Size, minimum, total
+from bigolens.cost.exact import UNITY, Poly, from_bound
+from bigolens.cost.state import Carried, Guard, Run, Scope
+from bigolens.cost.values import EXTENT, NUMBER, SIZE
+
+
+class Move(NamedTuple):
+    """`rule` is `same`, `ends`, `counted` (by `amount`), `shrinks` or `grows` (by `ratio`), `root`, `bits`,
+    `euclid`, or `other` where it may rise."""
+
+    rule: str
+    amount: Poly = UNITY
+    ratio: float = 0.5
+
+    @property
+    def advances(self) -> bool:
+        return self.rule not in ("same", "other")
+
+
+class Count(NamedTuple):
+    """How many passes, by which rule, and the amounts on entry that each pass uses up."""
+
+    rule: str
+    trips: Poly | Bound
+    slacks: Sequence[Poly] = ()
+
+
+SAME, OTHER = Move("same"), Move("other")
+
+
+class Progress:
+    def __init__(self, run: Run, scope: Scope) -> None:
+        self.symbols = run.symbols
+        self.scope = scope
+        self.carried: dict[Size, Carried] = {
+            one.local.size: one for one in scope.carried.values() if one.local.exact is None
+        }
+        self.never_zero = [guard.slack for guard in scope.guards if guard.is_equality and guard.strength == "must"][:4]
+
+    def heads_in(self, poly: Poly) -> list[Carried]:
+        return [self.carried[size] for size in poly.sizes() if size in self.carried]
+
+    def at_entry(self, poly: Poly) -> Poly:
+        return poly.substitute({one.local.size: one.entry for one in self.heads_in(poly)})
+
+    def span(self, slack: Poly) -> Poly:
+        """How much of an amount there is to use up."""
+        start = self.symbols.exactly(self.at_entry(slack))
+        # Counting up to zero starts from a negative input.
+        is_input = start.is_negative and not self.symbols.within(start)
+        return start.scaled(-1) if is_input else start
+
+    def moving(self, guards: Sequence[Guard], most: int = 12) -> list[Guard]:
+        """The guards that involve a changing amount, in terms of the top of a pass."""
+        found: dict[Poly, Guard] = {}
+        for guard in guards:
+            slack = self.symbols.exactly(guard.slack)
+            if not self.heads_in(slack):
+                slack = self.symbols.at_most(slack, self.scope.born, list(self.carried))
+            if self.heads_in(slack):
+                found.setdefault(slack.varying, guard._replace(slack=slack))
+        return list(found.values())[:most]
+
+    def moves(self, slacks: Sequence[Poly], following: Mapping[Size, Poly]) -> list[list[Move]]:
+        """For each path, how it moves each amount."""
+        heads = list({one.local.size: None for slack in slacks for one in self.heads_in(slack)})
+        paths = self.symbols.paths([*(following[size] for size in heads), *self.never_zero], self.scope.born)
+        if paths is None:
+            return [[OTHER] * len(slacks)]
+        possible = [path for path in paths if all(tested.terms for tested in path[len(heads) :])] or paths
+        return [[self.move(slack, dict(zip(heads, path, strict=False))) for slack in slacks] for path in possible]
+
+    def move(self, slack: Poly, following: Mapping[Size, Poly]) -> Move:
+        after = slack.substitute(following)
+        move = self._classify(slack, after, following)
+        if move is OTHER:
+            raised = self.symbols.at_most(after, self.scope.born, list(self.carried))
+            move = self._classify(slack, raised, following)
+            if move is SAME:
+                return OTHER
+        return move
+
+    def _classify(self, slack: Poly, after: Poly, following: Mapping[Size, Poly]) -> Move:
+        heads = [one for one in self.heads_in(slack) if following[one.local.size] != one.local.poly]
+        if not heads:
+            return SAME
+        change = after - slack
+        roles = {local.role for local in self.symbols.within(change)}
+        if after.constant is not None and (after.offset <= 1 or all(one.measure != NUMBER for one in heads)):
+            return Move("ends")
+        if "remainder" in roles and any(self._is_remainder(following[one.local.size]) for one in heads):
+            return Move("euclid")
+        for one in heads:
+            if (move := self._own_move(slack, one, following[one.local.size])) is not None:
+                return move
+        if slack.varying.terms:
+            term, coefficient = next(iter(slack.varying.terms.items()))
+            ratio = after.terms.get(term, 0) / coefficient
+            if 0 < ratio < 1 and (rest := after.varying.plus(slack.varying, -ratio)) is not None:
+                if not rest.terms or rest.is_negative:
+                    return Move("shrinks", ratio=ratio)
+        if not change.terms:
+            return SAME
+        if not change.is_negative:
+            return OTHER
+        if "lowest_bit" in roles:
+            return Move("bits")
+        is_speeding_up = any(
+            one.measure == NUMBER and ((one.next - one.local.poly).constant or 0) > 0
+            for one in self.heads_in(change)
+            if not self.scope.is_recursion
+        )
+        return Move("root") if is_speeding_up else Move("counted", change.scaled(-1))
+
+    def _own_move(self, slack: Poly, head: Carried, after: Poly) -> Move | None:
+        """A variable that is multiplied or divided, or that counts up to a root."""
+        size = head.local.size
+        powers = [(dict(term)[size], c) for term, c in slack.terms.items() if size in dict(term)]
+        if not powers:
+            return None
+        power, sign = max(powers)
+        own = [(term, c) for term, c in after.terms.items() if size in dict(term)]
+        if not own:
+            return None
+        factors, ratio = max(own, key=lambda found: (len(found[0]), dict(found[0])[size]))
+        others = [exponent for atom, exponent in factors if atom != size]
+        if sign < 0 and ratio > 0 and (ratio > 1 or dict(factors)[size] > 1 or any(p > 0 for p in others)):
+            return Move("grows", ratio=1 / ratio if ratio > 1 else 0.5)
+        is_divided = 0 < ratio < 1 or dict(factors)[size] < 1 or any(p < 0 for p in others)
+        if sign > 0 and is_divided and len(after.varying.terms) == 1:
+            return Move("shrinks", ratio=ratio if ratio < 1 else 0.5)
+        step = after - head.local.poly
+        is_nonlinear = power > 1 or len(powers) > 1
+        if sign < 0 and is_nonlinear and step.terms and step.scaled(-1).is_negative:
+            return Move("root", ratio=1 / max(power, 2))
+        return None
+
+    def _is_remainder(self, poly: Poly) -> bool:
+        return any(
+            local.role == "remainder" and isinstance(local.ceiling, Poly) and self.heads_in(local.ceiling)
+            for local in self.symbols.within(poly)
+        )
+
+    def limit(self, slack: Poly) -> Bound:
+        """The fixed end that a rising variable runs up to."""
+        rising = [one.local.size for one in self.heads_in(slack) if slack.coefficient(one.local.size) <= 0]
+        terms = {
+            frozenset(factor for factor in term if factor[0] not in rising): c
+            for term, c in slack.terms.items()
+            if c > 0
+        }
+        return self.at_entry(Poly(terms)).bound()
+
+    def count(self, slack: Poly, moves: Sequence[Move]) -> Count:
+        """How many of these moves one amount allows."""
+        moves = [move for move in moves if move.advances and move.rule != "ends"]
+        rules = {move.rule for move in moves}
+        heads = self.heads_in(slack)
+        if self.scope.tests_parity and rules == {"counted", "shrinks"}:
+            rules = {"shrinks"}
+        if "counted" in rules:
+            return self._counted(slack, [move.amount for move in moves if move.rule == "counted"])
+        if "root" in rules:
+            return Count("root", self.limit(slack) ** max(move.ratio for move in moves if move.rule == "root"))
+        if "euclid" in rules:
+            return Count("euclid", self.span(slack).magnitude().log())
+        if not rules:
+            return Count("constant", ONE)
+        if "grows" in rules or "bits" in rules:
+            for one in heads:
+                if "grows" in rules and slack.coefficient(one.local.size) <= 0:
+                    one.local.role, one.local.ceiling = "geometric", self.limit(slack)
+            return Count("bits" if "bits" in rules else "geometric", self.limit(slack).log())
+        if len(heads) == 1:
+            heads[0].local.role = "geometric"
+        return Count("geometric" if len(heads) == 1 else "halving", self.symbols.bound(self.span(slack)).log())
+
+    def _counted(self, slack: Poly, steps: Sequence[Poly]) -> Count:
+        span = self.span(slack)
+        measures = {one.measure for one in self.heads_in(slack) if slack.coefficient(one.local.size) > 0}
+        rule = "links" if measures == {EXTENT} else "draining" if measures == {SIZE} else "counted"
+        is_fixed = all(local.born < self.scope.born for local in self.symbols.within(steps[0]))
+        trips = divide(span, steps[0]) if is_fixed and all(step == steps[0] for step in steps) else span
+        return Count(rule, trips, [span])
+
+    def best(self, guards: Sequence[Guard], table: Sequence[Sequence[Move]]) -> Count | None:
+        """The tightest count that the guards give, where `table` holds each path's move of each guard."""
+        columns = [(guard, [row[position] for row in table]) for position, guard in enumerate(guards)]
+        steady = [(guard, moves) for guard, moves in columns if OTHER not in moves and any(m.advances for m in moves)]
+        if any(guard.strength == "either" for guard, _ in steady):
+            # Each side of an `or` runs out by itself, and a path that moves none is the one on which all have.
+            return self._sum([(guard, moves) for guard, moves in steady if guard.strength == "either"])
+        always = [(guard, moves) for guard, moves in steady if all(move.advances for move in moves)]
+        slacks = [slack for guard, moves in always for slack in self.count(guard.slack, moves).slacks]
+        tiers = (
+            [(g, m) for g, m in always if g.strength == "must" and not g.is_equality],
+            [(g, m) for g, m in always if g.strength == "must"],
+            [(g, m) for g, m in always if g.strength != "index"],
+            always,
+        )
+        if tier := next(filter(None, tiers), None):
+            counts = [self.count(guard.slack, moves) for guard, moves in tier]
+            if len(counts) == 1:
+                return counts[0]._replace(slacks=slacks)
+            # A subscript or an exit on some paths may never be reached, so only conditions cut one another short.
+            combine = minimum if tier[0][0].strength == "must" else Bound.__add__
+            return Count(counts[0].rule, reduce(combine, (self.as_bound(count.trips) for count in counts)), slacks)
+        for chosen in ([column for column in steady if column[0].strength != "index"], steady):
+            if chosen and all(any(moves[path].advances for _, moves in chosen) for path in range(len(table))):
+                return self._sum(chosen)
+        return None
+
+    def _sum(self, columns: Sequence[tuple[Guard, Sequence[Move]]]) -> Count:
+        counts = [self.count(guard.slack, moves) for guard, moves in columns]
+        exact = [count.trips for count in counts if isinstance(count.trips, Poly)]
+        if len(exact) == len(counts) and not any(guard.is_equality for guard, _ in columns):
+            return Count(counts[0].rule, sum(exact[1:], exact[0]))
+        return Count(counts[0].rule, total(self.as_bound(count.trips) for count in counts))
+
+    def as_bound(self, amount: Poly | Bound) -> Bound:
+        return amount if isinstance(amount, Bound) else self.symbols.bound(amount)
+
+
+def divide(dividend: Poly, divisor: Poly) -> Poly:
+    """The quotient; a divisor with several sizes in it counts as 1."""
+    if fixed := divisor.constant:
+        return dividend.scaled(1 / fixed)
+    varying = divisor.varying.terms
+    if len(varying) != 1 or next(iter(varying.values())) < 0:
+        return dividend
+    ((term, coefficient),) = varying.items()
+    inverse = Poly({frozenset((atom, -power) for atom, power in term): 1 / coefficient})
+    # A constant over a size is at most that constant.
+    return (dividend.varying * inverse).plus(UNITY, max(dividend.offset, 0))
+
+
+def as_poly(amount: Poly | Bound) -> Poly:
+    return amount if isinstance(amount, Poly) else from_bound(amount)

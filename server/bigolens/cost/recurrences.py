@@ -1,0 +1,385 @@
+"""How many calls a recursion makes, and how deep it goes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, permutations
+from typing import TYPE_CHECKING
+
+from bigolens import ir
+from bigolens.cost import loops, memory, traversal
+from bigolens.cost.algebra import ONE, Bound, Size, Term, exponential, of, of_terms, term_growth, total
+from bigolens.cost.exact import ZERO, Poly
+from bigolens.cost.progress import SAME, Move, Progress
+from bigolens.cost.state import Carried, Frame, Guard, Run, Trace
+from bigolens.cost.symbols import Local
+from bigolens.cost.values import EXTENT, NUMBER, SIZE, Value
+
+if TYPE_CHECKING:
+    from bigolens.cost.recursion import SelfCall
+
+
+@dataclass
+class Solution:
+    rule: str
+    calls: Bound
+    depth: Bound
+    is_proved: bool = True
+    mark: Value | None = None
+    over_nodes: bool = False
+    ranges: dict[Local, Bound] = field(default_factory=dict)
+    measure: Bound = ONE
+    """For divide and conquer: the size of one call's problem, of the whole problem, and the leaves' exponent."""
+    whole: Bound = ONE
+    exponent: float = 0
+
+
+class Recurrence:
+    def __init__(self, run: Run, frame: Frame, parameters: dict[str, Value], heads: dict[str, Value]) -> None:
+        self.run = run
+        self.scope = run.scope
+        self.frame = frame
+        self.calls = frame.self_calls
+        self.traces = [trace for trace in frame.traces if trace] or [tuple(self.calls)]
+        self.parameters = {**parameters, ir.THIS: frame.this} if frame.this else parameters
+        self.heads = heads
+        self.following: dict[SelfCall, dict[Size, Poly]] = {call: {} for call in self.calls}
+        # Measuring an argument may bring up another measure of a parameter.
+        for _ in range(2):
+            for carried in self._of_parameters():
+                for call in self.calls:
+                    self._passed(call, carried)
+
+    def _of_parameters(self) -> list[Carried]:
+        return [one for one in self.scope.carried.values() if self.heads.get(one.subject.name) is one.subject]
+
+    def _passed(self, call: SelfCall, carried: Carried) -> Poly:
+        value = call.arguments.get(carried.subject.name)
+        if value is None:
+            return ZERO
+        if carried.measure == SIZE and value in call.sizes:
+            return call.sizes[value]
+        return memory.measure(self.run, value, carried.measure)
+
+    def hand_on(self) -> None:
+        fork = object()
+        own = self._of_parameters()
+        for carried in self.scope.carried.values():
+            for call, following in self.following.items():
+                shared = call.sizes.get(carried.subject) if carried.measure == SIZE else None
+                following[carried.local.size] = (
+                    self._passed(call, carried) if carried in own else shared or carried.next
+                )
+            if carried in own and self.calls:
+                options = [following[carried.local.size] for following in self.following.values()]
+                carried.next = self.run.symbols.one_of(self.scope.born, options, "branch", fork)
+        # A collection that is pushed for a call and popped after it measures the recursion too.
+        self.progress = Progress(self.run, self.scope)
+        self.progress.carried = {
+            size: one
+            for size, one in self.progress.carried.items()
+            if any(following[size] != one.local.poly for following in self.following.values())
+        }
+
+    def solve(self, memo: Value | None) -> Solution:
+        branches = any(len(trace) > 1 or any(self._times(call) != 1 for call in trace) for trace in self.traces)
+        candidates = self._candidates()
+        table = {call: self._moves(call, candidates) for call in self.calls}
+        found = self._by_marks(memo) if branches or memo else None
+        if found is None and not branches:
+            found = self._by_table() or self._by_division(candidates, table) or self._by_steps(candidates, table, False)
+        found = found or self._by_structure() or self._by_division(candidates, table) or self._by_partition(candidates)
+        found = found or self._over_tree() or self._by_steps(candidates, table, branches) or self._by_marks(memo)
+        return found or self._guess(candidates, branches)
+
+    def _times(self, call: SelfCall) -> float:
+        """How often one call site runs in one call; infinite where that depends on the input."""
+        counts = [loop.trips.constant if loop.trips is not None else None for loop in call.loops]
+        return math.prod(math.inf if count is None else count for count in counts)
+
+    def _candidates(self) -> list[Guard]:
+        own = [one for one in self._of_parameters() if one.measure != EXTENT]
+        numbers = [one.local.poly for one in own if one.measure == NUMBER][:4]
+        implied = [Guard(one.local.poly, "index") for one in own]
+        implied += [Guard(high - low, "index") for high, low in permutations(numbers, 2) if high.sizes() > low.sizes()]
+        stated = [guard for guard in self.scope.guards if guard.strength != "index"]
+        # A test inside a loop, or the loop's own range, stops the recursion just as well.
+        for loop in {loop: None for call in self.calls for loop in call.loops}:
+            stated += [Guard(slack, "exit") for slack in loop.spans]
+        guards = stated + [guard for guard in self.scope.guards if guard.strength == "index"] + implied
+        sized = [
+            guard._replace(strength="index" if guard.strength == "index" else "exit", is_equality=False)
+            for guard in guards
+            if not any(one.measure == EXTENT for one in self.progress.heads_in(guard.slack))
+        ]
+        return self.progress.moving(sized, 20)
+
+    def _moves(self, call: SelfCall, candidates: Sequence[Guard]) -> list[list[Move]]:
+        if not candidates:
+            return []
+        rows = self.progress.moves([guard.slack for guard in candidates], self.following[call])
+        # A call with nothing changed would never return, so that path is not taken.
+        return [row for row in rows if any(move is not SAME for move in row)] or rows
+
+    def _by_table(self) -> Solution | None:
+        for name, head in self.heads.items():
+            tables = [loops.link_table(self.run, call.arguments.get(name, head), head) for call in self.calls]
+            if tables[0] is not None and all(tables) and len(self.heads) == 1:
+                depth = loops.chain_length(self.run, self.scope, tables[0])
+                return Solution("decrease", depth, depth)
+        return None
+
+    def _by_division(self, candidates: Sequence[Guard], table: dict[SelfCall, list[list[Move]]]) -> Solution | None:
+        for position, guard in enumerate(candidates):
+            moves = {call: [row[position] for row in rows] for call, rows in table.items()}
+            flat = [move for column in moves.values() for move in column]
+            rules = {move.rule for move in flat}
+            if self.scope.tests_parity and rules == {"shrinks", "counted"} and all(len(t) == 1 for t in self.traces):
+                rules = {"shrinks"}
+            if not rules <= {"shrinks", "grows", "euclid", "bits"}:
+                continue
+            ratios = {call: max(move.ratio for move in column) for call, column in moves.items()}
+            exponent = max(self._critical_exponent(trace, ratios) for trace in self.traces)
+            if exponent == math.inf:
+                continue
+            is_rising = bool(rules & {"grows", "bits"})
+            span = self.progress.span(guard.slack)
+            whole = self.progress.limit(guard.slack) if is_rising else self.run.symbols.bound(span)
+            calls = whole**exponent if exponent else whole.log()
+            measure = total(one.local.bound for one in self.progress.heads_in(guard.slack))
+            ranges = {one.local: whole + one.entry.bound() for one in self.progress.heads_in(guard.slack)}
+            return Solution(
+                "divide", calls, whole.log(), ranges=ranges, measure=measure, whole=whole, exponent=exponent
+            )
+        return None
+
+    def _critical_exponent(self, trace: Trace, ratios: dict[SelfCall, float]) -> float:
+        """The p at which the subproblems' sizes to the power p add up to the problem's."""
+        parts = [(self._times(call), ratios[call]) for call in trace]
+        if any(times == math.inf for times, _ in parts):
+            return math.inf
+        low, high = 0.0, 16.0
+        for _ in range(20):
+            middle = (low + high) / 2
+            low, high = (middle, high) if sum(times * ratio**middle for times, ratio in parts) > 1 else (low, middle)
+        return round(low, 2)
+
+    def by_levels(self, work: Bound, solution: Solution) -> Bound:
+        """The master theorem."""
+        symbols, born = self.run.symbols, self.scope.born
+        varying = solution.measure.sizes | {one.local.size for one in self._of_parameters() if one.measure == SIZE}
+
+        def widen(size: Size) -> Bound | None:
+            local = symbols.locals.get(size)
+            return symbols.ceiling(local) if local and local.born >= born and size not in varying else None
+
+        for _ in range(24):
+            work, before = work.substitute(widen), work
+            if work is before:
+                break
+
+        def level_sum(term: Term) -> Bound:
+            own = frozenset(factor for factor in term if of_terms([frozenset({factor})]).sizes & varying)
+            rest, degree = of_terms([term - own]), term_growth(own).degree
+            at_top = of_terms([own]).substitute(lambda size: solution.whole if size in varying else None)
+            if degree == solution.exponent:
+                return rest * at_top * solution.depth
+            return rest * (at_top if degree > solution.exponent else solution.calls)
+
+        return total(map(level_sum, work.terms))
+
+    def _by_partition(self, candidates: Sequence[Guard]) -> Solution | None:
+        """Parts that together are no larger than the whole, however unevenly it is split."""
+        if any(self._times(call) != 1 for call in self.calls) or all(len(trace) == 1 for trace in self.traces):
+            return None
+        for guard in candidates:
+            if all(self._shares_out(guard.slack, trace) for trace in self.traces):
+                whole = self.run.symbols.bound(self.progress.span(guard.slack))
+                ranges = {one.local: whole + one.entry.bound() for one in self.progress.heads_in(guard.slack)}
+                return Solution("partition", whole, whole, ranges=ranges)
+        return None
+
+    def _shares_out(self, slack: Poly, trace: Trace) -> bool:
+        symbols, heads = self.run.symbols, self.progress.heads_in(slack)
+        parts = [symbols.exactly(slack.substitute(self.following[call])) for call in trace]
+        if any(part.varying == slack.varying for part in parts) or not any(c > 0 for c in slack.varying.terms.values()):
+            return False
+        left_over = (sum(parts, ZERO) - slack).varying
+        if not left_over.terms or left_over.is_negative or len(trace) == 1:
+            return True
+        if len(heads) == 1:
+            return heads[0].measure == SIZE and not any(part.coefficient(heads[0].local.size) for part in parts)
+        kept = [[self.following[call][one.local.size] == one.local.poly for one in heads] for call in trace]
+        return sorted(kept) == [[False, True], [True, False]]
+
+    def _by_structure(self) -> Solution | None:
+        """Each call goes down to another part of a linked structure."""
+        ways = {
+            name: [call.arguments[name].steps_from(value) if name in call.arguments else None for call in self.calls]
+            for name, value in self.parameters.items()
+            if value.kind not in ("number", "string")
+        }
+        ways = {name: steps for name, steps in ways.items() if any(steps)}
+        if not ways or not all(any(steps[at] for steps in ways.values()) for at in range(len(self.calls))):
+            return None
+        starts = [self.parameters[name] for name in ways]
+        entries = [value.members[0] if value.scope is self.scope else value for value in starts]
+        nodes = total(memory.extent(self.run, entry).bound() for entry in entries)
+
+        def overlap(one: SelfCall, other: SelfCall) -> bool:
+            pairs = [(steps[self.calls.index(one)], steps[self.calls.index(other)]) for steps in ways.values()]
+            return all(a is not None and b is not None and a[: len(b)] == b[: len(a)] for a, b in pairs)
+
+        if any(overlap(*pair) for trace in self.traces for pair in combinations(trace, 2)):
+            return Solution("overlapping", exponential(2.0, nodes), nodes, is_proved=False)
+        return Solution("structural", nodes, nodes, over_nodes=True)
+
+    def _over_tree(self) -> Solution | None:
+        """A walk over adjacency lists without marks, which ends only if they form a tree."""
+        sources = set(self.heads.values())
+        for name, head in self.heads.items():
+            passed = [call.arguments.get(name, head) for call in self.calls]
+            states = traversal.reachable_states(self.run, self.scope, {head}, [])
+            if states is None or not all(value.role == "view" and head in value.origins for value in passed):
+                continue
+            skips_parent = all(head in call.arguments.values() for call in self.calls)
+            if skips_parent or not self._undoes():
+                return Solution("structural", states, states, skips_parent and len(sources) > 1)
+        return None
+
+    def _undoes(self) -> bool:
+        return any(traversal.is_undone(mark, writes) for mark, writes in self.scope.writes.items())
+
+    def _by_steps(
+        self, candidates: Sequence[Guard], table: dict[SelfCall, list[list[Move]]], branches: bool
+    ) -> Solution | None:
+        rows = [row for call_rows in table.values() for row in call_rows]
+        count = self.progress.best(candidates, rows) if rows else None
+        if count is None:
+            return None
+        depth = self.progress.as_bound(count.trips)
+        if not branches:
+            return Solution("decrease", depth, depth)
+        widths = total(loop.trips.bound() for call in self.calls for loop in call.loops if loop.trips is not None)
+        if depth.is_constant:
+            levels = count.trips.constant if isinstance(count.trips, Poly) else None
+            is_known = levels is not None and 0 < levels <= 6
+            return Solution("branching", widths ** (levels if is_known and levels else 1), ONE, widths.is_constant)
+        return self._exponential(depth, widths, True)
+
+    def _exponential(self, depth: Bound, widths: Bound, is_proved: bool) -> Solution:
+        widest = max(sum(map(self._times, trace)) for trace in self.traces)
+        resumes = any(self.progress.heads_in(span) for call in self.calls for loop in call.loops for span in loop.spans)
+        has_marks = any(mark in self.scope.tested for mark in self.scope.writes)
+        if widest < math.inf:
+            calls = exponential(float(max(widest, 2)), depth)
+        elif self._undoes() and has_marks:
+            calls = exponential(None, depth)
+        else:
+            calls = exponential(2.0 if resumes else widths, depth)
+        is_pure = bool(self.frame.results) and not any(mark.born < self.scope.born for mark in self.scope.writes)
+        takes_numbers = all(head.kind in ("number", None, "string") for head in self.heads.values())
+        repeats = (
+            is_pure and takes_numbers and self._can_meet() and self.frame.results[-1].kind in (None, "number", "truth")
+        )
+        rule = "backtracking" if self._undoes() else "overlapping" if repeats else "branching"
+        return Solution(rule, calls, depth, is_proved)
+
+    def _can_meet(self) -> bool:
+        """Whether two ways down can reach the same arguments: none of them is built up along the way."""
+        return not any(
+            one.measure == SIZE and not (following[one.local.size] - one.local.poly).is_negative
+            for one in self._of_parameters()
+            if one.subject.kind == "string"
+            for following in self.following.values()
+            if following[one.local.size] != one.local.poly and following[one.local.size].coefficient(one.local.size)
+        )
+
+    def _by_marks(self, memo: Value | None) -> Solution | None:
+        heads = set(self.heads.values())
+        arguments = {value for call in self.calls for value in call.arguments.values()}
+        marks, keyed_by = [], heads if memo else set()
+        for mark in traversal.lasting_marks(self.scope):
+            keys = [key for collection, key in self.scope.lookups if collection.base is mark]
+            if not memo and any(key.origins & heads or key in arguments for key in keys):
+                marks.append(mark)
+                keyed_by |= {head for key in keys for head in key.origins & heads}
+                keyed_by |= {
+                    self.heads[name] for name in self.heads for call in self.calls if call.arguments.get(name) in keys
+                }
+        if not marks and not memo:
+            return None
+        mark = memo or marks[0]
+        stores_results = memo or any(
+            write.calls_before and self.frame.results for write in self.scope.writes[mark][-1:]
+        )
+        rule = "memoised" if stores_results else "marked"
+        if (walk := self._by_structure()) is not None:
+            if walk.rule == "structural" and not memo and not any(head.kind in (None, "object") for head in keyed_by):
+                return None
+            return Solution(rule, walk.depth, walk.depth, mark=mark, over_nodes=True)
+        keyed = [one for one in self._of_parameters() if one.subject in keyed_by and one.local.exact is None]
+        keyed = [
+            one for one in keyed if one.measure == (SIZE if one.subject.kind in ("string", "tuple", "list") else NUMBER)
+        ]
+        ranges = {one.local: self._range(one) for one in keyed}
+        known = {local: bound for local, bound in ranges.items() if bound is not None}
+        depth = total(bound.log() if bound.growth.exponential else bound for bound in known.values())
+        if keyed and len(known) == len(ranges):
+            states = math.prod(known.values(), start=ONE)  # type: ignore[call-overload]
+            return Solution(rule, states, depth if stores_results else states, mark=mark, ranges=known)
+        sources = keyed_by | {origin for value in arguments for origin in value.origins}
+        states = traversal.reachable_states(self.run, self.scope, sources, marks, arguments)
+        follows_rows = any(value.role == "view" for value in arguments)
+        if states is not None and (marks or follows_rows and not known):
+            return Solution(rule, states, depth if known and stores_results else states, mark=mark, ranges=known)
+        if not known or any(one.measure == SIZE for one in keyed if one.local not in known):
+            return None
+        free = [self.run.symbols.new(-1, one.local.bound).bound for one in keyed if one.local not in known]
+        states = math.prod((*known.values(), *free), start=ONE)  # type: ignore[call-overload]
+        return Solution(rule, states, depth, mark=mark, ranges=known)
+
+    def _range(self, carried: Carried) -> Bound | None:
+        """How many values a parameter can take."""
+        own, symbols = carried.local, self.run.symbols
+        rows = [row for call in self.calls for row in self.progress.moves([own.poly], self.following[call])]
+        rules = {move.rule for (move,) in rows}
+        if rules <= {"same", "shrinks"}:
+            return symbols.bound(carried.entry).log()
+        if rules <= {"same", "ends", "counted", "shrinks", "bits", "root"}:
+            return symbols.bound(carried.entry)
+        passed = [following[own.size] for following in self.following.values()]
+        if all(value.kind == "truth" for call in self.calls if (value := call.arguments.get(carried.subject.name))):
+            return ONE
+        if any(local.role == "bits" for poly in passed for local in symbols.within(poly)):
+            return None
+        for guard in self._candidates():
+            if guard.slack.coefficient(own.size) < 0 and any(c > 0 for c in guard.slack.varying.terms.values()):
+                return carried.entry.bound() + self.progress.limit(guard.slack)
+        return None
+
+    def _guess(self, candidates: Sequence[Guard], branches: bool) -> Solution:
+        spans = [self.run.symbols.bound(self.progress.span(guard.slack)) for guard in candidates[:2]]
+        marks = [mark for mark in self.scope.writes if mark in self.scope.tested and mark.born < self.scope.born]
+        tables = [memory.cells_of(self.run, one) for one, _ in self.scope.lookups if one.base in marks]
+        unknown = of(Size("guess", f"depth of {self.frame.function.name}"))
+        depth = self.run.symbols.new(-1, lambda: loops.or_else(self.run, total(spans + tables), unknown)).bound
+        if branches and (self._undoes() or not marks and not self.scope.calls_unknown and spans):
+            return self._exponential(depth, depth, bool(marks) and self._undoes())
+        return Solution("guess", depth, depth, is_proved=False)
+
+    def shares(self, solution: Solution, count: Local) -> Callable[[Local], Bound | None]:
+        """The totals that follow from visiting each state once."""
+        if solution.rule not in ("structural", "marked", "memoised"):
+            return lambda _: None
+        walked = {value for value in self.parameters.values() if value.scope is self.scope or value.name == ir.THIS}
+        rows = traversal.row_totals(self.run, walked, count)
+        widths = {one.local for one in self._of_parameters() if one.measure == SIZE and one.subject.kind != "string"}
+        widths = {local for local in widths if solution.over_nodes and self._descends_into(local)}
+        return lambda local: count.bound if local in widths else rows(local)
+
+    def _descends_into(self, width: Local) -> bool:
+        head = next(one.subject for one in self._of_parameters() if one.local is width)
+        return any(call.arguments.get(head.name, head).steps_from(head) for call in self.calls)

@@ -1,0 +1,204 @@
+"""Recursion: record each call of a function to itself, then count the calls by how the arguments move."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from bigolens import ir
+from bigolens.cost import carrying, memory
+from bigolens.cost.algebra import ONE, exponential, total
+from bigolens.cost.amortisation import Totals
+from bigolens.cost.exact import Poly
+from bigolens.cost.recurrences import Recurrence, Solution
+from bigolens.cost.state import Due, Frame, Run, Scope
+from bigolens.cost.symbols import Local
+from bigolens.cost.syntax import assigned_in, last_name
+from bigolens.cost.values import EXTENT, NUMBER, SIZE, Value
+from bigolens.library import COLLECTIONS
+
+_TEXTS = {
+    "divide": "`{}` divides the problem",
+    "decrease": "`{}` takes the problem down step by step",
+    "partition": "`{}` may split off only one item each time",
+    "structural": "`{}` visits each node once",
+    "memoised": "`{}` solves each memoised state once",
+    "marked": "`{}` visits each unmarked state once",
+    "backtracking": "`{}` tries each choice and undoes it",
+    "overlapping": "`{}` solves the same subproblems again",
+    "branching": "`{}` branches at every level",
+    "guess": "`{}` recurses, and no rule bounds it",
+}
+
+
+@dataclass(eq=False)
+class SelfCall:
+    node: ir.Node
+    function: ir.Function
+    arguments: dict[str, Value]
+    sizes: dict[Value, Poly]
+    """The lengths, at the call, of its arguments and of the collections that changed on the way to it."""
+    loops: list[Scope]
+    result: Value
+    result_size: Local
+    allocations_before: int
+
+
+def begin(run: Run, function: ir.Function) -> None:
+    scope = run.open_scope(ir.Node(function.name_start, function.name_end), assigned_in(function.body))
+    scope.is_recursion = True
+    run.traces = {()}
+
+
+def parameter(run: Run, function: ir.Function, position: int, value: Value) -> Value:
+    """What a parameter is in any of the calls."""
+    param = function.params[position]
+    if value.target is not None and value.role != "input":
+        return value
+    if run.summaries.outline(function).passes_on(position, param.name):
+        return value
+    head = memory.apply_type(run, memory.head(run.scope, value), param.type, function.module)
+    head.origins, head.name, head.is_piece = frozenset({head}), param.name, False
+    return head
+
+
+def call_again(run: Run, frame: Frame, arguments: dict[str, Value], this: Value | None, node: ir.Node) -> Value:
+    assert frame.recursion is not None
+    loops = [scope for scope in run.open_scopes() if scope.born > frame.recursion.born]
+    changed = [place for scope in (*loops, frame.recursion) for place in scope.state if isinstance(place, Value)]
+    sized = [value for value in arguments.values() if value.kind in COLLECTIONS or value.kind is None]
+    sizes = {value: memory.size(run, value) for value in (*sized, *changed)}
+    result = memory.among("any", run.clock, [])
+    for earlier in frame.results:
+        if earlier.literal is None or earlier.literal.value is not None:
+            result.take_type_of(earlier)
+    if frame.function.is_generator:
+        result.kind = "iterator"
+    memory.apply_type(run, result, frame.function.returns, frame.function.module)
+    result_size = run.local(ONE)
+    result.size = result_size.poly
+    if this is not None:
+        arguments = {**arguments, ir.THIS: this}
+    call = SelfCall(node, run.frame.function, arguments, sizes, loops, result, result_size, len(run.allocations))
+    frame.self_calls.append(call)
+    run.traces = {(*trace, call) for trace in run.traces}
+    return result
+
+
+def solve(run: Run, frame: Frame, parameters: dict[str, Value], result: Value, callee: Value | None) -> None:
+    scope, calls = run.scope, frame.self_calls
+    heads = {name: value for name, value in parameters.items() if value.scope is scope}
+    returned = memory.size(run, result) if result.kind in COLLECTIONS else None
+    for head in heads.values():
+        passed = [call.arguments.get(head.name, head) for call in calls]
+        for value in passed:
+            head.take_type_of(value)
+        for which in (NUMBER,) if head.kind == "number" else (SIZE,) if head.kind in COLLECTIONS else ():
+            memory.measure(run, head, which)
+    recurrence = Recurrence(run, frame, parameters, heads)
+    carrying.read_ends(run, scope, scope.state)
+    recurrence.hand_on()
+    carrying.settle_unchanged(scope)
+    solution = recurrence.solve(_memo(run, frame, callee)) if calls else Solution("decrease", ONE, ONE)
+
+    count = run.symbols.new(scope.born - 1, solution.calls, "nodes" if solution.over_nodes else "")
+    count.mark = solution.mark
+    totals, down_a_path = Totals(run, scope, count.bound), Totals(run, scope, solution.depth)
+    totals.special = recurrence.shares(solution, count)
+    carrying.bound_heads(run, scope, totals, count.poly)
+    _bound_by_depth(run, scope, calls, down_a_path, solution)
+    _size_results(run, frame, result, returned, solution, count)
+    if calls:
+        _charge(run, frame, solution, totals, recurrence)
+        _hold_frames(run, scope, calls, solution)
+    else:
+        assert scope.parent is not None
+        scope.parent.charges += scope.charges
+    carrying.leave(run, scope, totals, count.poly)
+    if returned is not None and result.role != "input":
+        memory.resize(run, result, run.symbols.new(memory.SETTLED, run.symbols.bound(returned)).poly)
+
+
+def _memo(run: Run, frame: Frame, callee: Value | None) -> Value | None:
+    """The cache that a decorator or wrapper keeps for the function."""
+    wrappers = [node.callee if isinstance(node, ir.Call) else node for node in frame.function.decorators]
+    is_decorated = any(last_name(node) in frame.library.memoisers for node in wrappers) or any(
+        run.summaries.is_memoiser(frame.function.module, node) for node in wrappers
+    )
+    if not is_decorated and not (callee is not None and callee.is_memoised):
+        return None
+    return Value("new", callee.born if callee is not None and callee.closure is not None else 0, "map")
+
+
+def _bound_by_depth(run: Run, scope: Scope, calls: list[SelfCall], down_a_path: Totals, solution: Solution) -> None:
+    """Parameters, and collections that are pushed before a call and popped after it, build up along one path."""
+    for carried in scope.carried.values():
+        subject, local = carried.subject, carried.local
+        if subject.scope is scope and subject not in scope.heads.values():
+            if local.exact is None:
+                known = solution.ranges.get(local)
+                local.ceiling = known or (lambda one=carried: carrying.highest(run, scope, down_a_path, one))  # type: ignore[misc]
+                if carried.measure == EXTENT:
+                    local.ceiling = carried.entry
+        elif carried.measure == SIZE and local.exact is not None:
+            pushed = [run.symbols.exactly(call.sizes.get(subject, local.poly) - local.poly) for call in calls]
+            if any(change.terms and not change.is_negative for change in pushed):
+                local.exact = None
+                local.ceiling = carried.entry.bound() + solution.depth
+        if solution.mark is subject and carried.measure == SIZE:
+            subject.capacity = solution.calls
+
+
+def _size_results(
+    run: Run, frame: Frame, result: Value, returned: Poly | None, solution: Solution, count: Local
+) -> None:
+    calls, scope = frame.self_calls, run.scope
+    own = [call.result_size.size for call in calls]
+    paths = run.symbols.paths([returned], scope.born) if returned is not None else None
+    sizes = [run.symbols.at_most(size, scope.born, own) for (size,) in paths or ()]
+    inner = [size for size in sizes if set(own) & set(size.sizes())]
+    is_hidden = any(
+        local.born >= scope.born and callable(local.ceiling) for s in sizes for local in run.symbols.within(s)
+    )
+    multiplies = any(
+        term and (len(term) > 1 or coefficient > 1) and any(atom in own for atom, _ in term)
+        for size in inner
+        for term, coefficient in size.terms.items()
+    )
+    if multiplies and solution.rule != "structural":
+        ceiling = exponential(2.0, solution.depth) if solution.rule != "divide" else solution.calls
+    elif inner or is_hidden:
+        ceiling = solution.measure if solution.rule == "divide" else solution.calls
+    else:
+        ceiling = total(size.bound() for size in sizes)
+    for call in calls:
+        call.result_size.ceiling = ceiling
+        call.result.members = [result]
+        if call.result.number is None:
+            call.result.number = count.poly
+
+
+def _charge(run: Run, frame: Frame, solution: Solution, totals: Totals, recurrence: Recurrence) -> None:
+    scope, first = run.scope, frame.self_calls[0]
+    assert scope.parent is not None
+    rule = "decrease" if solution.rule == "partition" else solution.rule
+    step = run.step("recursion", rule, first.node, _TEXTS[solution.rule], first.node, totals.passes)
+    step = step._replace(function=first.function)
+    if run.frames[0] is frame:
+        run.summary.recursion = rule
+    if not solution.is_proved:
+        run.estimate(f"no rule bounds the recursion of `{frame.function.name}`")
+    scope.parent.charges.append(Due(totals.passes, (step,)))
+    for due in scope.charges:
+        due.bound = recurrence.by_levels(due.bound, solution) if rule == "divide" else totals.over_loop(due.bound)
+        carrying.repeat(scope, due, step)
+
+
+def _hold_frames(run: Run, scope: Scope, calls: list[SelfCall], solution: Solution) -> None:
+    """The stack, the memo, and what each waiting call keeps."""
+    run.extra_space.append(solution.depth)
+    if solution.rule == "memoised" and solution.mark is not None and solution.mark.size is None:
+        run.extra_space.append(solution.calls)
+    if solution.rule != "divide":
+        for value in run.allocations[: calls[-1].allocations_before]:
+            if value.born >= scope.born and value.role == "new":
+                value.copies = solution.depth

@@ -1,0 +1,237 @@
+"""The state of one run of the interpreter: frames, loop scopes, what places hold, and the cost so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from bigolens import ir
+from bigolens.cost.algebra import ONE, Bound
+from bigolens.cost.exact import Poly, constant
+from bigolens.cost.summary import Step, Summary
+from bigolens.cost.symbols import Ceiling, Local, Symbols
+from bigolens.cost.values import Cell, Value
+from bigolens.library import Library, library_for
+
+if TYPE_CHECKING:
+    from bigolens.cost.recursion import SelfCall
+    from bigolens.cost.summaries import Summaries
+
+State = dict[Cell | Value, Any]
+"""What each cell holds and how long each collection is, where that changed since the scope began."""
+Trace = tuple["SelfCall", ...]
+
+
+class Due:
+    """A charge that is still being multiplied by the loops around it."""
+
+    __slots__ = ("bound", "changed_in", "same_in", "steps", "subject")
+
+    def __init__(self, bound: Bound, steps: tuple[Step, ...], subject: Value | None = None) -> None:
+        self.bound = bound
+        self.steps = steps
+        self.subject = subject
+        self.same_in: frozenset[ir.Node] = frozenset()
+        self.changed_in: frozenset[ir.Node] = frozenset()
+
+
+class Carried:
+    """One measure of a variable or collection that passes hand on: on entry, at the top of a pass, at its end."""
+
+    next: Poly
+    exits: list[Poly]
+
+    def __init__(self, local: Local, entry: Poly, subject: Value, measure: str) -> None:
+        self.local = local
+        self.entry = entry
+        self.subject = subject
+        self.measure = measure
+
+
+class Guard(NamedTuple):
+    """An amount that is positive while a scope goes on.
+
+    `strength` is `must`, `either` (one side of an `or`), `exit` (tested on some paths) or `index` (a subscript in range).
+    """
+
+    slack: Poly
+    strength: str
+    subject: Value | None = None
+    is_equality: bool = False
+
+
+class Write(NamedTuple):
+    """`value` is None for a removal or an update in place; `calls_before` counts the recursive calls so far."""
+
+    value: Value | None
+    calls_before: int
+    removes: bool = False
+
+
+class Branch:
+    def __init__(self, tested: list[Value]) -> None:
+        self.tested = tested
+        self.emptied: set[Local] = set()
+
+
+class Scope:
+    """A function's body, one loop, or all the calls of one recursion."""
+
+    variable: Value | None = None
+    trips: Poly | None = None
+    spans: Sequence[Poly] = ()
+    is_recursion = False
+    is_closed = False
+    can_exit = False
+    tests_parity = False
+    calls_unknown = False
+
+    def __init__(self, parent: Scope | None, born: int, node: ir.Node, assigned: Set[str], branch_depth: int) -> None:
+        self.parent = parent
+        self.born = born
+        self.node = node
+        self.assigned = assigned
+        self.branch_depth = branch_depth
+        self.state: State = {}
+        self.charges: list[Due] = []
+        self.heads: dict[Cell, Value] = {}
+        self.carried: dict[tuple[Value, str], Carried] = {}
+        self.guards: list[Guard] = []
+        self.continues: list[State] = []
+        self.breaks: list[State] = []
+        self.traces: set[Trace] = set()
+        self.tested: list[Value] = []
+        self.writes: dict[Value, list[Write]] = {}
+        self.lookups: list[tuple[Value, Value]] = []
+        self.pushes: list[tuple[Value, Value]] = []
+
+
+class Frame:
+    """One call of a function."""
+
+    recursion: Scope | None = None
+    yielded: Value | None = None
+
+    def __init__(self, function: ir.Function, scope: Scope, born: int, outer: Frame | None, this: Value | None) -> None:
+        self.function = function
+        self.library: Library = library_for(function.module.language)
+        self.scope = scope
+        self.born = born
+        self.outer = outer
+        self.this = this
+        self.cells: dict[str, Cell] = {}
+        self.results: list[Value] = []
+        self.exits: list[State] = []
+        self.traces: set[Trace] = set()
+        self.self_calls: list[SelfCall] = []
+
+
+class OverBudget(Exception):
+    """The function takes more work than the stated limit."""
+
+
+class FoundRecursion(Exception):
+    """A function turned out to call itself, so the run starts again with its parameters left symbolic."""
+
+    def __init__(self, function: ir.Function) -> None:
+        self.function = function
+
+
+class Run:
+    """Interprets one function, and the closures and small helpers that it calls."""
+
+    evaluate: Callable[[Run, ir.Node], Value]
+    execute: Callable[[Run, list[ir.Node]], None]
+
+    def __init__(self, function: ir.Function, summaries: Summaries, mode: str = "function") -> None:
+        """`mode` is `function`, `program`, or `declaration` to learn what an initialiser makes."""
+        self.summaries = summaries
+        self.mode = mode
+        self.summary = Summary(function)
+        self.symbols = Symbols()
+        self.clock = 1
+        self.node = ir.Node(function.name_start, function.name_end)
+        self.scope = Scope(None, 0, self.node, frozenset(), 0)
+        self.frame = Frame(function, self.scope, 0, None, None)
+        self.frames: list[Frame] = []
+        self.branches: list[Branch] = []
+        self.traces: set[Trace] = {()}
+        self.left_by: str | None = None
+        """`return`, `break` or `continue`, once the current path has ended."""
+        self.looked_in: list[Value] = []
+        self.shared: dict[object, Cell] = {}
+        self.allocations: list[Value] = []
+        self.extra_space: list[Bound] = []
+        self.linked = self.new("list", constant(0))
+        """Stands for all the records that are linked to others."""
+        self.link_targets: list[Value] = []
+        self.graphs: set[tuple[str, tuple[str, ...]]] = set()
+        self.naming: tuple[ir.Module, ir.Node] | None = None
+        """The target of the assignment under way, which names what it reads."""
+        self.recursive: set[ir.Function] = set()
+        self.reads = 0
+        self.prints = 0
+        self.steps = 0
+
+    def new(self, kind: str | None, size: Poly | None = None) -> Value:
+        value = Value("new", self.clock, kind)
+        if size is not None:
+            value.size = size
+            self.allocations.append(value)
+        return value
+
+    def scalar(self, number: Poly | None = None) -> Value:
+        value = Value("new", self.clock, "number")
+        value.number = number
+        return value
+
+    def local(self, ceiling: Ceiling, role: str = "") -> Local:
+        return self.symbols.new(self.clock, ceiling, role)
+
+    def step(self, kind: str, rule: str, node: ir.Node, text: str, subject: ir.Node | None, factor: Bound) -> Step:
+        return Step(kind, rule, self.frame.function, node, text, subject, factor)
+
+    def charge(self, step: Step, subject: Value | None = None) -> None:
+        if step.factor is not ONE and step.factor.sizes:
+            self.scope.charges.append(Due(step.factor, (step,), subject))
+
+    def estimate(self, reason: str, space_too: bool = True) -> None:
+        summary = self.summary
+        if summary.time_basis == "derived":
+            summary.time_basis, summary.reason = "estimated", reason
+        if space_too and summary.space_basis == "derived":
+            summary.space_basis = "estimated"
+
+    def give_up(self, reason: str) -> None:
+        self.summary.time_basis, self.summary.reason = "unknown", reason
+
+    def assume(self, assumption: str) -> None:
+        if assumption not in self.summary.assumptions:
+            self.summary.assumptions.append(assumption)
+
+    def text(self, node: ir.Node, longest: int = 40) -> str:
+        return excerpt(self.frame.function.module, node, longest)
+
+    def open_scopes(self) -> Iterator[Scope]:
+        """The loops and recursions under way, innermost first."""
+        scope = self.scope
+        while scope.parent is not None:
+            yield scope
+            scope = scope.parent
+
+    def open_scope(self, node: ir.Node, assigned: Set[str]) -> Scope:
+        self.clock += 1
+        self.scope = Scope(self.scope, self.clock, node, assigned, len(self.branches))
+        return self.scope
+
+    @contextmanager
+    def free_of_charge(self) -> Iterator[None]:
+        charges, allocations = len(self.scope.charges), len(self.allocations)
+        yield
+        del self.scope.charges[charges:], self.allocations[allocations:]
+
+
+def excerpt(module: ir.Module, node: ir.Node, longest: int = 40) -> str:
+    text = " ".join(module.text(node.start, min(node.end, node.start + 8 * longest)).replace("`", "'").split())
+    return text if len(text) <= longest else text[: longest - 1] + "…"

@@ -1,0 +1,118 @@
+"""Subscripts and slices."""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.cost import memory, operations
+from bigolens.cost.exact import UNITY, ZERO, Poly
+from bigolens.cost.progress import divide
+from bigolens.cost.state import Guard, Run
+from bigolens.cost.values import Value
+from bigolens.library import MAPS, OPERATIONS
+
+
+def index(run: Run, node: ir.Index) -> Value:
+    collection, key = run.evaluate(run, node.owner), run.evaluate(run, node.index)
+    _look_up(run, node, collection, key, "at")
+    if collection.kind == "cursor":
+        return memory.view(run, collection.members[0], key)
+    if collection.kind in MAPS and run.frame.library.copies_values:
+        memory.grow(run, collection, UNITY)
+        memory.store(run, collection, key, keys=True)
+    return read_at(run, collection, key)
+
+
+def read_at(run: Run, collection: Value, key: Value) -> Value:
+    for part in key.items[:-1] if key.items and collection.kind == "table" else ():
+        collection = memory.view(run, collection, part)
+    return memory.view(run, collection, key)
+
+
+def _look_up(run: Run, node: ir.Node, collection: Value, key: Value, operation: str) -> None:
+    run.summary.operations[node] = (operation, collection.kind)
+    if run.scope.parent is not None:
+        memory.note_lookup(run, collection, key)
+        if key.kind in ("number", None) and key.literal is None and collection.kind not in MAPS:
+            note_in_range(run, collection, key)
+    else:
+        run.summary.depends_on_caller = True
+        memory.note_lookup(run, collection, key)
+    if collection.kind in OPERATIONS[operation].time:
+        operations.charge(run, OPERATIONS[operation], [collection, key], node, getattr(node, "owner", node))
+
+
+def note_in_range(run: Run, collection: Value, key: Value) -> None:
+    """Code that works keeps its subscripts in range, which bounds the loops that move them."""
+    if key.role == "view" or collection.role == "view" and collection.born >= run.scope.born:
+        return
+    for scope in run.open_scopes():
+        if scope.variable is None and collection.born <= scope.born and len(scope.guards) < 32:
+            position = memory.number(run, key)
+            scope.guards += [Guard(memory.size(run, collection) - position, "index"), Guard(position, "index")]
+        break
+
+
+def assign_subscript(run: Run, target: ir.Index | ir.Slice, value: Value) -> None:
+    collection = run.evaluate(run, target.owner)
+    run.summary.depends_on_caller = True
+    if isinstance(target, ir.Slice):
+        width = _width(run, target, collection) + memory.size(run, value)
+        run.charge(run.step("operation", "copy", target, "writes the slice `{}`", target, run.symbols.bound(width)))
+        memory.include(memory.element(run, collection), memory.element(run, value))
+        memory.note_write(run, collection, value)
+        return
+    key = run.evaluate(run, target.index)
+    _look_up(run, target, collection, key, "set_at")
+    is_appended = collection.role in ("new", "head") and memory.first_size(run, collection.base) is ZERO
+    if collection.kind in MAPS or (is_appended and collection.kind == "list" and collection.base.role == "new"):
+        memory.grow(run, collection, UNITY)
+        memory.store(run, collection, key, keys=True)
+    elif collection.kind is None and key.kind != "number" and collection.role == "input" and key.role != "head":
+        memory.note_write(run, collection, value)
+    collection.items = None
+    memory.store(run, collection, value)
+    memory.note_write(run, collection, value)
+
+
+def slice_of(run: Run, node: ir.Slice) -> Value:
+    collection = run.evaluate(run, node.owner)
+    run.summary.operations[node] = ("slice", collection.kind)
+    is_plain = all(bound is None or isinstance(bound, ir.Const) for bound in (node.lower, node.upper))
+    return part_of(run, node, collection, _width(run, node, collection), is_plain and node.step is None)
+
+
+def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, is_plain: bool) -> Value:
+    """A copy of `width` items. Trimming fixed ends off an element does not count as iterating inside it."""
+    stays_piece = is_plain and collection.is_piece and collection.kind in ("string", None)
+    result = run.new(collection.kind or "list", None if stays_piece or collection.kind == "table" else width)
+    result.size, result.kind_is_guess = width, collection.kind is None or collection.kind_is_guess
+    result.is_piece, result.is_read, result.origins = stays_piece, collection.is_read, collection.origins
+    if result.kind != "string":
+        result.element = memory.among("any", run.clock, [memory.element(run, collection)])
+    if not stays_piece and collection.kind != "table":
+        run.charge(run.step("operation", "slice", node, "`{}` copies", node, run.symbols.bound(width)), collection)
+    return result
+
+
+def _width(run: Run, node: ir.Slice, collection: Value) -> Poly:
+    lower, upper, step = (None if part is None else run.evaluate(run, part) for part in node_parts(node))
+    stride = UNITY if step is None else memory.number(run, step)
+    if stride.is_negative:
+        lower, upper, stride = upper, lower, stride.scaled(-1)
+    return divide(between(run, collection, lower, upper), stride)
+
+
+def node_parts(node: ir.Slice) -> tuple[ir.Node | None, ...]:
+    return node.lower, node.upper, node.step
+
+
+def between(run: Run, collection: Value, lower: Value | None, upper: Value | None) -> Poly:
+    """The number of items from `lower` up to `upper`, where a negative position counts from the end."""
+    whole = memory.size(run, collection)
+
+    def position(value: Value) -> Poly:
+        amount = memory.number(run, value)
+        return whole + amount if amount.is_negative else amount
+
+    width = (whole if upper is None else position(upper)) - (ZERO if lower is None else position(lower))
+    return whole if whole.constant is not None and width.constant is None and collection.role != "new" else width

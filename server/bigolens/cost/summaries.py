@@ -1,0 +1,186 @@
+"""The store of summaries: computed on demand, callees first, and dropped when something that they used changes."""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.cost import finishing, functions, interpreter, memory, shapes
+from bigolens.cost.definitions import Definitions
+from bigolens.cost.state import FoundRecursion, Frame, OverBudget, Run
+from bigolens.cost.summary import Summary
+from bigolens.cost.values import Shape, Value
+
+_DEEPEST_NESTING = 16
+
+
+class _TooDeep(Exception):
+    """Unwinds the summaries under way, so that a long chain of calls needs no deep stack."""
+
+
+class Summaries(Definitions):
+    """Finds cycles of calls as it goes, by Tarjan's algorithm, and then analyses their members again together."""
+
+    def reset(self) -> None:
+        super().reset()
+        self._done: dict[ir.Function, Summary] = {}
+        self._programs: dict[ir.Function, Summary] = {}
+        self._cycles: dict[ir.Function, frozenset[ir.Function]] = {}
+        self._users: dict[ir.Function | ir.Module, set[ir.Function]] = {}
+        self._shapes: dict[ir.Variable, tuple[Shape, set[ir.Function | ir.Module]]] = {}
+        self._open: list[ir.Function] = []
+        self._order: dict[ir.Function, int] = {}
+        self._lowest: dict[ir.Function, int] = {}
+        self._active: list[ir.Function] = []
+        self._nesting = 0
+        self._within: frozenset[ir.Function] = frozenset()
+
+    def summary(self, function: ir.Function, mode: str = "function") -> Summary:
+        self._notice_edits()
+        if mode == "program":
+            if function not in self._programs:
+                self._programs[function] = self.interpret(function, mode)
+            return self._programs[function]
+        if function not in self._done:
+            self._begin(function)
+        outer_uses = len(self._uses)
+        while self._active:
+            self._nesting, self._within = 0, frozenset()
+            del self._uses[outer_uses:]
+            try:
+                self._attempt(self._active[-1])
+            except _TooDeep:
+                continue
+            except BaseException:
+                self.reset()
+                raise
+        return self._done[function]
+
+    def of(self, callee: ir.Function) -> Summary | None:
+        """The summary of a function that the current one calls; None if they are on one cycle."""
+        if callee in self._within:
+            return None
+        if callee not in self._done and callee not in self._order:
+            if not self._active:
+                return self.summary(callee)
+            self._begin(callee)
+            if self._nesting >= _DEEPEST_NESTING and not self._within:
+                raise _TooDeep
+            self._attempt(callee)
+        if callee in self._order and self._active[-1] in self._lowest:
+            caller = self._active[-1]
+            self._lowest[caller] = min(self._lowest[caller], self._lowest[callee])
+        return self._done.get(callee)
+
+    def cycle_length(self, function: ir.Function) -> int:
+        return len(self._cycles.get(function, ()))
+
+    def _begin(self, function: ir.Function) -> None:
+        self._order[function] = self._lowest[function] = len(self._open)
+        self._open.append(function)
+        self._active.append(function)
+
+    def _attempt(self, function: ir.Function) -> None:
+        self._nesting += 1
+        within, self._within = self._within, frozenset()
+        if within:
+            self._nesting -= _DEEPEST_NESTING * 100
+        summary = self.interpret(function)
+        if self._lowest[function] == self._order[function]:
+            members = self._open[self._order[function] :]
+            del self._open[self._order[function] :]
+            for member in members:
+                del self._order[member], self._lowest[member]
+            if len(members) == 1:
+                self._done[function] = summary
+            else:
+                self._within = frozenset(members)
+                self._cycles.update(dict.fromkeys(members, self._within))
+                self._done.update({member: self.interpret(member) for member in members})
+        if within:
+            self._nesting += _DEEPEST_NESTING * 100
+        self._nesting, self._within = self._nesting - 1, within
+        self._active.pop()
+
+    def interpret(self, function: ir.Function, mode: str = "function") -> Summary:
+        self._uses.append(set())
+        recursive: set[ir.Function] = set()
+        while True:
+            run = Run(function, self, mode)
+            run.recursive = recursive
+            try:
+                result = functions.enter(run, function, _inputs(run, function), _receiver(run, function))
+                summary = finishing.finish(run, result)
+            except FoundRecursion as found:
+                recursive.add(found.function)
+                continue
+            except (OverBudget, RecursionError):
+                reason = f"it takes more than the limit of {interpreter.MOST_STEPS:,} steps to analyse"
+                summary = Summary(function, time_basis="unknown", space_basis="unknown", reason=reason)
+            break
+        for used in self._uses.pop() | {function.module}:
+            self._users.setdefault(used, set()).add(function)
+        return summary
+
+    def shape(self, variable: ir.Variable, home: ir.Module) -> Shape:
+        """What a field, global or captured variable is like, going by its type and what is assigned to it."""
+        if variable not in self._shapes:
+            self._shapes[variable] = Shape(), set()
+            self._uses.append({holder for _, holder in variable.assignments})
+            home = variable.assignments[0][1].module if variable.assignments else home
+            run = Run(home.top_level, self, "declaration")
+            values = [_declared_value(run, node, holder) for node, holder in variable.assignments[:4]]
+            self._shapes[variable] = shapes.of_variable(run, variable, values, home), self._uses.pop()
+        shape, uses = self._shapes[variable]
+        self.note_use(*uses)
+        return shape
+
+    def forget(self, changed: ir.Function | ir.Module) -> None:
+        self._shapes.clear()
+        self.forget_syntax(changed)
+        pending: list[ir.Function | ir.Module] = [changed]
+        if isinstance(changed, ir.Function):
+            pending += [inner for inner in changed.module.functions if _is_inside(inner, changed)]
+        while pending:
+            stale = pending.pop()
+            pending += self._users.pop(stale, ())
+            if isinstance(stale, ir.Function):
+                self._done.pop(stale, None)
+                self._programs.pop(stale, None)
+                self._cycles.pop(stale, None)
+                self._users.get(stale.module, set()).discard(stale)
+
+    def _notice_edits(self) -> None:
+        for module in self.modules_with_new_uses():
+            self.forget(module)
+
+
+def _is_inside(inner: ir.Function, outer: ir.Function) -> bool:
+    return inner.outer is not None and (inner.outer is outer or _is_inside(inner.outer, outer))
+
+
+def _inputs(run: Run, function: ir.Function) -> dict[str, Value]:
+    inputs = {}
+    for param in function.params:
+        value = inputs[param.name] = memory.apply_type(run, memory.named(param.name), param.type, function.module)
+        default = param.default
+        if param.variadic:
+            value.kind, value.type = "list", None
+        elif value.kind is None and isinstance(default, ir.Literal):
+            value.kind = default.kind
+    return inputs
+
+
+def _receiver(run: Run, function: ir.Function) -> Value | None:
+    owner = function
+    while owner.outer is not None and owner.owner is None:
+        owner = owner.outer
+    if owner.owner is None or (owner.is_static and run.frame.library.implicit_this):
+        return None
+    this = memory.named(ir.THIS) if run.mode != "program" else run.new("object")
+    this.kind, this.cls, this.origins = "object", owner.owner, frozenset({this})
+    return this
+
+
+def _declared_value(run: Run, node: ir.Node, holder: ir.Function) -> Value:
+    run.frame = Frame(holder, run.scope, 0, None, _receiver(run, holder))
+    run.frames = [run.frame]
+    return interpreter.evaluate(run, node)

@@ -1,0 +1,157 @@
+"""Local symbols: amounts that are not known exactly, with what is known about them.
+
+The value of a variable at the top of a pass, a loop's number of passes and the outcome of a branch are each a
+symbol. Ceilings are worked out on demand, since most amounts never reach a cost.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from bigolens.cost.algebra import ONE, Bound, Size, minimum, of, total
+from bigolens.cost.exact import Poly, symbol
+
+if TYPE_CHECKING:
+    from bigolens.cost.state import Branch
+    from bigolens.cost.values import Value
+
+Ceiling = Poly | Bound | Callable[[], "Poly | Bound"]
+_MOST_PATHS = 48
+
+
+class Local:
+    """`role` is one of: `index` or `geometric` (how it moves over its loop's passes), `lowest_bit`, `remainder`,
+    `bits`, `sieve` (the passes of a loop that strikes out multiples) and `min`, `max` or `branch` for `options`."""
+
+    role = ""
+    exact: Poly | None = None
+    options: Sequence[Poly] = ()
+    fork: object = None
+    """Symbols with the same fork take the same option together."""
+    slacks: Sequence[Poly] = ()
+    """For a number of passes: the amounts, as they stood before the loop, that each pass uses up."""
+    mark: Value | None = None
+    """It is a total over all runs for as long as this mark is kept."""
+    row: Value | None = None
+    """It is the length of this one row of a nested collection."""
+    read_in: Sequence[Branch] = ()
+    """It is a buffer's length, read inside these branches."""
+
+    def __init__(self, size: Size, born: int, ceiling: Ceiling) -> None:
+        self.size = size
+        self.born = born
+        self.ceiling = ceiling
+        self.poly = symbol(size)
+
+    @property
+    def bound(self) -> Bound:
+        return of(self.size)
+
+
+class Symbols:
+    def __init__(self) -> None:
+        self.locals: dict[Size, Local] = {}
+        self._resolved: dict[Size, Bound] = {}
+
+    def new(self, born: int, ceiling: Ceiling, role: str = "") -> Local:
+        size = Size("local", str(len(self.locals)))
+        local = self.locals[size] = Local(size, born, ceiling)
+        local.role = role
+        return local
+
+    def one_of(self, born: int, options: Sequence[Poly], role: str, fork: object = None) -> Poly:
+        if all(option == options[0] for option in options[1:]):
+            return options[0]
+        combine = minimum if role == "min" else Bound.__add__
+        local = self.new(born, lambda: reduce(combine, map(self.bound, options)), role)
+        local.options = options
+        local.fork = fork or local
+        return local.poly
+
+    def within(self, poly: Poly) -> list[Local]:
+        return [self.locals[size] for size in poly.sizes() if size.measure == "local"]
+
+    def limit(self, local: Local) -> Poly | Bound:
+        if local.exact is not None:
+            return local.exact
+        if callable(local.ceiling):
+            # An amount that feeds itself adds nothing to its own ceiling.
+            work_out, local.ceiling = local.ceiling, ONE
+            local.ceiling = work_out()
+        return local.ceiling
+
+    def ceiling(self, local: Local) -> Bound:
+        limit = self.limit(local)
+        return limit if isinstance(limit, Bound) else self.bound(limit)
+
+    def bound(self, poly: Poly, depth: int = 4) -> Bound:
+        """A bound on an amount, after letting its parts cancel: `i - max(0, i - k)` is at most k."""
+        if depth and any(c < 0 and term for term, c in poly.terms.items()):
+            poly = self.exactly(poly)
+            for local in self.within(poly):
+                if local.options and (coefficient := poly.coefficient(local.size)):
+                    bounds = [self.bound(poly.substitute({local.size: one}), depth - 1) for one in local.options]
+                    any_will_do = local.role == ("min" if coefficient > 0 else "max")
+                    return reduce(minimum, bounds) if any_will_do else total(bounds)
+        return poly.bound()
+
+    def exactly(self, poly: Poly) -> Poly:
+        for _ in range(8):
+            found = {local.size: local.exact for local in self.within(poly) if local.exact is not None}
+            if not found:
+                break
+            poly = poly.substitute(found)
+        return poly
+
+    def paths(self, polys: Sequence[Poly], since: int) -> list[list[Poly]] | None:
+        """What the amounts are together on each way through the branches taken since then; None if too many."""
+        finished: list[list[Poly]] = []
+        pending: list[tuple[list[Poly], dict[object, int]]] = [(list(polys), {})]
+        for _ in range(8 * _MOST_PATHS):
+            if not pending:
+                return finished
+            current, taken = pending.pop()
+            current = [self.exactly(poly) for poly in current]
+            open_choices = [
+                local
+                for poly in current
+                for local in self.within(poly)
+                if local.options and local.born >= since and poly.coefficient(local.size)
+            ]
+            if not open_choices:
+                if current not in finished:
+                    finished.append(current)
+                continue
+            fork, options = open_choices[0].fork, open_choices[0].options
+            for side in [taken[fork]] if fork in taken else range(len(options)):
+                found = {local.size: local.options[side] for local in open_choices if local.fork is fork}
+                pending.append(([poly.substitute(found) for poly in current], {**taken, fork: side}))
+        return None
+
+    def at_most(self, poly: Poly, since: int, keep: Sequence[Size]) -> Poly:
+        """The amount with symbols made since then raised to their ceilings, where these are exact."""
+        for _ in range(8):
+            poly = self.exactly(poly)
+            for local in sorted(self.within(poly), key=lambda local: -int(local.size.root)):
+                if local.born >= since and local.size not in keep and poly.coefficient(local.size) > 0:
+                    limit = self.limit(local)
+                    if isinstance(limit, Poly):
+                        poly = poly.substitute({local.size: limit})
+                        break
+            else:
+                break
+        return poly
+
+    def resolve(self, bound: Bound) -> Bound:
+        """The bound in terms of inputs alone. Only for when every loop is closed."""
+        return bound.substitute(self._resolve_size)
+
+    def _resolve_size(self, size: Size) -> Bound | None:
+        if size.measure != "local":
+            return None
+        if size not in self._resolved:
+            self._resolved[size] = ONE
+            self._resolved[size] = self.resolve(self.ceiling(self.locals[size]))
+        return self._resolved[size]

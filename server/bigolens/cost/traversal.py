@@ -1,0 +1,135 @@
+"""Worklists and marked recursion: work that is done once for each state that can be reached."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Set
+from typing import NamedTuple
+
+from bigolens.cost import memory
+from bigolens.cost.algebra import Bound, total
+from bigolens.cost.amortisation import all_rows
+from bigolens.cost.state import Run, Scope, Write
+from bigolens.cost.symbols import Local
+from bigolens.cost.values import SIZE, Value
+from bigolens.library import COLLECTIONS, HASHED
+
+
+class Worklist(NamedTuple):
+    queue: Value
+    states: Bound
+    mark: Value | None
+    is_proved: bool
+
+
+def lasting_marks(scope: Scope) -> list[Value]:
+    """The collections that a scope both tests and writes, and never takes a write back from."""
+    return [
+        mark
+        for mark, writes in scope.writes.items()
+        if mark.born < scope.born and mark in scope.tested and not is_undone(mark, writes)
+    ]
+
+
+def is_undone(mark: Value, writes: list[Write]) -> bool:
+    if any(write.removes for write in writes):
+        return True
+    first = writes[0]
+    for later in writes[1:]:
+        if later.calls_before == first.calls_before:
+            continue
+        value = later.value
+        if value is None or (value.role == "view" and value.base is mark and value.parent is not None):
+            return True
+        if value.literal is not None and first.value is not None:
+            before = first.value.literal.value if first.value.literal is not None else None
+            after = value.literal.value
+            # Colours move on from grey to black; only a return to the blank value is an undo.
+            moves_on = type(after) is int and type(before) is int and after > before > 0
+            if after != before and not moves_on and (before is not None or not after or isinstance(after, str)):
+                return True
+    return False
+
+
+def reachable_states(
+    run: Run, scope: Scope, sources: Set[Value], marks: list[Value], keys: Set[Value] = frozenset()
+) -> Bound | None:
+    """How many places can be named by values computed from `sources`, going by what they subscript."""
+    used = [collection for collection, key in scope.lookups if key.origins & sources or key in keys]
+    tables = [one for one in used if one.base in marks and one.kind not in HASHED and one.kind != "string"]
+    others = [one for one in used if one.base not in scope.writes and one.base.born < scope.born]
+    chosen = tables or [one for one in others if not _is_fixed(run, one)]
+    return total(memory.cells_of(run, collection) for collection in chosen) if chosen else None
+
+
+def _is_fixed(run: Run, collection: Value) -> bool:
+    return collection.role in ("new", "constant") and memory.peak(run, collection).is_constant
+
+
+def find_worklist(run: Run, scope: Scope) -> Worklist | None:
+    """A loop that runs until a collection is empty while it also adds to it."""
+    in_guards = {size for guard in scope.guards if guard.strength != "index" for size in guard.slack.sizes()}
+    for carried in scope.carried.values():
+        queue = carried.subject
+        if carried.measure != SIZE or carried.local.size not in in_guards or carried.local.exact is not None:
+            continue
+        family = {queue.base, *(member.base for member in queue.members)}
+        added = [value for collection, value in scope.pushes if collection.base in family]
+        if added or queue.role == "head":
+            return _worklist(run, scope, queue, family, added)
+    return None
+
+
+def _worklist(run: Run, scope: Scope, queue: Value, family: set[Value], added: list[Value]) -> Worklist | None:
+    marks = [mark for mark in lasting_marks(scope) if mark not in family]
+    seeds = run.symbols.bound(scope.carried[queue, SIZE].entry)
+    parts = [part for value in added for part in value.items or (value,)]
+    states = reachable_states(run, scope, family, marks, set(parts))
+    descends = [part for part in parts if _descends(part, family)]
+    if marks and states is not None:
+        return Worklist(queue, states + seeds, marks[0], True)
+    if descends:
+        starts = [part for seed in memory.element(run, queue).members for part in seed.items or (seed,)]
+        starts += [head.members[0] for head in scope.heads.values() if head.kind in (None, "object", "pointer")]
+        roots = [root for root in starts if root.born < scope.born and root.kind != "number" and root.literal is None]
+        nodes = total(memory.extent(run, root).bound() for root in roots)
+        return Worklist(queue, nodes + seeds, None, bool(roots))
+    if states is None:
+        return None
+    return Worklist(queue, states + seeds, None, any(len(value.items or ()) > 1 for value in added) and not marks)
+
+
+def _descends(value: Value, family: Set[Value]) -> bool:
+    """Whether a value is reached through a field, or an element, of something taken from the worklist."""
+    if value.role in ("join", "head"):
+        return any(member.role != "head" and _descends(member, family) for member in value.members)
+    parent = value.parent
+    if parent is None or parent.base in family and parent.role != "view":
+        return False
+    if isinstance(value.step, str) or parent.kind in (*COLLECTIONS, None):
+        while parent.parent is not None and not isinstance(parent.step, Value):
+            if parent.parent.base in family:
+                return value.kind != "number"
+            parent = parent.parent
+        return parent.role == "head" and isinstance(value.step, str)
+    return False
+
+
+def row_totals(run: Run, sources: Set[Value], states: Local) -> Callable[[Local], Bound | None]:
+    """Each state is expanded once, so the rows of all states add up to the edges."""
+
+    def total_of(local: Local) -> Bound | None:
+        row = local.row
+        if row is None or row.parent is None or not row.origins & sources:
+            return None
+        if not isinstance(row.step, Value):
+            return states.bound if states.role == "nodes" else None
+        edges = all_rows(run, row.parent)
+        if edges is None:
+            return None
+        if row.base.path is not None:
+            run.graphs.add(row.base.path)
+        shared = run.symbols.new(states.born, edges)
+        shared.mark = states.mark
+        return shared.bound
+
+    return total_of

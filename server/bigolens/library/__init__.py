@@ -1,0 +1,167 @@
+"""Library costs as data: the operations of abstract containers, and each language's names for them."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+MAPS = frozenset(("map", "sorted_map"))
+SETS = frozenset(("set", "sorted_set"))
+HASHED = MAPS | SETS
+FIXED_LENGTH = frozenset(("array", "tuple", "string", "range"))
+LAZY = frozenset(("iterator", "range", "entries"))
+COLLECTIONS = HASHED | FIXED_LENGTH | LAZY | {"list", "deque", "linked", "heap", "sorted_list", "builder", "table"}
+KINDS = COLLECTIONS | {"number", "character", "truth", "object", "cursor", "function", "reader", "writer"}
+EFFECTS = ("", "adds", "adds_all", "takes", "clears", "fills", "resizes", "writes", "prints")
+
+Formula = tuple[tuple[tuple[str, str, float], ...], ...]
+"""A sum of products of (function, variable, power)."""
+_FACTOR = re.compile(r"\s*(?:(log|sqrt|exp|factorial) )?([nmlvkj])(?:\^(\d+))?\s*")
+
+
+class Operation(NamedTuple):
+    """The fields are described at the top of operations.toml."""
+
+    name: str
+    time: Mapping[str, Formula]
+    text: str = "`{}` goes through every item"
+    space: Formula = ()
+    result: str = ""
+    size: Formula = ((("", "n", 1.0),),)
+    effect: str = ""
+    callback: Formula = ()
+    needs_callback: bool = False
+    key: bool = False
+    is_textual: bool = False
+    converts: bool = False
+    depends_on_kind: bool = False
+
+    def time_for(self, kind: str | None) -> Formula:
+        return self.time.get(kind or "other") or self.time["other"]
+
+
+def parse_formula(text: str) -> Formula:
+    products = []
+    for product in text.split("+"):
+        if _FACTOR.sub("", product).strip() not in ("", "1"):
+            raise ValueError(f"{text!r} is not a cost such as '1', 'log n' or 'n m'")
+        factors = [(function, name, float(power or 1)) for function, name, power in _FACTOR.findall(product)]
+        products.append(
+            tuple(
+                ("", name, 0.5) if function == "sqrt" else (function, name, power) for function, name, power in factors
+            )
+        )
+    return tuple(products)
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def _operation(name: str, fields: dict[str, Any]) -> Operation:
+    written = fields.pop("time", "1")
+    times = written if isinstance(written, dict) else {"other": written}
+    groups = {"hashed": ("map", "set"), "sorted": ("sorted_map", "sorted_set", "sorted_list")}
+    time = {kind: parse_formula(cost) for group, cost in times.items() for kind in groups.get(group, (group,))}
+    formulas: dict[str, Any] = {
+        key: parse_formula(fields.pop(key)) for key in ("space", "size", "callback") if key in fields
+    }
+    operation = Operation(name, time, **formulas, **fields)
+    if not time.keys() <= KINDS | {"other"} or "other" not in time or operation.effect not in EFFECTS:
+        raise ValueError(f"operation {name} names an unknown kind or effect")
+    return operation
+
+
+OPERATIONS = {name: _operation(name, fields) for name, fields in _read("operations").items()}
+
+
+def declared_operation(cost: str) -> Operation:
+    return Operation(
+        "declared", {"other": parse_formula(cost)}, "a call on `{}`, at its declared cost", result="unknown"
+    )
+
+
+def _by_name(table: Mapping[str, str]) -> dict[str, str]:
+    """Turn `meaning = "name other_name"` around."""
+    return {name: meaning for meaning, written in table.items() for name in written.split()}
+
+
+def _operations(table: Mapping[str, str]) -> dict[str, Operation]:
+    return {name: OPERATIONS[meaning] for name, meaning in _by_name(table).items()}
+
+
+class Library:
+    """One language's names. `name/2` holds only for two arguments, and `Owner.*` for every member."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        traits = data["traits"]
+        self.implicit_this: bool = traits["implicit_this"]
+        self.copies_values: bool = traits["copies_values"]
+        self.compares_contents: bool = traits["compares_contents"]
+        self.copies_text_to_append: bool = traits["copies_text_to_append"]
+        self.joins_text_lazily: bool = traits["joins_text_lazily"]
+        self.objects_are_maps: bool = traits["objects_are_maps"]
+        self.maps_lazily: bool = traits["maps_lazily"]
+        self.entry_point: str = traits["entry_point"]
+        self.map_items: str = traits["map_items"]
+        words = {key: frozenset(value.split()) for key, value in data["words"].items()}
+        self.mutable = words["mutable"]
+        self.sized_by_constructor = words["sized_by_constructor"]
+        self.open_types = words["open_types"]
+        self.invokes = words["invokes"]
+        self.universal = words["universal"]
+        self.memoisers = words["memoisers"]
+        self.callback_first = words["callback_first"]
+        self._modules = words["modules"]
+        self.types = _by_name(data["types"])
+        self.suggests = _by_name(data["suggests"])
+        self.operators: dict[str, str] = data["operators"]
+        self.properties = _operations(data["properties"])
+        self._values = _by_name(data["values"])
+        self._functions = _operations(data["functions"])
+        self._methods = {
+            kind: _operations(table) for kinds, table in data["methods"].items() for kind in kinds.split("-")
+        }
+        self.adders = frozenset(
+            name.partition("/")[0]
+            for table in self._methods.values()
+            for name, operation in table.items()
+            if operation.effect in ("adds", "adds_all", "resizes")
+        )
+        if not {*self.types.values(), *self.suggests.values(), *self._values.values(), *self._methods} <= KINDS | {
+            "any"
+        }:
+            raise ValueError("the library data names an unknown kind")
+
+    def plain(self, name: str) -> str:
+        """A name without the standard module that it comes from."""
+        module, _, last = name.rpartition(".")
+        return last if module in self._modules else name
+
+    def _spellings(self, name: str) -> tuple[str, ...]:
+        owner, _, last = name.rpartition(".")
+        nearest = owner.rpartition(".")[2]
+        return name, self.plain(name), f"{nearest}.{last}", f"{owner}.*", f"{nearest}.*"
+
+    @cache  # noqa: B019
+    def function(self, name: str, arity: int) -> Operation | None:
+        keys = (key for spelling in self._spellings(name) for key in (f"{spelling}/{arity}", spelling))
+        return next(filter(None, map(self._functions.get, keys)), None)
+
+    def value_kind(self, name: str) -> str | None:
+        return next(filter(None, map(self._values.get, self._spellings(name))), None)
+
+    def method(self, name: str, kind: str | None, arity: int | None) -> Operation | None:
+        for table in (self._methods.get(kind or ""), self._methods["any"]):
+            if table and (found := table.get(f"{name}/{arity}") or table.get(name) or table.get("*")):
+                return found
+        return None
+
+
+@cache
+def library_for(language: str) -> Library:
+    return Library(_read({"typescript": "javascript"}.get(language, language)))
