@@ -1,0 +1,198 @@
+"""Questions about one function's syntax: what surrounds a node, and how a variable is used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from bigolens import ir
+from bigolens.cost.state import excerpt
+from bigolens.cost.summary import Summary
+from bigolens.library import OPERATIONS, library_for
+
+_HANDS_ON = frozenset(("same", "swap", "arguments", "begin", "end", "mapping_part", "iterator", "together", "unknown"))
+"""The results through which a library operation may still reach its operand."""
+_READS = frozenset(("each", "truth", "compared", "spread", "slice", "concat", "allocate"))
+
+
+class Code:
+    def __init__(self, summary: Summary) -> None:
+        self.summary = summary
+        self.function = summary.function
+        self.module = summary.function.module
+        self.language = "javascript" if self.module.language == "typescript" else self.module.language
+        self.library = library_for(self.module.language)
+
+    @cached_property
+    def nodes(self) -> list[ir.Node]:
+        return inside(*self.function.body)
+
+    @cached_property
+    def parents(self) -> dict[ir.Node, ir.Node]:
+        return {
+            child: node
+            for node in self.nodes
+            for child in (node.function.body if isinstance(node, ir.Lambda) else node.children())
+        }
+
+    def ancestors(self, node: ir.Node, until: ir.Node | None = None) -> Iterator[ir.Node]:
+        parent = self.parents.get(node)
+        while parent is not None and parent is not until:
+            yield parent
+            parent = self.parents.get(parent)
+
+    def text(self, node: ir.Node) -> str:
+        return self.module.text(node.start, node.end)
+
+    def quoted(self, node: ir.Node) -> str:
+        return f"`{excerpt(self.module, node)}`"
+
+    def operation(self, node: ir.Node | None) -> str:
+        return self.summary.operations.get(node, ("",))[0] if node is not None else ""
+
+    def block_of(self, node: ir.Node) -> list[ir.Node] | None:
+        """The list of statements that holds this node, if it is a statement."""
+        match self.parents.get(node):
+            case None:
+                blocks = [self.function.body]
+            case ir.If(then=then, otherwise=otherwise):
+                blocks = [then, otherwise]
+            case ir.Loop(body=body) | ir.ForEach(body=body) | ir.Lambda(function=ir.Function(body=body)):
+                blocks = [body]
+            case ir.Try(body=body, handlers=handlers, final=final):
+                blocks = [body, *handlers, final]
+            case _:
+                blocks = []
+        return next((block for block in blocks if node in block), None)
+
+    def statement_of(self, node: ir.Node) -> ir.Node:
+        """The nearest statement around a node; the loops of a comprehension are part of their expression."""
+        chain = [node, *self.ancestors(node)]
+        builds = [at for at, one in enumerate(chain) if isinstance(one, ir.Build)]
+        return next(one for one in chain[builds[-1] if builds else 0 :] if self.block_of(one) is not None)
+
+    def mentions(self, place: ir.Node, nodes: Iterable[ir.Node] | None = None) -> list[ir.Node]:
+        """Where a variable or field is named."""
+        wanted = path_of(place)
+        return [node for node in (self.nodes if nodes is None else nodes) if wanted and path_of(node) == wanted]
+
+    def definitions(self, place: ir.Node) -> list[ir.Node]:
+        """The assignments and loops that bind a variable."""
+        bound = [node for node in self.mentions(place) if self.use(node) == "assigned"]
+        return [next(one for one in self.ancestors(node) if isinstance(one, ir.Assign | ir.ForEach)) for node in bound]
+
+    def parameter(self, node: ir.Node | None) -> ir.Param | None:
+        return next((one for one in self.function.params if isinstance(node, ir.Name) and one.name == node.id), None)
+
+    def only_definition(self, node: ir.Node) -> ir.Assign | None:
+        """The one plain assignment to a local variable."""
+        if not isinstance(node, ir.Name) or self.parameter(node) or not self.is_local(node):
+            return None
+        match self.definitions(node):
+            case [ir.Assign(target=ir.Name(), op=None) as definition]:
+                return definition
+        return None
+
+    def is_local(self, node: ir.Node) -> bool:
+        lambdas = (one.function for one in self.ancestors(node) if isinstance(one, ir.Lambda))
+        return isinstance(node, ir.Name) and any(node.id in one.locals for one in (self.function, *lambdas))
+
+    def consumer(self, node: ir.Node) -> ir.Node | None:
+        """The expression or statement that uses a value: for a method's receiver, the call."""
+        parent = self.parents.get(node)
+        above = self.parents.get(parent) if isinstance(parent, ir.Attr) else None
+        return above if isinstance(above, ir.Call) and above.callee is parent else parent
+
+    def use(self, node: ir.Node) -> str:
+        """The library operation that a value undergoes, or else one of a few words for what is done with it."""
+        user = self.consumer(node)
+        operation = self.operation(user)
+        match user:
+            case ir.Assign(target=target) | ir.ForEach(target=target) if target is node:
+                return "extend" if operation == "extend" and isinstance(user, ir.Assign) else "assigned"
+            case ir.Literal() if self.use(user) == "assigned":
+                return "assigned"
+            case ir.ForEach():
+                return "each"
+            case ir.Return():
+                return "returned"
+            case ir.If(test=test) | ir.Loop(test=test) | ir.Op(op="not" | "?:", args=[test, *_]) if test is node:
+                return "truth"
+            case ir.Op(op="and" | "or") if self.use(user) == "truth":
+                return "truth"
+            case ir.Op(op="==" | "!=" | "<" | "<=" | ">" | ">=" | "type"):
+                return "compared"
+            case ir.Spread():
+                return "assigned" if self.use(user) == "assigned" else "spread"
+            case ir.Index(owner=owner) | ir.Slice(owner=owner) if owner is node:
+                return "set_at" if self.use(user) == "assigned" else operation or "escapes"
+            case ir.Call() | ir.New() if user in self.summary.callees and operation in ("", "pass_by_value"):
+                return "passed"
+            case ir.Call(args=args) | ir.New(args=args) if node in args and operation in OPERATIONS:
+                is_stored = OPERATIONS[operation].effect in ("adds", "fills") and node is args[-1]
+                is_source = OPERATIONS[operation].effect == "adds_all" and node is args[-1]
+                return "escapes" if is_stored else "each" if is_source else operation
+        return operation or "escapes"
+
+    def only_reads(self, node: ir.Node) -> bool:
+        """Whether this use neither changes the collection nor gives anything else a way to."""
+        use = self.use(node)
+        if use not in OPERATIONS:
+            return use in _READS
+        operation, user = OPERATIONS[use], self.consumer(node)
+        if operation.result in _HANDS_ON and not operation.effect:
+            return user is not None and self.only_reads(user)
+        return operation.effect in ("", "prints")
+
+    def leaves_loop(self, node: ir.Node, loop: ir.Node) -> bool:
+        """Whether the loop ends once this node has run."""
+        chain = [node, *self.ancestors(node, loop)]
+        if not isinstance(loop, ir.Loop | ir.ForEach):
+            return any(isinstance(one, ir.Return) and one.raises for one in chain)
+        for at, one in enumerate(chain):
+            around = chain[at + 1 :]
+            if any(isinstance(outer, ir.Lambda | ir.Build) for outer in around):
+                continue
+            block = self.block_of(one) or [one]
+            is_nested = any(isinstance(outer, ir.Loop | ir.ForEach) for outer in around)
+            match block[-1]:
+                case ir.Return() if around or one is block[-1]:
+                    return True
+                case ir.Jump(breaks=True) if around and not is_nested:
+                    return True
+        return False
+
+
+def inside(*nodes: ir.Node) -> list[ir.Node]:
+    return list(ir.walk(nodes, into_functions=True))
+
+
+def holds(outer: ir.Node | ir.Function, inner: ir.Node | ir.Function) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def path_of(node: ir.Node | None) -> str:
+    """`name` or `name.field`, with a bare field and the receiver's alike; empty for any other expression."""
+    if isinstance(node, ir.Attr) and (owner := path_of(node.owner)):
+        return f"{owner}.{node.name}"
+    return node.id if isinstance(node, ir.Name) else ""
+
+
+def free_names(*nodes: ir.Node) -> set[str]:
+    """The variables that expressions read, less those that they bind themselves."""
+    names, bound = set(), set()
+    for node in inside(*nodes):
+        if isinstance(node, ir.Name):
+            names.add(node.id)
+        elif isinstance(node, ir.Lambda):
+            bound |= node.function.locals
+        elif isinstance(node, ir.ForEach):
+            bound |= free_names(node.target)
+    return names - bound
+
+
+def method_call(node: ir.Node | None) -> tuple[ir.Node, str, list[ir.Node]] | None:
+    """The receiver, name and arguments of a call of a method."""
+    if isinstance(node, ir.Call) and isinstance(node.callee, ir.Attr):
+        return node.callee.owner, node.callee.name, node.args
+    return None

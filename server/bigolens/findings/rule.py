@@ -1,0 +1,46 @@
+"""What a rule is, and what it reports."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Set
+from typing import TYPE_CHECKING, NamedTuple
+
+from bigolens import ir
+from bigolens.cost.algebra import Bound
+
+if TYPE_CHECKING:
+    from bigolens.findings.sites import Site
+
+
+class Change(NamedTuple):
+    """Text to put between two offsets of the module's source."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Repair(NamedTuple):
+    title: str
+    changes: list[Change]
+
+
+class Waste(NamedTuple):
+    """Work that a fix takes out of a loop. It reads "`problem`, which costs … `remedy`: that costs `after`"."""
+
+    node: ir.Node
+    """The expression that the fix does away with, in the function of the site's last step unless `is_own`."""
+    problem: str
+    remedy: str
+    after: Bound | None
+    repair: Callable[[], Repair | None] | None = None
+    is_own: bool = False
+
+
+class Rule(NamedTuple):
+    name: str
+    title: str
+    docs: str
+    steps: Set[str] | None
+    """The operations, loops or recursions that the rule looks at; None for all."""
+    detect: Callable[[Site], Waste | None]

@@ -1,0 +1,127 @@
+"""Trying the rules on each function's charges, and reporting the waste whose removal lowers a loop's growth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from bigolens import ir
+from bigolens.analysis import Analysis
+from bigolens.cost.algebra import Bound, total
+from bigolens.cost.notation import ELEMENT
+from bigolens.cost.summary import Charge, Summary
+from bigolens.findings.code import Code, holds
+from bigolens.findings.rule import Rule, Waste
+from bigolens.findings.rules import RULES
+from bigolens.findings.sites import Site, is_own, repeating_loop
+from bigolens.report import Edit, Finding, Fix
+from bigolens.reporting import Reporter, naming_of
+
+
+class Found(NamedTuple):
+    rule: Rule
+    site: Site
+    waste: Waste
+
+    @property
+    def node(self) -> ir.Node:
+        return self.waste.node if self.waste.is_own or self.site.is_own else self.site.anchor
+
+    def removes(self, charge: Charge) -> bool:
+        module = (self.site.code.function if self.waste.is_own else self.site.work.function).module
+        steps = charge.steps[self.site.depth :]
+        return charge is self.site.charge or any(
+            step.function.module is module and holds(self.waste.node, step.node) for step in steps[1:]
+        )
+
+
+def attach(analysis: Analysis) -> None:
+    """Add the findings to the report of each function, and those of top-level code to the program's."""
+    report, module, search = analysis.report, analysis.module, _Search(analysis)
+    for summary, function in zip(analysis.summaries.values(), report.functions, strict=True):
+        function.findings += search.findings(summary)
+    if report.program is not None and module.language not in ("java", "cpp"):
+        report.program.findings += search.findings(analysis.store.summary(module.top_level, "program"))
+
+
+class _Search:
+    def __init__(self, analysis: Analysis) -> None:
+        self.store = analysis.store
+        self.positions = analysis.positions
+        self.module = analysis.module
+
+    def findings(self, summary: Summary) -> list[Finding]:
+        if not summary.charges or summary.function.has_syntax_error:
+            return []
+        found = list(self._waste(summary))
+        worthwhile: list[Found] = []
+        for one in sorted(found, key=lambda one: (one.node.start, -one.node.end)):
+            if _lowers_growth(one, found) and not any(_repeats(one, other) for other in worthwhile):
+                worthwhile.append(one)
+        return [self._finding(one) for one in worthwhile]
+
+    def _code_of(self, function: ir.Function) -> Code:
+        while not function.name and function.outer is not None:
+            function = function.outer
+        return Code(self.store.summary(function))
+
+    def _waste(self, summary: Summary) -> Iterator[Found]:
+        code = Code(summary)
+        for charge in summary.charges:
+            depth = repeating_loop(charge, summary.function)
+            if depth is None:
+                continue
+            site = Site(code, charge, depth, self._code_of)
+            for rule in _rules_for(site.work.rule):
+                if (waste := rule.detect(site)) is not None:
+                    if site.loop is site.work or not code.leaves_loop(site.anchor, site.loop.node):
+                        yield Found(rule, site, waste)
+                    break
+
+    def _finding(self, found: Found) -> Finding:
+        site, waste, span = found.site, found.waste, self.positions.span
+        naming, now = naming_of(site.code.summary), site.charge.bound
+        message = f"{waste.problem}, which costs {naming.expression(now)}"
+        after = "" if waste.after is None else f": that costs {naming.expression(waste.after)}"
+        meanings = naming.variables(now, waste.after or now).items()
+        message += f" ({', '.join(f'{letter} = `{meaning}`' for letter, meaning in meanings)}). {waste.remedy}{after}."
+        steps = [step for step in site.charge.steps[site.depth :] if step.factor.sizes and step.kind != "call"]
+        elsewhere = [step for step in steps if not is_own(step, site.code.function) or step.node is not found.node]
+        related = [Reporter(self.module).note(step, naming) for step in elsewhere]
+        finding = Finding(found.rule.name, "warning", span(found.node.start, found.node.end), message, related)
+        if waste.repair is not None and (repair := waste.repair()) is not None:
+            edits = [Edit(span(start, end), text) for start, end, text in sorted(repair.changes, key=lambda c: c[:2])]
+            finding.fixes.append(Fix(repair.title, edits))
+        return finding
+
+
+@cache
+def _rules_for(step: str) -> list[Rule]:
+    return [rule for rule in RULES.values() if rule.steps is None or step in rule.steps]
+
+
+def _repeats(one: Found, other: Found) -> bool:
+    return one.node is other.node or other.removes(one.site.charge)
+
+
+def _lowers_growth(found: Found, others: list[Found]) -> bool:
+    """Whether the loop grows more slowly once all its waste is gone. It may also do work that no fix removes."""
+    site, after = found.site, found.waste.after
+    now = site.charge.bound
+    if after is not None and after.growth >= now.growth:
+        return False
+    left = [
+        charge.bound
+        for charge in site.code.summary.charges
+        if len(charge.steps) > site.depth + 1
+        and charge.steps[site.depth].node is site.loop.node
+        and not any(other.removes(charge) for other in others)
+    ]
+    whole = total(left)
+    return after is None or not (now <= whole or _without_elements(whole).growth >= now.growth > (False, 1, 9))
+
+
+def _without_elements(bound: Bound) -> Bound:
+    """Going through each item's own parts is one pass over the input, not a product of two sizes."""
+    return bound.substitute(lambda size: total(()) if ELEMENT in size.path or size.measure == "guess" else None)
