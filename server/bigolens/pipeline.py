@@ -6,12 +6,10 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bigolens import ir, languages
+from bigolens import algorithms, findings, ir, languages
 from bigolens.analysis import Analysis, Analyzer
 from bigolens.contracts.comments import Comments
 from bigolens.contracts.demands import demands_of
@@ -73,15 +71,14 @@ class Pipeline:
     def _analysis(self, module: ir.Module) -> Analysis:
         analysis = self.analyzer.analyze(module)
         with guarded(analysis.report, "algorithm detection"):
-            import_module("bigolens.algorithms").detect(analysis)
+            algorithms.detect(analysis)
         return analysis
 
     def _completed(self, analysis: Analysis) -> Result:
         report, comments = analysis.report, Comments(analysis.module)
         assert report.program is not None
         with guarded(report, "the search for avoidable cost"):
-            if find_spec("bigolens.findings") and (attach := getattr(import_module("bigolens.findings"), "attach", 0)):
-                attach(analysis)
+            findings.attach(analysis)
         with guarded(report, "the check of stated bounds"):
             check_statements(analysis, comments)
         directives = read_directives(analysis, comments, self.settings)

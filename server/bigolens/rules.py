@@ -1,10 +1,11 @@
 """Every rule's name and title."""
 
+from bigolens import findings
 from bigolens.contracts import rules as contracts
 
 
 def rule_titles() -> dict[str, str]:
-    return contracts.RULES
+    return {name: rule.title for name, rule in findings.RULES.items()} | contracts.RULES
 
 
 def ignorable_rules() -> list[str]:

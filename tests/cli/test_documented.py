@@ -27,6 +27,9 @@ WORSE = [
     "Runs in O(n) time.",
     "Adds the products. Runs in O(n).",
     "TC - O(n)",
+    "Adds the products in O(n).",
+    "Adds them.\nThis method is guaranteed to run in O(n) time.",
+    " * <p>Time complexity: O(n)",
     "**Runtime**: Θ(n)",
     "Time complexity: linear",
     "Complexity:\n  Time: O(n)\n  Space: O(1)",
@@ -49,6 +52,8 @@ SILENT = [
     "Time: O(n) best\n      O(n²) otherwise",
     "A set would make this O(n) time.",
     "TODO: make it O(n)",
+    "It could run in O(n).",
+    "Adds them.\nFirst we find the largest in O(n).",
     "Each look-up is O(1).",
     "Space: O(n)",
 ]

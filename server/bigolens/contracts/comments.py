@@ -76,6 +76,7 @@ class Comments:
         start = functions[following].start
         gap = _ONE_BREAK.match(self._source, block.end, start)
         assert gap
-        if self._source[block.start : block.start + 3] == b"/**":
+        # Blank lines may follow a block comment, unless it heads the file.
+        if block.start and self._source.startswith(b"/*", block.start):
             return following if _PREAMBLE.fullmatch(self._source[block.end : start].lstrip()) else None
         return following if _PREAMBLE.fullmatch(self._source, gap.end(), start) else None

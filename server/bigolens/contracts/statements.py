@@ -10,7 +10,7 @@ from bigolens.cost.algebra import Bound
 Measure = Literal["time", "space"]
 
 _OPENING = re.compile(r"(?:(?<![\w.])[OΘθ𝑂]|\\Theta|\\mathcal\{O\})\s?\(")
-_MARKUP = re.compile(r"</?\w+>|\{@\w+|[\W_]+")
+_MARKUP = re.compile(r"</?\w+>|\{@\w+|\\f\$|[\W_]")
 # A bound that follows any other word is part of a sentence, which may be about something else.
 _LABEL_WORDS = {
     *("the", "its", "has", "a", "an", "this", "function", "method", "algorithm", "it", "and", "with", "of", "is", "in"),
@@ -18,6 +18,8 @@ _LABEL_WORDS = {
     *("worst", "best", "average", "avg", "expected", "amortized", "amortised", "case", "scenario", "performance"),
     *("time", "runtime", "running", "run", "runs", "tc", "space", "memory", "sc", "complexity", "computational"),
 }
+_CLAIM = re.compile(r".*\b(?:(?:runs?|operates|works) in|(?:time|space) complexity of this \w+ is)")
+_HEDGE = re.compile(r"\b(?:would|could|should|can|not|instead|than|naive|without|which|each|every|todo|make|if|then)\b")
 _TIME = re.compile(r"\b(?:time|runtime|runs|tc)\b")
 _SPACE = re.compile(r"\b(?:space|memory|sc)\b")
 _TRAILING_LABEL = re.compile(r"[\s`*$]*(?:(?:extra|additional|auxiliary) )?(time|space|memory)\b(?![\w ]*[:=])", re.I)
@@ -52,6 +54,9 @@ def statements_in(comment: str) -> Iterator[Statement]:
             trailing = _TRAILING_LABEL.match(line, end)
             consumed = trailing.end() if trailing else end
             tail = _CLAUSE_END.split(line[consumed:])[0]
+            is_summary = lead.endswith(" in") and not re.search(r"\.\s|\w.*[\r\n]", comment[: offset + start])
+            if (is_summary or _CLAIM.fullmatch(lead)) and not _HEDGE.search(lead) and not _NOT_WORST.search(lead):
+                lead = _measure(lead) or "time"
             if _is_label(lead):
                 is_alone = len(lines) == 1 and not _words(line[end:])
                 named = _measure(trailing[1].lower()) if trailing else _measure(lead)
