@@ -136,6 +136,9 @@ def exponential(base: float | Bound | None, exponent: Bound) -> Bound:
         base = 2.0
     if exponent.is_constant or (isinstance(base, int | float) and base <= 1):
         return base if isinstance(base, Bound) else ONE
+    if exponent.growth.exponential or (isinstance(base, Bound) and base.growth.exponential):
+        # Towers of powers are all called exponential.
+        return of(Exp(2.0, total(map(of, exponent.sizes))))
     if base == 2 and all(len(term) == 1 and isinstance(next(iter(term))[0], Log) for term in exponent.terms):
         return total(map(of, exponent.sizes))
     return of(Exp(base, exponent))

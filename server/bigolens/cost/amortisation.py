@@ -19,7 +19,9 @@ _DEEPEST = 24
 
 
 class Totals:
-    def __init__(self, run: Run, scope: Scope, passes: Bound) -> None:
+    def __init__(self, run: Run, scope: Scope, passes: Bound, names_sums: bool = False) -> None:
+        """With `names_sums`, the sum of an input's elements is one size, as it is for a table's width."""
+        self.names_sums = names_sums
         self.run = run
         self.symbols = run.symbols
         self.scope = scope
@@ -75,13 +77,7 @@ class Totals:
 
     def _highest(self, term: Term) -> Bound:
         """The most that a term can be in any pass."""
-        bound = of_terms([term])
-        for _ in range(_DEEPEST):
-            inside = {local.size: local for part in bound.terms for local in self._inside(part)}
-            if not inside:
-                break
-            bound = bound.substitute({size: self.symbols.ceiling(local) for size, local in inside.items()}.get)
-        return bound
+        return self.symbols.widened(of_terms([term]), self.scope.born)
 
     def total(self, local: Local) -> Bound | None:
         """What a symbol adds up to over all passes, where a rule knows better than multiplying."""
@@ -103,32 +99,54 @@ class Totals:
         return kept.bound
 
     def _rows(self, local: Local) -> Bound | None:
+        """Passes that each take another row, or another counter, share the whole between them."""
         row = local.row
-        if row is None or row.parent is None or isinstance(row.step, str) or row.parent.born >= self.scope.born:
+        if row is None or row.parent is None:
             return None
-        index, variable = row.step, self.scope.variable
-        is_own = variable is not None and any(one in (row, index) for one in (variable, *(variable.items or ())))
-        is_counter = index is not None and index.role == "head" and index.scope is self.scope and index.number
-        if is_counter and index is not None and index.number is not None:
-            is_own = any(local.exact is not None for local in self.symbols.within(index.number))
-        if not (is_own or row.is_taken or (index is not None and index.is_taken)):
+        whole = None
+        if not isinstance(row.step, str) and row.parent.born < self.scope.born and self._is_new_each_pass(row):
+            whole = self._tally(row.parent) if local.role == "element" else all_rows(self.run, row.parent)
+        if whole is None and (local.role == "element" or not row.origins):
             return None
-        whole = all_rows(self.run, row.parent)
-        if whole is None:
-            return None
-        part = self.run.local(whole)
-        part.born, part.row = self.scope.born - 1, row
+        # A traversal further out may know that no row comes twice.
+        part = self.symbols.new(self.scope.born - 1, whole or self.symbols.ceiling(local) * self.passes)
+        part.row = row if local.role != "element" else None
         return part.bound
 
+    def _is_new_each_pass(self, row: Value) -> bool:
+        index, variable = row.step, self.scope.variable
+        if row.is_taken or (variable is not None and (row is variable or row in (variable.items or ()))):
+            return True
+        if not isinstance(index, Value):
+            return False
+        if index.role == "head" and index.scope is self.scope and index.number is not None:
+            return any(local.exact is not None for local in self.symbols.within(index.number))
+        is_counter = variable is not None and variable.items is not None and index is variable.items[0]
+        return index.is_taken or index is variable or is_counter
+
+    def _tally(self, table: Value) -> Bound | None:
+        counted = memory.element(self.run, table).held
+        if counted is not None:
+            return memory.settled(self.run, lambda: memory.peak(self.run, counted)).bound
+        is_input = table.role == "input" and self.names_sums
+        return of(Size("value", f"sum({table.name})")) if is_input else None
+
     def _flushed(self, local: Local) -> Bound | None:
+        """A buffer's length, or a gap between two positions, that the same branch then takes back to nothing."""
         if not local.read_in or not isinstance(local.ceiling, Poly):
             return None
-        emptied = set().union(*(branch.emptied for branch in local.read_in))
+        resets = {head: amount for branch in local.read_in for head, amount in branch.resets.items()}
+        amount = self.symbols.exactly(local.ceiling)
         for carried in self.scope.carried.values():
-            if carried.local in emptied and local.ceiling.coefficient(carried.local.size):
-                rest = self.over_loop(local.ceiling.substitute({carried.local.size: ZERO}).bound())
-                refills = self._moves_against(carried, 1, None)
-                return None if refills is None else carried.entry.bound() + rest + refills
+            sign = amount.coefficient(carried.local.size)
+            if not sign or carried.local not in resets:
+                continue
+            left = self.symbols.exactly(amount.substitute({carried.local.size: resets[carried.local]}))
+            if sign < 0 and left.bound().is_constant:
+                return total(map(self._highest, amount.bound().terms))
+            refills = self._moves_against(carried, 1, None) if sign > 0 else None
+            if refills is not None and resets[carried.local].constant is not None:
+                return carried.entry.bound() + self.over_loop(left.bound()) + refills
         return None
 
     def _used_up(self, local: Local) -> Bound | None:
@@ -168,10 +186,11 @@ def all_rows(run: Run, collection: Value) -> Bound | None:
     added = memory.size(run, collection.held).bound() if collection.held is not None else ONE
     if collection.path is not None and collection.role == "input":
         return of(Size("cells", *collection.path)) + added
-    rows = memory.element(run, collection).members
-    if collection.held is None or any(row.held is not None or row.role != "new" for row in rows):
-        return None
-    return added
+    rows = [memory.element(run, collection)]
+    for row in rows:
+        rows += [member for member in row.members if member not in rows] if row.role in ("any", "head", "join") else []
+    is_foreign = any(row.held is not None or row.role in ("input", "view") for row in rows[1:])
+    return None if collection.held is None or is_foreign else added
 
 
 def _thinned(bound: Bound) -> Bound:

@@ -44,8 +44,9 @@ def _on_numbers(run: Run, op: str, left: Poly, right: Poly, node: ir.Node) -> Po
     if op == "/":
         return divide(left, right)
     if op == "%":
-        for scope in run.open_scopes() if right.constant == 2 else ():
-            scope.tests_parity = True
+        for scope in run.open_scopes():
+            scope.tests_parity |= right.constant == 2
+            scope.tests_remainder = True
         return run.local(right, "remainder").poly
     if op == "**":
         return power(run, left, right)
@@ -67,7 +68,7 @@ def _bitwise_and(run: Run, left: Poly, right: Poly) -> Poly:
         return whole - run.local(UNITY, "lowest_bit").poly
     if 1 in (left.constant, right.constant):
         for scope in run.open_scopes():
-            scope.tests_parity = True
+            scope.tests_parity = scope.tests_remainder = True
     if left.constant is not None or right.constant is not None:
         return run.local(UNITY).poly
     return run.local(left if not left.is_negative and left.offset < 0 else right if right.offset < 0 else left).poly

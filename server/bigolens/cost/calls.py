@@ -56,6 +56,10 @@ def call_method(
     operation = run.summaries.declared(f"{owner.type.name if owner.type else ''}.{name}")
     if operation is None and (owner.kind != "foreign" or name in library.universal):
         operation = library.method(name, owner.kind, len(args))
+    if operation is None and not args and owner.kind in ("foreign", None) and owner.role != "new":
+        # A call without arguments may be a getter, and walks go through those as they go through fields.
+        unknown(run, node, [])
+        return memory.read(run, names.field_cell(run, owner, f"{name}()"))
     if operation is None:
         return unknown(run, node, [*args, *keywords.values(), *([owner] if owner.role != "input" else [])])
     return operations.operate(run, operation, [owner, *args], node, subject, keywords)

@@ -80,17 +80,31 @@ def highest(run: Run, scope: Scope, totals: Totals, carried: Carried) -> Bound:
         return start + totals.over_loop(run.symbols.bound(carried.next))
     parts = [start]
     for (after,) in paths:
+        raised = run.symbols.at_most(after, scope.born, [one.local.size for one in scope.carried.values()])
+        after = raised if raised.coefficient(own) and not after.coefficient(own) else after
         ratio = after.coefficient(own)
         rest = after.plus(carried.local.poly, -ratio)
-        if ratio > 1 or own in rest.sizes() and rest.bound().growth.degree > 1:
-            parts.append(start * exponential(2.0, totals.passes))
-        elif ratio == 1 and rest.terms and not rest.is_negative:
-            parts.append(totals.over_loop(rest.bound()))
-        elif ratio <= 0 or not (carried.measure == NUMBER and ratio < 1):
-            parts.append(run.symbols.bound(rest))
+        if _multiplies(run, scope, carried, raised):
+            if carried.measure == SIZE:
+                run.estimate(f"`{carried.subject.name}` grows by its own length, which may double it each time")
+            parts.append(memory.settled(run, start * exponential(2.0, totals.passes), "guess").bound)
+        elif ratio == 1:
+            parts.append(totals.over_loop(rest.bound()) if rest.terms and not rest.is_negative else ONE)
         else:
-            parts.append(rest.bound())
+            parts.append(run.symbols.bound(rest))
     return total(parts)
+
+
+def _multiplies(run: Run, scope: Scope, carried: Carried, raised: Poly) -> bool:
+    """Whether an amount feeds its own growth."""
+    own = carried.local.size
+    if raised.coefficient(own) > 1:
+        return True
+    rest = raised.plus(carried.local.poly, -raised.coefficient(own)).bound()
+    fed = [term for term in run.symbols.widened(rest, scope.born, {own}).terms if dict(term).get(own, 0) >= 1]
+    return any(len(term) > 1 or dict(term)[own] > 1 for term in fed) or (
+        bool(fed) and raised.coefficient(own) > 0 and carried.measure == SIZE
+    )
 
 
 def leave(run: Run, scope: Scope, totals: Totals, passes: Poly) -> None:
@@ -136,7 +150,7 @@ def _final(run: Run, scope: Scope, totals: Totals, carried: Carried, passes: Pol
         ends = [local.poly, carried.next, *carried.exits]
         if paths is not None and all(step.coefficient(local.size) == -1 for step in steps) and not carried.exits:
             ends = [carried.entry, carried.next]
-        return symbols.new(memory.SETTLED, lambda: total(map(symbols.bound, ends))).poly
+        return memory.settled(run, lambda: total(map(symbols.bound, ends))).poly
     steps = [symbols.exactly(step) for step in steps]
     offsets = [step.offset for step in steps]
     surely = min(offsets) if min(offsets) > 0 else max(offsets) if max(offsets) < 0 else 0
@@ -149,7 +163,7 @@ def _final(run: Run, scope: Scope, totals: Totals, carried: Carried, passes: Pol
         gains = [Poly({term: c for term, c in move.terms.items() if c > 0}) for move in moves]
         last = total(move.scaled(sign).bound() for move in leaving)
         if any(gain.terms for gain in gains):
-            amount = amount.plus(_gained(run, totals, gains, passes), sign)
+            amount = amount.plus(_gained(run, totals, gains, passes, carried.measure == NUMBER), sign)
         if last.sizes:
             amount = amount.plus(run.local(last).poly, sign)
     if carried.measure == SIZE and not amount.terms and any(move.offset > 0 for move in leaving):
@@ -157,9 +171,11 @@ def _final(run: Run, scope: Scope, totals: Totals, carried: Carried, passes: Pol
     return amount
 
 
-def _gained(run: Run, totals: Totals, gains: list[Poly], passes: Poly) -> Poly:
+def _gained(run: Run, totals: Totals, gains: list[Poly], passes: Poly, is_number: bool) -> Poly:
     if all(gain.constant is not None for gain in gains):
         return run.local(passes.scaled(max(gain.offset for gain in gains))).poly
+    if is_number:
+        totals = Totals(run, totals.scope, totals.passes, names_sums=True)
     return run.local(lambda: totals.over_loop(total(gain.bound() for gain in gains))).poly
 
 

@@ -26,10 +26,12 @@ def evaluate_test(run: Run, node: ir.Node) -> tuple[Value, list[Value]]:
     value = run.evaluate(run, node)
     if run.scope.parent is None:
         return value, []
-    tested = run.looked_in[before:] + [leaf.base for leaf in leaves(value) if leaf.role == "view"]
+    tested = run.looked_in[before:]
+    tested += [(leaf.base, leaf.step) for leaf in leaves(value) if leaf.role == "view" and isinstance(leaf.step, Value)]
     for scope in run.open_scopes():
-        scope.tested += tested
-    return value, tested
+        for collection, key in tested:
+            scope.tested.setdefault(collection, []).append(key)
+    return value, [collection for collection, _ in tested]
 
 
 def leaves(value: Value) -> Iterator[Value]:
@@ -75,7 +77,7 @@ def _differences(run: Run, value: Value, other: Value | None, strength: str) -> 
         else:
             slack -= memory.number(run, other)
             found += [Guard(slack, strength, value, True), Guard(slack.scaled(-1), strength, value, True)]
-    if value.kind in ("object", "pointer", "map", None):
+    if value.kind in ("object", "foreign", "map", None):
         found.append(Guard(memory.extent(run, value), strength, value))
     return found
 
@@ -93,7 +95,7 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
         charges, calls = len(scope.charges), len(frame.self_calls)
         run.branches.append(Branch(tested))
         side()
-        _note_emptied(run, run.branches.pop())
+        note_resets(run, run.branches.pop())
         left_by, run.left_by = run.left_by, None
         if left_by is None:
             states.append(scope.state)
@@ -103,7 +105,7 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
         if in_loop and left_by != "continue" and not scope.is_recursion:
             scope.state = before
             scope.guards += guards(run, condition, not holds, strength)
-            _charge_once(run, charges, calls, left_by)
+            charge_once(run, charges, calls, left_by)
     if frame.recursion is not None or scope.is_recursion:
         scope.state = before
         stops = guards(run, condition, True, "exit") + guards(run, condition, False, "exit")
@@ -118,9 +120,10 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
     return fork
 
 
-def _charge_once(run: Run, first_charge: int, first_call: int, left_by: str) -> None:
+def charge_once(run: Run, first_charge: int, first_call: int, left_by: str) -> None:
     """What is done on the way out of a loop is not repeated by it."""
     scope = run.scope
+    first_charge = max(first_charge, scope.charges_before_continue)
     outside = run.frame.scope if left_by == "return" else scope.parent
     if outside is not None and outside is not scope:
         outside.charges += scope.charges[first_charge:]
@@ -129,14 +132,14 @@ def _charge_once(run: Run, first_charge: int, first_call: int, left_by: str) -> 
             call.loops = [loop for loop in call.loops if not outside.born < loop.born <= scope.born]
 
 
-def _note_emptied(run: Run, taken: Branch) -> None:
+def note_resets(run: Run, taken: Branch) -> None:
     scope = run.scope
     if not scope.carried:
         return
     now = {head: scope.state.get(cell, head) for cell, head in scope.heads.items()}
-    for (subject, which), carried in list(scope.carried.items()):
-        if which == SIZE:
-            current = now.get(subject, subject)
-            length = scope.state.get(current, current.size if current is not subject else None)
-            if length is not None and not length.coefficient(carried.local.size):
-                taken.emptied.add(carried.local)
+    for (subject, which), carried in scope.carried.items():
+        current = now.get(subject, subject)
+        amount = scope.state.get(current, current.size) if which == SIZE else current.number
+        if amount is not None and (current is not subject or subject in scope.state):
+            if not amount.coefficient(carried.local.size):
+                taken.resets[carried.local] = amount

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bigolens.cost import memory, shapes
-from bigolens.cost.algebra import ONE, Bound, Size, of, total
+from bigolens.cost.algebra import ONE, Bound, Size, of, of_terms, total
 from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Due, Run
 from bigolens.cost.summary import Charge, Operand, Summary
@@ -22,7 +22,11 @@ def finish(run: Run, result: Value) -> Summary:
         return of(size._replace(measure="len")) * of(Size("len", size.root, (*size.path, ELEMENT)))
 
     def resolve(bound: Bound) -> Bound:
-        return run.symbols.resolve(bound).substitute(spell_out) if bound.sizes else ONE
+        if not bound.sizes:
+            return ONE
+        terms = run.symbols.resolve(bound).substitute(spell_out).terms
+        # In the worst case a divisor is 1.
+        return of_terms(frozenset(factor for factor in term if factor[1] > 0) for term in terms)
 
     for due in run.scope.charges:
         bound = resolve(due.bound)
@@ -51,6 +55,11 @@ def finish(run: Run, result: Value) -> Summary:
 
     if result.kind is not None or result.cls is not None:
         summary.result = shapes.of_value(run, result, resolve)
+    summary.least_time = summary.time
+    if summary.time_basis == "estimated":
+        run.symbols.forget_guesses()
+        derived = total(resolve(due.bound) for due in run.scope.charges)
+        summary.least_time = derived.substitute(lambda size: ONE if size.measure == "guess" else None)
     summary.weight, summary.reads_input, summary.prints = run.steps, run.reads > 0, run.prints > 0
     is_passed_through = result.role != "new" and not (result.path and result.path[0].endswith("()"))
     varies = result.kind in ("number", "truth", *COLLECTIONS) and result.literal is None

@@ -15,7 +15,7 @@ from bigolens.cost.summary import LoopFact
 from bigolens.cost.symbols import Local
 from bigolens.cost.syntax import assigned_in, joins_by_rank
 from bigolens.cost.values import NUMBER, SIZE, Value
-from bigolens.library import MAPS
+from bigolens.library import HASHED, MAPS
 
 _TEXTS = {
     "each": "loop over `{}`",
@@ -43,6 +43,7 @@ def while_loop(run: Run, node: ir.Loop) -> None:
             condition, _ = conditions.evaluate_test(run, node.test)
             scope.guards[:0] = conditions.guards(run, condition, True, "must")
             scope.can_exit |= condition.literal is None or not condition.literal.value
+            scope.lookups_in_test = len(scope.lookups) if node.test_first else 0
             flags.extend(conditions.leaves(condition))
 
     def one_pass() -> None:
@@ -123,11 +124,16 @@ def jump(run: Run, node: ir.Jump) -> None:
         scope.can_exit = True
     else:
         scope.continues.append(scope.state)
+        scope.charges_before_continue = len(scope.charges)
     scope.traces |= run.traces
     run.left_by = "break" if node.breaks or node.outward else "continue"
 
 
 def _rejoin(run: Run, scope: Scope) -> None:
+    if run.left_by is None:
+        conditions.note_resets(run, scope.tail)
+    elif run.left_by != "continue":
+        conditions.charge_once(run, 0, len(run.frame.self_calls), run.left_by)
     if scope.continues:
         scope.state = memory.merge_all(run, scope.continues + ([] if run.left_by else [scope.state]))
         scope.continues, run.left_by = [], None
@@ -141,6 +147,7 @@ def _run(
     count_passes: Callable[[], Count],
     collection: Value | None = None,
 ) -> None:
+    assert scope.parent is not None
     reads, prints, traces = run.reads, run.prints, run.traces
     one_pass()
     runs_once, run.left_by = run.left_by is not None, None
@@ -161,13 +168,20 @@ def _run(
     fixed = count.trips.constant if isinstance(count.trips, Poly) else None if count.trips.sizes else 2
     passes = run.symbols.new(scope.born - 1, count.trips)
     passes.slacks = scope.spans = count.slacks
+    passes.mark, passes.read_in = count.mark, run.branches[scope.parent.branch_depth :] or [scope.parent.tail]
+    if count.rule == "guess":
+        passes.role = "guess"
     scope.trips = passes.poly if fixed is None else constant(max(fixed, 1))
     if any(mark in scope.writes for taken in run.branches for mark in taken.tested):
-        passes.role = "sieve" if any(p < 0 for term in as_poly(count.trips).terms for _, p in term) else ""
+        passes.role = "sieve" if any(p < 0 for term in as_poly(count.trips).terms for _, p in term) else passes.role
     totals = Totals(run, scope, scope.trips.bound())
     if worklist is not None:
         _share_states(run, scope, worklist, passes, totals)
     carrying.bound_heads(run, scope, totals, as_poly(count.trips))
+    if count.rule == "links" and scope.relinks and any(due.steps[0].rule == "links" for due in scope.charges):
+        run.estimate("the links change while nested loops follow them", space_too=False)
+        for due in scope.charges:
+            due.bound = memory.settled(run, due.bound, "guess").bound
     rule = "constant" if fixed is not None and count.rule not in ("cases", "endless") else count.rule
     run.summary.loops[scope.node] = LoopFact(rule, totals.passes)
     text = _TEXTS.get(count.rule, "loop") if subject is not None else "loop"
@@ -183,16 +197,17 @@ def _count(run: Run, scope: Scope, flags: list[Value]) -> Count:
     drained = [Guard(one.local.poly, "index") for one in scope.carried.values() if one.measure != NUMBER]
     stated = progress.moving([guard for guard in scope.guards if guard.strength != "index"])
     implied = progress.moving([guard for guard in scope.guards if guard.strength == "index"] + drained)
-    found = _by_progress(scope, progress, stated + implied, flags) or _by_table(run, scope)
+    found = _by_progress(scope, progress, stated + implied, flags) or _by_marks(run, scope) or _by_table(run, scope)
+    found = found or _by_division(progress) or _by_entry(run, scope)
     if found is not None:
         return found
     spans = [progress.symbols.bound(progress.span(guard.slack)) for guard in stated if not guard.is_equality]
-    walked = [run.symbols.new(-1, lambda one=one: memory.peak(run, one)).bound for one in _consulted(scope)]  # type: ignore[misc]
+    walked = [memory.settled(run, lambda one=one: memory.peak(run, one)).bound for one in _consulted(scope)]  # type: ignore[misc]
     unknown = of(Size("guess", f"passes of the loop on `{run.text(scope.node, 24)}`"))
     likely = total(spans) if total(spans).sizes else total(walked[:1])
     if not likely.sizes:
         return Count("guess", unknown)
-    return Count("guess", run.symbols.new(-1, lambda: or_else(run, likely, unknown)).bound)
+    return Count("guess", memory.settled(run, lambda: or_else(run, likely, unknown)).bound)
 
 
 def or_else(run: Run, likely: Bound, unknown: Bound) -> Bound:
@@ -220,6 +235,44 @@ def _by_progress(scope: Scope, progress: Progress, guards: list[Guard], flags: l
                 wider = progress.best(guards, progress.moves([guard.slack for guard in guards], following))
                 found = found._replace(slacks=[*found.slacks, *(wider.slacks if wider else ())])
             return found
+    return None
+
+
+def _by_division(progress: Progress) -> Count | None:
+    """A number that every pass divides runs out, whatever the condition asks of it."""
+    for size, carried in progress.carried.items():
+        if carried.measure == NUMBER and progress.scope.tests_remainder:
+            moves = [move for (move,) in progress.moves([carried.local.poly], {size: carried.next})]
+            if all(move.rule == "shrinks" for move in moves):
+                return progress.count(carried.local.poly, moves)
+    return None
+
+
+def _by_entry(run: Run, scope: Scope) -> Count | None:
+    """A table's entry that the loop counts down."""
+    for guard in scope.guards:
+        for local in run.symbols.within(guard.slack) if guard.strength == "must" else ():
+            entry = local.row if local.role == "element" and guard.slack.coefficient(local.size) > 0 else None
+            if entry is not None and entry.born < scope.born:
+                if any(write.value is None and write.key is entry.step for write in scope.writes.get(entry.base, ())):
+                    return Count("counted", local.poly)
+    return None
+
+
+def _by_marks(run: Run, scope: Scope) -> Count | None:
+    """Each pass needs a place of its own: one that it marks, or the next key of a set."""
+    marks = traversal.lasting_marks(scope)
+    for collection, key in scope.lookups[: scope.lookups_in_test]:
+        if key.role != "head" and not any(local.born == scope.born for local in run.symbols.within(key.number or UNITY)):
+            continue
+        if collection.base in marks and collection.kind in ("list", "array"):
+            return Count("links", memory.cells_of(run, collection), mark=collection.base)
+        carried = scope.carried.get((key, NUMBER))
+        if collection.kind in HASHED and collection.base not in scope.writes and carried is not None:
+            if (carried.next - carried.local.poly).constant:
+                # Where only the start of a run begins the walk, no two walks share a key.
+                starts_run = any(collection.base in taken.tested for taken in run.branches)
+                return Count("counted", memory.cells_of(run, collection), mark=collection.base if starts_run else None)
     return None
 
 
@@ -251,7 +304,7 @@ def link_table(run: Run, value: Value, start: Value) -> Value | None:
 
 def chain_length(run: Run, scope: Scope, table: Value) -> Bound:
     """The links followed in a disjoint-set forest, amortised where it compresses paths or joins by rank."""
-    entries = run.symbols.new(memory.SETTLED, lambda: memory.peak(run, table)).bound
+    entries = memory.settled(run, lambda: memory.peak(run, table)).bound
     function = run.frame.function
     compresses = table.base in scope.writes or any(
         isinstance(node, ir.Assign) and isinstance(node.target, ir.Index) and isinstance(node.value, ir.Name)

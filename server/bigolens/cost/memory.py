@@ -9,11 +9,10 @@ from bigolens.cost.algebra import ONE, Bound, Size, total
 from bigolens.cost.exact import UNITY, ZERO, Poly, constant, symbol
 from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Carried, Run, Scope, State, Write
+from bigolens.cost.symbols import SETTLED, Ceiling, Local
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Cell, Value
 from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAPS
 
-SETTLED = -1
-"""The birth of a symbol whose ceiling holds over the whole run, so that no loop needs to look inside it."""
 _LONGEST_PATH = 4
 
 
@@ -35,6 +34,10 @@ def read(run: Run, cell: Cell, scope: Scope | None = None) -> Value:
         scope.heads[cell] = head(scope, entry)
         return scope.heads[cell]
     return entry
+
+
+def settled(run: Run, ceiling: Ceiling, role: str = "") -> Local:
+    return run.symbols.new(SETTLED, ceiling, role)
 
 
 def is_set(run: Run, cell: Cell) -> bool:
@@ -98,7 +101,7 @@ def extent(run: Run, value: Value) -> Poly:
         elif value.literal is not None:
             value.extent = ZERO
         elif value.role == "new":
-            value.extent = run.symbols.new(SETTLED, lambda: _linked_nodes(run)).poly
+            value.extent = settled(run, lambda: _linked_nodes(run)).poly
         else:
             value.extent = _first_measure(run, value, EXTENT)
     return value.extent
@@ -116,7 +119,7 @@ def size(run: Run, value: Value, scope: Scope | None = None) -> Poly:
     carried = scope.carried.get((value, SIZE))
     if carried is None:
         entry = size(run, value, scope.parent)
-        if value.kind in FIXED_LENGTH and value.kind not in run.frame.library.mutable:
+        if scope.is_closed or (value.kind in FIXED_LENGTH and value.kind not in run.frame.library.mutable):
             return entry
         carried = _carry(run, scope, value, SIZE, entry)
     return carried.local.poly
@@ -140,12 +143,15 @@ def peak(run: Run, value: Value) -> Bound:
 
 
 def length(run: Run, value: Value) -> Poly:
-    """The size that an operation pays for; one read in a branch may be paid off by emptying the buffer there."""
-    current = size(run, value)
-    if len(run.branches) == run.scope.branch_depth or run.scope.parent is None or current.constant is not None:
+    return metered(run, size(run, value))
+
+
+def metered(run: Run, current: Poly) -> Poly:
+    """An amount that is paid for. In a branch of a loop, it may be paid off by resetting it there."""
+    if run.scope.parent is None or not run.symbols.within(current):
         return current
     local = run.local(current)
-    local.read_in = run.branches[run.scope.branch_depth :]
+    local.read_in = run.branches[run.scope.branch_depth :] or [run.scope.tail]
     return local.poly
 
 
@@ -168,10 +174,10 @@ def _first_measure(run: Run, value: Value, which: str) -> Poly:
         return total(measure(run, member, which).magnitude() for member in value.members)
 
     if value.role != "view":
-        return run.symbols.new(SETTLED, ceiling).poly
+        return settled(run, ceiling).poly
     # Two elements share a ceiling but are not equal, so each gets its own symbol.
-    local = run.symbols.new(value.born, run.symbols.new(SETTLED, ceiling).bound)
-    if which == SIZE:
+    local = run.symbols.new(value.born, settled(run, ceiling).bound, "element" if which == NUMBER else "")
+    if which != EXTENT:
         local.row = value
     return local.poly
 
@@ -337,7 +343,7 @@ def _footprint(run: Run, value: Value) -> Poly:
     current = length(run, value)
     if current.constant is not None and value.role == "new" and value.kind not in FIXED_LENGTH:
         # An empty row is often stored first and filled afterwards.
-        current = run.symbols.new(SETTLED, lambda: peak(run, value)).poly
+        current = settled(run, lambda: peak(run, value)).poly
     elif value.born < run.scope.born:
         return ZERO
     return current + size(run, value.held) if value.held is not None else current
@@ -346,12 +352,13 @@ def _footprint(run: Run, value: Value) -> Poly:
 def note_write(run: Run, collection: Value, value: Value | None, removes: bool = False) -> None:
     base = collection.base
     calls_before = sum(len(frame.self_calls) for frame in run.frames)
+    key = next((key for looked_in, key in run.looked_in[:-4:-1] if looked_in is base), None)
     for scope in run.open_scopes():
-        scope.writes.setdefault(base, []).append(Write(value, calls_before, removes))
+        scope.writes.setdefault(base, []).append(Write(value, calls_before, key, removes))
 
 
 def note_lookup(run: Run, collection: Value, key: Value) -> None:
-    run.looked_in.append(collection.base)
+    run.looked_in.append((collection.base, key))
     for scope in run.open_scopes():
         scope.lookups.append((collection, key))
     row = key.parent
@@ -410,13 +417,13 @@ def cells_of(run: Run, collection: Value) -> Bound:
     """How many places there are at this depth of a nested collection."""
     outer = collection.parent
     above = cells_of(run, outer) if outer is not None and not isinstance(collection.step, str) else ONE
-    return above * run.symbols.new(SETTLED, lambda: peak(run, collection)).bound
+    return above * settled(run, lambda: peak(run, collection)).bound
 
 
 def note_tally(run: Run, table: Value, step: Value) -> None:
     """An entry that is counted up in a loop can reach the sum of all the steps."""
     summary = element(run, table)
     if summary.held is None:
-        include(summary, run.scalar(run.symbols.new(SETTLED, lambda: peak(run, held(run, summary))).poly))
+        include(summary, run.scalar(settled(run, lambda: peak(run, held(run, summary))).poly))
     if run.scope.parent is not None:
         grow(run, held(run, summary), number(run, step))

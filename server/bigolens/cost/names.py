@@ -182,6 +182,8 @@ def _assign_field(run: Run, owner: Value, name: str, value: Value) -> None:
     value.name = value.name or f"{owner.name}.{name}"
     if value.kind in ("object", None) and value.literal is None:
         run.link_targets.append(value)
+        for scope in run.open_scopes():
+            scope.relinks = True
         if value.role == "new" and value.kind == "object":
             memory.keep_alive(run, value)
 

@@ -25,6 +25,15 @@ def operate(
     if not operands:
         operands = [run.new("list", ZERO)]
     first = operands[0]
+    if operation.name == "concat_all" and first.items and len(first.items) > 1:
+        # Joining a written-out pair is one concatenation, of parts whose sizes are known.
+        whole = first.items[0]
+        for part in first.items[1:]:
+            whole = operate(run, OPERATIONS["concat"], [whole, part], node, subject)
+        return whole
+    if operation.name == "as_list":
+        is_array = len(operands) == 1 and first.kind == "array"
+        return first if is_array else memory.tuple_of(run, operands, "list")
     if first.cls is not None and (method := run.frame.library.operators.get(operation.name)) is not None:
         if run.summaries.methods(first.cls, method):
             return calls.call_method(run, first, method, operands[1:], {}, node, subject)
@@ -42,7 +51,19 @@ def operate(
 
 
 def _specialised(run: Run, operation: Operation, operands: list[Value]) -> Operation:
-    """Inserting or removing at a position is cheap at the ends that a collection has."""
+    """The operation that the operands make of it. Inserting or removing at a position is cheap at a free end."""
+    first, last = operands[0], operands[-1]
+    if operation.name == "remove_all" and last.kind in ("list", "linked", "deque", "array"):
+        return OPERATIONS["remove_listed"]
+    if operation.name == "next_place" and len(operands) == 2 and first.kind == "cursor":
+        return OPERATIONS["walk"] if first.members[0].kind in ("linked", *SETS, *MAPS) else operation
+    if operation.name == "reserve" and len(operands) == 2 and run.scope.parent is not None:
+        size = memory.size(run, first)
+        spare = memory.number(run, last) - size
+        if size.sizes() and not set(size.sizes()) & set(spare.sizes()) and not spare.is_negative:
+            return OPERATIONS["reserve_more"]
+    if operation.name == "splice" and len(operands) == 3 and memory.number(run, operands[1]).constant == 0:
+        return OPERATIONS["take_front"] if memory.number(run, last).constant else operation
     if operation.name not in ("insert_at", "remove_at") or len(operands) < 2 or operands[0].kind in (*MAPS, *SETS):
         return operation
     if operands[0].kind is None and operands[1].kind == "string":
@@ -120,7 +141,7 @@ def charge(run: Run, operation: Operation, operands: list[Value], node: ir.Node,
         # Elements count as O(1), and so does a short pattern that is looked for.
         operands = [run.scalar() if one.is_piece and one.kind != "list" else one for one in operands]
         operands[0].size = operands[0].size or (None if operands[0] is first else UNITY)
-    if operation.converts and first.is_read:
+    if operation.converts and (first.is_read or (first.is_piece and first.role == "new" and first.kind == "list")):
         return
     cost = run.symbols.bound(amount(run, formula, operands))
     if cost is ONE:
@@ -245,6 +266,8 @@ def converted(
         return value
     kind = run.summaries.meaning_of_type(run.frame.function.module, written)[0] if written else None
     if isinstance(source, ir.Literal):
+        if kind in MAPS:
+            return results.copy(run, value, kind)
         value.kind = kind if kind in COLLECTIONS else value.kind
         return value
     is_small = value.kind == "tuple" or (value.is_piece and (value.kind == "string" or not is_argument))

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from bigolens.cost.algebra import ONE, Bound, Size, minimum, total
 from bigolens.cost.exact import UNITY, Poly, from_bound
 from bigolens.cost.state import Carried, Guard, Run, Scope
-from bigolens.cost.values import EXTENT, NUMBER, SIZE
+from bigolens.cost.values import EXTENT, NUMBER, SIZE, Value
+from bigolens.library import COLLECTIONS
 
 
 class Move(NamedTuple):
@@ -31,6 +32,7 @@ class Count(NamedTuple):
     rule: str
     trips: Poly | Bound
     slacks: Sequence[Poly] = ()
+    mark: Value | None = None
 
 
 SAME, OTHER = Move("same"), Move("other")
@@ -65,7 +67,12 @@ class Progress:
             slack = self.symbols.exactly(guard.slack)
             if not self.heads_in(slack):
                 slack = self.symbols.at_most(slack, self.scope.born, list(self.carried))
-            if self.heads_in(slack):
+            chases = guard.is_equality and any(
+                local.born >= self.scope.born and local.size not in self.carried and not local.options
+                for local in self.symbols.within(slack)
+            )
+            heads = self.heads_in(slack)
+            if heads and not chases and all(map(_fits_kind, heads)):
                 found.setdefault(slack.varying, guard._replace(slack=slack))
         return list(found.values())[:most]
 
@@ -96,12 +103,13 @@ class Progress:
         roles = {local.role for local in self.symbols.within(change)}
         if after.constant is not None and (after.offset <= 1 or all(one.measure != NUMBER for one in heads)):
             return Move("ends")
-        if "remainder" in roles and any(self._is_remainder(following[one.local.size]) for one in heads):
+        if "remainder" in roles and any(self._is_remainder(one, following[one.local.size]) for one in heads):
             return Move("euclid")
         for one in heads:
             if (move := self._own_move(slack, one, following[one.local.size])) is not None:
                 return move
-        if slack.varying.terms:
+        start = self.symbols.exactly(self.at_entry(slack))
+        if slack.varying.terms and not (start.varying if start.varying.terms else start).is_negative:
             term, coefficient = next(iter(slack.varying.terms.items()))
             ratio = after.terms.get(term, 0) / coefficient
             if 0 < ratio < 1 and (rest := after.varying.plus(slack.varying, -ratio)) is not None:
@@ -113,8 +121,10 @@ class Progress:
             return OTHER
         if "lowest_bit" in roles:
             return Move("bits")
+        if change.magnitude().growth.exponential and self.heads_in(change):
+            return Move("bits")
         is_speeding_up = any(
-            one.measure == NUMBER and ((one.next - one.local.poly).constant or 0) > 0
+            one.measure == NUMBER and change.coefficient(one.local.size) and ((one.next - one.local.poly).constant or 0) > 0
             for one in self.heads_in(change)
             if not self.scope.is_recursion
         )
@@ -143,11 +153,14 @@ class Progress:
             return Move("root", ratio=1 / max(power, 2))
         return None
 
-    def _is_remainder(self, poly: Poly) -> bool:
-        return any(
-            local.role == "remainder" and isinstance(local.ceiling, Poly) and self.heads_in(local.ceiling)
-            for local in self.symbols.within(poly)
-        )
+    def _is_remainder(self, head: Carried, after: Poly) -> bool:
+        divisors = [
+            divisor
+            for local in self.symbols.within(after)
+            if local.role == "remainder" and isinstance(local.ceiling, Poly) and after == local.poly
+            for divisor in self.heads_in(local.ceiling)
+        ]
+        return head in divisors if self.scope.is_recursion else bool(divisors)
 
     def limit(self, slack: Poly) -> Bound:
         """The fixed end that a rising variable runs up to."""
@@ -195,6 +208,10 @@ class Progress:
         """The tightest count that the guards give, where `table` holds each path's move of each guard."""
         columns = [(guard, [row[position] for row in table]) for position, guard in enumerate(guards)]
         steady = [(guard, moves) for guard, moves in columns if OTHER not in moves and any(m.advances for m in moves)]
+        # Steps that are the data's own values may be tiny, so a subscript that moves along is the better witness.
+        sure = [(guard, moves) for guard, moves in steady if not any(map(self._is_by_data, moves))]
+        if any(all(move.advances for move in moves) for _, moves in sure):
+            steady = sure
         if any(guard.strength == "either" for guard, _ in steady):
             # Each side of an `or` runs out by itself, and a path that moves none is the one on which all have.
             return self._sum([(guard, moves) for guard, moves in steady if guard.strength == "either"])
@@ -218,6 +235,10 @@ class Progress:
                 return self._sum(chosen)
         return None
 
+    def _is_by_data(self, move: Move) -> bool:
+        steps = self.symbols.within(move.amount)
+        return not move.amount.offset and any(step.role == "element" and step.born >= self.scope.born for step in steps)
+
     def _sum(self, columns: Sequence[tuple[Guard, Sequence[Move]]]) -> Count:
         counts = [self.count(guard.slack, moves) for guard, moves in columns]
         exact = [count.trips for count in counts if isinstance(count.trips, Poly)]
@@ -227,6 +248,16 @@ class Progress:
 
     def as_bound(self, amount: Poly | Bound) -> Bound:
         return amount if isinstance(amount, Bound) else self.symbols.bound(amount)
+
+
+def _fits_kind(carried: Carried) -> bool:
+    """A test on a value of unknown kind speaks of all its measures, and its assignments then show which it has."""
+    kind = carried.subject.kind
+    if kind in ("number", "truth", "character"):
+        return carried.measure == NUMBER
+    if carried.measure == NUMBER and kind is None:
+        return not any(member.parent is not None and isinstance(member.step, str) for member in carried.subject.members[1:])
+    return carried.measure != NUMBER or kind not in COLLECTIONS
 
 
 def divide(dividend: Poly, divisor: Poly) -> Poly:

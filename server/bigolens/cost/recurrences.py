@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, permutations
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from bigolens import ir
@@ -42,7 +42,8 @@ class Recurrence:
         self.scope = run.scope
         self.frame = frame
         self.calls = frame.self_calls
-        self.traces = [trace for trace in frame.traces if trace] or [tuple(self.calls)]
+        self.traces = [tuple(call for call in trace if call in self.calls) for trace in frame.traces]
+        self.traces = [trace for trace in self.traces if trace] or [tuple(self.calls)]
         self.parameters = {**parameters, ir.THIS: frame.this} if frame.this else parameters
         self.heads = heads
         self.following: dict[SelfCall, dict[Size, Poly]] = {call: {} for call in self.calls}
@@ -84,6 +85,8 @@ class Recurrence:
         }
 
     def solve(self, memo: Value | None) -> Solution:
+        if all(self._only_reorders(call) for call in self.calls):
+            return Solution("decrease", ONE, ONE)
         branches = any(len(trace) > 1 or any(self._times(call) != 1 for call in trace) for trace in self.traces)
         candidates = self._candidates()
         table = {call: self._moves(call, candidates) for call in self.calls}
@@ -94,6 +97,11 @@ class Recurrence:
         found = found or self._over_tree() or self._by_steps(candidates, table, branches) or self._by_marks(memo)
         return found or self._guess(candidates, branches)
 
+    def _only_reorders(self, call: SelfCall) -> bool:
+        """`return f(b, a)` puts the arguments in order once."""
+        passed = [call.arguments.get(name) for name in self.heads]
+        return len(passed) > 1 and not call.loops and set(passed) == set(self.heads.values())
+
     def _times(self, call: SelfCall) -> float:
         """How often one call site runs in one call; infinite where that depends on the input."""
         counts = [loop.trips.constant if loop.trips is not None else None for loop in call.loops]
@@ -101,13 +109,17 @@ class Recurrence:
 
     def _candidates(self) -> list[Guard]:
         own = [one for one in self._of_parameters() if one.measure != EXTENT]
-        numbers = [one.local.poly for one in own if one.measure == NUMBER][:4]
-        implied = [Guard(one.local.poly, "index") for one in own]
-        implied += [Guard(high - low, "index") for high, low in permutations(numbers, 2) if high.sizes() > low.sizes()]
+        order = list(self.heads)
+        own.sort(key=lambda one: order.index(one.subject.name))
+        numbers = [one.local.poly for one in own if one.measure == NUMBER][:5]
+        intervals = [high - low for low, high in combinations(numbers, 2)]
+        implied = [Guard(slack, "index") for slack in (*(one.local.poly for one in own), *intervals)]
         stated = [guard for guard in self.scope.guards if guard.strength != "index"]
         # A test inside a loop, or the loop's own range, stops the recursion just as well.
         for loop in {loop: None for call in self.calls for loop in call.loops}:
             stated += [Guard(slack, "exit") for slack in loop.spans]
+        # `lo == hi` does not say which end is the upper one, but people write the lower one first.
+        stated = [guard for guard in stated if not (guard.is_equality and guard.slack.scaled(-1) in intervals)]
         guards = stated + [guard for guard in self.scope.guards if guard.strength == "index"] + implied
         sized = [
             guard._replace(strength="index" if guard.strength == "index" else "exit", is_equality=False)
@@ -168,17 +180,9 @@ class Recurrence:
 
     def by_levels(self, work: Bound, solution: Solution) -> Bound:
         """The master theorem."""
-        symbols, born = self.run.symbols, self.scope.born
         varying = solution.measure.sizes | {one.local.size for one in self._of_parameters() if one.measure == SIZE}
 
-        def widen(size: Size) -> Bound | None:
-            local = symbols.locals.get(size)
-            return symbols.ceiling(local) if local and local.born >= born and size not in varying else None
-
-        for _ in range(24):
-            work, before = work.substitute(widen), work
-            if work is before:
-                break
+        work = self.run.symbols.widened(work, self.scope.born, varying)
 
         def level_sum(term: Term) -> Bound:
             own = frozenset(factor for factor in term if of_terms([frozenset({factor})]).sizes & varying)
@@ -303,10 +307,11 @@ class Recurrence:
         marks, keyed_by = [], heads if memo else set()
         for mark in traversal.lasting_marks(self.scope):
             keys = [key for collection, key in self.scope.lookups if collection.base is mark]
-            if not memo and any(key.origins & heads or key in arguments for key in keys):
+            is_keyed = any(key.origins & heads or key in arguments for key in keys)
+            if not memo and is_keyed and traversal.marks_what_it_tests(self.scope, mark, heads, arguments):
                 marks.append(mark)
                 keyed_by |= {head for key in keys for head in key.origins & heads}
-                keyed_by |= {
+                keyed_by = keyed_by or {
                     self.heads[name] for name in self.heads for call in self.calls if call.arguments.get(name) in keys
                 }
         if not marks and not memo:
@@ -337,7 +342,7 @@ class Recurrence:
             return Solution(rule, states, depth if known and stores_results else states, mark=mark, ranges=known)
         if not known or any(one.measure == SIZE for one in keyed if one.local not in known):
             return None
-        free = [self.run.symbols.new(-1, one.local.bound).bound for one in keyed if one.local not in known]
+        free = [memory.settled(self.run, one.local.bound).bound for one in keyed if one.local not in known]
         states = math.prod((*known.values(), *free), start=ONE)  # type: ignore[call-overload]
         return Solution(rule, states, depth, mark=mark, ranges=known)
 
@@ -355,17 +360,24 @@ class Recurrence:
             return ONE
         if any(local.role == "bits" for poly in passed for local in symbols.within(poly)):
             return None
-        for guard in self._candidates():
-            if guard.slack.coefficient(own.size) < 0 and any(c > 0 for c in guard.slack.varying.terms.values()):
-                return carried.entry.bound() + self.progress.limit(guard.slack)
-        return None
+        limits = [
+            guard
+            for guard in self._candidates()
+            if guard.slack.coefficient(own.size) < 0 and any(c > 0 for c in guard.slack.varying.terms.values())
+        ]
+        plainest = min(limits, key=lambda guard: (len(self.progress.heads_in(guard.slack)), guard.strength == "index"), default=None)
+        if plainest is None:
+            return None
+        limit = self.progress.limit(plainest.slack)
+        is_other_end = len(self.progress.heads_in(plainest.slack)) > 1 or limit.is_constant
+        return limit + carried.entry.bound() if is_other_end else limit
 
     def _guess(self, candidates: Sequence[Guard], branches: bool) -> Solution:
         spans = [self.run.symbols.bound(self.progress.span(guard.slack)) for guard in candidates[:2]]
         marks = [mark for mark in self.scope.writes if mark in self.scope.tested and mark.born < self.scope.born]
         tables = [memory.cells_of(self.run, one) for one, _ in self.scope.lookups if one.base in marks]
         unknown = of(Size("guess", f"depth of {self.frame.function.name}"))
-        depth = self.run.symbols.new(-1, lambda: loops.or_else(self.run, total(spans + tables), unknown)).bound
+        depth = memory.settled(self.run, lambda: loops.or_else(self.run, total(spans + tables), unknown)).bound
         if branches and (self._undoes() or not marks and not self.scope.calls_unknown and spans):
             return self._exponential(depth, depth, bool(marks) and self._undoes())
         return Solution("guess", depth, depth, is_proved=False)

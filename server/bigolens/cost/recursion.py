@@ -101,6 +101,8 @@ def solve(run: Run, frame: Frame, parameters: dict[str, Value], result: Value, c
     solution = recurrence.solve(_memo(run, frame, callee)) if calls else Solution("decrease", ONE, ONE)
 
     count = run.symbols.new(scope.born - 1, solution.calls, "nodes" if solution.over_nodes else "")
+    if not solution.is_proved:
+        count.role = "guess"
     count.mark = solution.mark
     totals, down_a_path = Totals(run, scope, count.bound), Totals(run, scope, solution.depth)
     totals.special = recurrence.shares(solution, count)
@@ -115,7 +117,7 @@ def solve(run: Run, frame: Frame, parameters: dict[str, Value], result: Value, c
         scope.parent.charges += scope.charges
     carrying.leave(run, scope, totals, count.poly)
     if returned is not None and result.role != "input":
-        memory.resize(run, result, run.symbols.new(memory.SETTLED, run.symbols.bound(returned)).poly)
+        memory.resize(run, result, memory.settled(run, run.symbols.bound(returned)).poly)
 
 
 def _memo(run: Run, frame: Frame, callee: Value | None) -> Value | None:
@@ -124,6 +126,7 @@ def _memo(run: Run, frame: Frame, callee: Value | None) -> Value | None:
     is_decorated = any(last_name(node) in frame.library.memoisers for node in wrappers) or any(
         run.summaries.is_memoiser(frame.function.module, node) for node in wrappers
     )
+    is_decorated |= run.mode == "memoised" and run.frames[0] is frame
     if not is_decorated and not (callee is not None and callee.is_memoised):
         return None
     return Value("new", callee.born if callee is not None and callee.closure is not None else 0, "map")
@@ -164,8 +167,8 @@ def _size_results(
         for size in inner
         for term, coefficient in size.terms.items()
     )
-    if multiplies and solution.rule != "structural":
-        ceiling = exponential(2.0, solution.depth) if solution.rule != "divide" else solution.calls
+    if multiplies and solution.rule not in ("structural", "divide", "partition"):
+        ceiling = exponential(2.0, solution.depth)
     elif inner or is_hidden:
         ceiling = solution.measure if solution.rule == "divide" else solution.calls
     else:

@@ -28,6 +28,10 @@ class Call(NamedTuple):
     @property
     def callbacks(self) -> list[Value]:
         given = [*self.operands[1:], *(value for name, value in self.keywords.items() if name == "key")]
+        key = self.keywords.get("key")
+        if key is not None and key.parent is not None and key.step in ("index", "count"):
+            # Only a sequence has these methods, whatever else is known of it.
+            return [names.reference(self.run, ir.External(str(key.step)), key.parent)]
         known = [one for one in given if one.kind == "function" or (one.target is not None and one.kind is None)]
         handed_on = [member for one in given if one.role == "collector" for member in one.members]
         return known or handed_on or (given[:1] if self.operation.needs_callback else [])
@@ -59,7 +63,7 @@ def _each(call: Call, callback: Value, use: Callable[[Value], None], state: Cell
 
     def body(current: Value) -> None:
         position = run.scalar(run.local(memory.size(run, collection)).poly)
-        args = [current, position]
+        args = [current, position, collection]
         if collection.kind in MAPS:
             args = [memory.view(run, collection, keys=True), current][:: 1 if run.frame.library.implicit_this else -1]
         elif call.operation.name.startswith("sort"):
@@ -89,6 +93,8 @@ def copy(run: Run, source: Value, kind: str | None, size: Poly | None = None) ->
         pairs = source.members[0] if source.kind == "entries" else source
         entry = memory.tuple_of(run, [memory.view(run, pairs, keys=True), memory.view(run, pairs)])
         result.element = memory.among("any", run.clock, [entry])
+    elif kind in MAPS and source.kind not in (*MAPS, None) and memory.element(run, source).kind in ("list", "tuple"):
+        result.element = memory.among("any", run.clock, [memory.item(run, memory.view(run, source), 1)])
     elif source.stride is not None and source.number is not None:
         result.element = memory.among(
             "any", run.clock, [run.scalar(source.number + source.stride * memory.size(run, source))]
@@ -145,6 +151,11 @@ def _mapped(call: Call) -> Value:
         else:
             memory.store(run, result, value)
 
+    if not call.callbacks and call.operation.result == "flattened":
+        loops.over(run, call.node, call.subject, source, set(), keep)
+        cost = run.symbols.bound(memory.size(run, result))
+        run.charge(run.step("operation", call.operation.name, call.node, call.operation.text, call.subject, cost), source)
+        return result
     if not call.callbacks:
         return copy(run, source, result.kind)
     _each(call, call.callbacks[0], keep)
@@ -447,6 +458,7 @@ def _counted(call: Call) -> Value:
     run = call.run
     result = copy(run, call.operands[0], "map")
     result.element = memory.among("any", run.clock, [run.scalar(memory.size(run, call.operands[0]))])
+    memory.held(run, result.element).size = result.size
     return result
 
 

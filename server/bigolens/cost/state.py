@@ -66,13 +66,15 @@ class Write(NamedTuple):
 
     value: Value | None
     calls_before: int
+    key: Value | None
     removes: bool = False
 
 
 class Branch:
     def __init__(self, tested: list[Value]) -> None:
         self.tested = tested
-        self.emptied: set[Local] = set()
+        self.resets: dict[Local, Poly] = {}
+        """The carried amounts that it sets afresh, and to what."""
 
 
 class Scope:
@@ -85,6 +87,9 @@ class Scope:
     is_closed = False
     can_exit = False
     tests_parity = False
+    tests_remainder = False
+    relinks = False
+    lookups_in_test = 0
     calls_unknown = False
 
     def __init__(self, parent: Scope | None, born: int, node: ir.Node, assigned: Set[str], branch_depth: int) -> None:
@@ -101,7 +106,11 @@ class Scope:
         self.continues: list[State] = []
         self.breaks: list[State] = []
         self.traces: set[Trace] = set()
-        self.tested: list[Value] = []
+        self.tested: dict[Value, list[Value]] = {}
+        """The collections that conditions consult, and by which keys."""
+        self.tail = Branch([])
+        """The passes that reach the end of the body."""
+        self.charges_before_continue = 0
         self.writes: dict[Value, list[Write]] = {}
         self.lookups: list[tuple[Value, Value]] = []
         self.pushes: list[tuple[Value, Value]] = []
@@ -145,7 +154,7 @@ class Run:
     execute: Callable[[Run, list[ir.Node]], None]
 
     def __init__(self, function: ir.Function, summaries: Summaries, mode: str = "function") -> None:
-        """`mode` is `function`, `program`, or `declaration` to learn what an initialiser makes."""
+        """`mode` is `function`, `program`, `declaration` for what an initialiser makes, or `memoised` as if cached."""
         self.summaries = summaries
         self.mode = mode
         self.summary = Summary(function)
@@ -159,7 +168,7 @@ class Run:
         self.traces: set[Trace] = {()}
         self.left_by: str | None = None
         """`return`, `break` or `continue`, once the current path has ended."""
-        self.looked_in: list[Value] = []
+        self.looked_in: list[tuple[Value, Value]] = []
         self.shared: dict[object, Cell] = {}
         self.allocations: list[Value] = []
         self.extra_space: list[Bound] = []

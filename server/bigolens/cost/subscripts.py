@@ -90,7 +90,7 @@ def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, is_plain: b
     if result.kind != "string":
         result.element = memory.among("any", run.clock, [memory.element(run, collection)])
     if not stays_piece and collection.kind != "table":
-        run.charge(run.step("operation", "slice", node, "`{}` copies", node, run.symbols.bound(width)), collection)
+        run.charge(run.step("operation", "slice", node, "`{}` copies", node, run.symbols.bound(memory.metered(run, width))), collection)
     return result
 
 

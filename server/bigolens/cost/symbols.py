@@ -6,7 +6,7 @@ symbol. Ceilings are worked out on demand, since most amounts never reach a cost
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from bigolens.cost.values import Value
 
 Ceiling = Poly | Bound | Callable[[], "Poly | Bound"]
+SETTLED = -1
+"""The birth of a symbol whose ceiling holds over the whole run, so that no loop needs to look inside it."""
 _MOST_PATHS = 48
 
 
@@ -144,14 +146,45 @@ class Symbols:
                 break
         return poly
 
+    def forget_guesses(self) -> None:
+        """From now on, resolve each guess to a constant."""
+        self._resolved = {size: ONE for size, local in self.locals.items() if local.role == "guess"}
+
     def resolve(self, bound: Bound) -> Bound:
         """The bound in terms of inputs alone. Only for when every loop is closed."""
         return bound.substitute(self._resolve_size)
 
     def _resolve_size(self, size: Size) -> Bound | None:
-        if size.measure != "local":
-            return None
-        if size not in self._resolved:
-            self._resolved[size] = ONE
-            self._resolved[size] = self.resolve(self.ceiling(self.locals[size]))
-        return self._resolved[size]
+        return self._widen(size, SETTLED, frozenset(), self._resolved)
+
+    def widened(self, bound: Bound, since: int, keep: Set[Size] = frozenset()) -> Bound:
+        """The bound with every symbol made since then, but those to keep, raised to its ceiling."""
+        known: dict[Size, Bound] = {}
+        return bound.substitute(lambda size: self._widen(size, since, keep, known))
+
+    def _widen(self, size: Size, since: int, keep: Set[Size], known: dict[Size, Bound]) -> Bound | None:
+        def is_open(one: Size) -> bool:
+            return one.measure == "local" and one not in keep and self.locals[one].born >= since
+
+        if size in known or not is_open(size):
+            return known.get(size)
+        # Tarjan's algorithm, since symbols whose ceilings name one another have to be raised together.
+        order: dict[Size, int] = {}
+        stack: list[Size] = []
+
+        def visit(current: Size) -> int:
+            lowest = order[current] = len(order)
+            stack.append(current)
+            for other in sorted(self.ceiling(self.locals[current]).sizes):
+                if is_open(other) and other not in known:
+                    lowest = min(lowest, order[other] if other in order else visit(other))
+            if lowest == order[current]:
+                cycle = stack[stack.index(current) :]
+                del stack[-len(cycle) :]
+                known.update(dict.fromkeys(cycle, ONE))
+                whole = total(self.ceiling(self.locals[one]).substitute(known.get) for one in cycle)
+                known.update(dict.fromkeys(cycle, whole))
+            return lowest
+
+        visit(size)
+        return known[size]

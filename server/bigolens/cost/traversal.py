@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Set
 from typing import NamedTuple
 
+from bigolens import ir
 from bigolens.cost import memory
 from bigolens.cost.algebra import Bound, total
 from bigolens.cost.amortisation import all_rows
@@ -30,10 +31,30 @@ def lasting_marks(scope: Scope) -> list[Value]:
     ]
 
 
+def marks_what_it_tests(scope: Scope, mark: Value, parameters: Set[Value], arguments: Set[Value]) -> bool:
+    """Whether a recursion writes the very place that it, or its caller, looked at first."""
+
+    def is_same(tested: Value, written: Value | None) -> bool:
+        if written is None or tested is written or tested.kind in ("tuple", "string", "list"):
+            return True
+        if written in parameters and (tested in arguments or tested.role == "view"):
+            return True
+        if tested in parameters and written in arguments:
+            return True
+        if tested.number is None or written.number is None:
+            return tested.role == written.role == "view"
+        passed = [argument.number for argument in arguments]
+        return tested.number == written.number or (written in parameters and tested.number in passed)
+
+    return any(is_same(tested, write.key) for tested in scope.tested[mark] for write in scope.writes[mark])
+
+
 def is_undone(mark: Value, writes: list[Write]) -> bool:
     if any(write.removes for write in writes):
         return True
     first = writes[0]
+    if sum(write.value is not None and write.value.role == "view" and write.value.base is mark for write in writes) > 1:
+        return True
     for later in writes[1:]:
         if later.calls_before == first.calls_before:
             continue
@@ -41,11 +62,11 @@ def is_undone(mark: Value, writes: list[Write]) -> bool:
         if value is None or (value.role == "view" and value.base is mark and value.parent is not None):
             return True
         if value.literal is not None and first.value is not None:
-            before = first.value.literal.value if first.value.literal is not None else None
+            before = first.value.literal.value if first.value.literal is not None else ...
             after = value.literal.value
             # Colours move on from grey to black; only a return to the blank value is an undo.
             moves_on = type(after) is int and type(before) is int and after > before > 0
-            if after != before and not moves_on and (before is not None or not after or isinstance(after, str)):
+            if after != before and not moves_on and (before is not ... or not after or after == -1 or isinstance(after, str)):
                 return True
     return False
 
@@ -54,11 +75,16 @@ def reachable_states(
     run: Run, scope: Scope, sources: Set[Value], marks: list[Value], keys: Set[Value] = frozenset()
 ) -> Bound | None:
     """How many places can be named by values computed from `sources`, going by what they subscript."""
-    used = [collection for collection, key in scope.lookups if key.origins & sources or key in keys]
+    used = [
+        collection
+        for collection, key in scope.lookups
+        if (key.origins & sources or key in keys) and not (collection.parent is not None and key.base is collection.base)
+    ]
     tables = [one for one in used if one.base in marks and one.kind not in HASHED and one.kind != "string"]
     others = [one for one in used if one.base not in scope.writes and one.base.born < scope.born]
-    chosen = tables or [one for one in others if not _is_fixed(run, one)]
-    return total(memory.cells_of(run, collection) for collection in chosen) if chosen else None
+    chosen = [one for one in tables if not _is_fixed(run, one.base)] or [one for one in others if not _is_fixed(run, one)]
+    chosen = chosen or tables
+    return total(memory.cells_of(run, one) for one in chosen if one.base is chosen[0].base) if chosen else None
 
 
 def _is_fixed(run: Run, collection: Value) -> bool:
@@ -68,15 +94,35 @@ def _is_fixed(run: Run, collection: Value) -> bool:
 def find_worklist(run: Run, scope: Scope) -> Worklist | None:
     """A loop that runs until a collection is empty while it also adds to it."""
     in_guards = {size for guard in scope.guards if guard.strength != "index" for size in guard.slack.sizes()}
-    for carried in scope.carried.values():
+    for carried in sorted(scope.carried.values(), key=lambda one: one.local.size not in in_guards):
         queue = carried.subject
-        if carried.measure != SIZE or carried.local.size not in in_guards or carried.local.exact is not None:
+        is_drained = any(write.removes for write in scope.writes.get(queue.base, ())) and queue.kind not in HASHED
+        is_replaced = queue.role == "head" and queue.kind in ("list", "deque")
+        if carried.measure != SIZE or carried.local.exact is not None:
+            continue
+        if carried.local.size not in in_guards and not ((is_drained or is_replaced) and not _has_condition(scope)):
             continue
         family = {queue.base, *(member.base for member in queue.members)}
         added = [value for collection, value in scope.pushes if collection.base in family]
         if added or queue.role == "head":
             return _worklist(run, scope, queue, family, added)
     return None
+
+
+def _has_condition(scope: Scope) -> bool:
+    return isinstance(scope.node, ir.Loop) and not isinstance(scope.node.test, ir.Const | None)
+
+
+def _seeds(value: Value, born: int, seen: set[Value]) -> list[Value]:
+    """The linked structures from before a loop that a worklist, or a variable, starts with."""
+    if value in seen or value.literal is not None or value.kind in ("number", "string", "truth"):
+        return []
+    seen.add(value)
+    if value.role == "view" and value.born >= born:
+        return []
+    if value.born < born and value.role != "any" and value.items is None:
+        return [value]
+    return [seed for inner in value.items or value.members for seed in _seeds(inner, born, seen)]
 
 
 def _worklist(run: Run, scope: Scope, queue: Value, family: set[Value], added: list[Value]) -> Worklist | None:
@@ -88,9 +134,9 @@ def _worklist(run: Run, scope: Scope, queue: Value, family: set[Value], added: l
     if marks and states is not None:
         return Worklist(queue, states + seeds, marks[0], True)
     if descends:
-        starts = [part for seed in memory.element(run, queue).members for part in seed.items or (seed,)]
-        starts += [head.members[0] for head in scope.heads.values() if head.kind in (None, "object", "pointer")]
-        roots = [root for root in starts if root.born < scope.born and root.kind != "number" and root.literal is None]
+        starts = [memory.element(run, queue), *(head.members[0] for head in scope.heads.values() if head is not queue)]
+        roots = [seed for start in starts for seed in _seeds(start, scope.born, set())]
+        roots = [root for root in roots if root.kind not in COLLECTIONS or root.role == "input"]
         nodes = total(memory.extent(run, root).bound() for root in roots)
         return Worklist(queue, nodes + seeds, None, bool(roots))
     if states is None:
@@ -119,7 +165,7 @@ def row_totals(run: Run, sources: Set[Value], states: Local) -> Callable[[Local]
 
     def total_of(local: Local) -> Bound | None:
         row = local.row
-        if row is None or row.parent is None or not row.origins & sources:
+        if row is None or row.parent is None or local.role == "element" or not row.origins & sources:
             return None
         if not isinstance(row.step, Value):
             return states.bound if states.role == "nodes" else None
