@@ -2,6 +2,6 @@
 
 from bigolens.languages.document import Document, lower
 from bigolens.languages.limits import Refusal
-from bigolens.languages.sources import LANGUAGES, decode, language_of, read_source
+from bigolens.languages.sources import LANGUAGES, decode, is_header, language_of, read_source
 
-__all__ = ["LANGUAGES", "Document", "Refusal", "decode", "language_of", "lower", "read_source"]
+__all__ = ["LANGUAGES", "Document", "Refusal", "decode", "is_header", "language_of", "lower", "read_source"]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.languages.grammars import Syntax, child_of_kind, parts
+from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
 from bigolens.languages.limits import MAX_CHAIN
 from bigolens.languages.lowering import Arm, Lowering, operator
 
@@ -24,8 +24,8 @@ class Case(NamedTuple):
 class Braces(Lowering):
     comment_start = re.compile(rb"/[/*]")
 
-    def __init__(self, module: ir.Module, grammar_name: str, source: bytes) -> None:
-        super().__init__(module, grammar_name, source)
+    def __init__(self, module: ir.Module, parsed: Parsed) -> None:
+        super().__init__(module, parsed)
         self.labels: dict[str, int] = {}
         """How many loops lie outside each label."""
         self.breaks_a_loop = False

@@ -4,22 +4,46 @@ import re
 
 from bigolens import ir
 from bigolens.languages.cpp_expressions import CppExpressions, Declarator
-from bigolens.languages.grammars import Syntax, child_of_kind, parts
+from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
 from bigolens.languages.macros import NUMBER
+from bigolens.languages.recovery import better
 from bigolens.languages.variables import unpack
 
 _RECORDS = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
+# The grammar takes `= {}` in a parameter list for an error.
 _EMPTY_BRACES_DEFAULT = re.compile(rb"=(\s*)\{\}(?=\s*[,)])")
+# Macros from other files: `class EXPORT Name`, `EXPORT Status f()`, `int size_ GUARDED_BY(mutex_);`.
+_EXPORTED_CLASS = re.compile(
+    rb"(?:class|struct) (?P<macro>[A-Z][A-Z0-9_]{2,})(?= +(?!final\b)\w+(?: final)?\s*(?:\{\s*\n|:\s))"
+)
+_ANNOTATION = re.compile(
+    rb"(?:^\s*(?=\w+ +[\w:<>]+[ *&]+[\w:]+\()|(?<=[\w)\]])(?<!return)(?<!else) |^\s+(?=\w+\(\w+_\)))"
+    rb"(?P<macro>[A-Z]+_[A-Z0-9_]+(?:\([^()]*\))?(?=\s*[;{]| +[A-Za-z]))"
+)
+
+
+def _blanked(match: re.Match[bytes]) -> bytes:
+    return match[0].removesuffix(match["macro"]).ljust(len(match[0]))
 
 
 class Cpp(CppExpressions):
-    def __init__(self, module: ir.Module, grammar_name: str, source: bytes) -> None:
-        super().__init__(module, grammar_name, source)
+    def __init__(self, module: ir.Module, parsed: Parsed) -> None:
+        super().__init__(module, parsed)
         self.partial_classes: dict[str, ir.Class] = {}
+        self.constants: set[str] = set()
 
     @classmethod
-    def prepare(cls, source: bytes) -> bytes:
-        return _EMPTY_BRACES_DEFAULT.sub(rb"=\g<1>0 ", source)  # The grammar takes it for an error.
+    def first_parse(cls, grammar_name: str, source: bytes) -> Parsed:
+        text = _EXPORTED_CLASS.sub(_blanked, _EMPTY_BRACES_DEFAULT.sub(rb"=\g<1>0 ", source))
+        parsed = parse(grammar_name, text, source)
+        if not parsed.errors:
+            return parsed
+        lines = text.split(b"\n")
+        for row in {
+            text.count(b"\n", 0, edge) + step for span in parsed.errors[:500] for edge in span for step in (0, 1)
+        }:
+            lines[row : row + 1] = [_ANNOTATION.sub(_blanked, line) for line in lines[row : row + 1]]
+        return parsed if (retried := b"\n".join(lines)) == text else better(parsed, grammar_name, retried)
 
     do_compound_statement = CppExpressions.scoped
     do_declaration_list = do_init_statement = CppExpressions.each
@@ -31,8 +55,14 @@ class Cpp(CppExpressions):
     do_preproc_call = do_preproc_function_def = CppExpressions.skip
 
     def finish(self) -> None:
+        for owner in self.module.classes:  # A method whose body is in another file may write any field.
+            if any(method.is_abstract for overloads in owner.methods.values() for method in overloads):
+                for name in owner.fields.keys() - self.constants:
+                    owner.fields[name].is_reassigned = True
+
+    def settle_names(self, module: ir.Module) -> None:
         """`std::max` must not come to mean the file's own `max`."""
-        own = {function.name for function in self.module.functions}.union(self.module.definitions)
+        own = {function.name for function in module.functions if not function.outer}.union(module.definitions)
         for name in self.standard_names:
             if name.id in own:
                 self.module.imports[f"std::{name.id}"] = ir.Import("std", name.id)
@@ -129,6 +159,7 @@ class Cpp(CppExpressions):
             for part in self.text(name).split("::"):
                 if part != "std":
                     self.module.definitions.setdefault(part.strip(), self.module)
+                    self.known = self.known._replace(namespaces=self.known.namespaces | {part.strip()})
         self.statement(node.child_by_field_name("body"), out)
 
     do_linkage_specification = do_namespace_definition
@@ -169,6 +200,8 @@ class Cpp(CppExpressions):
             elif owner:
                 value = self.initial_value(declared, written, start, end)
                 self.add_field(owner, self.text(declared.name), declared.type, value)
+                if b"const" in self.source[node.start_byte : start]:
+                    self.constants.add(self.text(declared.name))
             elif not self.source.startswith(b"extern", node.start_byte) or written:
                 if declared.function:
                     value = self._construction(declared, start, end)
@@ -206,7 +239,8 @@ class Cpp(CppExpressions):
         head, rest = parameter.child_by_field_name("type"), parameter.child_by_field_name("declarator")
         if head is None:
             return self.unknown(parameter)
-        value, suffixes = self.expression(head), []
+        value = self.expression(head)
+        suffixes: list[Syntax] = []
         while rest and len(suffixes) < 12:
             suffixes.append(rest)
             rest = rest.child_by_field_name("declarator")
@@ -236,7 +270,7 @@ class Cpp(CppExpressions):
 
     def _alias(self, name: Syntax, type: ir.Type | None) -> None:
         if name and type and type.name != self.text(name):
-            self.aliases[self.text(name)] = type
+            self.add_alias(self.text(name), type)
 
     def do_class_specifier(self, node: Syntax, out: list[ir.Node]) -> None:
         if node.child_by_field_name("body"):
@@ -252,12 +286,13 @@ class Cpp(CppExpressions):
             return "int"
         clause = child_of_kind(node, "base_class_clause")
         listed = [base for base in parts(clause) if base.type != "access_specifier"] if clause else []
+        self.known = self.known._replace(classes=self.known.classes | {name})
         with self.inside(self.new_class(node, name, [base for item in listed if (base := self.type(item))])):
             self.body(body)
         return name
 
     def _enumerators(self, name: str, node: Syntax, body: Syntax) -> None:
-        self.aliases[name] = ir.Type("int")
+        self.add_alias(name, ir.Type("int"))
         owner = self.new_class(node, name, []) if node.child_by_field_name("name") else None
         for position, member in enumerate(item for item in parts(body) if item.type == "enumerator"):
             value = self.optional(member, "value") or self.constant(member, position)
@@ -277,9 +312,6 @@ class Cpp(CppExpressions):
         declared, body = self._declared(node), node.child_by_field_name("body")
         if not self.class_body and self.function is not self.module.top_level:  # Another file's loop macro.
             out.append(ir.Opaque(node.start_byte, node.end_byte, self.body(body), hides_cost=True))
-        elif declared.name and not declared.function and body and node.child(0).type in _RECORDS:
-            with self.inside(self.new_class(node, self.text(declared.name), [])):  # `class EXPORT Name { … }`
-                self.each(body, [])
         elif declared.name and declared.function and (body or child_of_kind(node, "try_statement")):
             self._function(node, declared, is_abstract=False)
         elif declared.name and child_of_kind(node, "pure_virtual_clause"):
@@ -350,9 +382,19 @@ class Cpp(CppExpressions):
         function.body += self.block(body.named_children if body.type == "compound_statement" else [body])
 
     def _parameter(self, node: Syntax) -> None:
-        if self.source.startswith(b"this ", node.start_byte) or self.text(node) == "void":
-            return
         declared, default = self._declared(node), self.optional(node, "default_value")
+        if self.text(node) == "void":
+            return
+        if self.source.startswith(b"this ", node.start_byte):  # C++23: the lambda's name for itself.
+            if (
+                declared.name
+                and self.function.name not in ("", self.text(declared.name))
+                and node.parent.parent.type.startswith("abstract")
+            ):
+                start, end = declared.name.start_byte, declared.name.end_byte
+                itself = self.name(start, end, self.function.name)
+                self.function.body.append(ir.Assign(start, end, self._bind(declared.name), itself))
+            return
         type = ir.Type("function") if declared.function else declared.type
         if declared.name:
             self.parameter(declared.name, type, default, node.type == "variadic_parameter_declaration")

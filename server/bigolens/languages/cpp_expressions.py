@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.languages.braces import Braces
-from bigolens.languages.grammars import Syntax, child_of_kind, parts
+from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
 
 _CASTS = {"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"}
-_LIBRARY_TYPES = frozenset(
-    "vector string basic_string string_view deque list forward_list array bitset pair tuple set multiset map multimap "
-    "unordered_set unordered_multiset unordered_map unordered_multimap stack queue priority_queue valarray span "
-    "stringstream istringstream ostringstream greater less optional".split()
-)
+_LIBRARY_TYPES = {"vector", "deque", "list", "forward_list", "array", "bitset", "valarray", "span", "pair", "tuple"}
+_LIBRARY_TYPES |= {f"{order}{kind}" for order in ("", "unordered_") for kind in ("set", "multiset", "map", "multimap")}
+_LIBRARY_TYPES |= {"string", "basic_string", "string_view", "stringstream", "istringstream", "ostringstream"}
+_LIBRARY_TYPES |= {"stack", "queue", "priority_queue", "greater", "less", "optional"}
 _NUMBER_TYPES = {"int", "long", "short", "char", "bool", "float", "double", "size_t"}
 
 
@@ -27,9 +26,8 @@ class Declarator(NamedTuple):
 class CppExpressions(Braces):
     bare_fields = True
 
-    def __init__(self, module: ir.Module, grammar_name: str, source: bytes) -> None:
-        super().__init__(module, grammar_name, source)
-        self.aliases: dict[str, ir.Type] = {}
+    def __init__(self, module: ir.Module, parsed: Parsed) -> None:
+        super().__init__(module, parsed)
         self.standard_names: list[ir.Name] = []
 
     on_number_literal = Braces.number
@@ -109,7 +107,7 @@ class CppExpressions(Braces):
         start, end = node.start_byte, node.end_byte
         names = self.path(node)[-8:]
         is_standard = names[0] == "std"
-        while len(names) > 1 and (names[0] == "std" or self.module.definitions.get(names[0]) is self.module):
+        while len(names) > 1 and (names[0] == "std" or names[0] in self.known.namespaces):
             del names[0]
         lowered: ir.Node = ir.Name(start, end, names[0])
         self.scopes.never_local.append(names[0])
@@ -123,7 +121,7 @@ class CppExpressions(Braces):
         start, end, function = node.start_byte, node.end_byte, node.child(0)
         callee, args = self.expression(function), self.operands(node.child_by_field_name("arguments"))
         if isinstance(callee, ir.Name):
-            name = self.aliases[callee.id].name if callee.id in self.aliases else callee.id
+            name = self.known.aliases[callee.id].name if callee.id in self.known.aliases else callee.id
             if len(args) == 1 and (name in _CASTS or name in _NUMBER_TYPES or function.type == "primitive_type"):
                 return args[0]
         created = self.constructed_type(function, callee)
@@ -133,7 +131,7 @@ class CppExpressions(Braces):
         """The type that calling `callee` constructs, where it names one."""
         if not isinstance(callee, ir.Name):
             return None
-        if callee.id in self.aliases or isinstance(self.module.definitions.get(callee.id), ir.Class):
+        if callee.id in self.known.aliases or callee.id in self.known.classes:
             return self.type(written)
         # A bare `set(x)` or `map(x)` is more likely a function of the user's.
         is_plain = written.type == "identifier" and callee.id not in ("string", "vector", "pair", "tuple")
@@ -180,7 +178,7 @@ class CppExpressions(Braces):
         if kind in ("template_type", "template_function"):
             name = self.text(node.child(0))
             args = [self.type(item) or ir.Type("auto") for item in parts(node.child_by_field_name("arguments"))]
-            return self.aliases.get(name) or ir.Type(name, tuple(args))
+            return self.known.aliases.get(name) or ir.Type(name, tuple(args))
         if name := node.child_by_field_name("name"):
             return self.type(name)
         if kind == "dependent_type":
@@ -188,7 +186,7 @@ class CppExpressions(Braces):
         if kind.endswith("_specifier"):
             return None
         text = self.text(node)
-        return self.aliases.get(text) or ir.Type(text)
+        return self.known.aliases.get(text) or ir.Type(text)
 
     def declarator(self, node: Syntax, type: ir.Type | None) -> Declarator:
         sizes: list[Syntax] = []
@@ -223,7 +221,7 @@ class CppExpressions(Braces):
             return ir.New(start, end, type, [self.expression(size) for size in declared.sizes])
         if type.args and type.name not in ("*", "[]", "function"):
             return ir.New(start, end, type, [])
-        is_class = type.name in _LIBRARY_TYPES or isinstance(self.module.definitions.get(type.name), ir.Class)
+        is_class = type.name in _LIBRARY_TYPES or type.name in self.known.classes
         return ir.New(start, end, type, []) if is_class else None
 
     def initial_value(self, declared: Declarator, written: Syntax, start: int, end: int) -> ir.Node | None:
@@ -237,7 +235,7 @@ class CppExpressions(Braces):
             if count == 1:
                 return self.inner(written)
             return self.literal(written, "list") if count else self.constant(written, 0)
-        is_class = isinstance(self.module.definitions.get(type.name), ir.Class)
+        is_class = type.name in self.known.classes
         if written.type == "argument_list" or not count or is_class:
             return ir.New(start, end, type, self.operands(written))
         return self.expression(written)

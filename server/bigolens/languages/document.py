@@ -4,38 +4,55 @@ import sys
 from importlib import import_module
 
 from bigolens import ir
-from bigolens.languages.grammars import parse, with_line_feeds
+from bigolens.languages.grammars import with_line_feeds
 from bigolens.languages.limits import MAX_DEPTH, Refusal, check_size
 from bigolens.languages.lowering import Lowering
+from bigolens.languages.macros import expand
+from bigolens.languages.patching import Patcher
 
 _LOWERINGS = {"python": "Python", "java": "Java", "javascript": "JavaScript", "typescript": "JavaScript", "cpp": "Cpp"}
 _FRAMES_PER_LEVEL = 12
 
 
+def lower(text: str, language: str, path: str = "") -> ir.Module:
+    return Document(text, language, path).module
+
+
 class Document:
+    """A module that can follow edits."""
+
     def __init__(self, text: str, language: str, path: str = "") -> None:
-        grammar = "tsx" if language == "typescript" and path.lower().endswith(".tsx") else language
+        self._grammar = "tsx" if language == "typescript" and path.lower().endswith(".tsx") else language
         language = "typescript" if language == "tsx" else language
         if language not in _LOWERINGS:
             raise Refusal(f"{language!r} is not one of the languages: {', '.join(_LOWERINGS)}")
-        check_size(len(text))
-        source = text.encode(errors="replace")
-        check_size(len(source))
         name = _LOWERINGS[language]
-        lowering: type[Lowering] = getattr(import_module(f"bigolens.languages.{name.lower()}"), name)
+        self._kind: type[Lowering] = getattr(import_module(f"bigolens.languages.{name.lower()}"), name)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + _FRAMES_PER_LEVEL * MAX_DEPTH))
-        self.module = ir.Module(path, language, source)
-        prepared = lowering.prepare(with_line_feeds(source))
-        expansion = None
-        if language == "cpp":
-            from bigolens.languages.macros import expand
-
-            if expansion := expand(prepared):
-                prepared = expansion.source
-        lowering(self.module, grammar, prepared).lower_module(parse(grammar, prepared).root_node)
+        self.module = ir.Module(path, language, _encoded(text))
+        source = with_line_feeds(self.module.source)
+        expansion = expand(source) if language == "cpp" else None
+        parsed = self._kind.parse(self._grammar, expansion.source if expansion else source)
+        lowering = self._kind(self.module, parsed)
+        lowering.lower_module()
         if expansion:
             expansion.restore_offsets(self.module)
+        self._patcher = None if expansion else Patcher(lowering)
+
+    def edit(self, text: str) -> ir.Function | None:
+        """Gives the one function that was lowered again in place, or None, with nothing changed, if more must be."""
+        try:
+            written = _encoded(text)
+            source = with_line_feeds(written)
+            if self._patcher is None or (self.module.language == "cpp" and expand(source)):
+                return None
+            return self._patcher.patch(written, lambda: self._kind.parse(self._grammar, source))
+        except Refusal:
+            return None
 
 
-def lower(text: str, language: str, path: str = "") -> ir.Module:
-    return Document(text, language, path).module
+def _encoded(text: str) -> bytes:
+    check_size(len(text))
+    source = text.encode(errors="replace")  # An editor may hold a lone surrogate.
+    check_size(len(source))
+    return source

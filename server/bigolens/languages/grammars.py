@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Tree
+    from tree_sitter import Language
 
 Syntax: TypeAlias = Any
 """A tree-sitter node. Its grammar says which children exist, which the library's optional types cannot."""
@@ -23,11 +24,27 @@ def grammar(name: str) -> Language:
     return Language(import_module(f"tree_sitter_{name}").language())
 
 
-def parse(name: str, source: bytes, edited: Tree | None = None) -> Tree:
+class Parsed(NamedTuple):
+    grammar: str
+    source: bytes
+    text: bytes
+    """What the parser read: the source with the same offsets, but perhaps with parts blanked."""
+    root: Syntax
+    errors: list[tuple[int, int]]
+    """The spans of the outermost errors and the missing tokens, in order."""
+
+    def has_error_in(self, node: Syntax) -> bool:
+        if not self.errors:
+            return False
+        position = bisect_left(self.errors, (node.start_byte,))
+        return position < len(self.errors) and self.errors[position][1] <= node.end_byte
+
+
+def parse(name: str, text: bytes, source: bytes | None = None) -> Parsed:
     from tree_sitter import Parser
 
-    parser = Parser(grammar(name))  # Threads cannot share one.
-    return parser.parse(source, edited) if edited else parser.parse(source)
+    root = Parser(grammar(name)).parse(text).root_node  # Threads cannot share a parser.
+    return Parsed(name, source or text, text, root, [(error.start_byte, error.end_byte) for error in _errors_in(root)])
 
 
 def with_line_feeds(source: bytes) -> bytes:
@@ -47,8 +64,7 @@ def child_of_kind(node: Syntax, *kinds: str) -> Syntax:
     return None
 
 
-def errors_in(root: Syntax) -> list[Syntax]:
-    """The outermost error nodes and the missing tokens, in source order."""
+def _errors_in(root: Syntax) -> list[Syntax]:
     found = []
     pending = [root] if root.has_error else []
     while pending:

@@ -3,9 +3,10 @@
 import re
 
 from bigolens import ir
-from bigolens.languages.grammars import Syntax, child_of_kind, parts
+from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
 from bigolens.languages.javascript_expressions import FUNCTIONS, JavaScriptExpressions
-from bigolens.languages.variables import unpack
+from bigolens.languages.recovery import better
+from bigolens.languages.variables import is_own_field, unpack
 
 _EXPORT = re.compile(r"(?:module\.)?exports\.([\w$]+)")
 _PROTOTYPE = re.compile(r"([\w$]+)\.prototype(?:\.([\w$]+))?")
@@ -14,10 +15,16 @@ _PROPERTY_MARKS = ("accessibility_modifier", "readonly", "override_modifier")
 
 
 class JavaScript(JavaScriptExpressions):
-    def __init__(self, module: ir.Module, grammar_name: str, source: bytes) -> None:
-        super().__init__(module, grammar_name, source)
+    def __init__(self, module: ir.Module, parsed: Parsed) -> None:
+        super().__init__(module, parsed)
         self.exported_as: dict[str, str] = {}
         self.prototypes: list[ir.Class] = []
+
+    @classmethod
+    def first_parse(cls, grammar_name: str, source: bytes) -> Parsed:
+        """The TSX grammar also reads Flow's annotations, and JSX in a file that is not named `.tsx`."""
+        parsed = parse(grammar_name, source)
+        return better(parsed, "tsx", source) if parsed.errors and grammar_name != "tsx" else parsed
 
     do_statement_block = JavaScriptExpressions.scoped
     do_with_statement = do_ambient_declaration = JavaScriptExpressions.each
@@ -28,9 +35,8 @@ class JavaScript(JavaScriptExpressions):
         module = self.module
         for write in self.writes:  # A function that sets `this.x` is a constructor.
             target, function = write.target, write.function
-            if isinstance(target, ir.Attr) and isinstance(target.owner, ir.Name) and target.owner.id == ir.THIS:
-                if function.name[:1].isupper() and not function.owner:
-                    self._prototype_class(function.name, function.start, function.end)
+            if is_own_field(target) and function.name[:1].isupper() and not function.owner:
+                self._prototype_class(function.name, function.start, function.end)
         for owner in self.prototypes:
             self._adopt_constructor(owner)
         for alias, name in self.exported_as.items():
@@ -236,7 +242,7 @@ class JavaScript(JavaScriptExpressions):
                 owner.is_interface = True
                 self._members(owner, value)
         elif aliased:
-            self.aliases[name] = aliased
+            self.add_alias(name, aliased)
 
     def do_enum_declaration(self, node: Syntax, out: list[ir.Node]) -> None:
         owner = self.new_class(node, self.text(node.child_by_field_name("name")), [])

@@ -16,10 +16,6 @@ _LITERAL_TYPES = {"string": "string", "number": "number", "true": "boolean", "fa
 class JavaScriptExpressions(Braces):
     hoists = True
 
-    def __init__(self, module: ir.Module, grammar_name: str, source: bytes) -> None:
-        super().__init__(module, grammar_name, source)
-        self.aliases: dict[str, ir.Type] = {}
-
     on_number = Braces.number
     on_string = Braces.on_string_literal
     on_undefined = on_meta_property = Braces.constant
@@ -169,7 +165,9 @@ class JavaScriptExpressions(Braces):
         kind = node.type
         if kind in ("predefined_type", "type_identifier", "identifier", "nested_type_identifier", "member_expression"):
             name = self.qualified_type(self.text(node))
-            return None if name in ("any", "unknown", "undefined", "null") else self.aliases.get(name, ir.Type(name))
+            return (
+                None if name in ("any", "unknown", "undefined", "null") else self.known.aliases.get(name, ir.Type(name))
+            )
         if kind in _WRAPPING_TYPES:
             return self.type(parts(node)[-1])
         if kind in ("required_parameter", "optional_parameter"):
@@ -178,7 +176,7 @@ class JavaScriptExpressions(Braces):
             return array_of(self.type(node.child(0)))
         if kind == "generic_type":
             name, args = self.qualified_type(self.text(node.child(0))), self._type_arguments(node)
-            return args[0] if name in _TRANSPARENT_TYPES and args else self.aliases.get(name, ir.Type(name, args))
+            return args[0] if name in _TRANSPARENT_TYPES and args else self.known.aliases.get(name, ir.Type(name, args))
         if kind == "tuple_type":
             return ir.Type("tuple", tuple(self.type(item) or ir.Type("any") for item in parts(node)))
         if kind == "union_type":

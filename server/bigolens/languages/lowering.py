@@ -10,11 +10,12 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from bigolens import ir
-from bigolens.languages.grammars import Syntax, errors_in, grammar, parts
+from bigolens.languages.grammars import Parsed, Syntax, grammar, parse, parts
 from bigolens.languages.limits import MAX_CHAIN, MAX_DEPTH, MAX_LITERAL_ITEMS, Refusal
+from bigolens.languages.recovery import without_unclosed_line
 from bigolens.languages.scopes import Scopes
 from bigolens.languages.variables import Variables, Write, unpack
 
@@ -23,11 +24,20 @@ Arm = tuple[int, ir.Node, list[ir.Node]]
 
 _OPERATORS = {"//": "/", ">>>": ">>", "===": "==", "!==": "!=", "<>": "!=", "&&": "and", "||": "or", "??": "or"}
 _OPERATORS |= {"bitand": "&", "bitor": "|", "xor": "^", "not_eq": "!=", "<=>": "-", "is": "==", "is not": "!="}
+_LARGEST_ALIAS = 100
 _MAY_COST = re.compile(rb"\b(?:for|while|do|goto|def|in)\b|[\w>\])]\s*\(")
 
 
+class Known(NamedTuple):
+    """The types declared so far. Never changed in place, so a function can be lowered again as it first was."""
+
+    aliases: dict[str, ir.Type]
+    classes: frozenset[str] = frozenset()
+    namespaces: frozenset[str] = frozenset()
+
+
 @cache
-def _handlers(lowering: type[Lowering], grammar_name: str, prefix: str) -> dict[int, Callable[..., Any]]:
+def _handlers(lowering: Any, grammar_name: str, prefix: str) -> dict[int, Callable[..., Any]]:
     language = grammar(grammar_name)
     kinds = {kind: language.node_kind_for_id(kind) for kind in range(language.node_kind_count)}
     return {
@@ -35,6 +45,10 @@ def _handlers(lowering: type[Lowering], grammar_name: str, prefix: str) -> dict[
         for kind, name in kinds.items()
         if language.node_kind_is_named(kind) and (handler := getattr(lowering, f"{prefix}{name}", None))
     }
+
+
+def _size(type: ir.Type) -> int:
+    return 1 + sum(map(_size, type.args))
 
 
 def operator(token: str) -> str:
@@ -48,32 +62,43 @@ class Lowering:
     hoists: ClassVar[bool] = False
     """Whether a declaration is visible in its whole scope, not only after it."""
 
-    def __init__(self, module: ir.Module, grammar_name: str, source: bytes) -> None:
+    def __init__(self, module: ir.Module, parsed: Parsed) -> None:
         self.module = module
-        self.source = source
-        self.expressions: dict[int, Callable[..., ir.Node]] = _handlers(type(self), grammar_name, "on_")
-        self.statements = _handlers(type(self), grammar_name, "do_")
+        self.parsed = parsed
+        self.source = parsed.source
+        kind: Any = type(self)
+        self.expressions: dict[int, Callable[..., ir.Node]] = _handlers(kind, parsed.grammar, "on_")
+        self.statements = _handlers(kind, parsed.grammar, "do_")
         self.scopes = Scopes()
         self.scope = self.function_scope = self.module_scope = self.scopes.open()
         self.function = module.top_level
         self.owner: ir.Class | None = None
         self.prefix = ""
         self.writes: list[Write] = []
-        self.errors: list[Syntax] = []
+        self.known = Known({})
+        self.origins: dict[ir.Function, tuple[int, Known]] = {}
+        """For each outermost function, its kind of syntax and what was known before it."""
+        self.errors = list(parsed.errors)
+        """Those that no statement has claimed yet."""
         self.depth = 0
         self.loop_depth = 0
 
     @classmethod
-    def prepare(cls, source: bytes) -> bytes:
-        """What the parser is given in place of `source`, with the same offsets."""
-        return source
+    def parse(cls, grammar_name: str, source: bytes) -> Parsed:
+        parsed = cls.first_parse(grammar_name, source)
+        return without_unclosed_line(parsed) if parsed.errors else parsed
 
-    def lower_module(self, root: Syntax) -> None:
-        module = self.module
-        self.errors = errors_in(root)
+    @classmethod
+    def first_parse(cls, grammar_name: str, source: bytes) -> Parsed:
+        return parse(grammar_name, source)
+
+    def lower_module(self) -> None:
+        module, root = self.module, self.parsed.root
         module.top_level.has_syntax_error = bool(self.errors)
         module.top_level.body = self.block([root] if root.is_error else root.named_children)
+        self._claim_errors(root, module.top_level.body)
         self.finish()
+        self.settle_names(module)
         self.scopes.never_local += module.definitions
         self.scopes.close_function(self.module_scope, module.top_level)
         Variables(module, self.bare_fields).record(self.writes, self.scopes.free)
@@ -83,14 +108,18 @@ class Lowering:
     def finish(self) -> None:
         """Whatever needs the whole module."""
 
+    def settle_names(self, module: ir.Module) -> None:
+        """Renames the uses whose meaning depends on what the whole of `module` defines."""
+
     def comments(self, root: Syntax) -> Iterator[ir.Comment]:
         position, end = root.start_byte if root.parent else 0, root.end_byte
         while match := self.comment_start.search(self.source, position, end):
             position = match.end()
             node = root.descendant_for_byte_range(match.start(), position)
             if node.type.endswith("comment"):
-                position = node.end_byte
-                yield ir.Comment(node.start_byte, position - (self.source[position - 1] == ord("\r")))
+                is_one_line = match[0] == b"#"  # The parser may have been given a run of them as one.
+                position = self.source.find(b"\n", position) % (len(self.source) + 1) if is_one_line else node.end_byte
+                yield ir.Comment(match.start(), position - (self.source[position - 1] == ord("\r")))
 
     def text(self, node: Syntax) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -260,10 +289,10 @@ class Lowering:
             handler(self, node, out)
         elif node.is_error:
             self._salvage(node, out)
-        elif not node.is_extra:
+        elif node.is_named and not node.is_extra:
             out.append(self.expression(node))
         self.depth -= 1
-        if self.errors and node.has_error:
+        if self.errors:
             self._claim_errors(node, out)
 
     def skip(self, node: Syntax, out: list[ir.Node]) -> None:
@@ -312,18 +341,18 @@ class Lowering:
 
     def _claim_errors(self, statement: Syntax, out: list[ir.Node]) -> None:
         """The errors that no statement inside this one has claimed."""
-        first = bisect_left(self.errors, statement.start_byte, key=lambda error: error.start_byte)
-        last = first
-        while last < len(self.errors) and self.errors[last].end_byte <= statement.end_byte:
+        first = last = bisect_left(self.errors, (statement.start_byte,))
+        while last < len(self.errors) and self.errors[last][1] <= statement.end_byte:
             last += 1
-        for error in self.errors[first:last]:
-            hides_cost = _MAY_COST.search(self.source, error.start_byte, error.end_byte) is not None
-            opaque = ir.Opaque(error.start_byte, error.end_byte, [], hides_cost)
+        for start, end in self.errors[first:last]:
+            hides_cost = _MAY_COST.search(self.source, start, end) is not None
+            opaque = ir.Opaque(start, end, [], hides_cost)
             out.insert(len(out) - bool(out and isinstance(out[-1], ir.Return | ir.Jump)), opaque)
         del self.errors[first:last]
 
     def _too_deep(self, node: Syntax) -> Refusal:
-        return Refusal(f"line {node.start_point.row + 1} is nested deeper than the limit of {MAX_DEPTH} levels")
+        line = self.source.count(b"\n", 0, node.start_byte) + 1
+        return Refusal(f"line {line} is nested deeper than the limit of {MAX_DEPTH} levels")
 
     # Definitions
 
@@ -357,7 +386,7 @@ class Lowering:
             self.module,
             owner=self.owner,
             outer=self.function if nested or self.function is not self.module.top_level else None,
-            has_syntax_error=node.has_error,
+            has_syntax_error=self.parsed.has_error_in(node),
         )
 
     def fill(self, function: ir.Function, node: Syntax) -> ir.Function:
@@ -366,11 +395,13 @@ class Lowering:
         self.function, self.owner, self.loop_depth = function, function.owner, 0
         self.scope = self.function_scope = self.scopes.open()
         if function.name:
+            if function.outer is None:
+                self.origins[function] = node.kind_id, self.known
             self.prefix = function.qualified_name + "."
             if not function.is_abstract:
                 self.module.functions.append(function)
         receiver = self.contents(function, node)
-        if self.errors and node.has_error and (body := node.child_by_field_name("body")):
+        if self.errors and (body := node.child_by_field_name("body")):
             self._claim_errors(body, function.body)
         self.scopes.close_function(self.function_scope, function, receiver)
         self.function, self.owner, self.prefix, self.scope, self.function_scope, self.loop_depth = saved
@@ -418,7 +449,13 @@ class Lowering:
         else:
             self.module.definitions[function.name] = [function]
 
+    def add_alias(self, name: str, type: ir.Type) -> None:
+        if _size(type) < _LARGEST_ALIAS:  # Aliases of aliases can double at each step.
+            self.known = self.known._replace(aliases={**self.known.aliases, name: type})
+
     def new_class(self, node: Syntax, name: str, bases: list[ir.Type]) -> ir.Class:
+        if qualifier := self.module.type_qualifiers.get(name):  # `class Model(base.Model)`
+            bases = [base._replace(name=f"{qualifier}.{name}") if base.name == name else base for base in bases]
         created = ir.Class(name, self.prefix + name, node.start_byte, node.end_byte, self.module, bases)
         created.outer = self.owner
         self.module.classes.append(created)

@@ -3,13 +3,26 @@
 import re
 
 from bigolens import ir
-from bigolens.languages.grammars import Syntax, child_of_kind, parts
+from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
 from bigolens.languages.limits import MAX_INDENT_LEVELS, Refusal
 from bigolens.languages.lowering import Arm, operator
 from bigolens.languages.python_expressions import PythonExpressions
 from bigolens.languages.variables import unpack
 
 _PROPERTIES = {"property", "cached_property", "abstractproperty"}
+_COMMENT_RUN = re.compile(rb"(?:\n\s*+#[^\n]*+){50,}+")
+_LINE_BREAKS_TO_SPACES = bytes.maketrans(b"\r\n", b"  ")
+
+
+def _misindented_lines(source: bytes) -> int:
+    levels, count, previous = [0], 0, b""
+    for line in source.expandtabs().splitlines():
+        if (code := line.partition(b"#")[0].strip()) and not previous.endswith((b",", b"(", b"[", b"{", b"\\")):
+            indent = len(line) - len(line.lstrip())
+            count += indent <= levels[-1] if previous.endswith(b":") else indent not in levels
+            levels = [level for level in levels if level < indent] + [indent]
+        previous = code or previous
+    return count
 
 
 def _last_name(node: ir.Node) -> str:
@@ -29,18 +42,22 @@ class Python(PythonExpressions):
     comment_start = re.compile(rb"#")
     hoists = True
 
-    def __init__(self, module: ir.Module, grammar_name: str, source: bytes) -> None:
-        super().__init__(module, grammar_name, source)
+    def __init__(self, module: ir.Module, parsed: Parsed) -> None:
+        super().__init__(module, parsed)
         self.not_local: set[str] = set()
         self.module_loop_names: set[str] = set()
 
     @classmethod
-    def prepare(cls, source: bytes) -> bytes:
+    def first_parse(cls, grammar_name: str, source: bytes) -> Parsed:
         if re.search(rb"[ \t\f]{%d}" % (MAX_INDENT_LEVELS // 8), source):
             indents = set(re.findall(rb"^[ \t\f]+(?=\S)", source, re.M))
             if len(indents) > MAX_INDENT_LEVELS:
                 raise Refusal(f"it has more than the limit of {MAX_INDENT_LEVELS} indent levels")
-        return source
+        # The grammar takes quadratic time over a run of comment lines, so a long one is joined into one line.
+        text = _COMMENT_RUN.sub(lambda run: b"\n" + run[0][1:].translate(_LINE_BREAKS_TO_SPACES), source)
+        if b"\n\t" in text and b"\n " in text:  # Pasted together from several editors: which width does a tab have?
+            text = min(text, text.replace(b"\t", b" "), key=_misindented_lines)
+        return parse(grammar_name, text, source)
 
     def finish(self) -> None:
         self.module_scope.declared |= dict.fromkeys(self.module_loop_names - self.module.definitions.keys(), 0)
@@ -261,7 +278,7 @@ class Python(PythonExpressions):
     def do_type_alias_statement(self, node: Syntax, out: list[ir.Node]) -> None:
         name, aliased = self.type(node.child_by_field_name("left")), self.type(node.child_by_field_name("right"))
         if name and aliased:
-            self.aliases[name.name] = aliased
+            self.add_alias(name.name, aliased)
 
     def do_decorated_definition(self, node: Syntax, out: list[ir.Node]) -> None:
         definition = node.child_by_field_name("definition")

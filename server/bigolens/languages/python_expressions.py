@@ -15,10 +15,6 @@ _MAX_TYPE_TOKENS = 100
 
 
 class PythonExpressions(Lowering):
-    def __init__(self, module: ir.Module, grammar_name: str, source: bytes) -> None:
-        super().__init__(module, grammar_name, source)
-        self.aliases: dict[str, ir.Type] = {}
-
     on_integer = on_float = Lowering.number
     on_none = on_ellipsis = Lowering.constant
     on_parenthesized_expression = on_await = on_chevron = on_parenthesized_list_splat = Lowering.inner
@@ -197,4 +193,4 @@ class PythonExpressions(Lowering):
             return args[0] if args else None
         if name in ("", "None", "("):
             return None
-        return self.aliases.get(name) or ir.Type(name, tuple(arg for arg in args if arg))
+        return self.known.aliases.get(name) or ir.Type(name, tuple(arg for arg in args if arg))

@@ -8,18 +8,23 @@ import tokenize
 
 from bigolens.languages.limits import MAX_BYTES, Refusal, check_size
 
+_HEADERS = (".h", ".hpp", ".hh", ".hxx", ".ipp", ".tpp", ".inl")
 LANGUAGES = {
     "python": (".py", ".pyw"),
     "java": (".java",),
     "javascript": (".js", ".jsx", ".mjs", ".cjs"),
     "typescript": (".ts", ".tsx", ".mts", ".cts"),
-    "cpp": (".cpp", ".cc", ".cxx", ".c++", ".h", ".hpp", ".hh", ".hxx", ".ipp", ".tpp", ".inl"),
+    "cpp": (".cpp", ".cc", ".cxx", ".c++", *_HEADERS),
 }
 _BY_SUFFIX = {suffix: language for language, suffixes in LANGUAGES.items() for suffix in suffixes}
 
 
 def language_of(path: str | os.PathLike[str]) -> str | None:
     return _BY_SUFFIX.get(os.path.splitext(path)[1].lower())
+
+
+def is_header(path: str) -> bool:
+    return path.lower().endswith(_HEADERS)
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:

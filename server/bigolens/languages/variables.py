@@ -15,6 +15,10 @@ class Write(NamedTuple):
     type: ir.Type | None = None
 
 
+def is_own_field(target: ir.Node) -> bool:
+    return isinstance(target, ir.Attr) and isinstance(target.owner, ir.Name) and target.owner.id == ir.THIS
+
+
 def unpack(target: ir.Node, value: ir.Node | None) -> Iterator[tuple[ir.Node, ir.Node | None]]:
     """The names and attributes inside a destructuring target, each with its part of the value."""
     if isinstance(target, ir.Name | ir.Attr):
@@ -52,7 +56,7 @@ class Variables:
             target = write.target
             if isinstance(target, ir.Name) and target not in unbound:
                 continue
-            if variable := self._written(write):
+            if variable := self.written(write):
                 variable.type = variable.type or write.type
                 if write.value is None or write.repeats or variable.assignments:
                     variable.is_reassigned = True
@@ -63,7 +67,7 @@ class Variables:
                 for variable in self._fields.get(target.name, ()):
                     variable.is_reassigned = True
 
-    def _written(self, write: Write) -> ir.Variable | None:
+    def written(self, write: Write) -> ir.Variable | None:
         target, owner = write.target, write.function.owner
         if isinstance(target, ir.Name):
             while owner and self._bare_fields:

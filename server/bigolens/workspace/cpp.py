@@ -1,0 +1,92 @@
+"""C++'s includes, and the bodies of the functions that headers declare."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+
+from bigolens import ir
+from bigolens.languages import is_header
+from bigolens.workspace.inquiry import Inquiry, joined
+
+_MOST_HEADERS = 300
+_MOST_DEFINING_FILES = 16
+
+
+class CppInquiry(Inquiry):
+    def resolve(self, module: ir.Module, name: str) -> ir.Definition | None:
+        if name in module.imports:
+            return ir.External(".".join(filter(None, module.imports[name])))
+        overloads: list[ir.Function] = []
+        for header in self._visible(module):
+            found = header.definitions.get(name)
+            if found and not isinstance(found, list):
+                return overloads or found
+            defined = found if isinstance(found, list) else []
+            bodies = self._function_bodies(header, name) if name in header.declared_only else []
+            overloads += [function for function in defined + bodies if function not in overloads]
+        return overloads or None
+
+    def exported(self, module: ir.Module, name: str) -> ir.Definition | None:
+        """A namespace spans files, so `module` is the importer; its own `f` is the last thing `util::f` may mean."""
+        return self.resolve(module, name) or module.definitions.get(name)
+
+    def is_importable(self, owner: ir.Class) -> bool:
+        return is_header(owner.module.path)
+
+    def bodies(self, owner: ir.Class, name: str) -> list[ir.Function]:
+        declared = owner.methods.get(name, [])
+        if not self.is_importable(owner) or not any(method.is_abstract for method in declared):
+            return declared
+        written = f"{owner.name}::{owner.name if name == ir.CONSTRUCTOR else name}"
+        found = [
+            method
+            for module in self._defining(written)
+            for partial in module.classes
+            if partial.is_partial and partial.name == owner.name and self.lookup(module, owner.name) is owner
+            for method in partial.methods.get(name, ())
+        ]
+        arities = {len(method.params) for method in found}
+        return [method for method in declared if not (method.is_abstract and len(method.params) in arities)] + found
+
+    def _function_bodies(self, header: ir.Module, name: str) -> list[ir.Function]:
+        """Only from files that include the header: a name alone proves nothing."""
+        found: list[ir.Function] = []
+        for module in self._defining(name) if is_header(header.path) else ():
+            if module is not header and header in self._visible(module):
+                defined = module.definitions.get(name)
+                found += defined if isinstance(defined, list) else ()
+                for partial in module.classes:  # `int util::f() { … }`, where the header opens the namespace.
+                    if partial.is_partial and header.definitions.get(partial.name) is header:
+                        found += partial.methods.get(name, ())
+        return found
+
+    def _defining(self, name: str) -> Iterator[ir.Module]:
+        paths = self.search("defining", "cpp", name)
+        return filter(None, map(self.module, paths if len(paths) <= _MOST_DEFINING_FILES else ()))
+
+    @cached_property
+    def _included(self) -> dict[ir.Module, list[ir.Module]]:
+        return {}
+
+    def _visible(self, module: ir.Module) -> list[ir.Module]:
+        """The module and all that it includes, nearest first."""
+        if module not in self._included:
+            visible = self._included[module] = [module]
+            for includer in visible:
+                for written in includer.wildcard_imports if len(visible) < _MOST_HEADERS else ():
+                    if (header := self._locate(includer.path, written)) and header not in visible:
+                        visible.append(header)
+        return self._included[module]
+
+    def _locate(self, includer: str, written: str) -> ir.Module | None:
+        """Beside the includer, from a folder above it, or else the nearest file whose path ends so."""
+        path = next(filter(self.is_file, (joined(folder, written) for folder in self.folders_above(includer))), None)
+        if path is None:
+            candidates = self.search("ending", os.path.normpath(written))
+            path = self.nearest([it for it in candidates if self._is_on_a_path(it, written)], includer)
+        return self.module(path) if path else None
+
+    def _is_on_a_path(self, path: str, written: str) -> bool:
+        """Whether its folder is a likely include path; another submission's `util.h` is not."""
+        folder = path[: -len(os.path.normpath(written)) - 1]
+        return "/" in written or os.path.basename(folder) in ("include", "includes", "inc", "src", "lib", "headers")

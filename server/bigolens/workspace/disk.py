@@ -1,0 +1,176 @@
+"""Every question that resolution asks of the files, with its remembered answer.
+
+A result is current for as long as the answers to its questions stay the same.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from bigolens.languages import Refusal, language_of, read_source
+from bigolens.workspace import survey
+
+Question = tuple[str, ...]
+"""The name of a method of `Disk` that starts with `_answer_`, less that prefix, then its arguments."""
+_ABOUT_ONE_PATH = ("text", "file", "folder")
+_MOST_SEARCHED_FILES = 100_000
+
+
+def family_of(language: str | None) -> str:
+    """Languages of one family import each other."""
+    return "javascript" if language == "typescript" else language or ""
+
+
+def digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
+
+
+def is_current(dependencies: Mapping[str, str]) -> bool:
+    return Disk().is_current(dependencies)
+
+
+class Disk:
+    def __init__(self) -> None:
+        self.unsaved: dict[str, str] = {}
+        self._answers: dict[Question, str] = {}
+        self._listings: dict[str, dict[str, list[str]]] = {}
+        """For each root, its source files by base name."""
+        self._ignored_folders: set[str] = set()
+        self._heirs: dict[str, tuple[survey.Heir, ...]] = {}
+        self._heirs_by_base: dict[tuple[str, str], dict[str, list[tuple[str, str]]]] = {}
+        self._functions: dict[str, str] = {}
+
+    def ask(self, question: Question) -> str:
+        if (answer := self._answers.get(question)) is None:
+            answer = self._answers[question] = getattr(self, f"_answer_{question[0]}")(*question[1:])
+        return answer
+
+    def record(self, questions: set[Question]) -> dict[str, str]:
+        """The questions and their answers as plain text, for `is_current`."""
+        return {"\0".join(question): self.ask(question) for question in sorted(questions)}
+
+    def is_current(self, dependencies: Mapping[str, str]) -> bool:
+        return all(self.ask(tuple(key.split("\0"))) == answer for key, answer in dependencies.items())
+
+    def read(self, path: str) -> str:
+        text = self.unsaved[path] if path in self.unsaved else read_source(path)
+        self._answers["text", path] = digest(text)
+        return text
+
+    def refresh(self, path: str) -> set[Question]:
+        """Looks at a file or folder again, and gives the questions whose answers changed."""
+        doubtful: set[Question] = {("text", path), ("file", path)}
+        doubtful.update(("folder", str(folder)) for folder in Path(path).parents)
+        surveyed = [path]
+        if language_of(path) is None:
+            inside = os.path.join(path, "")
+            doubtful.update(
+                it for it in self._answers if it[0] in _ABOUT_ONE_PATH and (it[1] + os.sep).startswith(inside)
+            )
+            surveyed = [known for known in self._heirs.keys() | self._functions.keys() if known.startswith(inside)]
+        if any([self._relist(path), *map(self._survey_again, surveyed)]):
+            self._heirs_by_base.clear()
+            doubtful.update(question for question in self._answers if question[0] not in _ABOUT_ONE_PATH)
+        before = {question: self._answers.pop(question) for question in doubtful if question in self._answers}
+        return {question for question, answer in before.items() if self.ask(question) != answer}
+
+    def _relist(self, path: str) -> bool:
+        """Lists a root again if `path` may have joined or left it."""
+        folder, name = os.path.split(path)
+        roots = [root for root in self._listings if Path(path).is_relative_to(root)]
+        for root in roots:
+            listed = self._listings[root]
+            if language_of(path):
+                is_listed, exists = path in listed.get(name, ()), bool(self._answer_file(path))
+                if is_listed == exists or (exists and folder in self._ignored_folders):
+                    return False
+                if is_listed:
+                    listed[name].remove(path)
+                    continue
+            elif name != ".gitignore" and os.path.isfile(path):
+                return False
+            else:
+                self._ignored_folders.clear()
+            del self._listings[root]
+            if language_of(path) and all(os.path.dirname(other) != folder for other in self._files(root)):
+                self._ignored_folders.add(folder)
+        return bool(roots)
+
+    def _survey_again(self, path: str) -> bool:
+        heirs, functions = self._heirs.pop(path, None), self._functions.pop(path, None)
+        heirs_changed = heirs is not None and heirs != self._heirs_in(path)
+        return heirs_changed | (functions is not None and functions != self._functions_in(path))
+
+    def _peek(self, path: str) -> str:
+        with suppress(Refusal):
+            return self.unsaved[path] if path in self.unsaved else read_source(path)
+        return ""
+
+    def _listing(self, root: str) -> dict[str, list[str]]:
+        if root not in self._listings:
+            from bigolens.settings import Settings
+            from bigolens.sources import source_files
+
+            found = zip(source_files(Path(root), Settings()), range(_MOST_SEARCHED_FILES), strict=False)
+            unsaved = (path for path in self.unsaved if Path(path).is_relative_to(root) and not os.path.exists(path))
+            listing = self._listings[root] = {}
+            for path in (*(path for path, _ in found), *unsaved):
+                listing.setdefault(os.path.basename(path), []).append(path)
+        return self._listings[root]
+
+    def _files(self, root: str, family: str | None = None) -> Iterator[str]:
+        for name, paths in self._listing(root).items():
+            if family is None or family_of(language_of(name)) == family:
+                yield from paths
+
+    def _heirs_in(self, path: str) -> tuple[survey.Heir, ...]:
+        if path not in self._heirs:
+            self._heirs[path] = survey.heirs_in(self._peek(path), family_of(language_of(path)))
+        return self._heirs[path]
+
+    def _functions_in(self, path: str) -> str:
+        if path not in self._functions:
+            self._functions[path] = survey.functions_in(self._peek(path), family_of(language_of(path)))
+        return self._functions[path]
+
+    def _answer_text(self, path: str) -> str:
+        return digest(self._peek(path))
+
+    def _answer_file(self, path: str) -> str:
+        return "yes" if path in self.unsaved or os.path.isfile(path) else ""
+
+    def _answer_folder(self, path: str) -> str:
+        inside = os.path.join(path, "")
+        return "yes" if os.path.isdir(path) or any(unsaved.startswith(inside) for unsaved in self.unsaved) else ""
+
+    def _answer_ending(self, root: str, ending: str) -> str:
+        """The files whose paths end so."""
+        candidates = self._listing(root).get(os.path.basename(ending), ())
+        return "\0".join(sorted(path for path in candidates if path.endswith(os.sep + ending)))
+
+    def _answer_defining(self, root: str, family: str, function: str) -> str:
+        """The files that may give a function of this name its body."""
+        return "\0".join(
+            sorted(path for path in self._files(root, family) if f" {function} " in self._functions_in(path))
+        )
+
+    def _answer_overriding(self, root: str, family: str, method: str, *bases: str) -> str:
+        """The files that may define `method` in a class derived, at any remove, from a class of one of these names."""
+        if (root, family) not in self._heirs_by_base:
+            index = self._heirs_by_base[root, family] = {}
+            for path in self._files(root, family):
+                for heir in self._heirs_in(path):
+                    for base in heir.bases:
+                        index.setdefault(base, []).append((path, heir.name))
+        names, seen, paths = list(bases), set(bases), set()
+        for name in names:
+            for path, heir_name in self._heirs_by_base[root, family].get(name, ()):
+                paths.add(path)
+                new = {heir_name, survey.stem_of(path) if family == "javascript" else heir_name} - seen
+                seen |= new
+                names += new
+        return "\0".join(sorted(path for path in paths if not method or f" {method} " in self._functions_in(path)))

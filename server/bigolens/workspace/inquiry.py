@@ -1,0 +1,123 @@
+"""One module's look-ups in other files: what the languages' resolvers have in common."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from bigolens import ir
+from bigolens.workspace.disk import Disk, Question
+
+_LONGEST_CHAIN = 100
+
+
+class Inquiry:
+    """Notes each question that it asks, and looks at nothing outside `root`."""
+
+    def __init__(self, disk: Disk, root: str, load: Callable[[str], ir.Module | None], asked: set[Question]) -> None:
+        self._disk, self._load, self._asked = disk, load, asked
+        self.root = root
+        self._inside = os.path.join(root, "")
+        self._following: set[tuple[ir.Module, str]] = set()
+        self._members: dict[tuple[ir.Module, str], ir.Definition | None] = {}
+        self._names: dict[tuple[ir.Module, str], ir.Definition | None] = {}
+
+    def resolve(self, module: ir.Module, name: str) -> ir.Definition | None:
+        """What a name that `module` does not define means there."""
+        raise NotImplementedError
+
+    def exported(self, module: ir.Module, name: str) -> ir.Definition | None:
+        """What `name` means to those who import `module`."""
+        return self.lookup(module, name)
+
+    def bodies(self, owner: ir.Class, name: str) -> list[ir.Function]:
+        return owner.methods.get(name, [])
+
+    def is_importable(self, owner: ir.Class) -> bool:
+        """False where no other file can derive from the class."""
+        return True
+
+    def lookup(self, module: ir.Module, name: str) -> ir.Definition | None:
+        if found := module.definitions.get(name):
+            return found
+        key = module, name
+        if key not in self._names:
+            found = self._guarded(self.resolve, module, name) or self._guarded(self._qualified, module, name)
+            if self._following:  # Inside an import cycle the answer may be partial.
+                return found
+            self._names[key] = found
+        return self._names[key]
+
+    def member(self, module: ir.Module, name: str) -> ir.Definition | None:
+        if (module, name) not in self._members:
+            self._members[module, name] = self.exported(module, name)
+        return self._members[module, name]
+
+    def _guarded(
+        self, resolve: Callable[[ir.Module, str], ir.Definition | None], module: ir.Module, name: str
+    ) -> ir.Definition | None:
+        if (module, name) in self._following or len(self._following) > _LONGEST_CHAIN:
+            return None
+        self._following.add((module, name))
+        try:
+            return resolve(module, name)
+        finally:
+            self._following.discard((module, name))
+
+    def _qualified(self, module: ir.Module, name: str) -> ir.Class | None:
+        """The class that was written `models.Order`."""
+        if name in module.imports or not ("." in name or name in module.type_qualifiers):
+            return None
+        first, *rest = (name if "." in name else f"{module.type_qualifiers[name]}.{name}").split(".")
+        found = self.lookup(module, first)
+        for part in rest:
+            found = self.exported(found, part) if isinstance(found, ir.Module) else self.inside(found, part)
+        return found if isinstance(found, ir.Class) else None
+
+    @staticmethod
+    def inside(owner: ir.Definition | None, name: str) -> ir.Definition | None:
+        """A class's own method, field or nested class."""
+        if not isinstance(owner, ir.Class):
+            return None
+        nested = (inner for inner in owner.module.classes if inner.outer is owner and inner.name == name)
+        return owner.methods.get(name) or owner.fields.get(name) or next(nested, None)
+
+    def ask(self, *question: str) -> str:
+        self._asked.add(question)
+        return self._disk.ask(question)
+
+    def is_file(self, path: str) -> bool:
+        return path.startswith(self._inside) and bool(self.ask("file", path))
+
+    def is_folder(self, path: str) -> bool:
+        return (path + os.sep).startswith(self._inside) and bool(self.ask("folder", path))
+
+    def search(self, kind: str, *terms: str) -> list[str]:
+        return [path for path in self.ask(kind, self.root, *terms).split("\0") if path]
+
+    def module(self, path: str) -> ir.Module | None:
+        if not self.is_file(path):
+            return None
+        self._asked.add(("text", path))
+        return self._load(path)
+
+    def text(self, path: str) -> str:
+        self._asked.add(("text", path))
+        return self._disk.read(path)
+
+    def folders_above(self, path: str) -> list[str]:
+        """From the file's own folder up to the root."""
+        folders = [os.path.dirname(path)]
+        while folders[-1].startswith(self._inside) and folders[-1] != self.root:
+            folders.append(os.path.dirname(folders[-1]))
+        return folders
+
+    @staticmethod
+    def nearest(paths: list[str], importer: str) -> str | None:
+        """The one path that shares the most folders with the importer's; None where that is a tie."""
+        shared = [len(os.path.commonpath([path, importer])) for path in paths]
+        return paths[shared.index(max(shared))] if shared and shared.count(max(shared)) == 1 else None
+
+
+def joined(*parts: str) -> str:
+    return os.path.normpath(os.path.join(*parts))

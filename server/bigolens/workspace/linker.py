@@ -1,0 +1,237 @@
+"""The workspace's modules: loading them, linking them, and dropping whatever a change makes stale."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from bigolens import ir
+from bigolens.languages import Document, Refusal, language_of, lower
+from bigolens.linking import Linker
+from bigolens.workspace.cpp import CppInquiry
+from bigolens.workspace.disk import Disk, Question, family_of
+from bigolens.workspace.inquiry import Inquiry
+from bigolens.workspace.java import JavaInquiry
+from bigolens.workspace.javascript import JavaScriptInquiry
+from bigolens.workspace.python import PythonInquiry
+from bigolens.workspace.survey import stem_of
+
+_INQUIRIES = {"python": PythonInquiry, "java": JavaInquiry, "javascript": JavaScriptInquiry, "cpp": CppInquiry}
+MOST_IDLE_BYTES = 3_000_000
+"""How much source that no open file needs stays loaded."""
+MOST_OVERRIDING_FILES = 40
+
+
+class Workspace(Linker):
+    def __init__(self, roots: list[Path], on_stale: Callable[[ir.Function | ir.Module], None]) -> None:
+        self._roots = sorted((os.path.abspath(root) for root in roots), key=len)
+        self._on_stale = on_stale
+        self._disk = Disk()
+        self._modules: dict[str, ir.Module | Refusal] = {}
+        self._documents: dict[str, Document] = {}
+        self._languages: dict[str, str] = {}
+        self._inquiries: dict[str, Inquiry | None] = {}
+        self._asked: dict[str, set[Question]] = {}
+        """What each file's look-ups have asked. It outlives a change elsewhere, so `dependents` holds after one."""
+        self._disturbed: dict[str, set[str]] = {}
+        self._loaded_since_trim = 0
+
+    # Files
+
+    def load(self, path: str) -> ir.Module:
+        path = self._normal(path)
+        if path in self._modules and path not in self._disk.unsaved:
+            self._changed(path)
+        self._trim(path)
+        return self._loaded(path)
+
+    def update(self, path: str, text: str, language: str) -> ir.Module:
+        path = self._normal(path)
+        self._trim(path)
+        document = self._documents.get(path) if self._languages.get(path) == language else None
+        if document and self._disk.unsaved[path] == text:
+            return document.module
+        self._disk.unsaved[path], self._languages[path] = text, language
+        if document and (patched := document.edit(text)):
+            self._changed(path, is_patched=True)
+            self._on_stale(patched)
+        else:
+            self._changed(path)
+            self._unload([path])
+        return self._loaded(path)
+
+    def close(self, path: str) -> None:
+        path = self._normal(path)
+        if self._disk.unsaved.pop(path, None) is not None:
+            del self._languages[path]
+            self._changed(path)
+            self._unload([path])
+            self._disturbed.pop(path)
+
+    def changed_on_disk(self, path: str) -> set[str]:
+        """The open files whose results a created, changed or deleted file or folder affects."""
+        affected = self._users_of(self._changed(self._normal(path)))
+        del self._disturbed[self._normal(path)]
+        return affected & self._disk.unsaved.keys()
+
+    def dependents(self, path: str) -> set[str]:
+        """The other files whose results rest on this one, or on its absence."""
+        path = self._normal(path)
+        direct = self._askers({("text", path), ("file", path)}) | self._disturbed.get(path, set())
+        return self._users_of(direct) - {path}
+
+    def dependencies(self, path: str) -> dict[str, str]:
+        path = self._normal(path)
+        return self._disk.record(self._questions_behind([path]))
+
+    @staticmethod
+    def _normal(path: str) -> str:
+        """An editor's `untitled:1` is no path."""
+        return path if ":" in path and not os.path.isabs(path) and not os.path.exists(path) else os.path.abspath(path)
+
+    def _loaded(self, path: str) -> ir.Module:
+        if path not in self._modules:
+            try:
+                self._modules[path] = self._lower(path)
+            except Refusal as refusal:
+                self._disk.ask(("text", path))
+                self._modules[path] = refusal
+        if isinstance(found := self._modules[path], Refusal):
+            raise Refusal(*found.args)
+        return found
+
+    def _lower(self, path: str) -> ir.Module:
+        text = self._disk.read(path)
+        self._loaded_since_trim += len(text)
+        if path in self._languages:
+            self._documents[path] = Document(text, self._languages[path], path)
+            return self._documents[path].module
+        if (language := language_of(path)) is None:
+            raise Refusal("its suffix is not that of a supported language")
+        return lower(text, language, path)
+
+    def _dependency(self, path: str) -> ir.Module | None:
+        with suppress(Refusal):
+            return self._loaded(path)
+        return None
+
+    # Staleness
+
+    def _changed(self, path: str, is_patched: bool = False) -> set[str]:
+        """Drops what rested on the old state of `path`, and gives the files that asked about it."""
+        questions = self._disk.refresh(path) - ({("text", path)} if is_patched else set())
+        askers = self._disturbed[path] = self._askers(questions)
+        self._forget(askers)
+        self._unload([question[1] for question in questions if question[0] in ("text", "file")])
+        return askers
+
+    def _unload(self, paths: list[str]) -> None:
+        paths = [path for path in paths if path in self._modules]
+        self._forget(self._askers({("text", path) for path in paths}).union(paths))
+        for path in paths:
+            for table in (self._modules, self._documents, self._asked):
+                table.pop(path, None)
+
+    def _forget(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self._inquiries.pop(path, None)
+            if isinstance(module := self._modules.get(path), ir.Module):
+                self._on_stale(module)
+
+    def _askers(self, questions: set[Question]) -> set[str]:
+        return {path for path, asked in self._asked.items() if not asked.isdisjoint(questions)} if questions else set()
+
+    def _users_of(self, paths: set[str]) -> set[str]:
+        """These files, and those that read them at any remove."""
+        users, new = set(paths), paths
+        while new := self._askers({("text", path) for path in new}) - users:
+            users |= new
+        return users
+
+    def _questions_behind(self, paths: Iterable[str]) -> set[Question]:
+        questions: set[Question] = {("text", path) for path in paths}
+        pending = list(questions)
+        for kind, path, *_ in pending:
+            if kind == "text" and path in self._asked:
+                pending += self._asked[path] - questions
+                questions |= self._asked[path]
+        return questions
+
+    def _trim(self, wanted: str) -> None:
+        """Only between analyses, which hold on to modules. The least imported go first."""
+        if self._loaded_since_trim < MOST_IDLE_BYTES // 4:
+            return
+        self._loaded_since_trim = 0
+        needed = self._questions_behind([wanted, *self._disk.unsaved])
+        idle = [path for path in self._modules if ("text", path) not in needed]
+        idle.sort(key=lambda path: -len(self._askers({("text", path)})))
+        kept = 0
+        for position, path in enumerate(idle):
+            kept += len(module.source) if isinstance(module := self._modules[path], ir.Module) else 0
+            if kept > MOST_IDLE_BYTES * 3 // 4:
+                self._unload(idle[position:])
+                return
+
+    # Look-ups
+
+    def _inquiry(self, module: ir.Module) -> Inquiry | None:
+        """None for a module outside the workspace, which stands alone."""
+        path = module.path
+        if self._modules.get(path) is not module:
+            return None
+        if path not in self._inquiries:
+            root = next((root for root in self._roots if path.startswith(os.path.join(root, ""))), None)
+            asked, kind = self._asked.setdefault(path, set()), _INQUIRIES[family_of(module.language)]
+            self._inquiries[path] = kind(self._disk, root, self._dependency, asked) if root else None
+        return self._inquiries[path]
+
+    def lookup(self, module: ir.Module, name: str) -> ir.Definition | None:
+        inquiry = self._inquiry(module)
+        return inquiry.lookup(module, name) if inquiry else super().lookup(module, name)
+
+    def member(self, importer: ir.Module, module: ir.Module, name: str) -> ir.Definition | None:
+        if inquiry := self._inquiry(importer):
+            return inquiry.member(importer if importer.language == "cpp" else module, name)
+        return super().member(importer, module, name)
+
+    def methods(self, owner: ir.Class, name: str) -> list[ir.Function]:
+        inquiry = self._inquiry(owner.module) if name in owner.methods else None
+        return inquiry.bodies(owner, name) if inquiry else super().methods(owner, name)
+
+    def subclasses(self, base: ir.Class) -> list[ir.Class]:
+        return [heir for heir in self._candidates(base, "") or base.module.classes if base in self._bases(heir)]
+
+    def overriding(self, base: ir.Class, name: str) -> list[ir.Class] | None:
+        """The classes derived from `base`, at any remove, that define `name`; None where they are too many to read."""
+        if base.is_partial:
+            base = next(iter(self._bases(base)), base)
+        if (candidates := self._candidates(base, name)) is None:
+            return None
+        return [
+            heir for heir in candidates if name in heir.methods and not heir.is_partial and self._derives(heir, base)
+        ]
+
+    def _candidates(self, base: ir.Class, method: str) -> list[ir.Class] | None:
+        module, inquiry = base.module, self._inquiry(base.module)
+        if inquiry is None or not inquiry.is_importable(base):
+            return module.classes
+        family = family_of(module.language)
+        names = {heir.name for heir in module.classes if heir is base or self._derives(heir, base)}
+        if family == "javascript":
+            names.add(stem_of(module.path))
+        paths = [path for path in inquiry.search("overriding", family, method, *sorted(names)) if path != module.path]
+        if len(paths) > MOST_OVERRIDING_FILES:
+            return None
+        return [heir for other in (module, *map(inquiry.module, paths)) if other for heir in other.classes]
+
+    def _bases(self, heir: ir.Class) -> list[ir.Class]:
+        found = (self.lookup(heir.module, written.name) for written in heir.bases)
+        return [base for base in found if isinstance(base, ir.Class) and base is not heir]
+
+    def _derives(self, heir: ir.Class, base: ir.Class) -> bool:
+        lineage = self._bases(heir)
+        for ancestor in lineage:
+            lineage += [parent for parent in self._bases(ancestor) if parent not in lineage]
+        return base in lineage and heir is not base
