@@ -83,8 +83,8 @@ def test_cached_results_follow_dependencies(project):
     def growth():
         cached = project.analyze("caller.py")
         assert cached.out == project.analyze("caller.py", "--no-cache").out
-        time = cached.functions["report"]["time"]
-        return time["basis"] == "derived" and time["growth"]
+        function = cached.functions["report"]
+        return not function["unknown_calls"] and function["time"]["growth"]
 
     project.write("caller.py", CALLER)
     assert not growth()

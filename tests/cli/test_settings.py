@@ -68,7 +68,7 @@ def test_wrong_settings_are_named_with_their_file(project, text, named):
 
 def test_declared_costs_reach_the_analysis(project):
     project.write("a.py", "import geo\n\ndef f(points):\n    for p in points:\n        geo.nearest(points, p)\n")
-    assert project.analyze().functions["f"]["time"]["basis"] == "estimated"
+    assert project.analyze().functions["f"]["unknown_calls"] == 1
     project.write("bigolens.toml", '[costs]\n"geo.nearest" = "log n"')
     time = project.analyze().functions["f"]["time"]
     assert (time["growth"], time["basis"]) == ("n log n", "derived")

@@ -5,8 +5,10 @@ import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from filecmp import cmp
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import msgspec
 
@@ -21,6 +23,13 @@ from bigolens.languages import language_of
 from bigolens.report import Complexity, FileReport, Finding, FunctionReport
 
 _CONFIGURATION = (".json", ".toml", ".cfg", ".xml", "CMakeLists.txt")
+
+
+class _Identity(NamedTuple):
+    content: tuple[str, str]
+    """A finding's rule and its code."""
+    path: str
+    function: str
 
 
 class Revision:
@@ -49,7 +58,8 @@ class Revision:
             old = [
                 former
                 for target, report, former in pairs
-                if os.path.isfile(former.path) and not (_is_trivial(report) and _is_same(target.path, former.path))
+                if os.path.isfile(former.path)
+                and not (_is_trivial(report) and cmp(target.path, former.path, shallow=False))
             ] + [each for each in gone if os.path.isfile(each.path)]
             before = dict(zip((each.path for each in old), runner.run(old, is_cached=False), strict=True))
             _drop_known_findings(pairs, before)
@@ -143,11 +153,9 @@ class Revision:
 
 def _is_trivial(report: FileReport) -> bool:
     functions = (report.program, *report.functions) if report.program else ()
-    return all(each.time.growth == each.space.growth == "1" and not each.findings for each in functions)
-
-
-def _is_same(path: str, other: str) -> bool:
-    return source_lines(path) == source_lines(other)
+    return bool(functions) and all(
+        each.time.growth == each.space.growth == "1" and not each.findings for each in functions
+    )
 
 
 def _is_worse(new: Complexity, old: Complexity) -> bool:
@@ -158,31 +166,29 @@ def _is_worse(new: Complexity, old: Complexity) -> bool:
 
 
 def _drop_known_findings(pairs: list[tuple[Target, FileReport, Target]], before: dict[str, FileReport]) -> None:
-    """A finding is known by its rule and its code: first in the same function, then wherever that code has moved."""
-
-    def identities(
-        path: str, home: str, report: FileReport
-    ) -> Iterator[tuple[FunctionReport, Finding, tuple[str, ...]]]:
-        for function, finding in findings_of(report):
-            line, column, end_line, end_column = finding.span
-            text = (
-                "".join(source_lines(path)[line - 1 : end_line - 1])
-                + "".join(source_lines(path)[end_line - 1 : end_line])[:end_column]
-            )
-            code = "".join(text[column:].split())
-            detail = finding.message if finding.rule in (rules.BROKEN, rules.UNCERTAIN) else ""
-            yield function, finding, (finding.rule, code, detail, home, function.qualified_name)
-
-    known = Counter(identity for path, report in before.items() for *_, identity in identities(path, path, report))
-    new = [each for target, report, former in pairs for each in identities(target.path, former.path, report)]
-    for length in (5, 3):
-        left: Counter[tuple[str, ...]] = Counter()
-        for identity in known.elements():
-            left[identity[:length]] += 1
-        known, candidates, new = left, new, []
-        for function, finding, identity in candidates:
-            if known[identity[:length]] > 0:
-                known[identity[:length]] -= 1
+    """An old finding is looked for in the same function first, then wherever its code may have moved."""
+    known = Counter(identity for path, report in before.items() for *_, identity in _identified(report, path, path))
+    unmatched = []
+    for target, report, former in pairs:
+        for function, finding, identity in _identified(report, target.path, former.path):
+            if known[identity]:
+                known[identity] -= 1
                 function.findings.remove(finding)
             else:
-                new.append((function, finding, identity))
+                unmatched.append((function, finding, identity.content))
+    moved = Counter(identity.content for identity in known.elements())
+    for function, finding, content in unmatched:
+        if moved[content]:
+            moved[content] -= 1
+            function.findings.remove(finding)
+
+
+def _identified(report: FileReport, path: str, former_path: str) -> Iterator[tuple[FunctionReport, Finding, _Identity]]:
+    findings = findings_of(report)
+    lines = source_lines(path) if findings else []
+    for function, finding in findings:
+        line, column, end_line, end_column = finding.span
+        text = "".join(lines[line - 1 : end_line - 1]) + "".join(lines[end_line - 1 : end_line])[:end_column]
+        # A constraint's finding points at a name; only its message tells it from another.
+        code = finding.message if finding.rule in (rules.BROKEN, rules.UNCERTAIN) else "".join(text[column:].split())
+        yield function, finding, _Identity((finding.rule, code), former_path, function.qualified_name)

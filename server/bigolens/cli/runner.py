@@ -9,7 +9,6 @@ from argparse import Namespace
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
-from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -21,7 +20,7 @@ from bigolens.inference.client import ModelClient
 from bigolens.languages.limits import Refusal
 from bigolens.languages.sources import read_bytes
 from bigolens.report import FileReport
-from bigolens.workspace import is_current
+from bigolens.workspace import Disk
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -52,7 +51,7 @@ class Runner:
         self._model_for = model_for
         self._cache = None if options.no_cache else Cache(complain)
         self._model = None if model_for == "none" else ModelClient(options.model, options.device, self._cache, complain)
-        self._is_current = cache(lambda name, digest: is_current({name: digest}))
+        self._disk = Disk()
 
     def close(self) -> None:
         if self._model:
@@ -109,7 +108,7 @@ class Runner:
             found = _ENTRY.decode(stored)
         except msgspec.DecodeError:
             return None
-        return found if all(self._is_current(*each) for each in found.dependencies.items()) else None
+        return found if self._disk.is_current(found.dependencies) else None
 
     def _fresh(self, targets: list[Target]) -> Iterator[tuple[Target, _Entry, bool]]:
         """The model works on one batch while the workers go on with the next."""

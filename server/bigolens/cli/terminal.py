@@ -4,7 +4,6 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 
 from bigolens import languages, wording
 from bigolens.report import FileReport, Finding, FunctionReport, Note
@@ -27,7 +26,6 @@ def findings_of(report: FileReport) -> list[tuple[FunctionReport, Finding]]:
     return sorted(((each, finding) for each in holders for finding in each.findings), key=lambda pair: pair[1].span)
 
 
-@lru_cache(maxsize=4)
 def source_lines(path: str) -> list[str]:
     try:
         return re.split(r"\r\n?|\n", languages.read_source(path))
@@ -70,10 +68,12 @@ def check_lines(reports: list[FileReport]) -> Iterator[str]:
         if report.error:
             counts["file not analysed"] += 1
             yield f"{report.path}: error: {report.error}"
-        for _, finding in findings_of(report):
+        findings = findings_of(report)
+        lines = source_lines(report.path) if findings else []
+        for _, finding in findings:
             counts["warning" if finding.severity == "warning" else "note"] += 1
             yield _finding(report, finding)
-            yield from _excerpt(report.path, finding)
+            yield from _excerpt(lines, finding)
             yield from (f"      = {_note(note)}" for note in finding.related)
             yield from (f"      = quick fix: {fix.title}" for fix in finding.fixes)
             yield ""
@@ -94,9 +94,9 @@ def _note(note: Note) -> str:
     return f"{f'{note.path}:' if note.path else 'line '}{note.span.line}: {note.text}"
 
 
-def _excerpt(path: str, finding: Finding) -> Iterator[str]:
+def _excerpt(lines: list[str], finding: Finding) -> Iterator[str]:
     line, column, end_line, end_column = finding.span
-    if finding.span[:2] == finding.span[2:] or line > len(lines := source_lines(path)):
+    if finding.span[:2] == finding.span[2:] or line > len(lines):
         return
     start = 0 if column < _WIDEST_EXCERPT // 2 else column - _WIDEST_EXCERPT // 4
     text = lines[line - 1][start : start + _WIDEST_EXCERPT].rstrip()

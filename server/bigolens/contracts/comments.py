@@ -63,6 +63,11 @@ class Comments:
             last -= 1
         return last if last >= 0 else None
 
+    def start_of(self, index: int) -> int:
+        """A place on the function's first line, counting its decorators."""
+        function = self.module.functions[index]
+        return min([function.start, *(decorator.start for decorator in function.decorators)])
+
     def _head_end(self, index: int) -> int:
         """Taking parameters apart is lowered to statements that lie in the signature."""
         function = self.module.functions[index]
@@ -73,7 +78,9 @@ class Comments:
         following = bisect_left(functions, block.end, key=lambda function: function.start)
         if following == len(functions) or self.before(block.start).strip():
             return None
-        start = functions[following].start
+        start = self.start_of(following)
+        if start < block.start:  # between a decorator and the function
+            return following
         gap = _ONE_BREAK.match(self._source, block.end, start)
         assert gap
         # Blank lines may follow a block comment, unless it heads the file.

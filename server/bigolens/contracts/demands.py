@@ -8,6 +8,8 @@ from bigolens.contracts.verdicts import Demand, Use
 from bigolens.cost.summary import Summary
 from bigolens.settings import Constraint, algorithm_name
 
+_SORTS = {"sorted", "toSorted", "parallelSort", "stable_sort", "partial_sort", "qsort", "argsort", "sort_values"}
+"""What `sort` stands for, besides itself."""
 _Reached = dict[ir.Function, Analysis]
 
 
@@ -73,7 +75,7 @@ def _reached(analysis: Analysis, roots: list[ir.Function], analysis_of: Callable
 
 
 def _uses(forbidden: str, function: ir.Function, home: Analysis, checked: Analysis) -> Iterator[Use]:
-    """A name matches itself, its last parts (`sort`), its members (`heapq`) and the abstract operation so named."""
+    """A name matches itself, its last parts (`sort`) and its members (`heapq`)."""
     wanted = "." + forbidden.removesuffix("()").removeprefix("std::").replace("::", ".") + "."
     holder = function
     while not (summary := _summary(holder, home)):
@@ -91,9 +93,8 @@ def _uses(forbidden: str, function: ir.Function, home: Analysis, checked: Analys
         if was_covered or node in summary.callees:
             continue
         name = _dotted(named, function)
-        operation = summary.operations.get(node, ("",))[0] if isinstance(node, ir.Call) else ""
-        if wanted in f".{name}." or wanted == f".{operation}.":
-            may_be_own = not operation and any(
+        if wanted in f".{name}." or (wanted == ".sort." and name.rpartition(".")[2] in _SORTS):
+            may_be_own = node not in summary.operations and any(
                 name.endswith(f".{each.name}") or name == each.name for each in home.module.functions
             )
             is_certain = isinstance(node, ir.Call | ir.New) and not may_be_own

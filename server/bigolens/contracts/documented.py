@@ -176,7 +176,6 @@ def _update(analysis: Analysis, stated: _Stated, complexity: Complexity) -> Edit
 def _place_for_statement(comments: Comments, index: int) -> tuple[int, str] | None:
     """The start of a line in the function's documentation, or else above it, and how a line there begins."""
     module = comments.module
-    function = module.functions[index]
     for block in (block for block in comments.blocks if comments.described(block) == index):
         text = module.source[block.start : block.end]
         if tag_or_end := re.search(rb"(?<=[\r\n])([ \t]*)\*(?: @|/)", text) if text.startswith(b"/**") else None:
@@ -184,8 +183,8 @@ def _place_for_statement(comments: Comments, index: int) -> tuple[int, str] | No
         # After a doctest, the line would count as expected output.
         if (closing := re.search(rb"""(?<=[\r\n])([ \t]*)(?:\"\"\"|''')$""", text)) and b">>>" not in text:
             return block.start + closing.start(), closing[1].decode()
-    lead = comments.before(function.start)
-    start = function.start - len(lead)
+    lead = comments.before(comments.start_of(index))
+    start = comments.start_of(index) - len(lead)
     shares_line = re.search(rb"[;{}]|\*/", lead) or (start > 0 and module.source[start - 1] not in b"\r\n")
     indent = lead[: len(lead) - len(lead.lstrip())].decode()
     return None if shares_line else (start, indent + ("# " if module.language == "python" else "// "))

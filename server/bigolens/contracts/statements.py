@@ -25,7 +25,9 @@ _SPACE = re.compile(r"\b(?:space|memory|sc)\b")
 _TRAILING_LABEL = re.compile(r"[\s`*$]*(?:(?:extra|additional|auxiliary) )?(time|space|memory)\b(?![\w ]*[:=])", re.I)
 _NOT_WORST = re.compile(r"\b(?:best|average|avg|expected|amorti[sz]ed|typical\w*|usually|per|each|if|when|for)\b", re.I)
 _CLAUSE_END = re.compile(r"[,;|]|\.\s|\bwhere\b")
-_IN_WORDS = re.compile(r"\b(?:constant|logarithmic|linear|linearithmic|quadratic|cubic|exponential)(?=\.?\s*$)", re.I)
+_IN_WORDS = re.compile(
+    r"\b(?:constant|logarithmic|linear|linearithmic|quadratic|cubic|exponential)(?=\.?[\s\x22'*/]*$)", re.I
+)
 
 
 class Statement(NamedTuple):
