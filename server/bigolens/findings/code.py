@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 
 from bigolens import ir
 from bigolens.cost.state import excerpt
+from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
 from bigolens.library import OPERATIONS, library_for
 
@@ -16,12 +17,35 @@ _READS = frozenset(("each", "truth", "compared", "spread", "slice", "concat", "a
 
 
 class Code:
-    def __init__(self, summary: Summary) -> None:
+    def __init__(self, summary: Summary, store: Summaries, known: dict[ir.Function, Code]) -> None:
+        self.store = store
+        self._known = known
         self.summary = summary
         self.function = summary.function
         self.module = summary.function.module
         self.language = "javascript" if self.module.language == "typescript" else self.module.language
         self.library = library_for(self.module.language)
+
+    def other(self, function: ir.Function) -> Code:
+        """The code of a helper, or of the named function around a callback."""
+        while not function.name and function.outer is not None:
+            function = function.outer
+        if function not in self._known:
+            self._known[function] = Code(self.store.summary(function), self.store, self._known)
+        return self._known[function]
+
+    @cached_property
+    def self_calls(self) -> list[ir.Call]:
+        return [
+            one for one in self.nodes if isinstance(one, ir.Call) and self.summary.callees.get(one) is self.function
+        ]
+
+    @cached_property
+    def _places(self) -> dict[str, list[ir.Node]]:
+        places: dict[str, list[ir.Node]] = {}
+        for node in self.nodes:
+            places.setdefault(path_of(node), []).append(node)
+        return places | {"": []}
 
     @cached_property
     def nodes(self) -> list[ir.Node]:
@@ -71,10 +95,9 @@ class Code:
         builds = [at for at, one in enumerate(chain) if isinstance(one, ir.Build)]
         return next(one for one in chain[builds[-1] if builds else 0 :] if self.block_of(one) is not None)
 
-    def mentions(self, place: ir.Node, nodes: Iterable[ir.Node] | None = None) -> list[ir.Node]:
+    def mentions(self, place: ir.Node, among: Container[ir.Node] | None = None) -> list[ir.Node]:
         """Where a variable or field is named."""
-        wanted = path_of(place)
-        return [node for node in (self.nodes if nodes is None else nodes) if wanted and path_of(node) == wanted]
+        return [node for node in self._places.get(path_of(place), ()) if among is None or node in among]
 
     def definitions(self, place: ir.Node) -> list[ir.Node]:
         """The assignments and loops that bind a variable."""
@@ -144,24 +167,6 @@ class Code:
             return user is not None and self.only_reads(user)
         return operation.effect in ("", "prints")
 
-    def leaves_loop(self, node: ir.Node, loop: ir.Node) -> bool:
-        """Whether the loop ends once this node has run."""
-        chain = [node, *self.ancestors(node, loop)]
-        if not isinstance(loop, ir.Loop | ir.ForEach):
-            return any(isinstance(one, ir.Return) and one.raises for one in chain)
-        for at, one in enumerate(chain):
-            around = chain[at + 1 :]
-            if any(isinstance(outer, ir.Lambda | ir.Build) for outer in around):
-                continue
-            block = self.block_of(one) or [one]
-            is_nested = any(isinstance(outer, ir.Loop | ir.ForEach) for outer in around)
-            match block[-1]:
-                case ir.Return() if around or one is block[-1]:
-                    return True
-                case ir.Jump(breaks=True) if around and not is_nested:
-                    return True
-        return False
-
 
 def inside(*nodes: ir.Node) -> list[ir.Node]:
     return list(ir.walk(nodes, into_functions=True))
@@ -172,7 +177,7 @@ def holds(outer: ir.Node | ir.Function, inner: ir.Node | ir.Function) -> bool:
 
 
 def path_of(node: ir.Node | None) -> str:
-    """`name` or `name.field`, with a bare field and the receiver's alike; empty for any other expression."""
+    """`name` or `name.field`; empty for any other expression."""
     if isinstance(node, ir.Attr) and (owner := path_of(node.owner)):
         return f"{owner}.{node.name}"
     return node.id if isinstance(node, ir.Name) else ""

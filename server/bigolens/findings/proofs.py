@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.cost.syntax import last_name
-from bigolens.findings.code import Code, inside, method_call
+from bigolens.findings.code import Code, method_call
 from bigolens.library import OPERATIONS
 
 _TEXT, _NUMBER = ir.Type("str"), ir.Type("int")
@@ -117,7 +117,10 @@ def is_private(code: Code, node: ir.Node) -> bool:
 
 
 def changes(code: Code, node: ir.Node) -> bool:
-    use = code.use(node)
+    """Whether this use of a collection changes it."""
+    use, user = code.use(node), code.consumer(node)
+    if use in ("begin", "end") and user is not None:
+        return changes(code, user)
     return use in OPERATIONS and OPERATIONS[use].effect not in ("", "prints")
 
 
@@ -137,4 +140,61 @@ def is_contained(code: Code, nodes: list[ir.Node]) -> bool:
                 return False
             case ir.Assign(target=ir.Name() | ir.Attr() as target) if not code.is_local(target):
                 return False
-    return not any("await" in code.text(node) for node in nodes[:1] + inside(*nodes[:0]))
+    return "await" not in code.text(nodes[0])
+
+
+def is_pure(code: Code) -> bool:
+    """Whether calling a function again with the same arguments evidently does nothing new."""
+    summary = code.summary
+    if summary.prints or summary.reads_input or summary.growths or code.function.is_generator:
+        return False
+    for node in code.nodes:
+        match node:
+            case ir.Call() if not code.operation(node) and node not in summary.callees and code.block_of(node):
+                return False
+            case ir.Assign(target=ir.Name() | ir.Attr() as target) if not code.is_local(target):
+                return False
+            case ir.Name() | ir.Attr() | ir.Index() if changes(code, node) and not own_collection(code, node):
+                return False
+            case ir.Call() | ir.Attr() if last_name(node) in ("random", "now", "time"):
+                return False
+    return True
+
+
+def runs_at_once(code: Code, nodes: list[ir.Node]) -> bool:
+    """Whether everything in a statement has run when it ends: it leaves no closure or lazy sequence behind."""
+    for node in nodes:
+        if isinstance(node, ir.Lambda) or (isinstance(node, ir.Build) and node.kind == "iterator"):
+            user: ir.Node | None = node if isinstance(node, ir.Build) else code.consumer(node)
+            if isinstance(node, ir.Lambda) and node.function not in code.summary.callees.values():
+                return False
+            while user is not None and _is_lazy(code, user):
+                user = code.consumer(user)
+            if not isinstance(user, ir.ForEach) and not code.operation(user):
+                return False
+    return True
+
+
+def _is_lazy(code: Code, node: ir.Node) -> bool:
+    lazy = (
+        "map",
+        "flat_map",
+        "filter_lazily",
+        "iterate",
+        "enumerate",
+        "zip",
+        "sort_lazily",
+        "distinct",
+        "iterate_first",
+    )
+    return isinstance(node, ir.Build) or (code.library.maps_lazily and code.operation(node) in lazy)
+
+
+def may_be_null(code: Code, node: ir.Node) -> bool:
+    """Whether the function allows for a variable's being null."""
+    if code.language == "cpp" or own_collection(code, node):
+        return False
+    param = code.parameter(node)
+    written = code.module.text(param.start, param.end) if param else ""
+    is_optional = any(word in written for word in ("None", "Optional", "Nullable"))
+    return is_optional or any(code.use(one) in ("truth", "compared") for one in code.mentions(node))

@@ -35,6 +35,8 @@ class Waste(NamedTuple):
     after: Bound | None
     repair: Callable[[], Repair | None] | None = None
     is_own: bool = False
+    counts_logs: bool = False
+    """Whether taking a logarithm off the loop's growth is worth a warning."""
 
 
 class Rule(NamedTuple):

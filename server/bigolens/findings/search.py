@@ -50,10 +50,28 @@ class _Search:
         self.store = analysis.store
         self.positions = analysis.positions
         self.module = analysis.module
+        self.helpers: dict[ir.Function, Code] = {}
 
     def findings(self, summary: Summary) -> list[Finding]:
-        if not summary.charges or summary.function.has_syntax_error:
+        if summary.function.has_syntax_error:
             return []
+        findings = self._own_findings(summary) if summary.charges else []
+        for callback in self._unrun_callbacks(summary) if summary.unknown_calls else ():
+            findings += self.findings(self.store.summary(callback))
+        return findings
+
+    def _unrun_callbacks(self, summary: Summary) -> Iterator[ir.Function]:
+        """A callback that goes to an unknown function is no part of this one's cost, but it runs at some time."""
+        ran, pending = set(summary.callees.values()), [summary.function]
+        while pending:
+            for node in ir.walk(pending.pop().body):
+                if isinstance(node, ir.Lambda) and not node.function.name:
+                    if node.function in ran:
+                        pending.append(node.function)
+                    elif _may_repeat(node.function):
+                        yield node.function
+
+    def _own_findings(self, summary: Summary) -> list[Finding]:
         found = list(self._waste(summary))
         worthwhile: list[Found] = []
         for one in sorted(found, key=lambda one: (one.node.start, -one.node.end)):
@@ -61,21 +79,16 @@ class _Search:
                 worthwhile.append(one)
         return [self._finding(one) for one in worthwhile]
 
-    def _code_of(self, function: ir.Function) -> Code:
-        while not function.name and function.outer is not None:
-            function = function.outer
-        return Code(self.store.summary(function))
-
     def _waste(self, summary: Summary) -> Iterator[Found]:
-        code = Code(summary)
+        code = Code(summary, self.store, self.helpers)
         for charge in summary.charges:
             depth = repeating_loop(charge, summary.function)
             if depth is None:
                 continue
-            site = Site(code, charge, depth, self._code_of)
+            site = Site(code, charge, depth)
             for rule in _rules_for(site.work.rule):
                 if (waste := rule.detect(site)) is not None:
-                    if site.loop is site.work or not code.leaves_loop(site.anchor, site.loop.node):
+                    if site.loop is site.work or not site.runs_once:
                         yield Found(rule, site, waste)
                     break
 
@@ -94,6 +107,10 @@ class _Search:
             edits = [Edit(span(start, end), text) for start, end, text in sorted(repair.changes, key=lambda c: c[:2])]
             finding.fixes.append(Fix(repair.title, edits))
         return finding
+
+
+def _may_repeat(function: ir.Function) -> bool:
+    return any(isinstance(node, ir.Loop | ir.ForEach | ir.Lambda) for node in ir.walk(function.body))
 
 
 @cache
@@ -119,7 +136,12 @@ def _lowers_growth(found: Found, others: list[Found]) -> bool:
         and not any(other.removes(charge) for other in others)
     ]
     whole = total(left)
-    return after is None or not (now <= whole or _without_elements(whole).growth >= now.growth > (False, 1, 9))
+    if after is None:
+        return True
+    needed, wasted = _without_elements(whole).growth, now.growth
+    if not found.waste.counts_logs:
+        needed, wasted = needed._replace(logs=0), wasted._replace(logs=0)
+    return not now <= whole and needed < wasted
 
 
 def _without_elements(bound: Bound) -> Bound:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from functools import cached_property
+from itertools import pairwise
 
 from bigolens import ir
 from bigolens.cost.algebra import ONE, Bound
 from bigolens.cost.summary import Charge, Operand, Step
-from bigolens.cost.syntax import assigned_in
-from bigolens.findings.code import Code, free_names, holds, inside, method_call
+from bigolens.cost.syntax import last_name
+from bigolens.findings.code import Code, holds, inside, method_call
+from bigolens.findings.variation import Variation
 
-_REPEATS_ITSELF = frozenset(("sum_lists", "contains_all", "remove_all", "overlapping"))
+_REPEATS_ITSELF = frozenset(("sum_lists", "contains_all", "remove_listed", "overlapping", "divide"))
 _REPEATING = ("loop", "amortised", "recursion")
 _NO_OPERAND = Operand(None, False, "")
 
@@ -40,14 +41,13 @@ def is_own(step: Step, function: ir.Function) -> bool:
 
 
 class Site:
-    def __init__(self, code: Code, charge: Charge, depth: int, code_of: Callable[[ir.Function], Code]) -> None:
+    def __init__(self, code: Code, charge: Charge, depth: int) -> None:
         self.code = code
         self.charge = charge
         self.depth = depth
         self.loop = charge.steps[depth]
         self.work = charge.steps[-1]
         self.operand = charge.operand or _NO_OPERAND
-        self.code_of = code_of
         self.is_recursion = self.loop.kind == "recursion"
 
     @property
@@ -57,7 +57,7 @@ class Site:
     @property
     def home(self) -> Code:
         """The function that does the work, which may be a helper."""
-        return self.code if self.is_own else self.code_of(self.work.function)
+        return self.code if self.is_own else self.code.other(self.work.function)
 
     @property
     def anchor(self) -> ir.Node:
@@ -86,39 +86,79 @@ class Site:
         return step.node in loops
 
     @cached_property
-    def body(self) -> list[ir.Node]:
-        """Every node that runs again on each pass."""
-        match self.loop.node:
-            case _ if self.is_recursion:
-                return self.code.nodes
-            case _ if not is_own(self.loop, self.code.function):
-                return [one for node in self.code.ancestors(self.anchor) if _is_lambda(node) for one in inside(node)]
-            case ir.ForEach(target=target, body=body):
-                return inside(target, *body)
-            case ir.Call(args=args, keywords=keywords):
-                return inside(*filter(_is_lambda, inside(*args, *(keywords or {}).values())))
-        return inside(self.loop.node)
+    def passes(self) -> Variation:
+        """What differs between passes, in this function."""
+        code, node = self.code, self.loop.node
+        if self.is_recursion:
+            outline = code.store.outline(code.function)
+            moving = {one.name for at, one in enumerate(code.function.params) if not outline.passes_on(at, one.name)}
+            return Variation(code, code.nodes, moving)
+        if not is_own(self.loop, code.function):
+            return Variation(code, inside(*filter(_is_lambda, code.ancestors(self.anchor))), set())
+        if isinstance(node, ir.Call):
+            return Variation(
+                code, inside(*filter(_is_lambda, inside(*node.args, *(node.keywords or {}).values()))), set()
+            )
+        once = set(inside(node.iterable)) if isinstance(node, ir.ForEach) else ()
+        return Variation(code, [one for one in inside(node) if one not in once], set())
 
     @cached_property
-    def varying(self) -> set[str]:
-        """The variables and fields that may hold something else on each pass."""
-        names = assigned_in([node for node in self.body if isinstance(node, ir.Assign | ir.ForEach)])
-        if isinstance(self.loop.node, ir.ForEach):
-            names |= free_names(self.loop.node.target)
-        for node in self.body:
-            if isinstance(node, ir.Lambda):
-                names |= node.function.locals
-        for position, param in enumerate(self.code.function.params if self.is_recursion else ()):
-            calls = [node for node, callee in self.code.summary.callees.items() if callee is self.code.function]
-            passed = [call.args[position : position + 1] for call in calls if isinstance(call, ir.Call)]
-            if not all(one and isinstance(one[0], ir.Name) and one[0].id == param.name for one in passed):
-                names.add(param.name)
-        return names
+    def at_home(self) -> Variation:
+        """What differs between passes, in the function that does the work."""
+        variation = self.passes
+        steps = () if self.is_own else self.charge.steps[self.depth :]
+        for step, following in pairwise(steps):
+            if step.kind == "call":
+                variation = variation.inside_call(step.node, self.code.other(following.function))
+        return variation
+
+    @property
+    def runs_once(self) -> bool:
+        """Whether the loop or recursion ends once the work is done."""
+        code, loop = self.code, self.loop.node
+        chain = [self.anchor, *code.ancestors(self.anchor, None if self.is_recursion else loop)]
+        for at, node in enumerate(chain):
+            around, block = chain[at + 1 :], code.block_of(node)
+            if isinstance(node, ir.Return) and node.raises:
+                return True
+            if not block or not around or any(isinstance(one, ir.Lambda | ir.Build) for one in around):
+                continue
+            if self.is_recursion:
+                is_base_case = not any(holds(one, call) for one in block for call in code.self_calls)
+                if is_base_case and isinstance(block[-1], ir.Return):
+                    return True
+            elif isinstance(loop, ir.Loop | ir.ForEach):
+                breaks = isinstance(block[-1], ir.Jump) and block[-1].breaks
+                is_nested = any(isinstance(one, ir.Loop | ir.ForEach) for one in around)
+                if isinstance(block[-1], ir.Return) or (breaks and not is_nested):
+                    return True
+        return False
+
+    def is_kept_short(self, collection: ir.Node) -> bool:
+        """Whether a test of the collection's length against a constant stands around its removals."""
+        code = self.home
+        for use in code.mentions(collection, self.at_home.body):
+            size = code.consumer(use)
+            match size and code.use(use) == "size" and code.parents.get(size):
+                case ir.Op(op="<" | "<=" | ">" | ">=" | "==", args=sides) as test:
+                    limits = [one.value if isinstance(one, ir.Const) else last_name(one) or "" for one in sides]
+                    is_limit = any(one.isupper() if isinstance(one, str) else (one or 0) > 1 for one in limits)
+                    if is_limit and code.parents.get(test) is not self.loop.node:
+                        return True
+        return False
 
     @property
     def collection(self) -> ir.Node | None:
         """The expression that the work is done on."""
         subject = self.work.subject
+        if isinstance(subject, ir.Spread):
+            return subject.value
+        if subject is None or (
+            subject is self.work.node and isinstance(subject, ir.Call) and self.loop.node is subject
+        ):
+            # The work is a method that is handed over as the loop's callback.
+            given = [*subject.args, *(subject.keywords or {}).values()] if isinstance(subject, ir.Call) else []
+            return next((one.owner for one in reversed(given) if isinstance(one, ir.Attr)), None)
         if (call := method_call(subject)) and self.home.operation(subject) == "begin":
             return call[0]
         return subject
@@ -139,11 +179,13 @@ class Site:
     def after(self, each: Bound = ONE, once: Bound = ONE) -> Bound:
         """The cost when a pass pays `each`, and `once` is paid whenever the collection is another."""
         loops = [step for step in self.charge.steps[: self.depth + 1] if step.kind in _REPEATING]
-        anew = [step for step in loops[:-1] if not self._is_among(step, self.operand.same_in)]
+        anew = [step for step in loops[:-1] if self.is_same and not self._is_among(step, self.operand.same_in)]
         return _product(loops) * each + _product(anew) * once
 
-    def is_in_loop(self, node: ir.Node) -> bool:
-        return self.is_recursion or holds(self.loop.node, node)
+    @property
+    def is_steady(self) -> bool:
+        """Whether every pass works on the same collection, or on one made from it in the same way."""
+        return self.is_same or (self.collection is not None and not self.at_home.varies(self.collection))
 
 
 def _product(steps: list[Step]) -> Bound:

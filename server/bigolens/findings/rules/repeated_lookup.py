@@ -5,15 +5,31 @@ from __future__ import annotations
 import re
 
 from bigolens import ir
+from bigolens.cost.algebra import of, total
 from bigolens.cost.syntax import last_name
 from bigolens.findings import editing, proofs
-from bigolens.findings.code import Code, holds, method_call
+from bigolens.findings.code import Code, holds, inside, method_call, path_of
 from bigolens.findings.rule import Change, Repair, Rule, Waste
-from bigolens.findings.sites import Site
+from bigolens.findings.sites import Site, is_own
 
 _DOCS = """
+`in`, `index`, `count`, `remove`, `contains`, `includes`, `indexOf` and `std::find` go through a list from its start.
+Inside a loop, a callback or a comparator they make it quadratic. So do Java's `removeAll`, `retainAll` and
+`containsAll` where they search a list.
+
+```python
+def unpaid(orders, payments):
+    paid = [payment.order_id for payment in payments]
+    return [order for order in orders if order.id not in paid]
+```
+
+Build a set or a map once. There is no warning for a list of constant size, for a search in text, or where the
+collection may be a set already.
+
+**Quick fix:** a set, for a test of membership. It is offered where nothing else can change the list meanwhile and the
+items hash as they compare: numbers, text and tuples of them, or any value in JavaScript. In Python without type
+annotations, a field called `id` or `…_id` is taken to be such a value.
 """
-_SEQUENCES = ("list", "array", "tuple", "deque", "linked", "heap", "iterator")
 _REMEDIES = {
     "contains": "Look in a set that is built once",
     "contains_value": "Keep a set of the values beside the map",
@@ -21,18 +37,119 @@ _REMEDIES = {
     "count": "Count all the items once, into a map",
     "remove": "Collect what is to go in a set, and filter once",
 }
+_CPP_NAMES = {"find": "contains", "count": "count", "remove": "remove", "erase": "remove"}
+_STEPS = {*_REMEDIES, "remove_at", "find_place", "find_index", "remove_if", "contains_all", "remove_listed"}
+_SEQUENCES = ("list", "array", "tuple", "deque", "linked", "heap", "iterator")
+_TEXT_NAMES = re.compile(
+    r"(\A|_|(?<=[a-z]))(text|str|string|line|content|source|src|code|body|html|message|msg|url|path|name|title|query"
+    r"|word|sentence|description|output|haystack|lower)\Z|\As\Z",
+    re.IGNORECASE,
+)
 
 
 def _detect(site: Site) -> Waste | None:
-    work = site.work
-    if not (site.is_direct and site.is_same) or site.operand.kind not in _SEQUENCES:
+    work, home = site.work, site.home
+    if work.rule in ("contains_all", "remove_listed"):
+        return _bulk(site)
+    search = _search(site)
+    if search is None or not (site.is_direct and site.is_steady and _is_scanned(site, search)):
         return None
-    problem = f"{site.home.quoted(work.node)} scans {site.label} {site.when}"
-    return Waste(work.node, problem, _REMEDIES[work.rule], site.after(once=work.factor), lambda: _use_set(site))
+    is_method = site.loop.node is work.node
+    problem = f"{home.quoted(work.node)} scans {site.label}" + (" for each item" if is_method else f" {site.when}")
+    # C++ erases what `remove` has moved to the end.
+    user = home.consumer(work.node)
+    node = user if user is not None and search == "remove" and home.operation(user) == "remove_at" else work.node
+    return Waste(node, problem, _REMEDIES[search], site.after(once=work.factor), lambda: _use_set(site))
+
+
+def _search(site: Site) -> str | None:
+    """Which of the searches for one value the work is."""
+    node, rule = site.work.node, site.work.rule
+    if rule in _REMEDIES:
+        is_resumed = rule == "index" and (call := method_call(node)) and len(call[2]) > 1 and node is not site.loop.node
+        return None if is_resumed else rule
+    if not isinstance(node, ir.Call):
+        return None
+    if site.home.language == "java" and rule == "remove_at":
+        key = proofs.type_of(site.home, node.args[0]) if node.args else None
+        is_item = (key is not None and key.name[0].isupper()) or (node.args and isinstance(node.args[0], ir.Call))
+        return "remove" if is_item and site.home.operation(node.args[0]) not in ("size", "index") else None
+    return _CPP_NAMES.get(last_name(node.callee) or "") if site.home.language == "cpp" and rule != "remove_at" else None
+
+
+def _is_scanned(site: Site, search: str) -> bool:
+    """Whether the collection is surely one that is searched item by item."""
+    kind, home, searched = site.operand.kind, site.home, site.collection
+    if search == "contains_value":
+        return True
+    if kind == "string" or (home.language != "cpp" and not site.operand.kind_is_certain and _may_be_text(site)):
+        return _seeks_character(site)
+    if (written := proofs.type_of(home, searched)) is not None and written.name in ("Collection", "Iterable"):
+        return proofs.own_collection(home, searched or site.work.node) is not None
+    if kind is None:
+        # Only sequences have these methods.
+        return home.language == "javascript" or (home.language == "python" and search in ("index", "count"))
+    return kind in _SEQUENCES and (kind != "iterator" or search == "contains")
+
+
+def _key(site: Site) -> ir.Node | None:
+    match site.work.node:
+        case ir.Op(args=[key, _]) | ir.Call(args=[*_, key]):
+            return key
+    return None
+
+
+def _may_be_text(site: Site) -> bool:
+    key = _key(site)
+    is_built = (isinstance(key, ir.Op) and key.op in ("format", "+")) or isinstance(key, ir.Const)
+    return is_built or _TEXT_NAMES.search(last_name(site.collection or site.work.node) or "") is not None
+
+
+def _seeks_character(site: Site) -> bool:
+    """A set can stand in for a search of one character, but not for a search of a word."""
+    home, key = site.home, _key(site)
+    definition = home.only_definition(key) if key is not None else None
+    match definition.value if definition else key:
+        case ir.Index(owner=source) | ir.Call(callee=ir.Attr(owner=source, name="charAt")):
+            sources = [source]
+        case ir.Name() as name:
+            sources = [one.iterable for one in home.definitions(name) if isinstance(one, ir.ForEach)]
+            if (written := proofs.type_of(home, name)) is not None and written.name == "char":
+                return True
+        case _:
+            return False
+    texts = [proofs.type_of(home, one) for one in sources]
+    is_text = any(one is not None and home.library.types.get(one.name) == "string" for one in texts)
+    return is_text or any(path_of(one) == path_of(site.collection) != "" for one in sources)
+
+
+def _bulk(site: Site) -> Waste | None:
+    call, work = method_call(site.work.node), site.work
+    if call is None or not call[2] or work.factor.growth.degree < 2 or site.home.language != "java":
+        return None
+    searched = call[0] if work.rule == "contains_all" else call[2][0]
+    written = proofs.type_of(site.home, searched)
+    if (written is not None and written.name == "Collection") or (searched is call[0] and site.operand.kind is None):
+        return None
+    problem = f"`{call[1]}` scans the list {site.home.quoted(searched)} once for each item"
+    after = total(map(of, site.charge.bound.sizes))
+    return Waste(work.node, problem, "Copy it into a set first", after, lambda: _wrap_in_set(site.code, searched))
+
+
+def _wrap_in_set(code: Code, searched: ir.Node) -> Repair | None:
+    imports = editing.imported(code, "HashSet")
+    if imports is None or not _can_hash(code, searched, []):
+        return None
+    wrapped = editing.replace(searched, f"new HashSet<>({code.text(searched)})")
+    return Repair(f"Copy {code.quoted(searched)} into a set", [*imports, wrapped])
 
 
 def _use_set(site: Site) -> Repair | None:
     code, searched = site.code, site.collection
+    if searched is not None and site.loop.node is site.work.node and site.is_own:
+        call = method_call(site.work.node)
+        is_test = code.language == "java" and site.work.rule == "contains" and call and call[1] == "removeIf"
+        return _wrap_in_set(code, searched) if is_test else None
     if not site.is_own or site.is_recursion or not isinstance(searched, ir.Name) or not site.operand.kind_is_certain:
         return None
     if site.operand.kind not in ("list", "array", "tuple", "linked") or not code.is_local(searched):
@@ -40,7 +157,7 @@ def _use_set(site: Site) -> Repair | None:
     tests = [test for node in code.mentions(searched) if (test := _membership(code, node))]
     if not any(holds(test, site.work.node) for test, _ in tests) or not _can_hash(code, searched, tests):
         return None
-    return _convert(code, searched) or _mirror(site, searched, [one for one in tests if site.is_in_loop(one[0])])
+    return _convert(code, searched) or _mirror(site, searched, tests)
 
 
 def _membership(code: Code, node: ir.Node) -> tuple[ir.Node, ir.Node] | None:
@@ -61,7 +178,7 @@ def _membership(code: Code, node: ir.Node) -> tuple[ir.Node, ir.Node] | None:
     return None
 
 
-def _can_hash(code: Code, searched: ir.Name, tests: list[tuple[ir.Node, ir.Node]]) -> bool:
+def _can_hash(code: Code, searched: ir.Node, tests: list[tuple[ir.Node, ir.Node]]) -> bool:
     """Whether a set finds exactly the keys that the list does."""
     element = proofs.element_of(code, proofs.type_of(code, searched))
     keys = [key for _, key in tests]
@@ -135,7 +252,72 @@ def _has_builtin_set(code: Code) -> bool:
 
 def _mirror(site: Site, searched: ir.Name, tests: list[tuple[ir.Node, ir.Node]]) -> Repair | None:
     """Build a set just before the loop, and add to it whatever the loop appends to the list."""
-    return None
+    code = site.code
+    loops = [step.node for step in site.charge.steps[: site.depth + 1] if step.node in site.operand.same_in]
+    if not loops or not is_own(site.loop, code.function):
+        return None
+    statement = code.statement_of(loops[0])
+    nodes = inside(statement)
+    mentions = code.mentions(searched, nodes)
+    pushes = _pushes(code, mentions)
+    is_kept = all(code.only_reads(one) or code.consumer(one) in pushes for one in mentions)
+    if not is_kept or not proofs.runs_at_once(code, nodes) or proofs.may_be_null(code, searched):
+        return None
+    if not proofs.is_private(code, searched) and (pushes or not proofs.is_contained(code, nodes)):
+        return None
+    name = editing.fresh_name(code, searched.id, "set")
+    declared = _declaration(code, searched, name)
+    if declared is None or (before := editing.insert_before(code, statement, declared[0])) is None:
+        return None
+    changes = [before, *declared[1]]
+    for test, key in tests:
+        changes += _test_in_set(code, test, key, name) if holds(statement, test) else ()
+    for push in pushes:
+        if (change := _add_too(code, push, name)) is None:
+            return None
+        changes.append(change)
+    return Repair(f"Look in a set made from `{searched.id}`", changes)
 
 
-RULE = Rule("repeated-lookup", "A list is searched once for each item", _DOCS, _REMEDIES.keys(), _detect)
+def _declaration(code: Code, searched: ir.Name, name: str) -> tuple[str, list[Change]] | None:
+    source, element = searched.id, proofs.element_of(code, proofs.type_of(code, searched))
+    if code.language == "python":
+        return (f"{name} = set({source})", []) if _has_builtin_set(code) else None
+    if code.language == "javascript":
+        is_builtin = "Set" not in code.module.definitions and "Set" not in code.module.imports
+        return (f"const {name} = new Set({source});", []) if is_builtin else None
+    assert element is not None
+    if code.language == "java":
+        imports = editing.imported(code, "HashSet", "Set")
+        return None if imports is None else (f"Set<{element.name}> {name} = new HashSet<>({source});", imports)
+    written = "std::string" if element.name == "string" else element.name
+    line = f"std::unordered_set<{written}> {name}({source}.begin(), {source}.end());"
+    return line, editing.imported(code, "unordered_set") or []
+
+
+def _test_in_set(code: Code, test: ir.Node, key: ir.Node, name: str) -> list[Change]:
+    match test:
+        case ir.Op(op="in", args=[_, searched]):
+            return [editing.replace(searched, name)]
+        case ir.Call(callee=callee):
+            return [editing.replace(callee, f"{name}.{'contains' if code.language == 'java' else 'has'}")]
+    assert isinstance(test, ir.Op)
+    return [editing.replace(test, f"{name}.count({code.text(key)}) {test.op} 0")]
+
+
+def _add_too(code: Code, push: ir.Call, name: str) -> Change | None:
+    item = push.args[0]
+    # The item is worked out twice, and C++ may have moved it.
+    if not all(isinstance(one, ir.Name | ir.Const | ir.Index | ir.Attr) for one in inside(item)):
+        return None
+    if code.language == "cpp" and not re.fullmatch(r"[\w.\[\]]+\.push_back\(\s*[\w.\[\]]+\s*\)", code.text(push)):
+        return None
+    added = f"{name}.{'insert' if code.language == 'cpp' else 'add'}({code.text(item)})"
+    if code.language == "python":
+        return editing.insert_before(code, push, added) or Change(push.start, push.start, f"{added}; ")
+    end = re.compile(rb"\s*;").match(code.module.source, push.end)
+    braced = end and Change(push.start, end.end(), f"{{ {added}; {code.text(push)}; }}")
+    return editing.insert_before(code, push, f"{added};") or braced
+
+
+RULE = Rule("repeated-lookup", "A list is searched once for each item", _DOCS, _STEPS, _detect)

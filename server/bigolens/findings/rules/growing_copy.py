@@ -1,0 +1,297 @@
+"""An accumulator is copied whole each time that it grows."""
+
+from __future__ import annotations
+
+import re
+
+from bigolens import ir
+from bigolens.cost.algebra import ONE, of_terms
+from bigolens.findings import editing, proofs
+from bigolens.findings.code import Code, holds, inside, method_call, path_of
+from bigolens.findings.rule import Change, Repair, Rule, Waste
+from bigolens.findings.sites import Site
+
+_DOCS = """
+Each pass makes a new copy of everything gathered so far: `xs = xs + [x]`, `sum(lists, [])`, a spread or `concat` in
+`reduce`, `+=` on a Java string, `s = s + x` in C++, `Arrays.copyOf`, `pd.concat` or `np.append`.
+
+```java
+class Export {
+    static String lines(List<String> rows) {
+        String text = "";
+        for (String row : rows) {
+            text += row + "\\n";
+        }
+        return text;
+    }
+}
+```
+
+Add to one collection in place, or gather the parts and join them once. There is no warning where the code keeps each
+version, as it then needs the copies, or for text that the language extends in place.
+
+**Quick fix:** a `StringBuilder` in Java, and adding in place in Python and C++, for a local variable that nothing else
+can see while it grows.
+"""
+_STEPS = {"concat", "spread", "union", "copy", "to_list", "copy_to_length", "extend", "sum_lists"}
+
+
+def _detect(site: Site) -> Waste | None:
+    home, node = site.home, site.work.node
+    if site.work.rule == "sum_lists":
+        return _sum_of_lists(site)
+    if not site.is_direct or (site.operand.kind == "table" and not isinstance(node, ir.Call)):
+        return None
+    accumulator = next((part for part in _copied(home, node) if _comes_back(site, part)), None)
+    is_fold = site.loop.node is node and site.work.rule == "concat"
+    if not is_fold and (accumulator is None or _keeps_versions(site, accumulator) or _is_in_place(site, accumulator)):
+        return None
+    name = home.quoted(accumulator) if accumulator is not None else "the result so far"
+    problem = f"{home.quoted(node)} copies all of {name} {site.when}"
+    after = site.after(once=site.work.factor)
+    return Waste(node, problem, _remedy(site), after, lambda: _in_place(site, accumulator))
+
+
+def _sum_of_lists(site: Site) -> Waste | None:
+    terms = site.charge.bound.terms
+    after = of_terms(frozenset((atom, min(power, 1.0)) for atom, power in term) for term in terms)
+    problem = f"{site.home.quoted(site.work.node)} copies the total so far for each list"
+    return Waste(site.work.node, problem, "Use `itertools.chain.from_iterable`", after or ONE)
+
+
+def _remedy(site: Site) -> str:
+    kind, language = site.operand.kind, site.home.language
+    if kind == "string" and language in ("java", "cpp"):
+        return "Use a `StringBuilder`" if language == "java" else "Append with `+=`"
+    if kind in ("string", "table", "tuple", "array") or "Buffer" in site.home.text(site.work.node):
+        return "Gather the parts in a list and join them once"
+    return "Add to it in place"
+
+
+def _copied(code: Code, node: ir.Node) -> list[ir.Node]:
+    """The operands that an expression copies whole into its result."""
+    match node:
+        case ir.Assign(target=target, op="+" | "|") if code.operation(node) == "concat":
+            return [target]
+        case ir.Op(op="+" | "|" | "-" | "format", args=args):
+            return [one for arg in args for one in (_copied(code, arg) if isinstance(arg, ir.Op) else [arg])]
+        case ir.Op(op="or", args=[first, _]):
+            return [first]
+        case ir.Literal(items=items) if not _has_fixed_keys(node):
+            spread = [one.value for one in items if isinstance(one, ir.Spread)]
+            return [part for one in spread for part in (_copied(code, one) if isinstance(one, ir.Op) else [one])]
+        case ir.Call(args=args) | ir.New(args=args):
+            if code.operation(node) == "extend" and not (args and _is_empty_literal(args[0]) and len(args) > 2):
+                return []
+            listed = [one for arg in args for one in (arg.items if isinstance(arg, ir.Literal) else [arg])]
+            return [*(method_call(node) or ())[:1], *listed]  # type: ignore[list-item]
+    return []
+
+
+def _is_empty_literal(node: ir.Node) -> bool:
+    return isinstance(node, ir.Literal) and not node.items
+
+
+def _has_fixed_keys(node: ir.Literal) -> bool:
+    """A record with some of its fields replaced does not grow."""
+    pairs = [one for one in node.items if isinstance(one, ir.Literal)]
+    is_single = len(node.items) - len(pairs) == 1
+    return node.kind == "map" and is_single and all(isinstance(pair.items[0], ir.Const) for pair in pairs)
+
+
+def _comes_back(site: Site, part: ir.Node) -> bool:
+    """Whether the copy takes the place of `part` in the next pass."""
+    home, node = site.home, site.work.node
+    if isinstance(node, ir.Assign):
+        return site.is_own or not home.is_local(part)
+    if site.is_recursion and site.is_own and site.loop.rule == "decrease" and part in home.self_calls:
+        return len(home.self_calls) == 1 or not any(call is not part and holds(node, call) for call in home.self_calls)
+    if _takes_place_of(site, home, node, part):
+        return site.is_own or not home.is_local(part)
+    call = site.anchor
+    if site.is_own or not isinstance(call, ir.Call) or not home.parameter(part):
+        return False
+    if not any(isinstance(_receiver_of(home, one), ir.Return) for one in _versions(home, node)):
+        return False
+    position = [param.name for param in home.function.params].index(path_of(part))
+    if call is site.loop.node:
+        return position == 0 and site.is_changed
+    return position < len(call.args) and _takes_place_of(site, site.code, call, call.args[position])
+
+
+def _takes_place_of(site: Site, code: Code, node: ir.Node, part: ir.Node) -> bool:
+    for version in _versions(code, node):
+        match user := _receiver_of(code, version):
+            case ir.Assign(target=target) if _is_same_place(code, target, part):
+                return True
+            case ir.Return() if isinstance(site.loop.node, ir.Call) and not site.is_recursion:
+                callback = next((one for one in code.ancestors(user) if isinstance(one, ir.Lambda)), None)
+                first = [param.name for param in callback.function.params[:1]] if callback else []
+                if code.operation(site.loop.node) == "fold" and path_of(part) in first:
+                    return True
+            case ir.Call(args=args) if user in code.self_calls and site.loop.rule == "decrease":
+                names = [
+                    param.name for param, arg in zip(code.function.params, args, strict=False) if holds(arg, version)
+                ]
+                if path_of(part) in names:
+                    return True
+    return False
+
+
+def _is_same_place(code: Code, target: ir.Node, part: ir.Node) -> bool:
+    if isinstance(target, ir.Index) and (call := method_call(part)) and call[1] == "get" and call[2]:
+        return (code.text(target.owner), code.text(target.index)) == (code.text(call[0]), code.text(call[2][0]))
+    return code.text(target) == code.text(part)
+
+
+def _versions(code: Code, node: ir.Node) -> list[ir.Node]:
+    """A new collection, and the mentions of the variable that first holds it."""
+    user = _receiver_of(code, node)
+    is_named = isinstance(user, ir.Assign) and code.only_definition(user.target) is user
+    return [node, *code.mentions(user.target)] if is_named and isinstance(user, ir.Assign) else [node]
+
+
+def _receiver_of(code: Code, node: ir.Node) -> ir.Node | None:
+    user = code.consumer(node)
+    while user is not None and (isinstance(user, ir.Op) or code.operation(user) == "concat"):
+        if isinstance(user, ir.Assign):
+            break
+        user = code.consumer(user)
+    return user
+
+
+def _keeps_versions(site: Site, accumulator: ir.Node) -> bool:
+    """Whether a pass stores, prints or looks up the whole accumulator, which then has to be made."""
+    home = site.home
+    copying = home.statement_of(site.work.node)
+    for use in home.mentions(accumulator, site.at_home.body):
+        user = home.consumer(use)
+        is_key = isinstance(user, ir.Call | ir.Index) and use in (
+            user.args if isinstance(user, ir.Call) else [user.index]
+        )
+        if (
+            holds(copying, use)
+            or home.use(use) in ("assigned", "returned", "size", "concat")
+            or _is_extended(home, use)
+        ):
+            continue
+        if (is_key and site.operand.kind == "string") or not (home.only_reads(use) or proofs.changes(home, use)):
+            return True
+    return False
+
+
+def _is_extended(code: Code, use: ir.Node) -> bool:
+    """Whether this mention is copied into the next version, on another path."""
+    user = code.consumer(use)
+    receiver = _receiver_of(code, user) if user is not None else None
+    return isinstance(user, ir.Op) and isinstance(receiver, ir.Assign) and path_of(receiver.target) == path_of(use)
+
+
+def _is_in_place(site: Site, accumulator: ir.Node) -> bool:
+    """CPython extends the text of `s = s + x` where it lies."""
+    node = site.work.node
+    is_pair = isinstance(node, ir.Op) and node.op == "+" and len(node.args) == 2 and node.args[0] is accumulator
+    is_assigned = isinstance(site.home.parents.get(node), ir.Assign) and isinstance(accumulator, ir.Name)
+    return site.home.language == "python" and site.operand.kind == "string" and is_pair and is_assigned
+
+
+def _in_place(site: Site, accumulator: ir.Node | None) -> Repair | None:
+    code = site.code
+    if not site.is_own or not isinstance(accumulator, ir.Name) or not code.is_local(accumulator):
+        return None
+    if code.language == "java":
+        return _use_builder(site, accumulator) if site.operand.kind == "string" else None
+    statement = code.parents.get(site.work.node)
+    if not isinstance(statement, ir.Assign) or not (added := _added(code, statement, accumulator)) or added[1] != 1:
+        return None
+    if code.language == "python" and not (site.operand.kind == "list" and _is_unshared_list(code, accumulator)):
+        return None
+    if code.language == "python" and not isinstance(site.work.node.args[1], ir.Literal | ir.Build):  # type: ignore[attr-defined]
+        return None
+    changed = editing.replace(statement, f"{accumulator.id} += {added[0]}")
+    return Repair(f"Extend `{accumulator.id}` in place", [changed]) if code.language != "javascript" else None
+
+
+def _is_unshared_list(code: Code, name: ir.Name) -> bool:
+    """Every list that the variable holds is made here, and no loop or other name has hold of one."""
+    values = [getattr(one, "value", None) for one in code.definitions(name)]
+    uses = [one for one in code.mentions(name) if code.use(one) not in ("assigned", "returned")]
+    is_unshared = all(
+        code.only_reads(one) and code.use(one) not in ("each", "iterate", "enumerate", "zip") for one in uses
+    )
+    is_new = all(proofs.is_new(code, value) for value in values)
+    return bool(code.function.name) and not code.parameter(name) and is_new and is_unshared
+
+
+def _added(code: Code, statement: ir.Assign, name: ir.Name) -> tuple[str, int] | None:
+    """The source that a statement appends to a variable, and how many operands of `+` that is."""
+    if path_of(statement.target) != name.id or statement.type or code.block_of(statement) is None:
+        return None
+    found = re.fullmatch(rf"{name.id}\s*(\+=|=\s*{name.id}\s*\+)\s*(.*?)\s*", code.text(statement), re.DOTALL)
+    value = statement.value
+    if found is None or value is None or len(code.mentions(name, inside(value))) != (statement.op is None):
+        return None
+    if statement.op is not None:
+        return found[2], 1
+    operands = 0
+    while isinstance(value, ir.Op) and value.op == "+":
+        operands, value = operands + len(value.args) - 1, value.args[0]
+    return (found[2], operands) if path_of(value) == name.id else None
+
+
+def _use_builder(site: Site, text: ir.Name) -> Repair | None:
+    code = site.code
+    loops = [step.node for step in site.charge.steps[: site.depth + 1] if step.node in site.operand.same_in]
+    first = next(iter(code.definitions(text)), None)
+    if not isinstance(first, ir.Assign) or code.parameter(text) or not all(map(_is_never_null, code.definitions(text))):
+        return None
+    builder = editing.fresh_name(code, text.id, "builder")
+    for loop in loops:
+        if (changes := _appends(code, loop, text, builder)) is None:
+            continue
+        before = editing.insert_before(code, loop, f"StringBuilder {builder} = new StringBuilder({text.id});")
+        after = editing.insert_after(code, loop, f"{text.id} = {builder}.toString();")
+        if before and after:
+            return Repair(f"Build `{text.id}` in a StringBuilder", [before, *changes, after])
+    return None
+
+
+def _is_never_null(definition: ir.Node) -> bool:
+    match definition:
+        case ir.Assign(op="+") | ir.Assign(value=ir.Const(value=str()) | ir.Op(op="+")):
+            return True
+    return False
+
+
+def _appends(code: Code, loop: ir.Node, text: ir.Name, builder: str) -> list[Change] | None:
+    """The loop's uses of the text, on a builder. None if it has another use, or a way out that skips the copying back."""
+    nodes = inside(loop)
+    is_left_early = any(isinstance(one, ir.Jump) and one.outward for one in nodes)
+    is_endless = isinstance(loop, ir.Loop) and (loop.test is None or isinstance(loop.test, ir.Const))
+    if not isinstance(loop, ir.Loop | ir.ForEach) or is_left_early or is_endless:
+        return None
+    if any(isinstance(one, ir.Try) for one in code.ancestors(loop)):
+        return None
+    changes: list[Change] = []
+    for use in code.mentions(text, nodes):
+        user = code.consumer(use)
+        if changes and use.end <= changes[-1].end:
+            continue
+        if isinstance(user, ir.Assign) and (added := _added(code, user, text)):
+            written = proofs.type_of(code, user.value if user.op else getattr(user.value, "args", [None])[-1])
+            is_plain = added[1] == 1 and added[0] != "null" and (written is None or written.name != "[]")
+            is_text = re.match(r'"[^"\\]*"\s*\+', added[0])
+            argument = added[0] if is_plain or is_text else f'"" + {added[0]}' if user.op is None else None
+            if argument is None:
+                return None
+            changes.append(editing.replace(user, f"{builder}.append({argument})"))
+        elif (call := method_call(user)) and call[0] is use and call[1] in ("length", "charAt"):
+            changes.append(editing.replace(use, builder))
+        elif call and user is not None and call[0] is use and call[1] == "isEmpty":
+            changes.append(editing.replace(user, f"({builder}.length() == 0)"))
+        else:
+            return None
+    return changes
+
+
+RULE = Rule("growing-copy", "An accumulator is copied each time that it grows", _DOCS, _STEPS, _detect)

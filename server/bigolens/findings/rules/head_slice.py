@@ -1,0 +1,64 @@
+"""A sequence is consumed by copying what is left of it."""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.findings.code import Code, holds, method_call, path_of
+from bigolens.findings.rule import Rule, Waste
+from bigolens.findings.sites import Site
+
+_DOCS = """
+A slice is a copy. A loop or recursion that goes on with `xs[1:]`, `slice(1)`, `substring(1)` or `[head, ...rest]`
+copies the rest of the sequence at every step.
+
+```python
+def total(prices: list[int]) -> int:
+    return prices[0] + total(prices[1:]) if prices else 0
+```
+
+Keep the sequence whole and move an index. There is no warning where each step goes through the rest anyway, as a merge
+sort does.
+"""
+
+
+def _detect(site: Site) -> Waste | None:
+    code, node = site.code, site.work.node
+    source = _source(code, node) if site.is_own else None
+    if source is None or not path_of(source) or (code.language == "javascript" and site.operand.kind == "string"):
+        return None
+    copy = node.value if isinstance(node, ir.Spread) else node
+    user = code.parents.get(copy)
+    named = user.target if isinstance(user, ir.Assign) and user.value is copy else copy
+    versions = [copy, *(code.mentions(named) if code.is_local(named) else ())]
+    if path_of(named) != path_of(source) and not any(_replaces(code, one, source) for one in versions):
+        return None
+    if site.is_kept_short(source) and not site.is_recursion:
+        return None
+    problem = f"{code.quoted(node)} copies the rest of the sequence {site.when}"
+    return Waste(node, problem, "Keep it whole and move an index", site.after())
+
+
+def _source(code: Code, node: ir.Node) -> ir.Node | None:
+    match node:
+        case ir.Slice(owner=owner, step=None):
+            return owner
+        case ir.Spread():
+            return next((one.value for one in code.ancestors(node) if isinstance(one, ir.Assign)), None)
+        case ir.Call(callee=ir.Attr(name="copyOfRange"), args=[first, *_]):
+            return first
+    call = method_call(node)
+    return call[0] if call and call[2] and code.operation(node).startswith("slice") else None
+
+
+def _replaces(code: Code, version: ir.Node, source: ir.Node) -> bool:
+    """Whether the copy stands for the sequence in the next step."""
+    user = code.parents.get(version)
+    if isinstance(user, ir.Assign):
+        return user.value is version and path_of(user.target) == path_of(source)
+    if not isinstance(user, ir.Call) or user not in code.self_calls:
+        return False
+    pairs = zip(code.function.params, user.args, strict=False)
+    return any(param.name == path_of(source) and holds(arg, version) for param, arg in pairs)
+
+
+RULE = Rule("head-slice", "The rest of a sequence is copied at every step", _DOCS, {"slice", "copy"}, _detect)

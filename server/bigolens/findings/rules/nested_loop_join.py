@@ -1,0 +1,189 @@
+"""An inner loop or a `find` goes through a collection for the items that equal a key."""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.cost.syntax import assigned_in, last_name
+from bigolens.findings import proofs
+from bigolens.findings.code import Code, free_names, inside, method_call, path_of
+from bigolens.findings.rule import Rule, Waste
+from bigolens.findings.sites import Site
+
+_DOCS = """
+For each item, the code goes through a whole collection to find those with an equal key. The search may be an inner
+loop, a comprehension, a helper, or `find`, `filter`, `some`, `anyMatch` or `std::find_if`.
+
+```javascript
+function withAuthors(posts, authors) {
+  return posts.map((post) => ({ post, author: authors.find((author) => author.id === post.authorId) }));
+}
+```
+
+Index the collection by that key once, in a map. There is no warning where the inner loop does anything for the items
+that do not match, or where it matches by anything but equality.
+"""
+_SEARCHES = ("find", "find_index", "find_place", "test_each", "filter", "filter_lazily", "remove_if", "for_each")
+
+
+def _detect(site: Site) -> Waste | None:
+    home, scan = site.home, site.work.node
+    if not site.is_direct or site.operand.kind == "string" or (found := _parts(site)) is None:
+        return None
+    items, test, on_match = found
+    source = site.collection if isinstance(scan, ir.Call) else None
+    for one in inside(*on_match):
+        # Extending a match, or filling a table of all pairs, is another algorithm.
+        if isinstance(one, ir.Loop) or (
+            isinstance(one, ir.Index) and isinstance(one.owner, ir.Index) and home.use(one) == "assigned"
+        ):
+            return None
+    matched = _matched(site, test, items, assigned_in(on_match))
+    if matched is None:
+        return None
+    if isinstance(scan, ir.Loop) or (isinstance(scan, ir.ForEach) and site.operand.kind == "range"):
+        source = _indexed(home, [matched, *inside(*scan.body)], items)
+    elif isinstance(scan, ir.ForEach):
+        source = scan.iterable
+    if (
+        source is None
+        or _is_text(home, source)
+        or not ((site.is_same and site.operand.kind != "range") or _is_steady(site, source))
+    ):
+        return None
+    whole = _whole(home, scan)
+    problem = f"This goes through {home.quoted(_root(source))} {site.when} to match {home.quoted(matched)}"
+    return Waste(whole, problem, "Index it by that key once, in a map", site.after(once=site.work.factor))
+
+
+def _parts(site: Site) -> tuple[set[str], ir.Node, list[ir.Node]] | None:
+    """The names for the inner item, the test that it matches, and what is done if so."""
+    home, scan = site.home, site.work.node
+    if isinstance(scan, ir.ForEach):
+        items, body = free_names(scan.target), scan.body
+    elif isinstance(scan, ir.Loop):
+        items, body = assigned_in(scan.update), scan.body
+    elif isinstance(scan, ir.Call) and (callback := _callback(home, scan)) is not None:
+        items, body = {param.name for param in callback.params[:1]}, callback.body
+    else:
+        return None
+    while body and isinstance(first := body[0], ir.Assign) and first.value is not None and not first.op:
+        if isinstance(first.target, ir.Index | ir.Attr):
+            return None
+        items |= free_names(first.target) if free_names(first.value) & items else set()
+        body = body[1:]
+    match body:
+        case [ir.If(test=test, then=[ir.Jump(breaks=False) | ir.Return(value=None)], otherwise=[]), _, *_]:
+            return items, ir.Op(test.start, test.end, "not", [test]), body[1:]
+        case [ir.If(test=test, then=then, otherwise=[])]:
+            return items, test, then
+        case [ir.Return(value=ir.Node() as test) | ir.Yield(value=ir.Node() as test)] if _wants_matches(site):
+            return items, ir.Op(test.start, test.end, "not", [test]) if _wants_others(site) else test, []
+    return None
+
+
+def _callback(code: Code, call: ir.Call) -> ir.Function | None:
+    return next((one.function for one in call.args if isinstance(one, ir.Lambda)), None)
+
+
+def _wants_matches(site: Site) -> bool:
+    """A list of truth values has one for every pair; a search or a count needs only the matches."""
+    build = site.home.parents.get(site.work.node)
+    return not isinstance(build, ir.Build) or site.home.use(build) in ("test_each", "sum")
+
+
+def _wants_others(site: Site) -> bool:
+    """`every(other => other.id !== id)` looks for a match too, and so does filtering one out of a list."""
+    home, scan = site.home, site.work.node
+    call = _whole(home, scan)
+    if isinstance(call, ir.Call) and last_name(call.callee) in ("all", "every", "allMatch", "all_of"):
+        return True
+    user = home.parents.get(scan)
+    return isinstance(user, ir.Assign) and path_of(user.target) == path_of(site.collection) != ""
+
+
+def _matched(site: Site, test: ir.Node, items: set[str], written: set[str], equal: bool = True) -> ir.Node | None:
+    """The part of the inner item that must equal a key for the test to hold."""
+    call = method_call(test)
+    match test:
+        case ir.Op(op="not", args=[inner]):
+            return _matched(site, inner, items, written, not equal)
+        case ir.Op(op="and" | "or" as op, args=args):
+            found = [_matched(site, one, items, written, equal) for one in args]
+            return next(filter(None, found), None) if (op == "and") == equal or all(found) else None
+        case ir.Op(op="==" | "!=" as op, args=sides) if (op == "==") == equal:
+            pass
+        case _ if call and call[1] in ("equals", "equalsIgnoreCase") and equal:
+            sides = [call[0], *call[2]][-2:]
+        case _:
+            return None
+    changing = site.at_home.names - items
+    for own, key in (sides, sides[::-1]) if len(sides) == 2 else ():
+        is_of_item = free_names(own) & items and not free_names(own) & changing
+        is_key = free_names(key) & changing and not free_names(key) & (items | written)
+        is_position = isinstance(own, ir.Name) and own.id in _counters(site.work.node, site.operand.kind)
+        if is_of_item and is_key and not is_position:
+            return own
+    return None
+
+
+def _counters(scan: ir.Node, kind: str | None) -> set[str]:
+    match scan:
+        case ir.Loop(update=update):
+            return assigned_in(update)
+        case ir.ForEach(target=ir.Literal(items=[first, _]), iterable=ir.Call(callee=ir.Name(id="enumerate"))):
+            return free_names(first)
+        case ir.ForEach(target=target) if kind == "range":
+            return free_names(target)
+    return set()
+
+
+def _indexed(code: Code, nodes: list[ir.Node], counters: set[str]) -> ir.Node | None:
+    """The collection that a counted loop, or a loop over an iterator, reads."""
+    for node in nodes:
+        match node:
+            case ir.Index(owner=owner, index=ir.Name(id=name)) if name in counters:
+                return owner
+            case ir.Call(callee=ir.Attr(owner=owner, name="get" | "at"), args=[ir.Name(id=name)]) if name in counters:
+                return owner
+            case ir.Name(id=name) if name in counters and code.language == "cpp":
+                starts = [method_call(getattr(one, "value", None)) for one in code.definitions(node)]
+                if start := next((call[0] for call in starts if call and call[1] in ("begin", "cbegin")), None):
+                    return start
+    return None
+
+
+def _root(source: ir.Node) -> ir.Node:
+    """The collection behind a pipeline, a slice or `enumerate`."""
+    match source:
+        case ir.Call(callee=ir.Attr(owner=owner, name=name)) if name in _VIEWS:
+            return _root(owner)
+        case ir.Slice(owner=owner) | ir.Call(callee=ir.Name(id="enumerate" | "reversed"), args=[owner]):
+            return _root(owner)
+    return source
+
+
+_VIEWS = ("stream", "slice", "values", "items", "entries", "entrySet", "keys", "keySet", "subList")
+
+
+def _is_steady(site: Site, source: ir.Node) -> bool:
+    root = _root(source)
+    return not site.at_home.varies(root) or (isinstance(root, ir.Name) and site.is_same and site.is_changed)
+
+
+def _is_text(code: Code, source: ir.Node) -> bool:
+    written = proofs.type_of(code, _root(source))
+    return written is not None and code.library.types.get(written.name) == "string"
+
+
+def _whole(code: Code, scan: ir.Node) -> ir.Node:
+    """A search with the comprehension around it and the calls that finish it."""
+    while (user := code.consumer(scan)) is not None:
+        is_finish = isinstance(user, ir.Call) and code.operation(user) and (method_call(user) or user.args)[0] is scan
+        is_only_loop = isinstance(user, ir.Build) and isinstance(scan, ir.ForEach)
+        if not is_only_loop and not (is_finish and code.operation(user) not in ("push", "print", "add")):
+            break
+        scan = user
+    return scan
+
+
+RULE = Rule("nested-loop-join", "A collection is scanned for each key", _DOCS, {*_SEARCHES, "each", "counted"}, _detect)

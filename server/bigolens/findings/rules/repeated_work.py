@@ -1,0 +1,140 @@
+"""A loop works out the same value on every pass."""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.cost.syntax import assigned_in, last_name
+from bigolens.findings.code import Code, free_names, inside
+from bigolens.findings.rule import Rule, Waste
+from bigolens.findings.sites import Site
+from bigolens.findings.variation import Variation
+from bigolens.library import COLLECTIONS
+
+_DOCS = """
+Something that goes through a whole collection, such as `sum`, `max`, `strlen`, a sort, a conversion or a helper, stands
+in a loop that changes nothing that it reads.
+
+```python
+def shares(amounts):
+    return [amount / sum(amounts) for amount in amounts]
+```
+
+Work it out once, before the loop. There is no warning for a copy that the pass changes or keeps, or for a call whose
+result is not used.
+"""
+_VALUES = {
+    *("sum", "min", "max", "measure", "fold", "size", "is_empty", "at", "peek_end", "contains", "has_key", "index"),
+    *("count", "find", "find_index", "find_place", "find_key", "test_each", "test_text", "scan", "bisect"),
+}
+"""The operations that give one value, which no pass can change for the next."""
+_COPIES = {
+    *("sort_copy", "sort_lazily", "copy", "to_list", "to_array", "tally", "collect", "distinct", "spread", "map"),
+    *("filter", "filter_lazily", "flat_map", "generate", "list_keys", "list_values", "list_entries", "split", "join"),
+    *("transform", "union", "concat", "slice", "heap_select", "top_counts"),
+}
+_SORTS = ("sort", "sort_in_place")
+_LOOPS = ("each", "counted", "links", "for_each")
+
+
+def _detect(site: Site) -> Waste | None:
+    candidates = [(site.passes, site.anchor)]
+    if not site.is_own and site.is_direct:
+        candidates.append((site.at_home, site.work.node))
+    if site.is_changed and site.work.rule not in _SORTS:
+        return None
+    for variation, node in candidates:
+        code = variation.code
+        whole = _unchanging(site, variation, node)
+        if (
+            whole is None
+            or variation.is_seldom(whole)
+            or (code is not site.code and site.passes.is_seldom(site.anchor))
+        ):
+            continue
+        what = "This loop" if isinstance(whole, ir.Loop | ir.ForEach) else code.quoted(whole)
+        once = next(step for step in site.charge.steps[site.depth + 1 :] if step.factor.sizes).factor
+        problem = f"{what} gives the same result {site.when}"
+        remedy = "Work it out once, beforehand"
+        return Waste(whole, problem, remedy, site.after(once=once), is_own=code is site.code, counts_logs=True)
+    return None
+
+
+def _unchanging(site: Site, variation: Variation, node: ir.Node) -> ir.Node | None:
+    """The largest expression or loop around the work that could move out of the loop."""
+    code = variation.code
+    if node is site.loop.node:
+        return None
+    if code.operation(node) in _SORTS and isinstance(node, ir.Call):
+        parts = [*node.args, *(node.keywords or {}).values(), site.collection or node]
+        return None if variation.varies(*parts) or any(variation.may_change(one, node) for one in parts) else node
+    if isinstance(node, ir.Loop | ir.ForEach):
+        build = next((one for one in code.ancestors(node, site.loop.node) if isinstance(one, ir.Build)), None)
+        if build is None:
+            return node if _is_closed_loop(variation, node) else None
+        node = build
+    chain: list[ir.Node] = []
+    user: ir.Node | None = node
+    while isinstance(user, _EXPRESSIONS) and user is not site.loop.node and not variation.varies(user):
+        chain.append(user)
+        user = code.consumer(user)
+    costly = [one for one in chain if one is node or code.operation(one) in _VALUES or code.operation(one) in _COPIES]
+    if not chain or code.block_of(chain[-1]) is not None or variation.may_change(chain[-1]):
+        return None
+    return costly[-1] if any(_is_value(code, one) for one in chain) or _is_only_read(code, costly[-1]) else None
+
+
+_EXPRESSIONS = (ir.Call, ir.New, ir.Op, ir.Attr, ir.Index, ir.Slice, ir.Build, ir.Literal)
+
+
+def _is_value(code: Code, node: ir.Node) -> bool:
+    callee = code.summary.callees.get(node)
+    if callee is None or not callee.name:
+        return code.operation(node) in _VALUES
+    result = code.other(callee).summary.result
+    return result is None or result.kind not in (*COLLECTIONS, "object")
+
+
+def _is_only_read(code: Code, node: ir.Node) -> bool:
+    """Whether one copy could serve all passes: none changes it, keeps it or writes it out."""
+    user = code.parents.get(node)
+    is_named = isinstance(user, ir.Assign) and code.only_definition(user.target) is user
+    uses = (
+        [one for one in code.mentions(user.target) if one is not user.target]
+        if is_named and isinstance(user, ir.Assign)
+        else [node]
+    )
+    return bool(uses) and all(
+        code.only_reads(one) and code.use(one) not in ("print", "concat", "spread") for one in uses
+    )
+
+
+def _is_closed_loop(variation: Variation, loop: ir.Loop | ir.ForEach) -> bool:
+    """Whether an inner loop only works out some variables, each of which starts the same on every pass."""
+    code, nodes = variation.code, inside(loop)
+    block = code.block_of(loop) or []
+    starts = [one for one in block[: block.index(loop) if block else 0] if isinstance(one, ir.Assign) and not one.op]
+    fresh = {last_name(one.target) for one in starts if one.value is not None and not variation.varies(one.value)}
+    written = assigned_in([loop])
+    declared = {last_name(one.target) for one in nodes if isinstance(one, ir.Assign) and one.type is not None}
+    bound = free_names(*(one.target for one in nodes if isinstance(one, ir.ForEach)))
+    counters = assigned_in(loop.update) if isinstance(loop, ir.Loop) else set()
+    results = written - declared - bound - counters
+    if not results or not results | counters <= fresh or (free_names(loop) - written) & variation.names:
+        return False
+    for node in nodes:
+        is_call = isinstance(node, ir.Call) and not variation.is_repeatable(node, free_names(loop))
+        is_store = isinstance(node, ir.Assign) and not isinstance(node.target, ir.Name)
+        if is_call or is_store or isinstance(node, ir.Return | ir.Yield | ir.Opaque) or code.operation(node) == "print":
+            return False
+    read = [one for one in nodes if isinstance(one, ir.Name | ir.Attr) and not free_names(one) & written]
+    fields = [one for one in nodes if isinstance(one, ir.Attr) and variation.is_written_field(one)]
+    return not fields and not any(variation.may_change(one, loop) for one in read)
+
+
+RULE = Rule(
+    "repeated-work",
+    "The same value is worked out on every pass",
+    _DOCS,
+    {*_VALUES, *_COPIES, *_SORTS, *_LOOPS},
+    _detect,
+)

@@ -1,0 +1,147 @@
+"""A collection is sorted, counted or joined again after each small change."""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.cost.algebra import ONE
+from bigolens.cost.syntax import last_name
+from bigolens.findings import proofs
+from bigolens.findings.code import Code, free_names, inside, method_call, path_of
+from bigolens.findings.rule import Rule, Waste
+from bigolens.findings.sites import Site
+
+_DOCS = """
+Each pass changes a collection a little, and then sorts, adds up, searches for the extreme of, counts or joins all of
+it again. A sum over a prefix or a window that moves by one is the same mistake.
+
+```python
+def running_means(values):
+    seen, means = [], []
+    for value in values:
+        seen.append(value)
+        means.append(sum(seen) / len(seen))
+    return means
+```
+
+Update the answer along with the collection: a running total, a heap or a sorted container, or one sort or join after
+the loop. There is no warning where each pass goes through the collection anyway, keeps the result whole, or holds the
+collection to a constant length.
+"""
+_KINDS = {
+    **dict.fromkeys(("sort", "sort_in_place", "sort_copy", "sort_lazily", "heapify"), "sort"),
+    **dict.fromkeys(("sum", "fold"), "sum"),
+    **dict.fromkeys(("min", "max", "find_place"), "extreme"),
+    **dict.fromkeys(("tally", "copy", "list_keys", "distinct"), "count"),
+    **dict.fromkeys(("join", "to_text", "concat_all", "measure"), "join"),
+}
+_ADVICE = {
+    "sort": ("sorts", "Keep a heap or a sorted container, or sort once after the loop"),
+    "sum": ("adds up", "Keep a running total"),
+    "extreme": ("scans", "Keep the best so far, or a heap"),
+    "count": ("counts", "Update the counts with each change"),
+    "join": ("goes through", "Look only at the new part, and join once after the loop"),
+}
+
+
+def _detect(site: Site) -> Waste | None:
+    home, node, kind = site.home, site.work.node, _KINDS[site.work.rule]
+    source = _source(home, site.collection) if site.collection is not None else None
+    if source is None or not site.is_direct or not isinstance(node, ir.Call | ir.New) or not _fits(site, kind):
+        return None
+    variation, name = site.at_home, path_of(source)
+    given = [one for one in inside(node) if isinstance(one, ir.Lambda | ir.Build)] + [
+        *(getattr(node, "keywords", None) or {}).values()
+    ]
+    if not name or free_names(*given) & variation.names - free_names(source) or variation.is_seldom(node):
+        return None
+    is_window = any(isinstance(one, ir.Slice) or home.operation(one) in ("slice", "sublist") for one in inside(node))
+    if is_window:
+        if kind not in ("sum", "extreme") or variation.varies(source) or not variation.varies(node):
+            return None
+    elif not _changes_a_little(site, source, kind) or site.is_kept_short(source):
+        return None
+    verb, remedy = _ADVICE[kind]
+    problem = f"{home.quoted(node)} {verb} {'much' if is_window else 'all'} of {home.quoted(source)} again {site.when}"
+    size = site.work.factor
+    each = size.log() if kind in ("sort", "extreme") else ONE
+    return Waste(node, problem, remedy, site.after(each, size))
+
+
+def _source(code: Code, node: ir.Node) -> ir.Node | None:
+    """The collection behind views, copies, slices and pipelines."""
+    match node:
+        case ir.Slice(owner=inner) | ir.Spread(value=inner) | ir.Build(body=[ir.ForEach(iterable=inner)]):
+            return _source(code, inner)
+        case ir.Literal(items=[ir.Spread(value=inner)]):
+            return _source(code, inner)
+        case ir.Call(args=args) | ir.New(args=args) if code.operation(node):
+            call = method_call(node)
+            is_static = call is None or (last_name(call[0]) or "a")[0].isupper()
+            return (_source(code, args[0]) if args else None) if is_static or call is None else _source(code, call[0])
+    return node
+
+
+def _fits(site: Site, kind: str) -> bool:
+    """Whether the call is of that kind, and its result could be kept up to date."""
+    home, node = site.home, site.work.node
+    assert isinstance(node, ir.Call | ir.New)
+    rule, called = site.work.rule, last_name(node.callee) if isinstance(node, ir.Call) else node.type.name
+    if rule == "find_place":
+        return called in ("min_element", "max_element")
+    if rule == "fold":
+        steps = [one for one in inside(*node.args) if isinstance(one, ir.Op) and one.op in ("+", "?:")]
+        return bool(steps) or not any(isinstance(one, ir.Lambda) for one in node.args)
+    if rule in ("copy", "list_keys"):
+        return home.use(node) == "size"
+    if rule in ("sort", "sort_in_place", "heapify", "measure") or kind in ("sum", "extreme"):
+        return True
+    user = home.parents.get(node)
+    if isinstance(user, ir.Assign) and isinstance(user.target, ir.Name):
+        uses = [one for one in home.mentions(user.target, site.at_home.body) if one is not user.target]
+        return path_of(user.target) == path_of(site.collection) or all(_is_glance(home, one) for one in uses)
+    return _is_glance(home, node)
+
+
+def _is_glance(code: Code, node: ir.Node) -> bool:
+    """Whether a use needs only a small part of a whole new collection."""
+    user = code.consumer(node)
+    is_key = (isinstance(user, ir.Index) and user.index is node) or (isinstance(user, ir.Call) and node in user.args)
+    is_sought = isinstance(user, ir.Op) and user.op == "in" and user.args[0] is node
+    glances = (
+        "size",
+        "is_empty",
+        "at",
+        "peek_end",
+        "slice",
+        "equals",
+        "contains",
+        "index",
+        "truth",
+        "top_counts",
+        "returned",
+    )
+    return code.use(node) == "size" or (code.use(node) in glances and not is_key and not is_sought)
+
+
+def _changes_a_little(site: Site, source: ir.Node, kind: str) -> bool:
+    """Whether the collection lives across passes, each of which adds, removes or replaces some items."""
+    variation, home = site.at_home, site.home
+    uses = home.mentions(source, variation.body)
+    rebound = [home.parents[one] for one in uses if home.use(one) == "assigned"]
+    if any(home.use(one) == "clear" for one in uses) or not all(
+        home.mentions(source, inside(getattr(one, "value", None) or ir.Node(0, 0))) for one in rebound
+    ):
+        return False
+    if not rebound and variation.varies(source):
+        return False
+    if kind == "join" and any(
+        home.use(one) not in ("push", "append_text", "extend") and proofs.changes(home, one) for one in uses
+    ):
+        return False
+    own = inside(site.work.node)
+    return any(proofs.changes(home, one) for one in uses if one not in own) or (not site.is_own and site.is_changed)
+
+
+RULE = Rule(
+    "rework-after-change", "A collection is gone through again after each small change", _DOCS, _KINDS.keys(), _detect
+)

@@ -1,0 +1,152 @@
+"""Which expressions give the same value on every pass of a loop."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import takewhile
+
+from bigolens import ir
+from bigolens.cost.syntax import assigned_in, last_name
+from bigolens.findings import proofs
+from bigolens.findings.code import Code, free_names, holds, inside, method_call
+from bigolens.library import OPERATIONS
+
+_UNREPEATABLE = ("random", "choice", "sample", "time", "now", "next", "rand", "randint", "randrange", "nextInt")
+
+
+class Variation:
+    """`body` runs on every pass, and `changing` names what comes into it with another value each time.
+
+    A field is named as `.field`.
+    """
+
+    def __init__(self, code: Code, body: list[ir.Node], changing: set[str]) -> None:
+        self.code = code
+        self.body = body
+        self._given = changing
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The variables and fields that may hold something else on each pass."""
+        written = [node for node in self.body if isinstance(node, ir.Assign | ir.ForEach)]
+        names = self._given | assigned_in(written)
+        for node in self.body:
+            if isinstance(node, ir.Lambda):
+                # The third parameter of an array method's callback is the array.
+                names |= node.function.locals - {param.name for param in node.function.params[2:3]}
+        for node in written:
+            if isinstance(node, ir.Assign) and self._is_same_each_time(node, names):
+                names.discard(last_name(node.target) or "")
+        return names
+
+    def _is_same_each_time(self, node: ir.Assign, names: set[str]) -> bool:
+        if node.value is None or self.code.only_definition(node.target) is not node or self._varies(node.value, names):
+            return False
+        return not any(proofs.changes(self.code, one) for one in self.code.mentions(node.target))
+
+    def varies(self, *nodes: ir.Node) -> bool:
+        """Whether one of these may be another value, or another collection, on the next pass."""
+        return any(self._varies(node, self.names) for node in nodes)
+
+    def _varies(self, node: ir.Node, names: set[str]) -> bool:
+        free = free_names(node)
+        if free & names:
+            return True
+        return any(
+            (isinstance(one, ir.Opaque | ir.Assign | ir.Yield)
+            and not self._is_inner(one, node))
+            or (isinstance(one, ir.Attr) and self.is_written_field(one))
+            or (isinstance(one, ir.Call) and not self.is_repeatable(one, free))
+            for one in inside(node)
+        )
+
+    def _is_inner(self, node: ir.Node, whole: ir.Node) -> bool:
+        """Whether a step belongs to a comprehension or callback within `whole`."""
+        is_local = (
+            not isinstance(node, ir.Assign) or self.code.is_local(node.target) or isinstance(node.target, ir.Literal)
+        )
+        around = takewhile(lambda one: holds(whole, one), self.code.ancestors(node))
+        return (
+            is_local
+            and not isinstance(node, ir.Opaque)
+            and any(isinstance(one, ir.Lambda | ir.Build) for one in around)
+        )
+
+    def is_written_field(self, field: ir.Attr) -> bool:
+        is_written = any(isinstance(node, ir.Attr) and node.name == field.name for node in self._targets)
+        return is_written or f".{field.name}" in self._given
+
+    def is_seldom(self, node: ir.Node) -> bool:
+        """Whether a node runs only on a particular pass, or only until its result is known."""
+        for around in self.code.ancestors(node):
+            if around not in self.body:
+                break
+            if isinstance(around, ir.If) and not holds(around.test, node):
+                is_lazy = (
+                    assigned_in(around.then)
+                    & {last_name(one) for one in inside(around.test)}
+                    & assigned_in([self.code.statement_of(node)])
+                )
+                match around.test:
+                    case ir.Op(op="==", args=[ir.Name(), ir.Const(value=int()) | ir.Op(op="-")]):
+                        return any(holds(one, node) for one in around.then)
+                if is_lazy:
+                    return True
+        return False
+
+    @cached_property
+    def _targets(self) -> list[ir.Node]:
+        targets = [node.target for node in self.body if isinstance(node, ir.Assign)]
+        return [one for target in targets for one in (target.items if isinstance(target, ir.Literal) else [target])]
+
+    def is_repeatable(self, call: ir.Call, free: set[str]) -> bool:
+        code = self.code
+        if last_name(call.callee) in _UNREPEATABLE:
+            return False
+        if (callee := code.summary.callees.get(call)) is not None and callee.name:
+            return proofs.is_pure(code.other(callee))
+        if (operation := OPERATIONS.get(code.operation(call))) is not None:
+            return not operation.effect and operation.result != "read"
+        method = method_call(call)
+        is_getter = method is not None and not call.args and not free_names(method[0]) & free
+        return is_getter or bool(code.operation(call)) or last_name(call.callee) in code.library.types
+
+    def may_change(self, node: ir.Node, besides: ir.Node | None = None) -> bool:
+        """Whether the loop may change what is in a collection that this expression reads."""
+        own, read = set(inside(besides or node)), free_names(node)
+        places = [one for one in inside(node) if isinstance(one, ir.Name | ir.Attr) and free_names(one) <= read]
+        whole = [one for one in places if not isinstance(self.code.consumer(one), ir.Attr)]
+        uses = [use for one in whole for use in self.code.mentions(one, self.body) if use not in own]
+        items = [one for loop in self.body if isinstance(loop, ir.ForEach) for one in self._items(loop, read)]
+        return any(self._is_changed_by(use) for use in uses + items)
+
+    def _items(self, loop: ir.ForEach, read: set[str]) -> list[ir.Node]:
+        is_over_it = free_names(loop.iterable) & read
+        return [one for one in self.code.mentions(loop.target, self.body) if one is not loop.target and is_over_it]
+
+    def _is_changed_by(self, use: ir.Node) -> bool:
+        code = self.code
+        while isinstance(user := code.consumer(use), ir.Index | ir.Attr) and user.owner is use:
+            if proofs.changes(code, use):
+                return True
+            use = user
+        if proofs.changes(code, use):
+            return True
+        if not isinstance(user, ir.Call) or code.operation(user):
+            return False
+        callee = code.summary.callees.get(user)
+        # An unknown call that stands alone is there for its effect.
+        return not proofs.is_pure(code.other(callee)) if callee else code.block_of(user) is not None
+
+    def inside_call(self, call: ir.Node, callee: Code) -> Variation:
+        """The same question about the body of a helper that the loop calls."""
+        names = [param.name for param in callee.function.params]
+        changing = set(names)
+        if isinstance(call, ir.Call) and not self.code.operation(call):
+            given = dict(zip(names, call.args, strict=False)) | (call.keywords or {})
+            changing = {name for name, value in given.items() if self.varies(value)}
+        changing |= self.names - callee.function.locals
+        changing |= {f".{node.name}" for node in self._targets if isinstance(node, ir.Attr)}
+        if (method := method_call(call)) and self.varies(method[0]):
+            changing |= {ir.THIS, *(callee.function.owner.fields if callee.function.owner else ())}
+        return Variation(callee, callee.nodes, changing)
