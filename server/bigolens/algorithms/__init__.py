@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from bigolens import ir
-from bigolens.algorithms.catalogue import CATALOGUE
+from bigolens.algorithms.catalogue import CATALOGUE, WITHOUT_REPETITION
 from bigolens.algorithms.file import File
 from bigolens.algorithms.structures import is_structure_part
 from bigolens.analysis import Analysis
@@ -14,7 +14,9 @@ from bigolens.report import ALGORITHMS, Algorithm
 def detect(analysis: Analysis) -> None:
     """Fills `algorithms` of the report's functions, classes and file."""
     module, report = analysis.module, analysis.report
-    found = names_by_function(module, {**analysis.summaries, module.top_level: analysis.program})
+    found = names_by_function(
+        module, {**analysis.summaries, module.top_level: analysis.store.summary(module.top_level, "program")}
+    )
     for function, entry in zip(module.functions, report.functions, strict=True):
         entry.algorithms = _tags([found.get(function, ())])
     for owner, class_entry in zip(module.classes, report.classes, strict=True):
@@ -27,18 +29,20 @@ def names_by_function(module: ir.Module, summaries: Mapping[ir.Function, Summary
     file.examine_siblings(is_structure_part)
     found: dict[ir.Function, set[str]] = {}
     for facts in file.examined:
-        for name, entry in CATALOGUE.items():
+        for name, entry in (CATALOGUE if facts.bodies else WITHOUT_REPETITION).items():
             if entry.is_implemented(facts, file):
                 helpers = [each.function for each in file.reach(facts) if entry.is_part(each)] if entry.is_part else []
                 for function in (facts.function, *helpers):
                     found.setdefault(function, set()).add(name)
-    for names in found.values():
-        names -= {absorbed for name in names for absorbed in CATALOGUE[name].absorbs}
-    for function, names in list(found.items()):
-        outer = function.outer
-        while outer and outer is not module.top_level:
-            found.setdefault(outer, set()).update(names)
-            outer = outer.outer
+    # Inner functions come later in the source, so this reaches each before the one that holds it.
+    for function in sorted({*found, *module.functions}, key=lambda function: -function.start) if found else ():
+        if names := found.get(function):
+            names -= {absorbed for name in names for absorbed in CATALOGUE[name].absorbs}
+            outer = function.outer
+            while outer and not outer.name:
+                outer = outer.outer
+            if outer:
+                found.setdefault(outer, set()).update(names)
     return found
 
 

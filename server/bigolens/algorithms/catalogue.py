@@ -36,8 +36,8 @@ CATALOGUE = {
     "counting_sort": Entry(
         sorting.counting_sort, 0.9, lambda facts: sorting.tallies(facts) or sorting.places_by_count(facts)
     ),
-    "bfs": Entry(graphs.bfs, 0.9),
-    "dfs": Entry(graphs.dfs, 0.9),
+    "bfs": Entry(graphs.bfs, 0.9, None, ("hash_lookup",)),
+    "dfs": Entry(graphs.dfs, 0.9, None, ("hash_lookup",)),
     "dijkstra": Entry(graphs.dijkstra, 0.9, None, ("dynamic_programming", "selection_sort", "hash_lookup")),
     "topological_sort": Entry(graphs.topological_sort, 0.9),
     "union_find": Entry(structures.union_find, 0.9),
@@ -48,8 +48,13 @@ CATALOGUE = {
     "prefix_sum": Entry(tables.prefix_sum, 0.9),
     "monotonic_stack": Entry(scans.monotonic_stack, 0.9),
     "heap": Entry(heaps.heap, 0.9),
-    "trie": Entry(structures.trie, 0.9),
+    "trie": Entry(structures.trie, 0.9, None, ("hash_lookup",)),
     "sieve": Entry(numbers.sieve, 0.9),
     "gcd": Entry(numbers.gcd, 0.9),
     "fast_power": Entry(numbers.fast_power, 0.9),
 }
+WITHOUT_REPETITION = {
+    name: CATALOGUE[name]
+    for name in ("binary_search", "linked_list", "hash_map", "counting_sort", "union_find", "prefix_sum", "heap")
+}
+"""What a function can be part of without a loop or recursion of its own."""

@@ -19,6 +19,8 @@ from bigolens.algorithms.terms import (
     integer,
 )
 
+_HASHED = {"map", "set"}
+
 
 def _by_name(**groups: str) -> dict[str, str]:
     return {name: group for group, names in groups.items() for name in names.split()}
@@ -46,8 +48,8 @@ _ROLES = _by_name(
     pure="min max abs end begin find",
 )
 _NAMESPACES = {"Math", "math", "Arrays", "Collections", "Objects", "Integer", "Array", "heapq", "ranges"}
+RUNNING_TOTALS = {"accumulate", "partial_sum", "cumsum", "inclusive_scan", "exclusive_scan"}
 PRINTS = {"print", "println", "printf", "log"}
-_HASHED = {"map", "set", "counter"}
 
 
 class Evaluator(ABC):
@@ -174,6 +176,8 @@ class Evaluator(ABC):
                 return ("len", first)
             case "same", []:
                 return first
+            case "pure", [key] if name == "find" and is_method:
+                self._note_key(node, first, key)
             case "empty", []:
                 return ("not", first)
             case "peek", []:

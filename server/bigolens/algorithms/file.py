@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 
 from bigolens import ir
 from bigolens.algorithms.facts import Event, Facts
+from bigolens.algorithms.gate import is_worth_reading
 from bigolens.algorithms.reading import Reader
-from bigolens.algorithms.scope import Scope, statements
+from bigolens.algorithms.scope import Scope
 from bigolens.cost.summary import Summary
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ class File:
         self._facts: dict[ir.Function, Facts] = {}
         self._known: dict[Callable[[File], Any], Any] = {}
         functions = (*module.functions, module.top_level)
-        self.examined = [self.facts(each) for each in functions if _is_worth_reading(each, summaries.get(each))]
+        self.examined = [self.facts(each) for each in functions if is_worth_reading(summaries[each])]
 
     def examine_siblings(self, is_telling: Callable[[Facts], bool]) -> None:
         """The short methods of a data structure say nothing alone: read them where a neighbour gives a reason."""
@@ -59,38 +60,3 @@ class File:
             self._known[question] = question(self)
         answer: T = self._known[question]
         return answer
-
-
-def _is_worth_reading(function: ir.Function, summary: Summary | None) -> bool:
-    """Most functions hold no algorithm, which their statements and summary show without a look at expressions."""
-    if summary and (
-        summary.recursion or summary.loops or any(kind == "heap" for _, kind in summary.operations.values())
-    ):
-        return True
-    for node in statements(function.body):
-        if type(node) is ir.Loop or type(node) is ir.ForEach:
-            return True
-        if type(node) is ir.Assign and (_reduces(node.value) or _reduces(node.target) or _may_relink(node)):
-            return True
-        if type(node) is ir.Return and _reduces(node.value):
-            return True
-    return not summary and len(function.module.source) < 9000
-
-
-def _may_relink(node: ir.Assign) -> bool:
-    """`node.link = other`, or `head = head.link`."""
-    target, value = node.target, node.value
-    if type(target) is ir.Attr and _last_name(target.owner) != ir.THIS:
-        return type(value) is ir.Name or type(value) is ir.Attr
-    return type(value) is ir.Attr and _last_name(value.owner) == _last_name(target)
-
-
-def _last_name(node: ir.Node) -> str:
-    return node.id if type(node) is ir.Name else node.name if type(node) is ir.Attr else ""
-
-
-def _reduces(node: ir.Node | None) -> bool:
-    """Whether a value is a remainder, or is looked up by one."""
-    while type(node) is ir.Index or (type(node) is ir.Call and len(node.args) == 1):
-        node = node.index if type(node) is ir.Index else node.args[0]
-    return type(node) is ir.Op and node.op == "%" and type(node.args[0]) is not ir.Const

@@ -36,7 +36,7 @@ def is_sift(facts: Facts) -> bool:
 
 
 def heap(facts: Facts, file: File) -> bool:
-    if any(event.end == "least" for event in (*facts.puts, *facts.takes)):
+    if any(event.end == "least" and event.origin is facts.function for event in (*facts.puts, *facts.takes)):
         return True
     if any(call.target[1] in ("heapify", "make_heap", "push_heap", "pop_heap") for call in facts.calls):
         return True

@@ -41,6 +41,7 @@ class Reader(Evaluator):
         self.function = function
         self.facts = Facts(function=function, params=[("var", param.name) for param in function.params])
         self.operations = scope.operations(function)
+        self.is_recursive = scope.is_recursive(function)
         self.values = {}
         self.work = 0
         self.loop: Loop | None = None
@@ -87,7 +88,8 @@ class Reader(Evaluator):
     def invoke(self, callee: ir.Function, receiver: Term | None, arguments: list[Term]) -> Term:
         site = self.work
         is_new = callee is not self.facts.function and callee not in self.helpers
-        if is_new and len(self.helpers) < _DEEPEST_HELPER and self.scope.is_small(callee):
+        is_repeated = self.loop or self.is_recursive or len(callee.body) == 1
+        if is_new and is_repeated and len(self.helpers) < _DEEPEST_HELPER and self.scope.is_small(callee):
             return self._inline(callee, receiver, arguments)
         term = ("call", callee, site, *([receiver] if receiver and receiver != THIS else []), *arguments)
         self.emit("calls", term, ("list", *arguments)).callee = callee

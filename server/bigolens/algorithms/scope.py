@@ -25,14 +25,20 @@ class Scope:
     def is_reported(self, function: ir.Function) -> bool:
         return function in self._by_name.get(function.name, ())
 
+    def is_recursive(self, function: ir.Function) -> bool:
+        summary = self.summaries.get(function)
+        return summary is None or function in summary.callees.values()
+
     def operations(self, function: ir.Function) -> dict[ir.Node, tuple[str, str | None]]:
         summary = self.summaries.get(function)
         return summary.operations if summary else {}
 
     def resolve(self, call: ir.Call, caller: ir.Function) -> ir.Function | None:
         summary = self.summaries.get(caller)
-        if summary and (known := summary.callees.get(call)):
-            return None if known.name == ir.CONSTRUCTOR or known in _constructors(known) else known
+        if summary and call in summary.operations:
+            return None
+        if summary and (known := summary.callees.get(call)) and known.name:
+            return None if known in _constructors(known) else known
         # Untyped code rarely says what a receiver is: take this file's only method of the name.
         callee = call.callee
         name = callee.name if isinstance(callee, ir.Attr) else callee.id if isinstance(callee, ir.Name) else ""
@@ -40,8 +46,6 @@ class Scope:
         if not candidates:
             return None
         if isinstance(callee, ir.Attr) and getattr(callee.owner, "id", "") != ir.THIS:
-            if summary and call in summary.operations:
-                return None
             candidates = [each for each in candidates if each.owner and len(each.params) == len(call.args)]
             if len(candidates) != 1 or name in _COMMON:
                 return None

@@ -83,7 +83,7 @@ def _spliced(facts: Facts) -> set[str]:
 
 def _stepped(facts: Facts) -> set[str]:
     """The links that the function follows, or along which it drops a first node."""
-    dropped = {write.value[2] for write in _own(facts, facts.advances)}
+    dropped = {write.value[2] for write in _own(facts, facts.advances) if write.target[0] == "field"}
     return dropped | {name for _, _, name in _followed(facts)}
 
 
@@ -214,8 +214,8 @@ def _slots(facts: Facts, file: File) -> list[Term]:
     slots = [
         part
         for part in facts.subscripts
-        if part[1][0] in ("field", "var")
-        and (part[1][0] == "field" or part[1] not in facts.assigned)
+        if (holder(part[1]) or part[1])[0] == "var"
+        and (holder(part[1]) or part[1]) not in facts.assigned
         and _is_slot(part[2], facts, file)
     ]
     for call in facts.calls:
@@ -278,8 +278,9 @@ def hash_map(facts: Facts, file: File) -> bool:
 
 
 def is_hash_function(facts: Facts) -> bool:
+    returned = [value for way in facts.results for value in (way.value, *facts.values(way.value))]
     return not facts.stores and any(
-        way.value[0] == "%" or any(value[0] == "%" for value in facts.values(way.value)) for way in facts.results
+        value[0] == "%" and value[1][0] != "const" and value[2][0] != "list" for value in returned
     )
 
 
@@ -327,8 +328,9 @@ def _climbs(facts: Facts) -> list[tuple[Term, bool]]:
     found = []
     for body, updates in facts.updates:
         for item, value in updates:
-            parents = [part for part in parts(value) if _parent_step(item, part)]
-            if not parents or value[0] not in ("at", "field"):
+            if value[0] not in ("at", "field") or not (
+                parents := [part for part in parts(value) if _parent_step(item, part)]
+            ):
                 continue
             parent = parents[-1]
             stops = [test.target for test in body.tests if parent in test.target]

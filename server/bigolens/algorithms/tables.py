@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from bigolens import ir
-from bigolens.algorithms.expressions import PRINTS
+from bigolens.algorithms.expressions import PRINTS, RUNNING_TOTALS
 from bigolens.algorithms.facts import Event, Facts, Loop
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
@@ -27,8 +27,6 @@ _MOST_SEARCH_TESTS = 40
 _MOST_STATES = 12
 _CACHES = {"cache", "lru_cache"}
 _COMBINING = {"+", "*", "|", "or", "and", "either", "var", "const"}
-
-_RUNNING_TOTALS = {"partial_sum", "cumsum", "inclusive_scan", "exclusive_scan"}
 
 
 def _is_cached(function: ir.Function) -> bool:
@@ -343,7 +341,7 @@ def _marks_ranges(table: Term, facts: Facts) -> bool:
 
 def prefix_sum(facts: Facts, _: File) -> bool:
     if any(
-        call.target[1] in _RUNNING_TOTALS or (call.target[1] == "accumulate" and len(call.value) == 2)
+        call.target[1] in RUNNING_TOTALS and (call.target[1] != "accumulate" or len(call.value) == 2)
         for call in facts.calls
     ):
         return True
