@@ -37,6 +37,14 @@ class Labels:
     problems: list[str] = field(default_factory=list)
 
 
+def private_folder(workspace: Path) -> Path:
+    """For what belongs to a workspace but must not be in it, where a commit could spread or plant it."""
+    from platformdirs import user_data_dir
+
+    name = hashlib.sha256(os.fsencode(workspace.resolve())).hexdigest()[:16]
+    return Path(os.environ.get("BIGOLENS_DATA_DIR") or user_data_dir("bigolens"), "workspaces", name)
+
+
 def dedent(code: str) -> list[str]:
     """The lines of `code`, less its first line's indentation."""
     indent = code[: len(code) - len(code.lstrip(" \t"))]
@@ -93,9 +101,10 @@ def _rewrite(file: Path, function_fingerprint: str, change: Callable[[Label | No
     """Replace one function's row. Every other line is kept as it is, readable or not."""
     from filelock import FileLock
 
+    lock = private_folder(file.parent) / "labels.lock"
     scratch = file.with_name(f".{file.name}.new")
     try:
-        with FileLock(file.with_name(f".{file.name}.lock"), timeout=_LOCK_SECONDS):
+        with FileLock(lock, timeout=_LOCK_SECONDS):
             lines = [line for line in _lines(file) if line.strip()]
             own = [index for index, line in enumerate(lines) if _is_row_of(line, function_fingerprint)]
             label = change(_parse(lines[own[-1]]) if own else None)

@@ -1,0 +1,76 @@
+"""Findings and complexities as diagnostics, and fixes as code actions."""
+
+from collections.abc import Callable
+
+from lsprotocol import types
+
+from bigolens.labels import Label
+from bigolens.lsp import entries
+from bigolens.lsp.entries import Entry, View
+from bigolens.lsp.rule_pages import page_of
+from bigolens.lsp.source import Source
+from bigolens.report import CLASSES, Finding, Fix, Span
+
+NAME = "Big-O Lens"
+_SEVERITIES = {"warning": types.DiagnosticSeverity.Warning, "information": types.DiagnosticSeverity.Information}
+_COSTLY = CLASSES[CLASSES.index("quadratic") :]
+
+
+def of(view: View, uri: str, level: str, label_of: Callable[[Entry], Label | None]) -> list[types.Diagnostic]:
+    source = view.source
+    if level == "off":
+        return []
+    if view.report.error:
+        message = f"Not analysed: {view.report.error}"
+        top = types.Range(types.Position(0, 0), types.Position(0, 0))
+        return [types.Diagnostic(top, message, types.DiagnosticSeverity.Information, source=NAME)]
+    found = [diagnostic(source, finding) for finding in findings(view) if source.holds(uri, finding.span)]
+    for _, entry in view.within(uri) if level == "all" else ():
+        function, label = entry.shown, label_of(entry)
+        growth = label.label if label and label.label and function.time.basis != "derived" else None
+        growth = growth or function.time.growth_class
+        if growth != "constant":
+            severity = types.DiagnosticSeverity.Information if growth in _COSTLY else types.DiagnosticSeverity.Hint
+            message = f"{function.name}: {entries.title(entry, label)}"
+            found.append(
+                types.Diagnostic(source.range(function.name_span), message, severity, "complexity", None, NAME)
+            )
+    return found
+
+
+def findings(view: View) -> list[Finding]:
+    functions = [view.report.program, *(entry.shown for entry in view.entries.values())]
+    return [finding for function in functions if function for finding in function.findings]
+
+
+def diagnostic(source: Source, finding: Finding) -> types.Diagnostic:
+    related = [types.DiagnosticRelatedInformation(source.place(note), note.text) for note in finding.related]
+    page = page_of(finding.rule)
+    return types.Diagnostic(
+        range=source.range(finding.span),
+        message=finding.message,
+        severity=_SEVERITIES[finding.severity],
+        code=finding.rule,
+        code_description=types.CodeDescription(page) if page else None,
+        source=NAME,
+        related_information=related or None,
+    )
+
+
+def quick_fixes(view: View, asked: Span) -> list[types.CodeAction]:
+    actions = []
+    for finding in findings(view):
+        if finding.span[:2] <= asked[2:] and asked[:2] <= finding.span[2:]:
+            for fix in finding.fixes:
+                actions.append(action(view.source, fix, types.CodeActionKind.QuickFix))
+                actions[-1].diagnostics = [diagnostic(view.source, finding)]
+                actions[-1].is_preferred = fix is finding.fixes[0]
+    return actions
+
+
+def action(source: Source, fix: Fix, kind: str) -> types.CodeAction:
+    changes: dict[str, list[types.TextEdit]] = {}
+    for edit in fix.edits:
+        place = source.location(edit.span)
+        changes.setdefault(place.uri, []).append(types.TextEdit(place.range, edit.text))
+    return types.CodeAction(fix.title, kind, edit=types.WorkspaceEdit(changes))

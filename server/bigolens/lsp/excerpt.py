@@ -1,0 +1,54 @@
+"""A function as code that stands alone, for its row in the labels file."""
+
+from bigolens import ir, labels
+from bigolens.analysis import Analysis
+
+
+def excerpt(analysis: Analysis, function: ir.Function) -> str:
+    """The function and the helpers that it reaches in its file, each inside its class, less all other functions."""
+    module = analysis.module
+    reached = _reached(analysis, function)
+    lines = module.source.splitlines(keepends=True)
+
+    def lines_of(part: ir.Function | ir.Class) -> set[int]:
+        start = min([part.start, *(node.start for node in getattr(part, "decorators", ()))])
+        span = analysis.positions.span(start, part.end)
+        return set(range(span.line - 1, span.end_line))
+
+    own = set().union(*map(lines_of, reached))
+    around = set().union(*(lines_of(part) for part in module.classes if any(_holds(part, f) for f in reached)))
+    others = set().union(*(lines_of(other) for other in module.functions if other not in reached))
+    kept = (lines[number].decode(errors="replace") for number in sorted(own | (around - others)))
+    code = "\n".join(labels.dedent("".join(line for line in kept if line.strip())))
+    return "".join(_python_imports(module, reached)) + code
+
+
+def _holds(outer: ir.Function | ir.Class, inner: ir.Function) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def _reached(analysis: Analysis, function: ir.Function) -> set[ir.Function]:
+    reached: set[ir.Function] = set()
+    pending = [function]
+    while pending:
+        current = pending.pop()
+        while current.outer and current.outer is not analysis.module.top_level:
+            current = current.outer
+        if current.module is analysis.module and current not in reached:
+            reached.add(current)
+            pending += analysis.summaries[current].callees.values() if current in analysis.summaries else ()
+            pending += current.owner.methods.get(ir.CONSTRUCTOR, ()) if current.owner else ()
+    return reached
+
+
+def _python_imports(module: ir.Module, functions: set[ir.Function]) -> list[str]:
+    """In Python alone, what a library name costs depends on its import."""
+    if module.language != "python":
+        return []
+    nodes = ir.walk((node for each in functions for node in (*each.decorators, *each.body)), into_functions=True)
+    statements = []
+    for name in sorted({node.id for node in nodes if isinstance(node, ir.Name)} & module.imports.keys()):
+        source, member = module.imports[name]
+        statement = f"from {source} import {member}" if member else f"import {source}"
+        statements.append(statement + ("\n" if name == (member or source) else f" as {name}\n"))
+    return statements

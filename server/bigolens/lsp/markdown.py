@@ -1,0 +1,83 @@
+"""Hovers and breakdowns. Whatever came from the user's files goes through `escaped` or `prose`."""
+
+import re
+from pathlib import PurePath
+
+from bigolens import labels, wording
+from bigolens.lsp.entries import Entry
+from bigolens.lsp.source import Source
+from bigolens.report import Note
+
+_MOST_HOVER_LINES = 8
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$@]|:(?=//)|(?<=www)\.|^[#+-]")
+
+
+def escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", text))
+
+
+def prose(text: str) -> str:
+    """Plain text in which code stands between backticks."""
+    parts = re.split(r"(`[^`]+`)(?!`)", re.sub(r"\s+", " ", text))
+    return "".join(part if index % 2 else escaped(part) for index, part in enumerate(parts))
+
+
+def function(source: Source, entry: Entry, label: labels.Label | None, in_full: bool = False) -> str:
+    """A hover leaves the findings to the diagnostics, and cuts long lists short."""
+    report = entry.shown
+    blocks = [f"**{escaped(wording.bounds(report))}**"]
+    if entry.is_stale:
+        blocks.append("*Stale: this is the last result from before a syntax error.*")
+    blocks.append(", ".join(map(_code, wording.variables(report))))
+    for measure, complexity in (("Time", report.time), ("Space", report.space)):
+        if doubt := wording.doubt(complexity):
+            blocks.append(prose(f"{measure} is {doubt}"))
+    if report.algorithms:
+        found = (f"{wording.algorithm(each.name)} ({each.confidence:.0%})" for each in report.algorithms)
+        blocks.append("Algorithms: " + escaped(", ".join(found)))
+    if label:
+        blocks.append(_label(entry, label))
+    blocks.append(_bullets([_note(source, note) for note in report.explanation], in_full))
+    if report.assumptions:
+        blocks += ["Assumptions:", _bullets([*map(prose, report.assumptions)], in_full)]
+    if in_full and report.findings:
+        found_notes = [Note(finding.span, finding.message) for finding in report.findings]
+        blocks += ["Findings:", _bullets([_note(source, note) for note in found_notes], in_full)]
+    return "\n\n".join(filter(None, blocks))
+
+
+def notes(source: Source, found: list[Note], line: int) -> str:
+    """Those that are not about the hovered line link to their place."""
+    texts = (prose(note.text) if not note.path and note.span.line == line else _note(source, note) for note in found)
+    return "\n\n".join(filter(None, texts))
+
+
+def _code(text: str) -> str:
+    return prose(f"`{text}`")
+
+
+def _label(entry: Entry, label: labels.Label) -> str:
+    time = entry.shown.time
+    said = [wording.CLASS_BOUNDS[label.label]] if label.label else []
+    if label.algorithms is not None:
+        said += map(wording.algorithm, label.algorithms or ["no algorithm"])
+    text = f"Labelled: {escaped(', '.join(said))}."
+    if time.basis == "derived" and label.label not in (None, time.growth_class):
+        text += " The derived bound stands, since retraining changes only estimates and algorithms."
+    return text
+
+
+def _note(source: Source, note: Note) -> str:
+    place = source.place(note)
+    line = place.range.start.line + 1
+    where = f"line {line}" if note.path in (None, source.path) else escaped(f"{PurePath(str(note.path)).name}:{line}")
+    if place.uri.startswith("file:"):
+        target = place.uri.replace("(", "%28").replace(")", "%29").replace(" ", "%20")
+        where = f"[{where}]({target}#L{line})"
+    return f"{where}: {prose(note.text)}"
+
+
+def _bullets(items: list[str], in_full: bool) -> str:
+    if not in_full and len(items) > _MOST_HOVER_LINES + 1:
+        items = [*items[:_MOST_HOVER_LINES], f"and {len(items) - _MOST_HOVER_LINES} more"]
+    return "\n".join(f"- {item}" for item in items)

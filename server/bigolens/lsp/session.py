@@ -1,0 +1,210 @@
+"""The open documents: their newest views on request, and the background work that completes them."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, TypeVar
+
+from bigolens import labels
+from bigolens.lsp import entries
+from bigolens.lsp.engine import Answer, Engine, folder_of
+from bigolens.lsp.entries import Entry, Key, View
+from bigolens.lsp.models import Models
+from bigolens.lsp.source import Source
+
+T = TypeVar("T")
+_TYPING_PAUSE = 0.15
+_MODEL_PAUSE = 0.3
+_PATIENCE = 0.1
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Document:
+    path: str
+    view: View | None = None
+    answer: Answer | None = None
+    epoch: int = -1
+    """The session's epoch at which `view` was last known to be right."""
+    is_linked: bool = False
+    """Until its imports have been followed once, a document is answered from its own text alone."""
+    prediction: asyncio.Task[None] | None = None
+    revealed: set[Key] = field(default_factory=set)
+
+
+class Session:
+    def __init__(self, models: Models, on_problem: Callable[[str], None], on_view: Callable[[View, bool], None]):
+        """`on_view` is also told whether the view changed without an edit to its own text."""
+        self.folders: list[Path] = []
+        self.documents: dict[str, Document] = {}
+        """By path, the most recently touched last."""
+        self._models = models
+        self._on_problem = on_problem
+        self._on_view = on_view
+        self._alone = Engine(False, on_problem)
+        self._linked = Engine(True, on_problem)
+        self._linking: asyncio.Task[None] | None = None
+        self._settling: asyncio.Task[None] | None = None
+        self._epoch = 0
+        self._labels: dict[Path, labels.Labels] = {}
+
+    def source(self, path: str) -> Source | None:
+        return self._linked.sources.get(path)
+
+    def put(self, source: Source) -> None:
+        known = self.documents.pop(source.path, None)
+        self.documents[source.path] = known or Document(source.path)
+        self._alone.sources = self._linked.sources = self._linked.sources | {source.path: source}
+        self._changed(_TYPING_PAUSE if known else 0)
+
+    def close(self, path: str) -> None:
+        if document := self.documents.pop(path, None):
+            _cancel(document.prediction)
+            others = {other: source for other, source in self._linked.sources.items() if other != path}
+            self._alone.sources = self._linked.sources = others
+            self._alone.release(path)
+            self._linked.release(path)
+            self._changed(_TYPING_PAUSE)
+
+    def changed_on_disk(self, paths: list[str]) -> None:
+        if self.documents:
+            self._linked.changed_on_disk.extend(paths)
+            self._changed(_TYPING_PAUSE)
+
+    def reset(self, folders: list[Path]) -> None:
+        self.folders = folders
+        self._labels.clear()
+        self._alone.reset(folders)
+        self._linked.reset(folders)
+        self._changed(0)
+
+    def model_changed(self) -> None:
+        for document in self.documents.values():
+            _cancel(document.prediction)
+            document.prediction = None
+        self._changed(0)
+
+    def labels_changed(self) -> None:
+        self._labels.clear()
+        self.show_again()
+
+    def show_again(self) -> None:
+        for document in self.documents.values():
+            if document.view:
+                self._on_view(document.view, True)
+
+    def labels_in(self, folder: Path | None) -> dict[str, labels.Label]:
+        if folder is None:
+            return {}
+        if folder not in self._labels:
+            self._labels[folder] = found = labels.read(folder / labels.FILE_NAME)
+            for problem in found.problems[:1]:
+                self._on_problem(problem)
+        return self._labels[folder].by_fingerprint
+
+    def revealed(self, view: View) -> set[Key]:
+        """The functions whose on-demand lens has been clicked."""
+        document = self.documents.get(view.source.path)
+        return document.revealed if document else set()
+
+    def labeller(self, view: View) -> Callable[[Entry], labels.Label | None]:
+        known = self.labels_in(folder_of(view.source.path, self.folders))
+        return lambda entry: known.get(view.fingerprint(entry.shown)) if known and not entry.is_stale else None
+
+    async def view(self, path: str) -> View | None:
+        """The view of the newest text."""
+        document = self.documents.get(path)
+        if document and document.epoch == self._epoch:
+            return document.view
+        reply = await self.ask(path, lambda answer: None)
+        return reply[0] if reply else None
+
+    async def ask(self, path: str, question: Callable[[Answer], T]) -> tuple[View, T] | None:
+        """The view of the newest text, and what `question` makes of its analysis."""
+        if (document := self.documents.get(path)) is None:
+            return None
+        if document.is_linked and self._linking and not self._linking.done():
+            # Another document's imports are being read, which may take seconds.
+            _, busy = await asyncio.wait([self._linking], timeout=_PATIENCE)
+            document.is_linked = not busy
+        epoch, was_linked = self._epoch, document.is_linked
+        engine = self._linked if was_linked else self._alone
+        if (reply := await engine.ask(path, lambda answer: (answer, question(answer)))) is None:
+            return None
+        if was_linked != document.is_linked:
+            return await self.ask(path, question)
+        document.epoch = epoch
+        return self._adopt(document, reply[0]), reply[1]
+
+    def _adopt(self, document: Document, answer: Answer) -> View:
+        if document.view and answer is document.answer:
+            return document.view
+        _cancel(document.prediction)
+        document.answer, document.prediction = answer, None
+        if error := answer.result.report.error:
+            log.info("%s: %s", document.path, error)
+        return self._show(document, entries.following(document.view, answer.source, answer.result.report))
+
+    def _show(self, document: Document, view: View) -> View:
+        last, document.view = document.view, view
+        is_news = last is not None and last.source is view.source
+        if self.documents.get(document.path) is document and not (is_news and last == view):
+            self._on_view(view, is_news)
+        return view
+
+    def _changed(self, pause: float) -> None:
+        self._epoch += 1
+        _cancel(self._settling)
+        self._settling = _background(self._settle(pause))
+
+    async def _settle(self, pause: float) -> None:
+        await asyncio.sleep(pause)
+        for path, document in reversed([*self.documents.items()]):
+            await self.view(path)
+            while not document.is_linked:
+                if self._linking is None or self._linking.done():
+                    self._linking = _background(self._link(document))
+                await asyncio.shield(self._linking)
+            await self.view(path)
+            if document.prediction is None:
+                document.prediction = _background(self._predict(document, pause and _MODEL_PAUSE))
+
+    async def _link(self, document: Document) -> None:
+        await self._linked.ask(document.path, attrgetter("source"))
+        document.is_linked, document.epoch = True, -1
+        self._alone.release(document.path)
+
+    async def _predict(self, document: Document, pause: float) -> None:
+        await asyncio.sleep(pause)
+        asked, path = document.answer, document.path
+        if asked is None or (analysis := asked.result.analysis) is None:
+            return
+        report = asked.result.report
+        if asked.allows_model and self._models.options.model_enabled:
+            from bigolens.inference.units import units_of
+
+            units = await self._linked.ask(path, lambda answer: units_of(analysis) if answer is asked else None)
+            is_in_front = path == next(reversed(self.documents))
+            if units and (said := await self._models.predict(folder_of(path, self.folders), units, is_in_front)):
+                join = asked.result.with_model
+                report = await self._linked.ask(path, lambda now: join(units, said) if now is asked else None) or report
+        if document.view and document.answer is asked:
+            self._show(document, entries.joined(document.view, report))
+
+
+def _cancel(task: asyncio.Task[None] | None) -> None:
+    if task:
+        task.cancel()
+
+
+def _background(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def finish(task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and task.exception():
+            log.error("Internal error", exc_info=task.exception())
+
+    task = asyncio.ensure_future(work)
+    task.add_done_callback(finish)
+    return task

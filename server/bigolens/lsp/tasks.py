@@ -1,0 +1,88 @@
+"""Long work: child processes that print JSON lines, shown as progress that the user can cancel."""
+
+import asyncio
+import contextlib
+import json
+import logging
+import os
+import signal
+import sys
+import uuid
+from collections.abc import AsyncIterator, Callable, Coroutine
+from typing import Any, TypeVar
+
+from lsprotocol import types
+
+from bigolens.lsp.protocol import Failure, Protocol
+
+T = TypeVar("T")
+Report = Callable[[float, str], None]
+_LONGEST_LINE = 1 << 26
+log = logging.getLogger(__name__)
+
+
+async def with_progress(
+    protocol: Protocol,
+    token: types.ProgressToken | None,
+    title: str,
+    work: Callable[[Report], Coroutine[Any, Any, T]],
+) -> T | None:
+    """What `work` gives, or None if the user cancels it."""
+    progress = protocol.progress
+    if token is None:
+        if not protocol.supports("window.work_done_progress"):
+            return await work(lambda share, message: None)
+        await progress.create_async(token := str(uuid.uuid4()))
+    progress.begin(token, types.WorkDoneProgressBegin(title=title, cancellable=True, percentage=0))
+
+    def report(share: float, message: str) -> None:
+        update = types.WorkDoneProgressReport(cancellable=True, message=message, percentage=round(100 * share))
+        progress.report(token, update)
+
+    task = asyncio.ensure_future(work(report))
+    cancellation = progress.tokens[token]
+    cancellation.add_done_callback(lambda _: task.cancel())
+    try:
+        return await task
+    except asyncio.CancelledError:
+        if cancellation.cancelled():
+            return None
+        raise
+    finally:
+        progress.end(token, types.WorkDoneProgressEnd())
+
+
+@contextlib.asynccontextmanager
+async def child(name: str, module: str, *arguments: str) -> AsyncIterator[AsyncIterator[dict[str, Any]]]:
+    """The objects that a Python module prints. Leaving the block kills it, with any processes of its own."""
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", module, *arguments),
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.PIPE,
+        start_new_session=True,
+        limit=_LONGEST_LINE,
+    )
+    assert process.stdout and process.stderr
+    if sys.platform != "win32":
+        with contextlib.suppress(ProcessLookupError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, min(19, os.nice(0) + 10))
+    output, errors = process.stdout, asyncio.ensure_future(process.stderr.read())
+
+    async def objects() -> AsyncIterator[dict[str, Any]]:
+        async for line in output:
+            if line.startswith(b"{") and line.endswith(b"\n"):
+                yield json.loads(line)
+        if status := await process.wait():
+            text = (await errors).decode(errors="replace").strip()
+            log.error("%s stopped with status %s:\n%s", name, status, text)
+            raise Failure(f"{name} failed: {text.splitlines()[-1] if text and status > 0 else 'it was killed'}")
+
+    try:
+        yield objects()
+    finally:
+        if process.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
+        errors.cancel()
+        await process.wait()

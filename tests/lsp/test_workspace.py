@@ -1,0 +1,93 @@
+import shutil
+
+from lsp.editing import CONSTANT, LINEAR, SHOP, TOTAL, eventually
+
+CALLER = "from lib.helper import total\n\n\ndef report(rows):\n    return total(rows)\n"
+INSTANT = "def total(items):\n    return 0\n"
+UNRESOLVED = "1 unknown call"
+
+
+def test_results_follow_other_files(editor):
+    helper = editor.write("lib/helper.py", TOTAL)
+    uri = editor.show("main.py", CALLER)
+    assert UNRESOLVED in (first := editor.lenses(uri)[3]) or first == LINEAR
+    editor.await_lens(uri, 3, LINEAR)
+    assert f"[helper.py:3]({helper}#L3)" in editor.hover(uri, 3, 5)
+
+    editor.open(helper, "python", TOTAL)
+    editor.await_lens(helper, 0, LINEAR)
+    seen = len(editor.received)
+    editor.retype(helper, INSTANT)
+    editor.wait_for("workspace/codeLens/refresh", since=seen)
+    assert editor.lenses(uri) == {3: CONSTANT}
+    editor.hide(helper)
+    assert editor.lenses(uri) == {3: LINEAR}
+
+    editor.write("lib/helper.py", INSTANT)
+    editor.noticed("lib/helper.py")
+    assert editor.lenses(uri) == {3: CONSTANT}
+    shutil.move(editor.folder / "lib", editor.folder / "moved")
+    editor.noticed("lib", "moved")
+    assert UNRESOLVED in editor.lenses(uri)[3]
+    editor.write("lib/helper.py", TOTAL)
+    editor.noticed("lib")
+    assert editor.lenses(uri) == {3: LINEAR}
+    assert editor.wait_for("client/registerCapability")["registrations"][0]["registerOptions"]["watchers"]
+
+
+def test_finding_points_into_the_other_file(editor):
+    helper = editor.write("helper.py", "def has(items: list, x):\n    return x in items\n")
+    text = "from helper import has\ndef common(a: list, b: list):\n    return [x for x in a if has(b, x)]\n"
+    uri = editor.show("main.py", text)
+    (warning,) = eventually(lambda: [each for each in editor.diagnostics(uri) if each["severity"] == 2])
+    places = [each["location"] for each in warning["relatedInformation"]]
+    assert (helper, 1) in [(place["uri"], place["range"]["start"]["line"]) for place in places]
+
+
+def test_each_folder_has_its_own_files_and_settings(start, folder):
+    editor = start(folders=[folder / "a"])
+    editor.write("a/lib/helper.py", TOTAL)
+    editor.write("b/lib/helper.py", INSTANT)
+    added = [{"uri": (folder / "b").as_uri(), "name": "b"}]
+    editor.notify("workspace/didChangeWorkspaceFolders", {"event": {"added": added, "removed": []}})
+    first, second = editor.show("a/app/main.py", CALLER), editor.show("b/app/main.py", CALLER)
+    editor.await_lens(first, 3, LINEAR)
+    editor.await_lens(second, 3, CONSTANT)
+
+    editor.write("b/bigolens.toml", 'exclude = ["app"]')
+    editor.noticed("b/bigolens.toml")
+    assert editor.lenses(second) == {}
+    editor.await_lens(first, 3, LINEAR)
+    editor.write("b/bigolens.toml", 'exclude = ["app"]\nmodel = "./mine"')
+    editor.noticed("b/bigolens.toml")
+    editor.await_lens(second, 3, CONSTANT)
+    assert "bigolens.toml" in eventually(editor.warnings)[0]
+
+
+def test_analyse_the_workspace(editor):
+    editor.write("shop.py", SHOP)
+    editor.write("node_modules/other.py", TOTAL)
+    broken = editor.write("binary.py", "\0")
+    editor.retype(editor.show("unsaved.py", INSTANT), TOTAL)
+    for name in ("bigolens.py", "json.py", "msgspec.py"):
+        editor.write(name, "open('ran', 'w')\n")
+    result = editor.command("analyzeWorkspace")
+    assert [(row["name"], row["time"], row["warnings"]) for row in result["functions"]] == [
+        ("unpaid", "O(n·m)", 1),
+        ("total", "O(n)", 0),
+        ("find", "O(log n)", 0),
+    ]
+    assert result["functions"][2]["range"]["start"] == {"line": 5, "character": 4}
+    assert (result["files"], result["cancelled"], [each["uri"] for each in result["errors"]]) == (6, False, [broken])
+    kinds = [params["value"]["kind"] for params in editor.heard("$/progress")]
+    assert (kinds[0], kinds[1], kinds[-1]) == ("begin", "report", "end")
+    assert not (editor.folder / "ran").exists()
+
+
+def test_cancel_the_analysis_of_the_workspace(editor):
+    for number in range(300):
+        editor.write(f"shop{number}.py", SHOP * 20)
+    _, result = editor.begin("analyzeWorkspace", token="survey")
+    editor.wait_for("$/progress", lambda params: params["value"]["kind"] == "report")
+    editor.notify("window/workDoneProgress/cancel", {"token": "survey"})
+    assert result.result(60)["cancelled"] and 0 < result.result()["files"] < 300
