@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Set
+from itertools import permutations
 
 from bigolens import ir
 from bigolens.cost import carrying, conditions, memory, names, traversal
@@ -205,9 +206,8 @@ def _count(run: Run, scope: Scope, flags: list[Value]) -> Count:
     walked = [memory.settled(run, lambda one=one: memory.peak(run, one)).bound for one in _consulted(scope)]  # type: ignore[misc]
     unknown = of(Size("guess", f"passes of the loop on `{run.text(scope.node, 24)}`"))
     likely = total(spans) if total(spans).sizes else total(walked[:1])
-    if not likely.sizes:
-        return Count("guess", unknown)
-    return Count("guess", memory.settled(run, lambda: or_else(run, likely, unknown)).bound)
+    guess = memory.settled(run, lambda: or_else(run, likely, unknown)).bound
+    return Count("guess", guess.log() if progress.scales_a_number() else guess)
 
 
 def or_else(run: Run, likely: Bound, unknown: Bound) -> Bound:
@@ -230,6 +230,8 @@ def _by_progress(scope: Scope, progress: Progress, guards: list[Guard], flags: l
         sets_flag = any(flag.role == "head" and flag.kind == "truth" for flag in flags)
         if sets_flag or not (scope.writes or scope.calls_unknown):
             table = [row for row in table if any(move is not SAME for move in row)] or table
+        if len(chosen) < len(guards) and any(progress.is_by_data(move) for row in table for move in row):
+            continue
         if (found := progress.best(chosen, table)) is not None:
             if len(chosen) < len(guards) and found.rule != "constant" and scope.parent and scope.parent.parent:
                 wider = progress.best(guards, progress.moves([guard.slack for guard in guards], following))
@@ -239,12 +241,14 @@ def _by_progress(scope: Scope, progress: Progress, guards: list[Guard], flags: l
 
 
 def _by_division(progress: Progress) -> Count | None:
-    """A number that every pass divides runs out, whatever the condition asks of it."""
-    for size, carried in progress.carried.items():
-        if carried.measure == NUMBER and progress.scope.tests_remainder:
-            moves = [move for (move,) in progress.moves([carried.local.poly], {size: carried.next})]
-            if all(move.rule == "shrinks" for move in moves):
-                return progress.count(carried.local.poly, moves)
+    """A number or an interval that every pass divides runs out, whatever the condition asks of it."""
+    numbers = [one for one in progress.carried.values() if one.measure == NUMBER][:5]
+    following = {one.local.size: one.next for one in numbers}
+    amounts = [one.local.poly - other.local.poly for one, other in permutations(numbers, 2)]
+    for amount in amounts + [one.local.poly for one in numbers if progress.scope.tests_remainder]:
+        moves = [move for (move,) in progress.moves([amount], following) if move is not SAME]
+        if moves and all(move.rule == "shrinks" for move in moves):
+            return progress.count(amount, moves)
     return None
 
 
@@ -335,6 +339,12 @@ def _share_states(run: Run, scope: Scope, worklist: traversal.Worklist, passes: 
         return rows(local)
 
     totals.special = special
+    paths = run.symbols.paths([waiting.next], scope.born)
+    if queue.kind == "list" and paths and all(after.coefficient(waiting.local.size) > 0 for (after,) in paths):
+        # The queue's lengths add up to the states only where each pass takes a whole level.
+        for due in scope.charges:
+            if due.subject is queue and due.bound is due.steps[-1].factor and due.steps[-1].rule != "extend":
+                due.bound = due.bound.substitute(lambda _: passes.bound)
     if queue.kind != "heap":
         waiting.local.role, waiting.local.ceiling = "geometric", worklist.states
         for collection in (queue, *family, *queue.members, *filter(None, [worklist.mark])):
@@ -344,8 +354,10 @@ def _share_states(run: Run, scope: Scope, worklist: traversal.Worklist, passes: 
 
 def _in_program(run: Run, scope: Scope, count: Count, reads: int, prints: int) -> Count:
     trips = as_poly(count.trips)
-    if (trips.constant or 0) >= _STANDS_FOR_LIMIT and reads:
-        return Count("guess", of(Size("guess", "the limit of the input")))
+    if max(trips.constant or 0, count.reach) >= _STANDS_FOR_LIMIT:
+        limit = of(Size("guess", "the limit of the input"))
+        run.estimate("a loop runs up to a large constant, which may stand for the limit of the input")
+        return Count("guess", limit.log() if count.reach else limit)
     is_outermost = scope.parent is not None and scope.parent.parent is None
     if is_outermost and reads <= 1 and run.reads > reads and count.rule in ("each", "counted", "guess"):
         keeps_count = any(

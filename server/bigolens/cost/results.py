@@ -30,7 +30,8 @@ class Call(NamedTuple):
         given = [*self.operands[1:], *(value for name, value in self.keywords.items() if name == "key")]
         key = self.keywords.get("key")
         if key is not None and key.parent is not None and key.step in ("index", "count"):
-            # Only a sequence has these methods, whatever else is known of it.
+            # Only a sequence has these methods, whatever else is known of it. They are not its fields.
+            (key.parent.fields or {}).pop(str(key.step), None)
             return [names.reference(self.run, ir.External(str(key.step)), key.parent)]
         known = [one for one in given if one.kind == "function" or (one.target is not None and one.kind is None)]
         handed_on = [member for one in given if one.role == "collector" for member in one.members]
@@ -117,7 +118,7 @@ def _collection(call: Call, kind: str | None) -> Value:
         result.is_read, result.origins = source.is_read, source.origins
         return result
     result = copy(run, source, kind, call.size())
-    result.is_read = source.is_read and call.operation.converts
+    result.is_read = source.is_being_read and call.operation.converts
     if source.is_read and source.path is not None and call.operation.converts:
         result.path = source.path
     for other in call.operands[1:] if call.operation.name in ("concat", "union") else ():
@@ -161,7 +162,7 @@ def _mapped(call: Call) -> Value:
     _each(call, call.callbacks[0], keep)
     if call.operation.result != "flattened":
         result.size = memory.size(run, source)
-        result.is_read = source.is_read
+        result.is_read = source.is_being_read
     return result
 
 
