@@ -107,6 +107,13 @@ class Code:
     def parameter(self, node: ir.Node | None) -> ir.Param | None:
         return next((one for one in self.function.params if isinstance(node, ir.Name) and one.name == node.id), None)
 
+    def around(self, param: ir.Param) -> tuple[str, str]:
+        """The source before and after a parameter's name, up to the neighbouring names or the body."""
+        function = self.function
+        start = max((one.end for one in function.params if one.end <= param.start), default=function.name_end)
+        following = [one.start for one in (*function.params, *function.body[:1]) if one.start >= param.end]
+        return self.module.text(start, param.start), self.module.text(param.end, min(following, default=function.end))
+
     def only_definition(self, node: ir.Node) -> ir.Assign | None:
         """The one plain assignment to a local variable."""
         if not isinstance(node, ir.Name) or self.parameter(node) or not self.is_local(node):
@@ -135,6 +142,8 @@ class Code:
                 return "extend" if operation == "extend" and isinstance(user, ir.Assign) else "assigned"
             case ir.Literal() if self.use(user) == "assigned":
                 return "assigned"
+            case ir.Call(callee=callee) if callee is node:
+                return "called"
             case ir.ForEach():
                 return "each"
             case ir.Return():

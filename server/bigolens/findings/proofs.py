@@ -94,6 +94,13 @@ def _list_of(element: ir.Type | None) -> ir.Type:
     return ir.Type("list", (element,) if element else ())
 
 
+def removals_at(code: Code, search: ir.Node) -> list[ir.Node]:
+    """The calls that remove the item whose position a search finds."""
+    user = code.parents.get(search)
+    places = code.mentions(user.target) if isinstance(user, ir.Assign) else [search]
+    return [code.consumer(one) or one for one in places if code.use(one) in ("splice", "remove_at")]
+
+
 def own_collection(code: Code, node: ir.Node) -> ir.Assign | None:
     """The definition of a local variable that always holds a collection made right there."""
     definition = code.only_definition(node)
@@ -191,10 +198,10 @@ def _is_lazy(code: Code, node: ir.Node) -> bool:
 
 
 def may_be_null(code: Code, node: ir.Node) -> bool:
-    """Whether the function allows for a variable's being null."""
-    if code.language == "cpp" or own_collection(code, node):
+    """Whether the function allows for a variable's being null, where a set cannot be made from that."""
+    if code.language in ("cpp", "javascript") or own_collection(code, node):
         return False
     param = code.parameter(node)
-    written = code.module.text(param.start, param.end) if param else ""
+    written = code.around(param)[code.language != "java"] if param else ""
     is_optional = any(word in written for word in ("None", "Optional", "Nullable"))
     return is_optional or any(code.use(one) in ("truth", "compared") for one in code.mentions(node))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Sequence, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from bigolens import ir
@@ -35,6 +35,8 @@ class Waste(NamedTuple):
     after: Bound | None
     repair: Callable[[], Repair | None] | None = None
     is_own: bool = False
+    also: Sequence[ir.Node] = ()
+    """Other parts of the same function whose cost goes with it."""
     counts_logs: bool = False
     """Whether taking a logarithm off the loop's growth is worth a warning."""
 

@@ -31,8 +31,9 @@ class Found(NamedTuple):
     def removes(self, charge: Charge) -> bool:
         module = (self.site.code.function if self.waste.is_own else self.site.work.function).module
         steps = charge.steps[self.site.depth :]
+        parts = (self.waste.node, *self.waste.also)
         return charge is self.site.charge or any(
-            step.function.module is module and holds(self.waste.node, step.node) for step in steps[1:]
+            step.function.module is module and holds(part, step.node) for step in steps[1:] for part in parts
         )
 
 
@@ -119,7 +120,7 @@ def _rules_for(step: str) -> list[Rule]:
 
 
 def _repeats(one: Found, other: Found) -> bool:
-    return one.node is other.node or other.removes(one.site.charge)
+    return (one.node.start, one.node.end) == (other.node.start, other.node.end) or other.removes(one.site.charge)
 
 
 def _lowers_growth(found: Found, others: list[Found]) -> bool:
@@ -128,6 +129,8 @@ def _lowers_growth(found: Found, others: list[Found]) -> bool:
     now = site.charge.bound
     if after is not None and after.growth >= now.growth:
         return False
+    if site.loop is site.work:
+        return True
     left = [
         charge.bound
         for charge in site.code.summary.charges
@@ -136,8 +139,6 @@ def _lowers_growth(found: Found, others: list[Found]) -> bool:
         and not any(other.removes(charge) for other in others)
     ]
     whole = total(left)
-    if after is None:
-        return True
     needed, wasted = _without_elements(whole).growth, now.growth
     if not found.waste.counts_logs:
         needed, wasted = needed._replace(logs=0), wasted._replace(logs=0)

@@ -180,7 +180,10 @@ class Site:
         """The cost when a pass pays `each`, and `once` is paid whenever the collection is another."""
         loops = [step for step in self.charge.steps[: self.depth + 1] if step.kind in _REPEATING]
         anew = [step for step in loops[:-1] if self.is_same and not self._is_among(step, self.operand.same_in)]
-        return _product(loops) * each + _product(anew) * once
+        # An amortised loop makes fewer passes than the product says, and its own charge has their number.
+        path = [step.node for step in self.charge.steps[: self.depth + 1]]
+        own = (one.bound for one in self.code.summary.charges if [step.node for step in one.steps] == path)
+        return next(own, _product(loops)) * each + _product(anew) * once
 
     @property
     def is_steady(self) -> bool:

@@ -56,24 +56,23 @@ def _is_read(code: Code, use: ir.Node) -> bool:
         )
     if code.use(use) == "passed" and isinstance(user, ir.Call) and use in user.args:
         params = code.summary.callees[user].params[user.args.index(use) :]
-        return bool(params) and not _can_write(code.summary.callees[user], params[0])
+        return bool(params) and not _can_write(code.other(code.summary.callees[user]), params[0])
     return code.only_reads(use)
 
 
-def _can_write(function: ir.Function, param: ir.Param) -> bool:
-    written = function.module.text(param.start, param.end)
-    return ("&" in written or "*" in written) and not written.startswith("const")
+def _can_write(code: Code, param: ir.Param) -> bool:
+    is_shared = param.type is None or param.type.by_reference or param.type.name in ("*", "[]")
+    return is_shared and not re.match(r"\s*[(,]\s*const\b", code.around(param)[0])
 
 
 def _by_reference(site: Site, callee: Code, param: ir.Param, uses: list[ir.Node]) -> Repair | None:
-    module, function = site.code.module, callee.function
-    written = re.fullmatch(rf"(const\s+)?([\w:]+(?:\s*<.*>)?)\s+{param.name}", module.text(param.start, param.end))
-    if callee.module is not module or written is None or not _is_declared_once(callee):
+    written = re.fullmatch(r"\s*[(,]\s*((?:const\s+)?([\w:]+(?:\s*<.*>)?)\s*)", callee.around(param)[0])
+    if callee.module is not site.code.module or written is None or not _is_declared_once(callee):
         return None
     if not all(_is_constant_use(callee, use, site.operand.kind) for use in uses) or _may_change_original(callee, param):
         return None
-    change = Change(param.start, param.end, f"const {written[2]}& {param.name}")
-    return Repair(f"Pass `{param.name}` to `{function.name}` by const reference", [change])
+    change = Change(param.start - len(written[1].encode()), param.start, f"const {written[2]}& ")
+    return Repair(f"Pass `{param.name}` to `{callee.function.name}` by const reference", [change])
 
 
 def _is_declared_once(code: Code) -> bool:

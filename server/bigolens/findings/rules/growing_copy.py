@@ -42,6 +42,8 @@ def _detect(site: Site) -> Waste | None:
         return _sum_of_lists(site)
     if not site.is_direct or (site.operand.kind == "table" and not isinstance(node, ir.Call)):
         return None
+    if any(isinstance(one, ir.Op) and one.op in ("*", "<<", ">>", "/") for one in _new_length(site)):
+        return None
     accumulator = next((part for part in _copied(home, node) if _comes_back(site, part)), None)
     is_fold = site.loop.node is node and site.work.rule == "concat"
     if not is_fold and (accumulator is None or _keeps_versions(site, accumulator) or _is_in_place(site, accumulator)):
@@ -50,6 +52,14 @@ def _detect(site: Site) -> Waste | None:
     problem = f"{home.quoted(node)} copies all of {name} {site.when}"
     after = site.after(once=site.work.factor)
     return Waste(node, problem, _remedy(site), after, lambda: _in_place(site, accumulator))
+
+
+def _new_length(site: Site) -> list[ir.Node]:
+    """How the length of a resized array is worked out. Scaling it makes the copies rare."""
+    node = site.work.node
+    if site.work.rule != "copy_to_length" or not isinstance(node, ir.Call):
+        return []
+    return inside(node.args[-1], *site.home.definitions(node.args[-1]))
 
 
 def _sum_of_lists(site: Site) -> Waste | None:
@@ -153,7 +163,7 @@ def _versions(code: Code, node: ir.Node) -> list[ir.Node]:
 
 def _receiver_of(code: Code, node: ir.Node) -> ir.Node | None:
     user = code.consumer(node)
-    while user is not None and (isinstance(user, ir.Op) or code.operation(user) == "concat"):
+    while user is not None and (isinstance(user, ir.Op) or code.operation(user) in ("concat", "put", "add")):
         if isinstance(user, ir.Assign):
             break
         user = code.consumer(user)
@@ -241,7 +251,7 @@ def _added(code: Code, statement: ir.Assign, name: ir.Name) -> tuple[str, int] |
 
 def _use_builder(site: Site, text: ir.Name) -> Repair | None:
     code = site.code
-    loops = [step.node for step in site.charge.steps[: site.depth + 1] if step.node in site.operand.same_in]
+    loops = [one for one in code.ancestors(site.work.node) if isinstance(one, ir.Loop | ir.ForEach)][::-1]
     first = next(iter(code.definitions(text)), None)
     if not isinstance(first, ir.Assign) or code.parameter(text) or not all(map(_is_never_null, code.definitions(text))):
         return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bigolens import ir
+from bigolens.findings import proofs
 from bigolens.findings.code import Code, holds, method_call, path_of
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
@@ -19,6 +20,7 @@ def total(prices: list[int]) -> int:
 Keep the sequence whole and move an index. There is no warning where each step goes through the rest anyway, as a merge
 sort does.
 """
+_VIEWS = ("string_view", "memoryview", "span")
 
 
 def _detect(site: Site) -> Waste | None:
@@ -26,9 +28,14 @@ def _detect(site: Site) -> Waste | None:
     source = _source(code, node) if site.is_own else None
     if source is None or not path_of(source) or (code.language == "javascript" and site.operand.kind == "string"):
         return None
+    if (proofs.type_of(code, source) or ir.Type("")).name in _VIEWS:
+        return None
     copy = node.value if isinstance(node, ir.Spread) else node
     user = code.parents.get(copy)
     named = user.target if isinstance(user, ir.Assign) and user.value is copy else copy
+    match user and code.parents.get(user):
+        case ir.Assign(target=ir.Literal(items=names), value=ir.Literal(items=values)) if copy in values:
+            named = dict(zip(values, names, strict=False)).get(copy, copy)
     versions = [copy, *(code.mentions(named) if code.is_local(named) else ())]
     if path_of(named) != path_of(source) and not any(_replaces(code, one, source) for one in versions):
         return None

@@ -50,9 +50,30 @@ def _detect(site: Site) -> Waste | None:
         or not ((site.is_same and site.operand.kind != "range") or _is_steady(site, source))
     ):
         return None
-    whole = _whole(home, scan)
+    also = [*proofs.removals_at(home, scan), *_work_on_matches(home, scan, on_match)]
     problem = f"This goes through {home.quoted(_root(source))} {site.when} to match {home.quoted(matched)}"
-    return Waste(whole, problem, "Index it by that key once, in a map", site.after(once=site.work.factor))
+    after = site.after(once=site.work.factor)
+    return Waste(_pointed_at(scan), problem, "Index it by that key once, in a map", after, also=also)
+
+
+def _pointed_at(scan: ir.Node) -> ir.Node:
+    """The head of a loop, or a call from its method's name on."""
+    match scan:
+        case ir.ForEach(iterable=last) | ir.Loop(test=ir.Node() as last):
+            return ir.Node(scan.start, max(last.end, scan.start))
+        case ir.Call(callee=ir.Attr() as method):
+            return ir.Node(method.end - len(method.name), scan.end)
+    return scan
+
+
+def _work_on_matches(code: Code, scan: ir.Node, on_match: list[ir.Node]) -> list[ir.Node]:
+    """The search, and what goes through its matches. The analysis takes every item to match every key."""
+    whole = _whole(code, scan)
+    user = code.parents.get(whole)
+    lists = [one for one in inside(*on_match) if code.use(one) == "push" and code.is_local(one)]
+    lists += [user.target] if isinstance(user, ir.Assign) else []
+    users = [code.consumer(use) for name in lists if code.is_local(name) for use in code.mentions(name)]
+    return [whole, *(_whole(code, one) for one in users if one is not None)]
 
 
 def _parts(site: Site) -> tuple[set[str], ir.Node, list[ir.Node]] | None:

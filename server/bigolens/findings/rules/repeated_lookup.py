@@ -56,15 +56,16 @@ def _detect(site: Site) -> Waste | None:
         return None
     is_method = site.loop.node is work.node
     problem = f"{home.quoted(work.node)} scans {site.label}" + (" for each item" if is_method else f" {site.when}")
-    # C++ erases what `remove` has moved to the end.
-    user = home.consumer(work.node)
-    node = user if user is not None and search == "remove" and home.operation(user) == "remove_at" else work.node
-    return Waste(node, problem, _REMEDIES[search], site.after(once=work.factor), lambda: _use_set(site))
+    removals = proofs.removals_at(home, work.node)
+    remedy = _REMEDIES["remove" if removals else search]
+    return Waste(work.node, problem, remedy, site.after(once=work.factor), lambda: _use_set(site), also=removals)
 
 
 def _search(site: Site) -> str | None:
     """Which of the searches for one value the work is."""
     node, rule = site.work.node, site.work.rule
+    if rule == "remove" and isinstance(node, ir.Call) and site.home.language == "java":
+        rule = "remove_at"
     if rule in _REMEDIES:
         is_resumed = rule == "index" and (call := method_call(node)) and len(call[2]) > 1 and node is not site.loop.node
         return None if is_resumed else rule

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.cost.syntax import assigned_in, last_name
+from bigolens.findings import proofs
 from bigolens.findings.code import Code, free_names, inside
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
@@ -37,11 +38,13 @@ _LOOPS = ("each", "counted", "links", "for_each")
 
 
 def _detect(site: Site) -> Waste | None:
-    candidates = [(site.passes, site.anchor)]
-    if not site.is_own and site.is_direct:
-        candidates.append((site.at_home, site.work.node))
-    if site.is_changed and site.work.rule not in _SORTS:
+    if site.work.rule in ("at", "peek_end") or (site.is_changed and site.work.rule not in (*_SORTS, "measure")):
         return None
+    candidates = [(site.passes, site.anchor)]
+    if not site.is_own and site.is_direct and site.code.block_of(site.anchor) is None:
+        candidates.append((site.at_home, site.work.node))
+    elif not site.is_own and site.is_direct and not proofs.is_pure(site.home):
+        candidates = [(site.at_home, site.work.node)]
     for variation, node in candidates:
         code = variation.code
         whole = _unchanging(site, variation, node)
@@ -67,6 +70,8 @@ def _unchanging(site: Site, variation: Variation, node: ir.Node) -> ir.Node | No
     if code.operation(node) in _SORTS and isinstance(node, ir.Call):
         parts = [*node.args, *(node.keywords or {}).values(), site.collection or node]
         return None if variation.varies(*parts) or any(variation.may_change(one, node) for one in parts) else node
+    if code.operation(node) == "measure" and site.collection is not None and not variation.varies(node):
+        return node if all(_keeps_length(code, one) for one in code.mentions(site.collection, variation.body)) else None
     if isinstance(node, ir.Loop | ir.ForEach):
         build = next((one for one in code.ancestors(node, site.loop.node) if isinstance(one, ir.Build)), None)
         if build is None:
@@ -84,6 +89,15 @@ def _unchanging(site: Site, variation: Variation, node: ir.Node) -> ir.Node | No
 
 
 _EXPRESSIONS = (ir.Call, ir.New, ir.Op, ir.Attr, ir.Index, ir.Slice, ir.Build, ir.Literal)
+
+
+def _keeps_length(code: Code, text: ir.Node) -> bool:
+    """Whether this use of a C string reads it, or changes one character to another."""
+    store = code.parents.get(code.consumer(text) or text)
+    if code.use(text) != "set_at" or not isinstance(store, ir.Assign):
+        return code.only_reads(text)
+    is_constant = isinstance(store.value, ir.Const)
+    return bool(store.op or (store.value.value if is_constant else not isinstance(store.value, ir.Index)))
 
 
 def _is_value(code: Code, node: ir.Node) -> bool:

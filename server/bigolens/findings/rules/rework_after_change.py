@@ -54,7 +54,7 @@ def _detect(site: Site) -> Waste | None:
     ]
     if not name or free_names(*given) & variation.names - free_names(source) or variation.is_seldom(node):
         return None
-    is_window = any(isinstance(one, ir.Slice) or home.operation(one) in ("slice", "sublist") for one in inside(node))
+    is_window = any(map(lambda one: _is_part(home, one), inside(node)))
     if is_window:
         if kind not in ("sum", "extreme") or variation.varies(source) or not variation.varies(node):
             return None
@@ -64,7 +64,14 @@ def _detect(site: Site) -> Waste | None:
     problem = f"{home.quoted(node)} {verb} {'much' if is_window else 'all'} of {home.quoted(source)} again {site.when}"
     size = site.work.factor
     each = size.log() if kind in ("sort", "extreme") else ONE
-    return Waste(node, problem, remedy, site.after(each, size))
+    user = home.consumer(node)
+    whole = user if user is not None and kind == "count" and home.operation(user) else node
+    return Waste(whole, problem, remedy, site.after(each, size))
+
+
+def _is_part(code: Code, node: ir.Node) -> bool:
+    is_inner_place = isinstance(node, ir.Op) and node.op == "+" and code.operation(node.args[0]) == "begin"
+    return is_inner_place or code.operation(node) in ("slice", "sublist")
 
 
 def _source(code: Code, node: ir.Node) -> ir.Node | None:
