@@ -7,7 +7,6 @@ from bigolens.languages.cpp_expressions import CppExpressions, Declarator
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
 from bigolens.languages.macros import NUMBER
 from bigolens.languages.recovery import better
-from bigolens.languages.variables import unpack
 
 _RECORDS = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 # The grammar takes `= {}` in a parameter list for an error.
@@ -199,8 +198,9 @@ class Cpp(CppExpressions):
                 self.named_function(written, declared.name, out)
             elif owner:
                 value = self.initial_value(declared, written, start, end)
-                self.add_field(owner, self.text(declared.name), declared.type, value)
-                if b"const" in self.source[node.start_byte : start]:
+                specifiers = self.source[node.start_byte : start].split()
+                self.add_field(owner, self.text(declared.name), declared.type, value, b"static" in specifiers)
+                if b"const" in specifiers or b"constexpr" in specifiers:
                     self.constants.add(self.text(declared.name))
             elif not self.source.startswith(b"extern", node.start_byte) or written:
                 if declared.function:
@@ -216,8 +216,9 @@ class Cpp(CppExpressions):
     do_field_declaration = do_declaration
 
     def _type_variable(self, target: ir.Node, type: ir.Type | None) -> None:
-        for name, _ in unpack(target, None) if self.at_module_level else ():
-            if isinstance(name, ir.Name) and isinstance(variable := self.module.definitions[name.id], ir.Variable):
+        if self.at_module_level and isinstance(target, ir.Name):
+            variable = self.module.definitions.get(target.id)
+            if isinstance(variable, ir.Variable):
                 variable.type = type
 
     @staticmethod
@@ -296,7 +297,8 @@ class Cpp(CppExpressions):
         owner = self.new_class(node, name, []) if node.child_by_field_name("name") else None
         for position, member in enumerate(item for item in parts(body) if item.type == "enumerator"):
             value = self.optional(member, "value") or self.constant(member, position)
-            variable = ir.Variable(self.text(member.child(0)), ir.Type("int"), [(value, self.module.top_level)])
+            variable = ir.Variable(self.text(member.child(0)), ir.Type("int"), is_static=True)
+            variable.assignments.append((value, self.module.top_level))
             if owner:
                 owner.fields[variable.name] = variable
             if not child_of_kind(node, "class", "struct"):

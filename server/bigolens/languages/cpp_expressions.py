@@ -30,7 +30,6 @@ class CppExpressions(Braces):
         super().__init__(module, parsed)
         self.standard_names: list[ir.Name] = []
 
-    on_number_literal = Braces.number
     on_char_literal = Braces.character
     on_raw_string_literal = on_concatenated_string = Braces.on_string_literal
     on_conditional_expression = Braces.on_ternary_expression
@@ -40,6 +39,10 @@ class CppExpressions(Braces):
     on_primitive_type = on_operator_name = on_destructor_name = Braces.on_identifier
     on_parameter_pack_expansion = Braces.spread
     on_lambda_expression = Braces.closure
+
+    def on_number_literal(self, node: Syntax) -> ir.Node:
+        """The parser was given `0` in place of a default argument's `{}`."""
+        return self.literal(node, "list") if self.source.startswith(b"{", node.start_byte) else self.number(node)
 
     def on_sizeof_expression(self, node: Syntax) -> ir.Node:
         return self.constant(node, 8)

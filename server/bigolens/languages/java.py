@@ -232,7 +232,7 @@ class Java(Braces):
             if all(len(written.params) != len(constructor.params) for written in constructors):
                 constructors.append(constructor)
             for param in constructor.params:
-                self.add_field(owner, param.name, param.type)
+                self.add_field(owner, param.name, param.type, None, False)
                 start, end = param.start, param.end
                 name = f"{owner.qualified_name}.{param.name}"
                 accessor = ir.Function(param.name, name, start, end, start, end, self.module, owner=owner)
@@ -250,13 +250,16 @@ class Java(Braces):
                     owner.methods.setdefault(key, []).append(self.fill(method, member))
                 elif kind in ("field_declaration", "constant_declaration"):
                     declared = self.type(member.child_by_field_name("type"))
+                    is_static = owner.is_interface or child_of_kind(member.child(0), "static") is not None
                     for declarator in member.children_by_field_name("declarator"):
                         name, value = self.text(declarator.child(0)), self.optional(declarator, "value")
-                        self.add_field(owner, name, self._with_dimensions(declared, declarator), value)
+                        self.add_field(owner, name, self._with_dimensions(declared, declarator), value, is_static)
                 elif kind in ("static_initializer", "block"):
                     owner.methods.setdefault(_INITIALISER, []).append(self.fill(self.new_function(member), member))
                 elif kind == "enum_constant":
-                    self.add_field(owner, self.text(member.child_by_field_name("name")), ir.Type(owner.name))
+                    self.add_field(
+                        owner, self.text(member.child_by_field_name("name")), ir.Type(owner.name), None, True
+                    )
                     if overrides := member.child_by_field_name("body"):
                         name = f"{owner.name}${len(self.module.classes) + 1}"
                         self._members(self.new_class(member, name, [ir.Type(owner.name)]), overrides)

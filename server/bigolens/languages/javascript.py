@@ -123,7 +123,7 @@ class JavaScript(JavaScriptExpressions):
         elif value.type == "class":
             self._class(value, self.text(name))
         elif value.type == "object" and self.at_module_level and any(self.method_in(m)[1] for m in parts(value)):
-            self._members(self.new_class(value, self.text(name), []), value, is_static=True)
+            self._members(self.new_class(value, self.text(name), []), value, all_static=True)
         else:
             return False
         return True
@@ -187,21 +187,22 @@ class JavaScript(JavaScriptExpressions):
         self._members(owner, node.child_by_field_name("body"))
         return owner
 
-    def _members(self, owner: ir.Class, body: Syntax, is_static: bool = False) -> None:
+    def _members(self, owner: ir.Class, body: Syntax, all_static: bool = False) -> None:
         with self.inside(owner):
             for member in parts(body):
                 name, function = self.method_in(member)
+                is_static = all_static or child_of_kind(member, "static") is not None
                 if function:
                     method = self._method(owner, name, function)
-                    method.is_static = is_static or child_of_kind(member, "static") is not None
+                    method.is_static = is_static
                     method.is_property = child_of_kind(member, "get") is not None
                 elif member.type == "class_static_block":
                     owner.methods.setdefault("<initialiser>", []).append(self.fill(self.new_function(member), member))
                 elif member.type == "shorthand_property_identifier":
-                    self.add_field(owner, self.text(member), None, self.expression(member))
+                    self.add_field(owner, self.text(member), None, self.expression(member), is_static)
                 elif name := self.member_name(member) if member.type != "index_signature" else None:
-                    declared = self.type(member.child_by_field_name("type"))
-                    self.add_field(owner, self.text(name).strip("'\""), declared, self.optional(member, "value"))
+                    declared, value = self.type(member.child_by_field_name("type")), self.optional(member, "value")
+                    self.add_field(owner, self.text(name).strip("'\""), declared, value, is_static)
 
     def _method(self, owner: ir.Class, name: Syntax, node: Syntax) -> ir.Function:
         method = self.new_function(node, name)
@@ -248,7 +249,7 @@ class JavaScript(JavaScriptExpressions):
         owner = self.new_class(node, self.text(node.child_by_field_name("name")), [])
         for position, member in enumerate(parts(node.child_by_field_name("body"))):
             value = self.optional(member, "value") or self.constant(member, position)
-            self.add_field(owner, self.text(member.child_by_field_name("name") or member), None, value)
+            self.add_field(owner, self.text(member.child_by_field_name("name") or member), None, value, True)
 
     # Modules
 
@@ -275,7 +276,8 @@ class JavaScript(JavaScriptExpressions):
                 imports.update({alias: ir.Import(source, name) for alias, name in self._specifiers(item).items()})
 
     def _specifiers(self, clause: Syntax) -> dict[str, str]:
-        return {self.text(parts(item)[-1]): self.text(parts(item)[0]) for item in parts(clause) if parts(item)}
+        names = ((item.child_by_field_name("alias"), item.child_by_field_name("name")) for item in parts(clause))
+        return {self.text(alias or name): self.text(name) for alias, name in names if name}
 
     def _require(self, target: Syntax, value: Syntax) -> bool:
         if not self.source.startswith((b"require", b"await import"), value.start_byte):

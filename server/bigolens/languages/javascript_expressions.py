@@ -169,7 +169,7 @@ class JavaScriptExpressions(Braces):
                 None if name in ("any", "unknown", "undefined", "null") else self.known.aliases.get(name, ir.Type(name))
             )
         if kind in _WRAPPING_TYPES:
-            return self.type(parts(node)[-1])
+            return self.type(next(reversed(parts(node)), None))
         if kind in ("required_parameter", "optional_parameter"):
             return self.type(node.child_by_field_name("type"))
         if kind == "array_type":

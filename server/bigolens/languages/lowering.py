@@ -470,8 +470,10 @@ class Lowering:
         yield
         self.owner, self.prefix = saved
 
-    def add_field(self, owner: ir.Class, name: str, type: ir.Type | None, value: ir.Node | None = None) -> None:
-        variable = owner.fields.setdefault(name, ir.Variable(name, type))
+    def add_field(
+        self, owner: ir.Class, name: str, type: ir.Type | None, value: ir.Node | None, is_static: bool
+    ) -> None:
+        variable = owner.fields.setdefault(name, ir.Variable(name, type, is_static=is_static))
         if value:
             variable.assignments.append((value, self.module.top_level))
 

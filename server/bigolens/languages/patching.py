@@ -65,7 +65,7 @@ class Patcher:
         copy.has_syntax_error = parsed.has_error_in(node)
         lowering.fill(copy, node)
         lowering.settle_names(self._module)
-        if scratch.classes:
+        if scratch.classes or any(variable.assignments for variable in variables_of(scratch)):
             return None
         free = set(lowering.scopes.free)
         writes = [write for write in lowering.writes if not isinstance(write.target, ir.Name) or write.target in free]

@@ -10,7 +10,7 @@ from bigolens.languages.python_expressions import PythonExpressions
 from bigolens.languages.variables import unpack
 
 _PROPERTIES = {"property", "cached_property", "abstractproperty"}
-_COMMENT_RUN = re.compile(rb"(?:\n\s*+#[^\n]*+){50,}+")
+_COMMENT_RUN = re.compile(rb"(?:\n\s{0,200}+#[^\n]*+){50,}+")
 _LINE_BREAKS_TO_SPACES = bytes.maketrans(b"\r\n", b"  ")
 
 
@@ -90,9 +90,12 @@ class Python(PythonExpressions):
         target, value = self.field(node, "left"), self.optional(node, "right")
         type = self.type(node.child_by_field_name("type"))
         if owner := self.class_body:
+            # An annotation declares a field of each instance, as in a dataclass.
+            written = node.child_by_field_name("type")
+            is_static = not written or re.search(r"\b(ClassVar|Final)\b", self.text(written)) is not None
             for name, part in unpack(target, value):
                 if isinstance(name, ir.Name):
-                    self.add_field(owner, name.id, type, part)
+                    self.add_field(owner, name.id, type, part, is_static)
             return value or target
         return self.assign(node, self.bind(target), value, None, type)
 

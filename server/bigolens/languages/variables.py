@@ -31,7 +31,7 @@ def unpack(target: ir.Node, value: ir.Node | None) -> Iterator[tuple[ir.Node, ir
         paired = isinstance(value, ir.Literal) and value.kind != "map" and len(value.items) == len(target.items)
         for position, item in enumerate(target.items):
             part = value
-            if target.kind == "map" and isinstance(item, ir.Literal):
+            if target.kind == "map" and isinstance(item, ir.Literal) and len(item.items) == 2:
                 key, item = item.items
                 part = value and ir.Attr(value.start, value.end, value, str(getattr(key, "value", "")))
             elif paired and isinstance(value, ir.Literal):
@@ -61,6 +61,8 @@ class Variables:
                 if write.value is None or write.repeats or variable.assignments:
                     variable.is_reassigned = True
                 variable.is_reassigned |= write.function is not self._module.top_level
+                if is_own_field(target) and not self._bare_fields and not write.function.is_static:
+                    variable.is_static = False  # The class's value was only a default.
                 if write.value:
                     variable.assignments.append((write.value, write.function))
             elif isinstance(target, ir.Attr):  # Through an object of unknown class: any field of that name.

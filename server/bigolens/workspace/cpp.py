@@ -18,7 +18,7 @@ class CppInquiry(Inquiry):
             return ir.External(".".join(filter(None, module.imports[name])))
         overloads: list[ir.Function] = []
         for header in self._visible(module):
-            found = header.definitions.get(name)
+            found = header.definitions.get(name) if header is not module else None
             if found and not isinstance(found, list):
                 return overloads or found
             defined = found if isinstance(found, list) else []

@@ -173,4 +173,5 @@ class Disk:
                 new = {heir_name, survey.stem_of(path) if family == "javascript" else heir_name} - seen
                 seen |= new
                 names += new
-        return "\0".join(sorted(path for path in paths if not method or f" {method} " in self._functions_in(path)))
+        wanted = f" {method}( " if family == "cpp" else f" {method} "
+        return "\0".join(sorted(path for path in paths if not method or wanted in self._functions_in(path)))
