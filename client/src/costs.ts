@@ -1,4 +1,4 @@
-/** The Explorer view of the workspace's functions, costliest first. */
+/** The view of the workspace's functions, costliest first. */
 
 import { commands, EventEmitter, Range, ThemeColor, ThemeIcon, type TreeItem, Uri, window, workspace } from "vscode";
 import type { FileError, FunctionCost, WorkspaceCosts } from "./protocol";
@@ -35,9 +35,9 @@ export class CostsView {
     treeDataProvider: { onDidChangeTreeData: this.changed.event, getChildren: () => this.rows, getTreeItem: itemOf },
   });
 
-  async show({ functions, errors, message }: WorkspaceCosts): Promise<void> {
+  async show({ functions, errors, cancelled, message }: WorkspaceCosts): Promise<void> {
     this.rows = [...functions, ...errors];
-    this.view.message = message;
+    this.view.message = cancelled || functions.length === 0 ? message : undefined;
     this.changed.fire();
     await commands.executeCommand("setContext", "bigolens.hasCosts", true);
     await commands.executeCommand(`${VIEW}.focus`);

@@ -109,15 +109,18 @@ test("untitled files and notebook cells have lenses", async () => {
   await code.command("View: Revert and Close Editor");
   await code.open("notes.ipynb");
   await expect(lens("O(n log n) time")).toBeVisible();
+  await code.screenshot("notebook");
 });
 
 test("the workspace is listed by cost, and a row opens its function", async () => {
   await code.command("Big-O Lens: Analyse Workspace");
-  const rows = code.page.getByRole("tree", { name: "Big-O Lens" }).getByRole("treeitem");
+  const rows = code.page.getByRole("tree", { name: "Costliest Functions" }).getByRole("treeitem");
   await expect(rows.first()).toContainText(/O\(2ⁿ\).*ways_to_score.*scores.cpp:15/);
   await expect(rows.last()).toContainText(/O\(log n\).*find_order/);
   await rows.filter({ hasText: "unpaid" }).click();
   await expect(code.page.locator(".statusbar")).toContainText("Ln 17, Col 5");
+  await code.screenshot("workspace");
+  await code.command("View: Show Explorer");
 });
 
 test("results come back after the cache is cleared and the server restarted", async () => {

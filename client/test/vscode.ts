@@ -22,6 +22,7 @@ const QUIET_WORKBENCH = {
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.reduceMotion": "on",
   "chat.disableAIFeatures": true,
+  "editor.autoClosingBrackets": "never",
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": false,
   "editor.occurrencesHighlight": "off",
@@ -29,6 +30,11 @@ const QUIET_WORKBENCH = {
   "files.autoSave": "off",
   "git.enabled": false,
   "security.workspace.trust.startupPrompt": "never",
+  // These keep the built-in extensions off the network; code-server's own flags do not reach them.
+  "telemetry.telemetryLevel": "off",
+  "workbench.enableExperiments": false,
+  "json.schemaDownload.enable": false,
+  "npm.fetchOnlinePackageInfo": false,
   "typescript.disableAutomaticTypeAcquisition": true,
 };
 const QUIET_CHROMIUM = [
@@ -52,12 +58,12 @@ export class VSCode {
   page!: Page;
   private server?: ChildProcess;
   private browser?: Browser;
-  private userSettings: object = QUIET_WORKBENCH;
+  private readonly settings = {};
 
-  constructor(machineSettings: object = {}) {
+  constructor(settings: object = {}) {
     cpSync(path.join(ROOT, "examples"), this.workspace, { recursive: true });
-    this.configure({});
-    this.configureMachine(machineSettings);
+    write(path.join(this.home, "data/User/settings.json"), JSON.stringify(QUIET_WORKBENCH));
+    this.configure(settings);
   }
 
   async start({ restricted = false, variables = {}, workspaceFile = "" } = {}): Promise<void> {
@@ -110,13 +116,9 @@ export class VSCode {
     return existsSync(file) ? readFileSync(file, "utf8") : "";
   }
 
+  /** code-server watches only the machine's settings for changes. */
   configure(settings: object): void {
-    this.userSettings = { ...this.userSettings, ...settings };
-    write(path.join(this.home, "data/User/settings.json"), JSON.stringify(this.userSettings));
-  }
-
-  configureMachine(settings: object): void {
-    write(path.join(this.home, "data/Machine/settings.json"), JSON.stringify(settings));
+    write(path.join(this.home, "data/Machine/settings.json"), JSON.stringify(Object.assign(this.settings, settings)));
   }
 
   get lenses(): Locator {
@@ -142,6 +144,7 @@ export class VSCode {
   /** Retries, since the palette lists only the commands that were enabled when it opened. */
   async command(title: string): Promise<void> {
     await expect(async () => {
+      if (await this.picker.isVisible()) await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("F1");
       await this.picker.locator("input[type=text]").fill(`>${title}`, { timeout: 3000 });
       await this.picker.locator(".monaco-list-row", { hasText: title }).first().click({ timeout: 3000 });

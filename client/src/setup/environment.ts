@@ -23,7 +23,10 @@ interface Manifest {
 }
 
 const PYTHON_NAMES = ["python3", "python3.14", "python3.13", "python3.12", "python3.11", "python", "py"];
-const IMPORT_CHECKS: Record<Stage, string> = { analysis: "import bigolens.lsp", model: "import torch, transformers" };
+const IMPORT_CHECKS: Record<Stage, string> = {
+  analysis: "import bigolens.lsp.server",
+  model: "import torch, transformers",
+};
 const STARTED = "started";
 
 const NO_PYTHON =
@@ -125,7 +128,7 @@ export class Environment {
     const install = (...args: string[]) =>
       uv
         ? run(uv, ["pip", "install", "--python", this.python, ...args], invocation)
-        : run(this.python, ["-I", "-m", "pip", "install", "--no-compile", "--no-input", ...args], invocation);
+        : run(this.python, ["-I", "-m", "pip", "install", "--no-compile", "--progress-bar=off", ...args], invocation);
     await install("--only-binary", ":all:", "--constraint", "constraints.txt", "--requirement", `${stage}.txt`);
     if (stage === "analysis") await install("--no-deps", "--force-reinstall", `./${this.manifest.wheel}`);
   }
