@@ -3,7 +3,26 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bigolens.algorithms import graphs, heaps, numbers, scans, searching, sorting, structures, tables
+from bigolens.algorithms.detectors import (
+    backtracking,
+    counting_sort,
+    disjoint_sets,
+    dynamic_programming,
+    graph_orders,
+    hashing,
+    heaps,
+    lists,
+    merge_sort,
+    numbers,
+    pointers,
+    prefix_sums,
+    quick_sort,
+    searches,
+    simple_sorts,
+    traversals,
+    tries,
+    windows,
+)
 from bigolens.algorithms.facts import Facts
 from bigolens.algorithms.file import File
 
@@ -11,50 +30,52 @@ from bigolens.algorithms.file import File
 class Entry(NamedTuple):
     is_implemented: Callable[[Facts, File], bool]
     confidence: float
+    """Roughly the detector's precision: see docs/algorithms.md."""
     is_part: Callable[[Facts], bool] | None = None
-    """Picks the helpers that belong to the algorithm from those that it calls."""
-    absorbs: tuple[str, ...] = ()
+    """Picks, from the functions that it calls, those that belong to the algorithm."""
+    absorbs: str = ""
     """What the same code also looks like, and need not be told."""
+    repeats: bool = True
+    """Whether the function must have a loop or recursion of its own."""
 
 
 CATALOGUE = {
-    "insertion_sort": Entry(
-        sorting.insertion_sort, 0.95, lambda facts: any(sorting.inserts(loop, facts) for loop in facts.loops)
-    ),
-    "merge_sort": Entry(sorting.merge_sort, 0.95, sorting.merges, ("two_pointers", "dfs", "insertion_sort")),
-    "selection_sort": Entry(sorting.selection_sort, 0.95, sorting.selects),
-    "quick_sort": Entry(sorting.quick_sort, 0.95, sorting.partitions, ("two_pointers", "backtracking")),
-    "bubble_sort": Entry(
-        sorting.bubble_sort, 0.95, lambda facts: any(sorting.bubbles(loop, facts) for loop in facts.loops)
-    ),
-    "linear_search": Entry(searching.linear_search, 0.9),
-    "binary_search": Entry(searching.binary_search, 0.95),
-    "linked_list": Entry(structures.linked_list, 0.9),
-    "hash_map": Entry(structures.hash_map, 0.9, structures.is_hash_function),
-    "hash_lookup": Entry(searching.hash_lookup, 0.9),
-    "heap_sort": Entry(sorting.heap_sort, 0.9, heaps.is_sift),
-    "counting_sort": Entry(
-        sorting.counting_sort, 0.9, lambda facts: sorting.tallies(facts) or sorting.places_by_count(facts)
-    ),
-    "bfs": Entry(graphs.bfs, 0.9, None, ("hash_lookup",)),
-    "dfs": Entry(graphs.dfs, 0.9, None, ("hash_lookup",)),
-    "dijkstra": Entry(graphs.dijkstra, 0.9, None, ("dynamic_programming", "selection_sort", "hash_lookup")),
-    "topological_sort": Entry(graphs.topological_sort, 0.9),
-    "union_find": Entry(structures.union_find, 0.9),
-    "dynamic_programming": Entry(tables.dynamic_programming, 0.9),
-    "backtracking": Entry(tables.backtracking, 0.9),
-    "two_pointers": Entry(scans.two_pointers, 0.9),
-    "sliding_window": Entry(scans.sliding_window, 0.9),
-    "prefix_sum": Entry(tables.prefix_sum, 0.9),
-    "monotonic_stack": Entry(scans.monotonic_stack, 0.9),
-    "heap": Entry(heaps.heap, 0.9),
-    "trie": Entry(structures.trie, 0.9, None, ("hash_lookup",)),
-    "sieve": Entry(numbers.sieve, 0.9),
-    "gcd": Entry(numbers.gcd, 0.9),
-    "fast_power": Entry(numbers.fast_power, 0.9),
+    "insertion_sort": Entry(simple_sorts.insertion_sort, 0.93, simple_sorts.is_insertion_pass),
+    "merge_sort": Entry(merge_sort.merge_sort, 0.97, merge_sort.is_merge, "two_pointers dfs insertion_sort"),
+    "selection_sort": Entry(simple_sorts.selection_sort, 0.91, simple_sorts.is_selection_pass),
+    "quick_sort": Entry(quick_sort.quick_sort, 0.97, quick_sort.is_partition, "two_pointers backtracking dfs"),
+    "bubble_sort": Entry(simple_sorts.bubble_sort, 0.98, simple_sorts.is_bubble_pass),
+    "linear_search": Entry(searches.linear_search, 0.84),
+    "binary_search": Entry(searches.binary_search, 0.92, repeats=False),
+    "linked_list": Entry(lists.linked_list, 0.82, repeats=False),
+    "hash_map": Entry(hashing.hash_map, 0.95, hashing.is_hash_function, "hash_lookup", repeats=False),
+    "hash_lookup": Entry(hashing.hash_lookup, 0.85, repeats=False),
+    "heap_sort": Entry(heaps.heap_sort, 0.9, heaps.is_sift),
+    "counting_sort": Entry(counting_sort.counting_sort, 0.8, counting_sort.is_counting_step, repeats=False),
+    "bfs": Entry(traversals.bfs, 0.93, absorbs="hash_lookup"),
+    "dfs": Entry(traversals.dfs, 0.95, absorbs="hash_lookup"),
+    "dijkstra": Entry(graph_orders.dijkstra, 0.88, absorbs="dynamic_programming selection_sort hash_lookup"),
+    "topological_sort": Entry(graph_orders.topological_sort, 0.95),
+    "union_find": Entry(disjoint_sets.union_find, 0.98, repeats=False),
+    "dynamic_programming": Entry(dynamic_programming.dynamic_programming, 0.92),
+    "backtracking": Entry(backtracking.backtracking, 0.78),
+    "two_pointers": Entry(pointers.two_pointers, 0.72),
+    "sliding_window": Entry(windows.sliding_window, 0.85),
+    "prefix_sum": Entry(prefix_sums.prefix_sum, 0.8, repeats=False),
+    "monotonic_stack": Entry(pointers.monotonic_stack, 0.92),
+    "heap": Entry(heaps.heap, 0.98, repeats=False),
+    "trie": Entry(tries.trie, 0.95, absorbs="hash_lookup"),
+    "sieve": Entry(numbers.sieve, 0.85),
+    "gcd": Entry(numbers.gcd, 0.95),
+    "fast_power": Entry(numbers.fast_power, 0.92),
 }
-WITHOUT_REPETITION = {
-    name: CATALOGUE[name]
-    for name in ("binary_search", "linked_list", "hash_map", "counting_sort", "union_find", "prefix_sum", "heap")
-}
-"""What a function can be part of without a loop or recursion of its own."""
+
+
+def is_structure_part(facts: Facts) -> bool:
+    """Whether a function looks like the working part of a hash map, a list, disjoint sets or a heap."""
+    return bool(
+        hashing.is_hash_function(facts)
+        or lists.links_used(facts)
+        or disjoint_sets.climbs(facts)
+        or heaps.is_sift(facts)
+    )

@@ -40,7 +40,7 @@ _ROLES = _by_name(
     store="set put setCharAt putIfAbsent insert_or_assign",
     peek="peek top back front peekLast peekFirst getLast getFirst lastElement element",
     member="contains has containsKey includes count hasOwnProperty",
-    same="floor trunc int toIntExact parseInt ord list tuple iter reversed stream toCharArray intValue valueOf move from values",
+    same="floor trunc int Number BigInt toIntExact parseInt ord list tuple iter reversed stream toCharArray intValue valueOf move from values",
     slice="slice subList copyOfRange substring",
     remove="pop remove delete discard erase splice deleteCharAt",
     extend="extend addAll",
@@ -49,6 +49,9 @@ _ROLES = _by_name(
 )
 _NAMESPACES = {"Math", "math", "Arrays", "Collections", "Objects", "Integer", "Array", "heapq", "ranges"}
 RUNNING_TOTALS = {"accumulate", "partial_sum", "cumsum", "inclusive_scan", "exclusive_scan"}
+BISECT = "bisect"
+_TELLING_NAMES = {"heapify", "heappush", "heappop", "swap"}
+"""Users give their own functions these names too, so they count only where the analysis saw the library's."""
 PRINTS = {"print", "println", "printf", "log"}
 
 
@@ -118,7 +121,7 @@ class Evaluator(ABC):
 
     def _note_key(self, node: ir.Node, container: Term, key: Term) -> None:
         if self._kind(node) in _HASHED:
-            self.emit("hashed", container, key)
+            self.emit("lookups", container, key)
 
     def _element(self, node: ir.Node, owner: Term, index: Term) -> Term:
         self._note_key(node, owner, index)
@@ -159,6 +162,11 @@ class Evaluator(ABC):
         arguments = [self.term(argument) for argument in node.args]
         if function:
             return self.invoke(function, receiver, arguments)
+        operation = self.operations.get(node, ("",))[0]
+        if operation.startswith(BISECT):
+            name = BISECT
+        elif name == BISECT or (name in _TELLING_NAMES and not operation):
+            name = ""
         operands = [receiver, *arguments] if receiver else arguments
         if operands and (known := self._library(node, name, operands, receiver is not None)):
             return known
@@ -166,7 +174,7 @@ class Evaluator(ABC):
             # An accessor of a class that is out of sight.
             return ("field", receiver, name)
         term = ("call", name, 0 if _ROLES.get(name) == "pure" else self.work, *operands)
-        self.emit("calls", term, ("list", *arguments))
+        self.emit("calls", term, ("list", *arguments)).receiver = receiver
         return term
 
     def _library(self, node: ir.Call, name: str, operands: list[Term], is_method: bool) -> Term | None:
@@ -192,7 +200,7 @@ class Evaluator(ABC):
             case "element", [] if name.endswith("CodeAt"):
                 return first
             case "store", [index, value] if is_method:
-                return self.emit("writes", self._element(node, first, index), value).value
+                return self.emit("writes", self.subscript(first, index), value).value
             case "merge", [index, value, _] if is_method:
                 element = self._element(node, first, index)
                 return self.emit("writes", element, add(element, value)).value
@@ -250,6 +258,8 @@ class Evaluator(ABC):
             item = arguments[0] if len(arguments) == 1 else ("list", *arguments)
             self._note_key(node, container, item)
             self.emit("puts", container, item, heap_end or _PUTS.get(name, "back"))
+            if self._kind(node) in _HASHED:
+                return ("out", item, container)
         elif role == "remove":
             position = arguments[0]
             if integer(position) == 0:

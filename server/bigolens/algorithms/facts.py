@@ -4,19 +4,27 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.algorithms.terms import (
+    THIS,
     Term,
     add,
+    callee_of,
     comparisons,
     integer,
+    linear,
     mentions,
     mentions_any,
     parts,
 )
+
+BREAK: Term = ("break",)
+CONTINUE: Term = ("continue",)
+RAISE: Term = ("raise",)
+RETURN: Term = ("return",)
 
 
 @dataclass(slots=True, eq=False)
@@ -38,9 +46,31 @@ class Event:
     """The small helper whose body this came from, or the function itself."""
     end: str = ""
     """Where a put or a take works: `front`, `back`, `least` (a heap) or `inside`."""
-    callee: ir.Function | None = None
+    receiver: Term | None = None
     is_unseen_effect: bool = False
     """Whether this is a call that stands as a statement, to a function that is out of sight."""
+
+    @property
+    def callee(self) -> ir.Function | None:
+        return callee_of(self.target)
+
+    @property
+    def name(self) -> str:
+        """The name of a call that is not to a function of the workspace."""
+        return "" if self.callee else str(self.target[1])
+
+    @property
+    def arguments(self) -> Term:
+        return self.value[1:]
+
+    @property
+    def change(self) -> Term:
+        """How much a write adds to its target."""
+        return add(self.value, self.target, -1)
+
+    @property
+    def all_guards(self) -> list[Term]:
+        return [*self.guards, *(atom for loop in self.loops for atom in loop.guards)]
 
     @property
     def loops(self) -> list[Loop]:
@@ -60,8 +90,7 @@ class Event:
 
 
 class Swap(NamedTuple):
-    first: Term
-    second: Term
+    places: tuple[Term, Term]
     event: Event
 
 
@@ -99,7 +128,7 @@ class Region:
         moves: dict[Term, list[tuple[int, Event]]] = {}
         for write in self.writes:
             is_moved = write.value[0] == "+" and write.target[0] != "at"
-            if is_moved and (step := integer(add(write.value, write.target, -1))):
+            if is_moved and (step := integer(write.change)):
                 moves.setdefault(write.target, []).append((step, write))
         return moves
 
@@ -124,7 +153,7 @@ class Region:
             if (first.value == second.target and second.value == first.target) or (
                 is_trick and all(mentions(a.value, b.target) for a in (first, second) for b in (first, second))
             ):
-                found.append(Swap(first.target, second.target, first))
+                found.append(Swap((first.target, second.target), first))
         return found + self._unseen_swaps()
 
     def _unseen_swaps(self) -> list[Swap]:
@@ -137,18 +166,27 @@ class Region:
                     places = [("at", array, each) for each in arguments if each != array]
                     is_read = [place in self.subscripts for place in places]
                     if len(places) == 2 and (all(is_read) or (any(is_read) and len(arguments) == 3)):
-                        found.append(Swap(places[0], places[1], call))
+                        found.append(Swap((places[0], places[1]), call))
         return found
 
     @cached_property
     def compared(self) -> list[tuple[Term, Term]]:
         return comparisons(test.target for test in self.tests)
 
-    @cached_property
-    def terms(self) -> set[Term]:
-        """Every term that is read or written."""
-        events = (*self.writes, *self.puts, *self.calls, *self.tests, *self.exits)
-        return {part for event in events for term in (event.target, event.value) for part in parts(term)}
+    @property
+    def handed_places(self) -> list[tuple[Term, Term]]:
+        """For each `f(array, i, j)` out of sight, both places in both orders, though nothing here reads them."""
+        return [
+            (("at", call.arguments[0], first), ("at", call.arguments[0], second))
+            for call in self.calls
+            if call.is_unseen_effect and len(call.arguments) == 3
+            for first, second in permutations(call.arguments[1:])
+        ]
+
+    @property
+    def innermost(self) -> Loop | None:
+        """The loop of the events that stand directly in this region."""
+        return self if isinstance(self, Loop) else None
 
     def varies(self, term: Term) -> bool:
         return any(part in self.assigned or part[0] == "end" for part in parts(term))
@@ -191,13 +229,26 @@ class Loop(Region):
         """The variables that this very loop steps, with a step."""
         return {variable: step for variable, moves in self.steps.items() for step, write in moves if write.loop is self}
 
+    @cached_property
+    def one_way(self) -> list[Term]:
+        """The variables that step in one direction, and are never set back."""
+        return [
+            variable
+            for variable, moves in self.steps.items()
+            if len(moves) == len(self.assigned[variable]) and len({step > 0 for step, _ in moves}) == 1
+        ]
+
+    def read_by(self, cursor: Term) -> set[Term]:
+        """The sequences that a cursor reads."""
+        return {part[1] for part in self.subscripts if linear(part[2])[1].keys() == {cursor}}
+
 
 @dataclass(eq=False, kw_only=True)
 class Facts(Region):
     function: ir.Function
     params: list[Term]
-    hashed: list[Event] = field(default_factory=list)
-    """Reads, writes and membership tests on built-in maps and sets: the container and the key."""
+    lookups: list[Event] = field(default_factory=list)
+    """Reads and membership tests on built-in maps and sets: the container and the key."""
 
     @cached_property
     def recursions(self) -> list[Event]:
@@ -210,11 +261,15 @@ class Facts(Region):
 
     @cached_property
     def results(self) -> list[Event]:
-        return [way for way in self.exits if way.target == ("return",)]
+        return [way for way in self.exits if way.target == RETURN]
 
     def passed(self, call: Event) -> list[tuple[Term, Term]]:
-        """Each parameter with what a recursive call gives it."""
-        return list(zip(self.params, call.value[1:], strict=False))
+        """Each parameter, the receiver too, with what a recursive call gives it."""
+        return [(THIS, call.receiver or THIS), *zip(self.params, call.arguments, strict=False)]
+
+    def own(self, events: list[Event]) -> list[Event]:
+        """Leaves out what a helper does, unless it is a mere accessor."""
+        return [event for event in events if event.origin is self.function or len(event.origin.body) == 1]
 
     @cached_property
     def bodies(self) -> list[Region]:

@@ -3,10 +3,10 @@
 from bigolens import ir
 from bigolens.algorithms.expressions import RUNNING_TOTALS
 from bigolens.algorithms.scope import statements
-
 from bigolens.cost.summary import Summary
+from bigolens.cost.syntax import last_name
 
-_TELLING_ALONE = {"bisect", "bisect_range", "heap_push", "heap_pop", "heap_replace", "heapify"}
+_TELLING_ALONE = {"bisect", "bisect_range", "heap_push", "heap_pop", "heap_replace", "heapify", "tally"}
 _TELLING_IN_A_LOOP = {"set_at", "put", "pop", "pop_front", "dequeue", "max_of", "min_of", "insert_at", "swap", "splice"}
 
 
@@ -14,7 +14,9 @@ def is_worth_reading(summary: Summary) -> bool:
     if summary.recursion or summary.function in summary.callees.values():
         return True
     repeats = bool(summary.loops)
-    for operation, kind in summary.operations.values():
+    for node, (operation, kind) in summary.operations.items():
+        if repeats and kind == "map" and not (type(node) is ir.Index and type(node.index) is ir.Const):
+            return True
         if (
             operation in _TELLING_ALONE
             or kind == "heap"
@@ -53,7 +55,7 @@ def _may_match(test: ir.Node) -> bool:
     if type(test) is ir.Op and test.op in ("and", "or", "not"):
         return any(map(_may_match, test.args))
     if type(test) is ir.Call:
-        return _last_name(test.callee).startswith("equals")
+        return last_name(test.callee) in ("equals", "equalsIgnoreCase")
     return (
         type(test) is ir.Op
         and test.op in ("==", "!=", "<", ">", "<=", ">=")
@@ -66,20 +68,16 @@ def _may_relink(node: ir.Assign) -> bool:
     target, value = node.target, node.value
     if (
         type(target) is ir.Attr
-        and _last_name(target.owner) != ir.THIS
+        and last_name(target.owner) != ir.THIS
         and (type(value) is ir.Name or type(value) is ir.Attr)
     ):
         return True
     link = value.callee if type(value) is ir.Call and not value.args else value
     return (
         type(link) is ir.Attr
-        and _last_name(link.owner) == _last_name(target)
+        and last_name(link.owner) == last_name(target)
         and (link is value or type(target) is ir.Attr)
     )
-
-
-def _last_name(node: ir.Node) -> str:
-    return node.id if type(node) is ir.Name else node.name if type(node) is ir.Attr else ""
 
 
 def _reduces(node: ir.Node | None) -> bool:
@@ -97,5 +95,5 @@ def _reduces(node: ir.Node | None) -> bool:
 def _accumulates(node: ir.Node | None) -> bool:
     node = node.value if type(node) is ir.Assign or type(node) is ir.Return else node
     return type(node) is ir.Call and (
-        _last_name(node.callee) in RUNNING_TOTALS or (len(node.args) == 1 and _accumulates(node.args[0]))
+        last_name(node.callee) in RUNNING_TOTALS or (len(node.args) == 1 and _accumulates(node.args[0]))
     )

@@ -12,8 +12,8 @@ from typing import TypeVar
 
 from bigolens import ir
 from bigolens.algorithms.expressions import PRINTS, Evaluator
-from bigolens.algorithms.facts import Event, Facts, Loop, Region
-from bigolens.algorithms.scope import Scope, assigned_names
+from bigolens.algorithms.facts import BREAK, CONTINUE, RAISE, RETURN, Event, Facts, Loop, Region
+from bigolens.algorithms.scope import Scope
 from bigolens.algorithms.terms import (
     NULL,
     ONE,
@@ -27,6 +27,7 @@ from bigolens.algorithms.terms import (
     mentions,
     parts,
 )
+from bigolens.cost.syntax import assigned_in
 
 T = TypeVar("T")
 _LARGEST_TEMPORARY = 60
@@ -57,7 +58,7 @@ class Reader(Evaluator):
         self.work += 1
         event = Event(target, value, self.work, self.loop, self.guards, self.branches, self.function, end)
         getattr(self.facts, events).append(event)
-        if self.loop and events != "hashed":
+        if self.loop and events != "lookups":
             for loop in self.loop.chain:
                 getattr(loop, events).append(event)
         return event
@@ -92,7 +93,7 @@ class Reader(Evaluator):
         if is_new and is_repeated and len(self.helpers) < _DEEPEST_HELPER and self.scope.is_small(callee):
             return self._inline(callee, receiver, arguments)
         term = ("call", callee, site, *([receiver] if receiver and receiver != THIS else []), *arguments)
-        self.emit("calls", term, ("list", *arguments)).callee = callee
+        self.emit("calls", term, ("list", *arguments)).receiver = receiver
         return term
 
     def _inline(self, callee: ir.Function, receiver: Term | None, arguments: list[Term]) -> Term:
@@ -180,19 +181,31 @@ class Reader(Evaluator):
             elif type(node) is ir.Loop:
                 self._while(node)
             elif type(node) is ir.Jump:
-                self.emit("exits", ("break" if node.breaks else "continue",), NULL)
+                self.emit("exits", BREAK if node.breaks else CONTINUE, NULL)
                 return True
-            elif self.term(node)[0] == "call" and self.facts.calls:
-                call = self.facts.calls[-1]
-                call.is_unseen_effect = not call.callee and call.target[1] not in PRINTS
+            else:
+                self._effect(node)
         return False
+
+    def _effect(self, node: ir.Node) -> None:
+        value, calls = self.term(node), self.facts.calls
+        if calls and calls[-1].target is value:
+            calls[-1].is_unseen_effect = not calls[-1].callee and calls[-1].name not in PRINTS
+        elif value[0] == "out":
+            self._not_a_lookup(value[2], value[1])
+
+    def _not_a_lookup(self, container: Term, key: Term) -> None:
+        """Storing under a key, or adding to a set and ignoring the answer, asks it nothing."""
+        lookups = self.facts.lookups
+        if lookups and (lookups[-1].target, lookups[-1].value) == (container, key):
+            lookups.pop()
 
     def _return(self, node: ir.Return) -> None:
         if self.returned is not None:
             if not node.raises:
                 self.returned.append(self.term(node.value))
         else:
-            self._arms(node.value, lambda value: self.emit("exits", ("raise" if node.raises else "return",), value))
+            self._arms(node.value, lambda value: self.emit("exits", RAISE if node.raises else RETURN, value))
 
     def _arms(self, node: ir.Node | None, use: Callable[[Term], object]) -> None:
         """Uses a value, or each arm of `?:` under its condition."""
@@ -251,7 +264,7 @@ class Reader(Evaluator):
         loop = Loop(outer=self.loop, guards=self.guards, branches=self.branches, order=self.work, over=over)
         for region in self._regions():
             region.loops.append(loop)
-        for name in assigned_names([*header, *body]):
+        for name in assigned_in([*header, *body]):
             if start := self.values.pop(name, None):
                 loop.starts[self._place(name)] = start
         kept = dict(self.values)
@@ -322,6 +335,8 @@ class Reader(Evaluator):
                 self._remember(item, place, piece)
             return UNKNOWN
         place = self._target(target)
+        if place[0] == "at":
+            self._not_a_lookup(*place[1:])
         if isinstance(node.value, ir.Build) and isinstance(target, ir.Name):
             # Its items go straight into the variable, unless they are made from its old value.
             is_reused = any(isinstance(each, ir.Name) and each.id == target.id for each in ir.walk(node.value.body))
@@ -345,7 +360,7 @@ class Reader(Evaluator):
             return value
         is_fresh = value[0] in ("new", "list", "?") or (value[0] == "*" and value[1][0] == "list")
         is_fresh |= value[0] == "+" and any(part[0] == "list" for part in parts(value))
-        if is_fresh or mentions(value, place) or len(parts(value)) > _LARGEST_TEMPORARY:
+        if is_fresh or len(parts(value)) > _LARGEST_TEMPORARY or mentions(value, place):
             self.values.pop(target.id, None)
             return place
         self.values[target.id] = value

@@ -1,12 +1,28 @@
 """Which function a call means, and which helpers are small enough to read in place."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 from bigolens import ir
 from bigolens.cost.summary import Summary
+from bigolens.cost.syntax import last_name
+from bigolens.library import library_for
 
 _MOST_HELPER_STATEMENTS = 8
+_LIBRARY_METHODS = {
+    "get",
+    "set",
+    "put",
+    "add",
+    "append",
+    "push",
+    "pop",
+    "remove",
+    "insert",
+    "size",
+    "contains",
+    "equals",
+}
 
 
 class Scope:
@@ -38,20 +54,20 @@ class Scope:
         if summary and call in summary.operations:
             return None
         if summary and (known := summary.callees.get(call)) and known.name:
-            return None if known in _constructors(known) else known
+            return None if known.owner and known in known.owner.methods.get(ir.CONSTRUCTOR, ()) else known
         # Untyped code rarely says what a receiver is: take this file's only method of the name.
         callee = call.callee
-        name = callee.name if isinstance(callee, ir.Attr) else callee.id if isinstance(callee, ir.Name) else ""
+        name = last_name(callee) or ""
         candidates = self._by_name.get(name)
         if not candidates:
             return None
-        if isinstance(callee, ir.Attr) and getattr(callee.owner, "id", "") != ir.THIS:
+        if isinstance(callee, ir.Attr) and last_name(callee.owner) != ir.THIS:
             candidates = [each for each in candidates if each.owner and len(each.params) == len(call.args)]
-            if len(candidates) != 1 or name in _COMMON:
+            if len(candidates) != 1 or name in _LIBRARY_METHODS:
                 return None
             # A method that calls its namesake on a field mostly delegates, unless its class is made of itself.
             return candidates[0] if candidates[0] is not caller or self._is_node(caller.owner) else None
-        if isinstance(callee, ir.Name) and self.module.language not in ("java", "cpp"):
+        if isinstance(callee, ir.Name) and not library_for(self.module.language).implicit_this:
             candidates = [each for each in candidates if not each.owner or each.outer]
         return max(
             candidates,
@@ -65,10 +81,8 @@ class Scope:
 
     def _is_node(self, owner: ir.Class | None) -> bool:
         return owner is not None and any(
-            isinstance(value, ir.Call)
-            and getattr(value.callee, "id", "") == owner.name
-            or isinstance(value, ir.New)
-            and value.type.name == owner.name
+            (isinstance(value, ir.Call) and last_name(value.callee) == owner.name)
+            or (isinstance(value, ir.New) and value.type.name == owner.name)
             for variable in owner.fields.values()
             for value, _ in variable.assignments
         )
@@ -76,9 +90,8 @@ class Scope:
     def is_small(self, function: ir.Function) -> bool:
         """Whether it is a few statements without a loop or recursion."""
         if function not in self._small:
-            inside = list(statements(function.body))
             self._small[function] = (
-                0 < len(inside) <= _MOST_HELPER_STATEMENTS
+                0 < len(statements(function.body)) <= _MOST_HELPER_STATEMENTS
                 and not function.decorators[function.is_static :]
                 and not any(
                     isinstance(node, ir.Loop | ir.ForEach | ir.Lambda)
@@ -89,14 +102,7 @@ class Scope:
         return self._small[function]
 
 
-_COMMON = {"get", "set", "put", "add", "append", "push", "pop", "remove", "insert", "size", "contains", "equals"}
-
-
-def _constructors(method: ir.Function) -> list[ir.Function]:
-    return method.owner.methods.get(ir.CONSTRUCTOR, []) if method.owner else []
-
-
-def statements(body: list[ir.Node]) -> Iterator[ir.Node]:
+def statements(body: list[ir.Node]) -> list[ir.Node]:
     """The statements of a body at every depth, without entering expressions."""
     found = list(body)
     for node in found:
@@ -105,13 +111,4 @@ def statements(body: list[ir.Node]) -> Iterator[ir.Node]:
             found += node.otherwise
         elif type(node) is ir.Loop or type(node) is ir.ForEach or type(node) is ir.Try:
             found += node.body
-    return iter(found)
-
-
-def assigned_names(nodes: list[ir.Node]) -> set[str]:
-    names = set()
-    for node in ir.walk(nodes):
-        if type(node) is ir.Assign:
-            targets = node.target.items if type(node.target) is ir.Literal else (node.target,)
-            names.update([target.id for target in targets if type(target) is ir.Name])
-    return names
+    return found

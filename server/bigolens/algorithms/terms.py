@@ -3,7 +3,7 @@
     ("var", name)  ("const", value)  ("field", owner, name)  ("at", owner, index)  ("len", owner)
     ("end", container)                       what a queue, stack or heap gives next
     ("+", constant, *addends)                an addend may be ("times", coefficient, term)
-    ("call", name, site, *arguments)         a method's receiver comes first; `site` is 0 for a pure call
+    ("call", callee, site, *arguments)       a library name or a function; a receiver comes first; no site if pure
     ("new", type name, *arguments)  ("list", *items)  ("slice", owner, lower, upper)  (operator, *operands)
 
 A condition is a run of atoms: ("<", a, b) for any ordering, ("==", a, b), ("!=", a, b), ("in", item, container),
@@ -143,6 +143,29 @@ def parts(term: Term) -> tuple[Term, ...]:
     return found
 
 
+def operands(term: Term) -> list[Term]:
+    """The terms directly inside this one."""
+    return [inner for inner in term if type(inner) is tuple]
+
+
+def is_call(term: Term, *names: str) -> bool:
+    """Whether it is a call to a library function of one of these names."""
+    return term[0] == "call" and term[1] in names
+
+
+def is_extreme(term: Term) -> bool:
+    return is_call(term, "min", "max")
+
+
+def callee_of(term: Term) -> ir.Function | None:
+    return term[1] if term[0] == "call" and isinstance(term[1], ir.Function) else None
+
+
+def middles(term: Term) -> list[Term]:
+    """The halvings inside a term."""
+    return [part for part in parts(term) if part[0] == "/" and part[2] == TWO]
+
+
 def mentions(term: Term, part: Term) -> bool:
     return part in parts(term)
 
@@ -189,20 +212,15 @@ def comparisons(conditions: Iterable[Term]) -> list[tuple[Term, Term]]:
     """The pairs, in both orders, that conditions order: by an operator, or by a function that is handed both."""
     pairs: list[tuple[Term, Term]] = []
     for atom in conditions:
-        if atom[0] not in ("<", "true", "false", "==", "!="):
-            continue
-        asked = [side for side in atom[1:] if side[0] in ("call", "<=>", "either") and len(side) > 2]
-        if atom[0] == "<" and not (asked and any(side[0] == "const" for side in atom[1:])):
-            pairs += sides(atom)
-        elif asked and (atom[0] in ("true", "false") or any(side[0] == "const" for side in atom[1:])):
-            inner = [
-                part for part in parts(asked[0]) if part[0] in ("<", "<=>") or (part[0] == "call" and len(part) > 4)
-            ]
-            for part in inner:
-                operands = [each for each in part[1:] if type(each) is tuple]
+        is_verdict = len(atom) == 2 or "const" in (atom[1][0], atom[2][0])
+        asked = [side for side in atom[1:] if side[0] in ("call", "<=>", "either")] if is_verdict else []
+        for part in parts(asked[0]) if asked else ():
+            if part[0] in ("<", "<=>", "call") and len(given := operands(part)) > 1:
                 # A comparator or a flag may be passed beside the two items.
-                items = [each for each in operands if elements(each)]
-                pairs += sides(("<", *(items if len(items) == 2 else operands[-2:])))
+                items = [each for each in given if elements(each)]
+                pairs += sides(("<", *(items if len(items) == 2 else given[-2:])))
+        if atom[0] == "<" and not asked:
+            pairs += sides(atom)
     return pairs
 
 

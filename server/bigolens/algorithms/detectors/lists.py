@@ -1,0 +1,161 @@
+"""Linked lists. A link is a field that the file follows or rewires, and that is no branch of a tree."""
+
+from itertools import combinations
+
+from bigolens import ir
+from bigolens.algorithms.detectors.disjoint_sets import union_find
+from bigolens.algorithms.detectors.hashing import hash_map
+from bigolens.algorithms.expressions import PRINTS
+from bigolens.algorithms.facts import Event, Facts
+from bigolens.algorithms.file import File
+from bigolens.algorithms.terms import (
+    NULL,
+    THIS,
+    Term,
+    mentions,
+    mentions_any,
+)
+
+_MOST_NODE_FIELDS = 4
+_MOST_STEPS = 12
+_COLLECTIONS = {"[]", "List", "ArrayList", "list", "vector", "Set", "Map", "Array"}
+
+
+def linked_list(facts: Facts, file: File) -> bool:
+    used = links_used(facts)
+    if not used:
+        return _wraps_first(facts) and any(
+            other.function.owner is facts.function.owner and links_used(other) and linked_list(other, file)
+            for other in file.examined
+        )
+    if union_find(facts, file) or facts.function in file.once(_chains):
+        return False
+    return bool(used & file.once(_list_links)) or (not used & file.once(_tree_links) and _is_bare_walk(facts, file))
+
+
+def links_used(facts: Facts) -> set[str]:
+    return _spliced(facts) | _stepped(facts)
+
+
+def _followed(facts: Facts) -> list[tuple[Event, Term, str]]:
+    """Each step along a link, by a loop or by recursion, with the cursor and the link's name."""
+    moves = [(write, write.target, write.value) for write in facts.writes if write.loop]
+    moves += [(call, *pair) for call in facts.recursions for pair in facts.passed(call)]
+    return [
+        (event, cursor, value[2])
+        for event, cursor, value in moves
+        if value[0] == "field" and cursor[0] != "at" and value[1] in (cursor, ("field", cursor, value[2]))
+    ]
+
+
+def _stepped(facts: Facts) -> set[str]:
+    """The links that the function follows, or along which it drops a first node."""
+    dropped = {write.value[2] for write in facts.own(facts.advances) if write.target[0] == "field"}
+    return dropped | {name for _, _, name in _followed(facts)}
+
+
+def _spliced(facts: Facts) -> set[str]:
+    """The links that the function rewires: `a.link = b.link.link`, or a node put before or after another."""
+    found = set()
+    for write in facts.own(facts.writes):
+        match write.target, write.value:
+            case ("field", ("field", _, name), same), _ if name == same:
+                found.add(name)
+            case ("field", _, name), ("field", ("field", _, inner), same) if name == same == inner:
+                found.add(name)
+            case ("field", node, name), value if node not in (THIS, value) and value[0] != "const":
+                # Whatever held one of the two nodes then holds the other.
+                moves = [(value, node), (node, value), (node, write.target)]
+                if any(
+                    each.order > write.order and each.value == new
+                    for old, new in moves
+                    for each in facts.assigned.get(old, ())
+                ):
+                    found.add(name)
+    return found
+
+
+def _splices_by_call(facts: Facts) -> bool:
+    """The same through the setter of a class that is out of sight: `node.setLink(first); first = node`."""
+    pairs = [
+        (call.receiver, *call.arguments)
+        for call in facts.calls
+        if call.receiver and call.name and len(call.arguments) == 1
+    ]
+    return any(
+        new in facts.values(old) and any(value[0] == "new" for value in facts.values(new))
+        for pair in pairs
+        for old, new in (pair, pair[::-1])
+    )
+
+
+def _wraps_first(facts: Facts) -> bool:
+    """`first = Node(value, first)`."""
+    return any(
+        write.target[0] == "field" and write.value[0] in ("new", "call", "list") and mentions(write.value, write.target)
+        for write in facts.own(facts.writes)
+    )
+
+
+def _fields_set(facts: Facts) -> set[str]:
+    """The fields that the function sets on other objects, or starts a written-out node with."""
+    names = {write.target[2] for write in facts.writes if write.target[0] == "field" and write.target[1] != THIS}
+    for write in facts.writes:
+        for item in write.value[1:] if write.value[0] == "list" else ():
+            match item:
+                case ("list", ("const", name), value) if value in (NULL, write.target):
+                    names.add(name)
+    return names
+
+
+def _is_node(owner: ir.Class) -> bool:
+    """Whether a class is a value and a link or two, with no collection of children."""
+    return len(owner.fields) <= _MOST_NODE_FIELDS and not any(
+        (field.type and field.type.args and field.type.name in _COLLECTIONS)
+        or any(isinstance(value, ir.Literal) for value, _ in field.assignments)
+        for field in owner.fields.values()
+    )
+
+
+def _list_links(file: File) -> set[str]:
+    """The links that this file rewires, or steps along and either sets or declares in a small class."""
+    spliced, stepped, written = (
+        {name for facts in file.examined for name in names(facts)} for names in (_spliced, _stepped, _fields_set)
+    )
+    followed = {name for facts in file.examined for _, _, name in _followed(facts)}
+    if any(map(_splices_by_call, file.examined)):
+        written |= followed
+    of_nodes = {name for owner in file.module.classes if _is_node(owner) for name in owner.fields}
+    declared = {name for owner in file.module.classes for name in owner.fields}
+    return (spliced | (stepped & of_nodes) | ((followed & written) - declared)) - file.once(_tree_links)
+
+
+def _tree_links(file: File) -> set[str]:
+    """The links of nodes that have two children."""
+    links: set[str] = set()
+    for facts in file.examined:
+        for (first, cursor, name), (second, other, other_name) in combinations(_followed(facts)[:_MOST_STEPS], 2):
+            if cursor == other and name != other_name and first.loop is second.loop:
+                links |= {name, other_name}
+    trees = [owner for owner in file.module.classes if len(links & owner.fields.keys()) >= 2]
+    return links.union(*(owner.fields for owner in trees))
+
+
+def _chains(file: File) -> set[ir.Function]:
+    """The functions whose lists are a hash map's buckets."""
+    users = [facts for facts in file.examined if hash_map(facts, file)]
+    owners = {facts.function.owner for facts in users} - {None}
+    helpers = {helper.function for facts in users for helper in file.reach(facts)}
+    return helpers | {function for function in file.module.functions if function.owner in owners}
+
+
+def _is_bare_walk(facts: Facts, file: File) -> bool:
+    """A walk to the end from a given node whose class is out of sight, in a function that does little else."""
+    if any(call.name not in PRINTS for call in facts.calls if call.callee is not facts.function):
+        return False
+    return any(
+        {("true", cursor), ("true", step.value)} & set(step.conditions)
+        and (not step.loop or mentions_any(step.loop.starts.get(cursor, cursor), facts.params))
+        for step, cursor, name in _followed(facts)
+        if not any(name in owner.fields for owner in file.module.classes)
+    )

@@ -1,0 +1,95 @@
+"""Merge sort: halves or doubling runs, and a merge."""
+
+from itertools import product
+
+from bigolens.algorithms.facts import Event, Facts, Loop, Region
+from bigolens.algorithms.file import File
+from bigolens.algorithms.terms import (
+    Term,
+    add,
+    callee_of,
+    comparisons,
+    elements,
+    holder,
+    is_extreme,
+    mentions,
+    middles,
+    operands,
+    parts,
+)
+
+_MOST_COMPARISONS = 24
+
+
+def merge_sort(facts: Facts, file: File) -> bool:
+    if facts.branching:
+        return any(map(is_merge, file.reach(facts))) or any(
+            are_halves(first, second) and _joins(facts, file, first, second) for first, second in facts.branching
+        )
+    return any(
+        is_merge(facts) or any(map(is_merge, file.called(loop.calls)))
+        for loop in facts.loops
+        if loop.loops and any(write.value == add(write.target, write.target) for write in loop.writes)
+    )
+
+
+def is_merge(facts: Facts) -> bool:
+    """Whether it repeatedly passes on the smaller of two heads."""
+    return any(_merges(body) for body in (facts.loops if facts.branching else facts.bodies))
+
+
+def are_halves(first: Event, second: Event) -> bool:
+    """Whether two calls get fixed halves, rather than the sides of a pivot."""
+    is_computed = any(part[0] == "new" or callee_of(part) for part in parts(first.value))
+    return not is_computed and any(mentions(second.value, middle) for middle in middles(first.value))
+
+
+def _merges(body: Region) -> bool:
+    if not body.compared or body.swaps:
+        return False
+    # A loop that only keeps the smaller head in a variable finds a minimum.
+    has_output = body.stores or body.puts or not body.innermost
+    writes = [write for write in body.writes if has_output or write.target[0] != "var"]
+    outputs = [
+        each for each in (*writes, *body.puts, *body.exits, *body.calls) if each.guards or each.value[0] == "either"
+    ]
+    return any(
+        first.value[0] == "either"
+        if first is second
+        else first.target[:2] == second.target[:2] and first.guards != second.guards
+        for pair in body.compared[:_MOST_COMPARISONS]
+        if pair[0] != pair[1]
+        for first, second in product(*([each for each in outputs if _is_head(each.value, side)] for side in pair))
+    )
+
+
+def _is_head(value: Term, compared: Term) -> bool:
+    """Whether a value that is passed on is the one that was compared, or holds it."""
+    match value[0]:
+        case "end":
+            sources = operands(value[1]) if value[1][0] == "either" else [value[1]]
+            return any(holder(part) in sources for part in parts(compared))
+        case "var":
+            return any(part[:2] == ("field", value) for part in parts(compared))
+        case "either" | "+" | "list":
+            return any(_is_head(each, compared) for each in operands(value))
+    return value[0] == "at" and mentions(compared, value)
+
+
+def _joins(facts: Facts, file: File, first: Event, second: Event) -> bool:
+    """Whether two halves, once done, are put in order by something that is not plainly a merge."""
+    later = [call for call in facts.calls if call.order > second.order and call.callee is not facts.function]
+    loops = [loop for loop in facts.loops if loop.order > second.order]
+    loops += [loop for helper in file.called(later) for loop in helper.loops]
+    is_sliced = any(part[0] == "slice" for part in parts(first.value))
+    return any(map(_reorders, loops)) or any(
+        call.name == "inplace_merge" or (is_sliced and call.arguments == (first.target, second.target))
+        for call in later
+        if not call.callee and not is_extreme(call.target)
+    )
+
+
+def _reorders(loop: Loop) -> bool:
+    moves = [each for each in (*loop.stores, *loop.puts) if each.value[0] in ("at", "end") and each.is_conditional]
+    compared = [pair for move in moves for pair in comparisons(move.guards)]
+    return not loop.swaps and any(elements(left) and elements(right) for left, right in compared)

@@ -1,0 +1,124 @@
+"""Sliding windows: items enter some state at one end, and leave it at the other."""
+
+from itertools import permutations
+
+from bigolens.algorithms.facts import Event, Facts, Loop
+from bigolens.algorithms.file import File
+from bigolens.algorithms.terms import (
+    NULL,
+    ZERO,
+    Term,
+    add,
+    elements,
+    linear,
+    mentions,
+    mentions_any,
+    offset,
+    parts,
+    without_modulus,
+)
+
+_MOST_ITEMS = 30
+
+
+def sliding_window(facts: Facts, _: File) -> bool:
+    return any(
+        _has_fixed_width(loop) or has_trailing_start(loop) or _jumps(loop) or _expires(loop)
+        for loop in facts.loops
+        if loop.subscripts and _leads(loop)
+    )
+
+
+def has_trailing_start(loop: Loop) -> bool:
+    """Whether the window's start has a cursor of its own."""
+    leads = _leads(loop)
+    moves = {cursor: loop.steps[cursor][0] for cursor in loop.one_way}
+    starts = [
+        cursor for cursor, (step, move) in moves.items() if step > 0 and (move.is_conditional or move.loop is not loop)
+    ]
+    if not leads or not starts:
+        return False
+    return any(
+        mentions_any(leaving, starts) and mentions_any(entering, leads) and not mentions_any(entering, starts)
+        for entering, leaving in _exchanged(loop)
+    ) or any(
+        loop.read_by(start) & loop.read_by(lead) and _measures(loop, lead, start)
+        for start in starts
+        if moves[start][1].loop is not loop
+        for lead in leads
+    )
+
+
+def _leads(loop: Loop) -> list[Term]:
+    return [counter for counter, step in loop.counters.items() if abs(step) == 1]
+
+
+def _has_fixed_width(loop: Loop) -> bool:
+    widths = [
+        add(entering, leaving, -1) for entering, leaving in _exchanged(loop) if mentions_any(entering, _leads(loop))
+    ]
+    return any(width[1] > 1 if width[0] == "const" else not loop.varies(width) for width in widths)
+
+
+def _signed_by(write: Event) -> list[tuple[int, Term]]:
+    """What a write adds to its target or takes from it, with the sign: an amount, a key or a test that is counted."""
+    target, value = write.target, without_modulus(write.value)
+    key = target[2] if target[0] == "at" else NULL
+    if value[0] == "const":
+        return [(1 if value[1] else -1, key)]
+    if value[0] in ("|", "^", "*", "/") and value[1] == target:
+        return [(1 if value[0] in ("|", "*") else -1, value[2])]
+    constant, addends = linear(add(value, target, -1))
+    if value[0] != "+" or target in addends:
+        return []
+    counted = write.guards[-1] if constant and write.guards and key == NULL else key
+    return [*((count, term) for term, count in addends.items()), (constant or sum(addends.values()), counted)]
+
+
+def _exchanged(loop: Loop) -> list[tuple[Term, Term]]:
+    """Pairs of positions in one sequence whose items change the same state in opposite ways."""
+    changes = [
+        (write.target[1] if write.target[0] == "at" else write.target, sign, term)
+        for write in loop.writes
+        for sign, term in _signed_by(write)
+    ]
+    changes += [(put.target, 1, put.value) for put in loop.puts]
+    changes += [(take.target, -1, take.value[2]) for take in loop.takes if take.value[0] == "at"]
+    signed = [(state, sign, item) for state, sign, term in changes for item in elements(term)]
+    return [
+        (entering[2], leaving[2])
+        for (state, sign, entering), (other_state, other_sign, leaving) in permutations(signed[:_MOST_ITEMS], 2)
+        if state == other_state and sign * other_sign < 0 and entering[1] == leaving[1]
+    ]
+
+
+def _measures(loop: Loop, lead: Term, start: Term) -> bool:
+    """Whether the loop works out the window's width."""
+    terms = [*(write.value for write in loop.writes), *(test.target for test in loop.tests)]
+    sums = (linear(part)[1] for term in terms for part in parts(term) if part[0] == "+")
+    return any(addends.get(start) == -1 and addends.get(lead) == 1 for addends in sums)
+
+
+def _jumps(loop: Loop) -> bool:
+    """The window's start jumps past the last place of the entering item."""
+    return any(
+        mentions(write.value, store.target) and _measures(loop, lead, write.target)
+        for lead in _leads(loop)
+        for store in loop.stores
+        if offset(store.value, lead) is not None
+        for write in loop.writes
+        if write.target in loop.starts
+    )
+
+
+def _expires(loop: Loop) -> bool:
+    """A queue of recent positions, whose front is dropped when it falls a width behind."""
+    return any(
+        mentions(atom, put.value)
+        and mentions_any(atom, (take.value, ("at", take.target, ZERO)))
+        and all(part[1] == take.target for part in elements(atom))
+        for take in loop.takes
+        for put in loop.puts
+        if take.end == "front" and put.target == take.target and put.value in _leads(loop)
+        for atom in take.conditions
+    )

@@ -1,0 +1,99 @@
+"""Each file under programs/ holds short programs, headed `=== title: every algorithm in it`."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from bigolens import algorithms, languages
+from bigolens.analysis import Analyzer
+from bigolens.report import ALGORITHMS
+
+HERE = Path(__file__).parent
+PROGRAMS = [
+    pytest.param(path.stem, code, set(names.split()), id=f"{path.stem}: {title}")
+    for path in sorted((HERE / "programs").iterdir())
+    for title, names, code in re.findall(r"^=== (.*?):(.*?)\n(.*?)(?=^===|\Z)", path.read_text(), re.M | re.S)
+]
+CASES = tomllib.loads((HERE.parent / "cases.toml").read_text(encoding="utf-8"))["case"]
+
+
+def report_of(code, language="python"):
+    analysis = Analyzer().analyze(languages.lower(code, language))
+    algorithms.detect(analysis)
+    return analysis.report
+
+
+def names(entry):
+    return {algorithm.name for algorithm in entry.algorithms}
+
+
+@pytest.mark.parametrize(("language", "code", "expected"), PROGRAMS)
+def test_program(language, code, expected):
+    assert names(report_of(code, language)) == expected
+
+
+def test_programs_cover_every_algorithm():
+    assert {name for program in PROGRAMS for name in program.values[2]} == set(ALGORITHMS)
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if case.keys() & {"algorithms", "not_algorithms"}], ids=lambda case: case["id"]
+)
+def test_acceptance_case(case):
+    report = report_of(case["code"], case["language"])
+    function = next(each for each in report.functions if each.name == case["function"])
+    assert names(report) >= set(case.get("algorithms", ()))
+    assert not names(function) & set(case.get("not_algorithms", ()))
+
+
+def test_parts_and_their_class_are_tagged_but_drivers_are_not():
+    report = report_of("""
+class Sorter:
+    def swap(self, a, i, j):
+        a[i], a[j] = a[j], a[i]
+    def log(self, a):
+        print(a)
+    def split(self, a, lo, hi):
+        k = lo
+        for j in range(lo, hi):
+            if a[j] < a[hi]:
+                self.swap(a, j, k)
+                k += 1
+        self.swap(a, k, hi)
+        return k
+    def run(self, a, lo, hi):
+        if lo < hi:
+            k = self.split(a, lo, hi)
+            self.log(a)
+            self.run(a, lo, k - 1)
+            self.run(a, k + 1, hi)
+class Other:
+    def main(self, lists):
+        for a in lists:
+            Sorter().run(a, 0, len(a) - 1)
+""")
+    assert {each.name: names(each) for each in report.functions if each.algorithms} == {
+        name: {"quick_sort"} for name in ("swap", "split", "run")
+    }
+    assert [names(each) for each in report.classes] == [{"quick_sort"}, set()]
+
+
+def test_a_function_has_the_tags_of_those_nested_in_it():
+    report = report_of("def outer(a, b):\n def inner(a, b):\n  return inner(b, a % b) if b else a\n return inner(a, b)")
+    assert [names(each) for each in report.functions] == [{"gcd"}, {"gcd"}]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "  x = x0\n" + "".join(f"  x{i + 1} = g(x{i}, x{i})\n" for i in range(200)),
+        "  if x == 0: a[0] = 0\n" + "".join(f"  elif x == {i}: a[{i}] = 1\n" for i in range(1, 600)),
+        "  x = x" + ".step()" * 600 + "\n",
+        "".join(f"  if a[{i}] < x: b[{i}] = f(x + {i}, b)\n" for i in range(600)),
+    ],
+    ids=["doubling temporaries", "long chain of cases", "long chain of calls", "many recursive calls"],
+)
+def test_generated_code_is_survived(body):
+    assert names(report_of(f"def f(a, b):\n for x in a:\n{body}")) == set()
