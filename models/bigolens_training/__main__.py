@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from bigolens.inference.folder import ModelError
+from bigolens.settings import SettingsError
 from bigolens_training.corpora import BadInput
 
 COMMANDS = ("evaluate", "train", "pretrain", "ablation", "check-engine")
@@ -21,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command.add_arguments(parser)
     try:
         return int(command.run(parser.parse_args(rest)) or 0)
-    except (BadInput, ModelError, OSError) as error:
+    except (BadInput, ModelError, SettingsError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -13,7 +13,7 @@ def descendants(node: Syntax) -> Iterator[Syntax]:
 
 
 def parses(code: str, language: str) -> bool:
-    return not parse(language, code.encode(errors="replace")).root_node.has_error
+    return not parse(language, code.encode(errors="replace")).errors
 
 
 class Rewriter:
@@ -22,7 +22,7 @@ class Rewriter:
     def __init__(self, code: str, language: str, rule: Callable[["Rewriter", Syntax], str | None]) -> None:
         self.language, self._rule = language, rule
         self._source = code.encode(errors="replace")
-        self.root = parse(language, self._source).root_node
+        self.root = parse(language, self._source).root
 
     def result(self) -> str:
         return self.between(0, self.root.start_byte) + self.text(self.root) + self.between(self.root.end_byte, None)

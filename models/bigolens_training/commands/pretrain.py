@@ -8,7 +8,7 @@ import msgspec
 from tqdm import tqdm
 
 from bigolens.inference.engine import choose_device
-from bigolens.inference.folder import existing_config, replace_file
+from bigolens.inference.folder import existing_parts, replace_file
 from bigolens.report import ALGORITHMS
 from bigolens_training import corpora
 from bigolens_training.calibration import calibrate
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    existing_config(arguments.output)
+    existing_parts(arguments.output)
     rows = corpora.read_all(arguments.corpora) + generated_rows(arguments.generated, arguments.seed)
     run_id = hashlib.sha256(repr((vars(arguments), [row.code for row in rows])).encode()).hexdigest()[:12]
     examples_file, checkpoint = (arguments.output / f".run-{run_id}.{kind}" for kind in ("msgpack", "safetensors"))

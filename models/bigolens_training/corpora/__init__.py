@@ -8,7 +8,7 @@ from bigolens_training.corpora.rows import BadInput, Row
 from bigolens_training.corpora.tables import read_table
 from bigolens_training.corpora.textbooks import read_textbook
 
-__all__ = ["BadInput", "Row", "read", "read_all"]
+__all__ = ["BadInput", "Row", "read", "read_all", "read_table"]
 
 
 def read(path: Path) -> list[Row]:

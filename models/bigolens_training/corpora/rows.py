@@ -29,6 +29,8 @@ class Row:
     """Algorithms known not to be there. A name in neither set is unlabelled."""
     back_translated: str | None = None
     loop_converted: str | None = None
+    origin: str = ""
+    """The file and line, for messages."""
 
     def falls_in(self, share: float, seed: int = 0) -> bool:
         """Whether this row's group belongs to a fixed sample of that share of the groups."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from bigolens.languages import LANGUAGES
-from bigolens.report import CLASSES
+from bigolens.report import ALGORITHMS, CLASSES
 from bigolens_training.corpora.rows import BadInput, Row
 
 FORMAT_VERSION = 1
@@ -30,7 +30,7 @@ def read_table(path: Path) -> list[Row]:
     for line, record in _csv_records(text, path) if path.suffix.lower() == ".csv" else _json_records(text):
         try:
             fields = json.loads(record) if isinstance(record, str) else record
-            rows.append((_row(fields, path.stem, line), fields.get("algorithms") not in (None, "")))
+            rows.append((_row(fields, path, line), _lists_algorithms(fields)))
         except json.JSONDecodeError as error:
             problems.append(f"{path}:{line}: not a JSON object on one line ({error.msg})")
         except ValueError as error:
@@ -39,7 +39,7 @@ def read_table(path: Path) -> list[Row]:
         more = [f"and {len(problems) - _MOST_REPORTED} more"] if len(problems) > _MOST_REPORTED else []
         raise BadInput("\n".join(problems[:_MOST_REPORTED] + more))
     named = frozenset(name for row, _ in rows for name in row.algorithms)
-    return [replace(row, absent=named - row.algorithms) if is_complete else row for row, is_complete in rows]
+    return [replace(row, absent=(named | row.absent) - row.algorithms) if lists else row for row, lists in rows]
 
 
 def _json_records(text: str) -> Iterator[tuple[int, str]]:
@@ -65,7 +65,7 @@ def _csv_records(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         raise BadInput(f"{path}:{line}: {error}") from None
 
 
-def _row(fields: Any, corpus: str, line: int) -> Row:
+def _row(fields: Any, path: Path, line: int) -> Row:
     if not isinstance(fields, dict):
         raise ValueError("a row must be an object with `code` and `language`")
     if str(fields.get("version") or FORMAT_VERSION) != str(FORMAT_VERSION):
@@ -75,20 +75,27 @@ def _row(fields: Any, corpus: str, line: int) -> Row:
     if not (language := _choice(fields, "language", (*LANGUAGES, "tsx"))):
         raise ValueError("`language` is missing")
     label = _choice(fields, "label", CLASSES)
-    if not label and fields.get("algorithms") in (None, ""):
+    if not label and not _lists_algorithms(fields):
         raise ValueError("a row needs a `label`, `algorithms` or both")
     return Row(
-        corpus,
-        group=f"{corpus}:{fields.get('group') or f'line {line}'}",
+        path.stem,
+        origin=f"{path}:{line}",
+        group=f"{path.stem}:{fields.get('group') or f'line {line}'}",
         language=language,
         code=code,
         held_out=_choice(fields, "split", ("train", "dev", "test")) in ("dev", "test"),
         function=(_text(fields, "function") or "").strip() or None,
         label=label,
         algorithms=_algorithms(fields.get("algorithms") or []),
+        # The editor, which writes `version`, has the user choose among all the built-in names.
+        absent=frozenset(ALGORITHMS if fields.get("version") and _lists_algorithms(fields) else ()),
         back_translated=_text(fields, "back_translated"),
         loop_converted=_text(fields, "loop_converted"),
     )
+
+
+def _lists_algorithms(fields: dict[str, Any]) -> bool:
+    return fields.get("algorithms") not in (None, "")
 
 
 def _text(fields: dict[str, Any], key: str) -> str | None:

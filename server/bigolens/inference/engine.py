@@ -9,6 +9,7 @@ import torch
 
 from bigolens.inference.growths import CHOICES
 from bigolens.inference.network import BOUNDS, Network
+from bigolens.inference.readers import LineReader, similarity
 from bigolens.inference.units import Estimate, Prediction, Unit
 
 _POSITIONS_ON_CUDA = 65536
@@ -76,7 +77,17 @@ class Engine:
             algorithms = {
                 name: probability
                 for (name, threshold), probability in zip(config.thresholds.items(), likely, strict=True)
-                if probability > threshold and unit.names_algorithms
+                if probability > threshold
             }
-            predictions.append(Prediction(time, space, algorithms))
+            predictions.append(
+                Prediction(time, space, self._taught(unit) | algorithms if unit.names_algorithms else {})
+            )
         return predictions
+
+    def _taught(self, unit: Unit) -> dict[str, float]:
+        prototypes, reader = self.network.config.prototypes, self.network.reader
+        if not prototypes or not isinstance(reader, LineReader):
+            return {}
+        profile = reader.profile(unit)
+        margins = {name: similarity(profile, each.profile) - each.threshold for name, each in prototypes.items()}
+        return {name: min(0.5 + margin, 0.99) for name, margin in margins.items() if margin > 0}

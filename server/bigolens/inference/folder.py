@@ -19,6 +19,14 @@ class ModelError(Exception):
 
 
 @dataclass
+class Prototype:
+    """An algorithm taught by a few examples: their mean profile, and how similar to it a unit must be."""
+
+    profile: dict[int, float]
+    threshold: float
+
+
+@dataclass
 class Config:
     reads: Literal["ir", "source"]
     encoder: dict[str, Any]
@@ -29,6 +37,7 @@ class Config:
     """For each algorithm, in the order of the head's outputs, the probability from which the model names it."""
     calibration: dict[str, tuple[float, float]] = field(default_factory=dict)
     """For `time` and `space`, the slope and intercept from the best choice's log-odds to those of being right."""
+    prototypes: dict[str, Prototype] = field(default_factory=dict)
     format: int = FORMAT_VERSION
     weights: str = ""
     tokenizer: str = ""
@@ -58,22 +67,29 @@ def read_part(folder: Path, name: str) -> bytes:
     return data
 
 
-def existing_config(folder: Path) -> Config | None:
-    """The model that writing to `folder` would replace. Another program's `config.json` raises."""
-    return read_config(folder) if (folder / _CONFIG).exists() else None
+def existing_parts(folder: Path) -> set[str]:
+    """The files of the model, of any format, that writing to `folder` replaces. A foreign `config.json` raises."""
+    try:
+        fields = msgspec.json.decode((folder / _CONFIG).read_bytes(), type=dict)
+        parts = {Path(fields[part]).name for part in ("weights", "tokenizer") if fields["format"] and fields["reads"]}
+    except FileNotFoundError:
+        return set()
+    except (msgspec.DecodeError, KeyError, TypeError):
+        raise ModelError(f"{folder / _CONFIG} is not a Big-O Lens model's; remove it or use another folder") from None
+    return parts
 
 
 def write(folder: Path, config: Config, weights: bytes, tokenizer: bytes) -> None:
     """The configuration is replaced last and in one step, so an interruption leaves the previous model whole."""
-    previous = existing_config(folder)
+    previous = existing_parts(folder)
     config = replace(
         config, weights=f"model-{_digest(weights)}.safetensors", tokenizer=f"tokenizer-{_digest(tokenizer)}.json"
     )
     replace_file(folder / config.weights, weights)
     replace_file(folder / config.tokenizer, tokenizer)
     replace_file(folder / _CONFIG, msgspec.json.format(msgspec.json.encode(config), indent=1) + b"\n")
-    for name in {previous.weights, previous.tokenizer} - {config.weights, config.tokenizer} if previous else ():
-        (folder / Path(name).name).unlink(missing_ok=True)
+    for name in previous - {config.weights, config.tokenizer}:
+        (folder / name).unlink(missing_ok=True)
 
 
 def replace_file(path: Path, data: bytes) -> None:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
+from math import hypot, log
 from typing import TYPE_CHECKING
 
 from bigolens.inference.tokens import CONTEXT, FACT
@@ -30,19 +31,36 @@ def grams(line: str) -> list[str]:
     return list(dict.fromkeys([*marks, *runs, *placed, *([" ".join(code)] if code else [])]))
 
 
+def normalised(vector: dict[int, float]) -> dict[int, float]:
+    length = hypot(*vector.values()) or 1.0
+    return {gram: weight / length for gram, weight in vector.items()}
+
+
+def similarity(profile: dict[int, float], other: dict[int, float]) -> float:
+    return sum(profile[gram] * other[gram] for gram in profile.keys() & other.keys())
+
+
 class LineReader:
     """Reads IR. A statement takes one position, which makes a function a short sequence."""
 
-    def __init__(self, vocabulary: list[str], window: int) -> None:
+    def __init__(self, vocabulary: dict[str, float], window: int) -> None:
+        """`vocabulary` gives each run of tokens its rarity: the inverse document frequency."""
+        self._rarities = list(vocabulary.values())
         self.vocabulary, self._window = vocabulary, window
         self._ids = {gram: position for position, gram in enumerate(vocabulary)}
         self.line = lru_cache(maxsize=50_000)(self._line)
 
     @classmethod
-    def learn(cls, documents: Iterable[Iterable[str]], size: int, window: int) -> LineReader:
+    def learn(cls, documents: Collection[Iterable[str]], size: int, window: int) -> LineReader:
         """Keep the runs that the most documents share; a document is the lines of a group of near-copies."""
         counts = Counter(gram for lines in documents for gram in {each for line in lines for each in grams(line)})
-        return cls(sorted(counts, key=lambda gram: (-counts[gram], gram))[:size], window)
+        kept = sorted(counts, key=lambda gram: (-counts[gram], gram))[:size]
+        return cls({gram: round(log((1 + len(documents)) / counts[gram]), 1) for gram in kept}, window)
+
+    def profile(self, unit: Unit) -> dict[int, float]:
+        """The unit's runs weighted by rarity, as a vector of length one."""
+        lines = "\n".join(unit.bodies).split("\n")
+        return normalised({gram: self._rarities[gram] for line in lines for gram in self.line(line)})
 
     def chunks(self, unit: Unit) -> list[list[Chunk]]:
         """The chunks of each of the unit's functions."""

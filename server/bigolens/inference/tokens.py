@@ -18,8 +18,6 @@ CONTEXT, FACT = "@", "#"
 _LONGEST_LINE = 32
 _MOST_ITEMS = 6
 _MIRRORED = {">": "<", ">=": "<="}
-# These cost the same as arithmetic, so their abstract operation does not tell them apart.
-_ARITHMETIC = frozenset(("min", "max", "abs", "sqrt", "pow", "gcd", "swap", "divmod", "ord", "len", "range"))
 
 
 def fact_of(bound: Bound) -> str:
@@ -134,12 +132,18 @@ class _Writer:
     def _call(self, node: ir.Call, operation: str | None) -> list[Any]:
         callee, arguments = node.callee, [*node.args[:_MOST_ITEMS], *(node.keywords or {}).values()]
         receiver = callee.owner if isinstance(callee, ir.Attr) and not _variable(callee) else None
-        if target := self._summary.callees.get(node):
+        if not operation and (target := self._summary.callees.get(node)):
             return ["recurse" if target is self._summary.function else "helper", receiver, *arguments]
-        name = callee.name if isinstance(callee, ir.Attr) else callee.id if isinstance(callee, ir.Name) else ""
-        if name in _ARITHMETIC and _variable(callee) not in self._summary.function.locals:
-            return [name, *arguments]
-        return [f"({operation or '?'})", receiver if name else callee, *arguments]
+        if isinstance(receiver, ir.Name) and not self._is_declared(receiver.id):
+            receiver = None  # a library's namespace
+        name = (operation or "?").removesuffix("_of")
+        return [f"({name})", receiver if isinstance(callee, ir.Attr | ir.Name) else callee, *arguments]
+
+    def _is_declared(self, name: str) -> bool:
+        function: ir.Function | None = self._summary.function
+        while function and name not in function.locals:
+            function = function.outer
+        return bool(function) or name in self._summary.function.module.definitions
 
     def _parts(self, node: ir.Node) -> list[Any]:
         if name := _variable(node):

@@ -9,13 +9,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound, Size
+from bigolens.cost.algebra import ONE, Bound, Size, total
 from bigolens.inference import tokens
 from bigolens.inference.growths import choice_of, choices_from
 
 if TYPE_CHECKING:
     from bigolens.analysis import Analysis
-    from bigolens.cost.summary import Summary
+    from bigolens.cost.summary import Charge, Summary
 
 _MOST_HELPERS = 12
 _MOST_METHODS = 40
@@ -69,12 +69,14 @@ class Units:
         functions = [
             self.function(position, summary)
             for position, summary in enumerate(analysis.summaries.values())
-            if _needs_model(summary)
+            if _is_estimated(summary) or _repeats(summary)
         ]
         classes = [
             unit for position, each in enumerate(analysis.module.classes) if (unit := self._class(position, each))
         ]
-        return [*functions, *classes, *([self.program()] if _needs_model(analysis.program) else [])]
+        program = analysis.program
+        is_asked = _is_estimated(program) or (_repeats(program) and program.function not in self._positions)
+        return [*functions, *classes, *([self.program()] if is_asked else [])]
 
     def program(self) -> Unit:
         unit = self.function(0, self._analysis.program)
@@ -87,16 +89,18 @@ class Units:
         unit = Unit("function", position, *self._texts(reached), names_algorithms=_repeats(summary))
         unit.helpers = [self._positions[helper.function] for helper in reached[1:]]
         facts = [f"reads:{summary.reads_input}", f"unknown:{bool(summary.unknown_calls)}"]
-        for name, bound, basis in (
-            ("time", summary.time, summary.time_basis),
-            ("space", summary.space, summary.space_basis),
+        for name, bound, floor, basis in (
+            ("time", summary.time, total(map(_certain_part, summary.charges)), summary.time_basis),
+            ("space", summary.space, _without_guesses(summary.space), summary.space_basis),
         ):
-            floor = _without_guesses(bound)
-            setattr(unit, name, list(choices_from(floor.growth, bound.growth)) if basis == "estimated" else [])
-            guess, least = (choice_of(each.growth).replace(" ", "") for each in (bound, floor))
-            facts += [f"{name}:{guess}", f"{name}>{least}", f"{name}:{basis}:{floor == bound}"]
+            least = min(floor.growth, bound.growth)
+            setattr(unit, name, list(choices_from(least, bound.growth)) if basis == "estimated" else [])
+            facts += [f"{name}:{choice_of(bound.growth)}", f"{name}>{choice_of(least)}", f"{name}:{basis}"]
+        facts += sorted(
+            {f"guess:{step.kind}" for each in summary.charges for step in each.steps if step.rule == "guess"}
+        )
         facts += sorted({f"recursion:{each.recursion}" for each in reached})
-        unit.facts = " ".join(tokens.FACT + "unit:" + fact for fact in facts)
+        unit.facts = " ".join(tokens.FACT + "unit:" + fact.replace(" ", "") for fact in facts)
         return unit
 
     def _class(self, position: int, owner: ir.Class) -> Unit | None:
@@ -134,13 +138,26 @@ class Units:
         return [body for body, _ in texts], [source for _, source in texts]
 
 
-def _needs_model(summary: Summary) -> bool:
-    return "estimated" in (summary.time_basis, summary.space_basis) or _repeats(summary)
+def _is_estimated(summary: Summary) -> bool:
+    return "estimated" in (summary.time_basis, summary.space_basis)
 
 
 def _repeats(summary: Summary) -> bool:
     function = summary.function
     return bool(summary.recursion) or any(function.start <= loop.start < function.end for loop in summary.loops)
+
+
+def _certain_part(charge: Charge) -> Bound:
+    """What a charge costs even if each guessed loop, recursion and container in it turns out to be free."""
+    guessed = [step.rule == "guess" for step in charge.steps]
+    if charge.operand and not charge.operand.kind_is_certain and charge.steps[-1].kind == "operation":
+        guessed[-1] = True
+    if not any(guessed):
+        return _without_guesses(charge.bound)
+    # Across a guess the factors may be amortised, so each is certain only by itself.
+    return _without_guesses(
+        total(step.factor for step, is_guess in zip(charge.steps, guessed, strict=True) if not is_guess)
+    )
 
 
 def _without_guesses(bound: Bound) -> Bound:

@@ -1,0 +1,111 @@
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+
+from bigolens.cache import Cache
+from bigolens.inference import client, folder
+from bigolens.inference.client import ModelClient
+from bigolens.inference.engine import Engine
+from bigolens.inference.units import Unit, units_of
+from bigolens_training.analysed import analyse
+from bigolens_training.generated import generated_rows
+
+
+@pytest.fixture(scope="module")
+def units():
+    return [unit for row in generated_rows(25) for unit in units_of(analyse(row.code, "python"))]
+
+
+@pytest.fixture
+def engine():
+    return Engine.load(folder.SHIPPED, "cpu", pytest.fail)
+
+
+def growths(predictions):
+    return [each.time and each.time.growth for each in predictions]
+
+
+def test_the_shipped_model_is_small_and_half_precision():
+    (weights,) = folder.SHIPPED.glob("*.safetensors")
+    assert weights.stat().st_size < 15e6
+    assert b'"F32"' not in weights.read_bytes()[:20_000]
+
+
+def test_batching_changes_no_answer(engine, units):
+    together, alone = engine.predict(units), [engine.predict([unit])[0] for unit in units]
+    assert growths(together) == growths(alone)
+    estimates = [(unit, a.time, b.time) for unit, a, b in zip(units, together, alone, strict=True) if unit.time]
+    assert estimates
+    for unit, first, second in estimates:
+        assert first.growth in unit.time
+        assert 0 < first.confidence == pytest.approx(second.confidence, abs=1e-3)
+
+
+def test_the_end_of_a_long_unit_is_read(engine):
+    start = "@depth0 @top = v0 0\n" * (5 * engine.network.config.window)
+    long = [Unit("function", 0, [start + end], []) for end in ("@depth0 @top return v0", "@depth1 @top each i0 a0")]
+    assert not torch.allclose(*engine.network.features(long))
+
+
+def test_running_out_of_memory_makes_batches_smaller(engine, units, monkeypatch):
+    expected, encode = growths(engine.predict(units)), engine.network._encode_batch
+
+    def with_little_memory(chunks):
+        if sum(map(len, chunks)) > 150:
+            raise torch.OutOfMemoryError
+        return encode(chunks)
+
+    monkeypatch.setattr(engine.network, "_encode_batch", with_little_memory)
+    assert growths(engine.predict(units * 3)) == expected * 3
+
+
+def test_worker_cache_priority_idleness_and_death(engine, units, tmp_path, monkeypatch):
+    monkeypatch.setenv("BIGOLENS_CACHE_DIR", str(tmp_path))
+    problems, finished = [], []
+    model = ModelClient(None, "cpu", Cache(pytest.fail), problems.append)
+    futures = {"background": model.predict(units * 40), "visible": model.predict(units[:1], urgent=True)}
+    for name, future in futures.items():
+        future.add_done_callback(lambda _, name=name: finished.append(name))
+    assert growths(futures["background"].result(120)) == growths(engine.predict(units)) * 40
+    assert (finished[0], model.device) == ("visible", "cpu")
+
+    model._worker.kill()
+    unseen = [Unit("function", 0, ["@depth0 @top break"], [])]
+    assert [model.predict(unseen).result(30) for _ in range(2)] == [None, None]
+    assert len(problems) == 1
+    assert growths(model.predict(units).result(30)) == growths(engine.predict(units))
+    model.close()
+    assert model.predict(units).result(0) is None
+
+
+def test_an_idle_worker_exits(monkeypatch):
+    monkeypatch.setattr(client, "IDLE_SECONDS", 0.2)
+    model = ModelClient(None, "cpu", None, pytest.fail)
+    model.warm_up()
+    worker = model._worker
+    time.sleep(0.3)
+    assert worker.wait(10) is not None
+    model.close()
+
+
+def test_damaged_weights_and_other_formats_are_named(units, tmp_path):
+    copy = shutil.copytree(folder.SHIPPED, tmp_path / "model")
+    (weights,) = copy.glob("*.safetensors")
+    weights.write_bytes(weights.read_bytes()[:-2] + b"??")
+    with pytest.raises(folder.ModelError, match="damaged"):
+        Engine.load(copy, "cpu", pytest.fail)
+    (copy / "config.json").write_text('{"format": 99}')
+    problems = []
+    model = ModelClient(copy, "cpu", None, problems.append)
+    assert model.predict(units).result(30) is None
+    assert "another version" in problems[0]
+    model.close()
+
+
+def test_the_client_imports_no_torch():
+    code = "import sys, bigolens.inference.client, bigolens.inference.join; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

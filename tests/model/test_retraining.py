@@ -1,0 +1,114 @@
+import json
+
+import pytest
+
+from bigolens.inference import folder
+from bigolens.inference.engine import Engine
+from bigolens_training import retraining
+from bigolens_training.__main__ import main
+from bigolens_training.corpora import Row
+from bigolens_training.evaluation import outcomes
+
+TAUGHT = [
+    ("python", "def f(xs):\n best = run = xs[0]\n for x in xs[1:]:\n  run = max(x, run + x)\n  best = max(best, run)\n return best"),
+    ("python", "def f(a):\n s = m = 0\n for i in range(len(a)):\n  s = max(s + a[i], 0)\n  m = max(m, s)\n return m"),
+    ("python", "def f(a):\n s = m = 0\n for x in a:\n  s += x\n  if s > m:\n   m = s\n  if s < 0:\n   s = 0\n return m"),
+    ("java", "class A { int f(int[] a) { int s = a[0], m = s; for (int i = 1; i < a.length; i++) {\n s = Math.max(a[i], s + a[i]); m = Math.max(m, s); } return m; } }"),
+    ("javascript", "function f(a) { let s = 0, m = 0; for (const x of a) {\n s = Math.max(0, s + x); if (s > m) m = s; } return m; }"),
+]  # fmt: skip
+UNSEEN = [
+    ("cpp", "int g(vector<int>& v) { int here = 0, top = INT_MIN; for (int e : v) {\n here = max(e, here + e); top = max(top, here); } return top; }"),
+    ("java", "class B { long g(long[] v) { long t = 0, b = 0; for (long e : v) {\n t += e; if (t < 0) t = 0; if (b < t) b = t; } return b; } }"),
+]  # fmt: skip
+OTHERS = [
+    ("python", "def f(xs):\n total = 0\n for x in xs:\n  total += x\n return total"),
+    ("python", "def f(xs):\n seen = {}\n for i, x in enumerate(xs):\n  if x in seen:\n   return i\n  seen[x] = i"),
+]
+
+
+def puzzle(number):
+    return f"def f(n):\n    while n != 1:\n        n = (n * n + {number}) % {1000 + number} ^ n >> 1\n    return n\n"
+
+
+@pytest.fixture(autouse=True)
+def little_background(monkeypatch):
+    monkeypatch.setattr(retraining, "_GENERATED", 40)
+    monkeypatch.setattr(retraining, "_ORDINARY_MODULES", ("textwrap",))
+
+
+@pytest.fixture
+def train(tmp_path, capsys):
+    def run(rows, *options):
+        (labels := tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        main(["train", "--labels", str(labels), "--output", str(tmp_path / "model"), "--progress", "json", *options])
+        *steps, last = map(json.loads, capsys.readouterr().out.splitlines())
+        assert [step["progress"] for step in steps] == sorted(step["progress"] for step in steps)
+        return last
+
+    return run
+
+
+def answers(model, sources):
+    return list(outcomes([Row("", "", *source) for source in sources], Engine.load(model, "cpu", pytest.fail)))
+
+
+def test_a_new_algorithm_is_found_in_other_code(train, tmp_path):
+    result = train([{"language": language, "code": code, "algorithms": ["Best Run"]} for language, code in TAUGHT])
+    assert result["activated"]
+    assert "0 → 1 of 1 on held-back labels" in result["message"]
+    found = ["best_run" in each.algorithms for each in answers(tmp_path / "model", UNSEEN + OTHERS)]
+    assert found == [True, True, False, False]
+
+
+def test_labels_and_comments_change_estimates(train, tmp_path):
+    (workspace := tmp_path / "workspace").mkdir()
+    (workspace / "stated.py").write_text("# Time: O(n^2)\n" + puzzle(2).replace("!= 1", "> 2"))
+    (workspace / "pool.py").write_text(puzzle(3).replace("^", "|"))
+    rows = [{"language": "python", "code": puzzle(number), "label": "quadratic"} for number in (5, 6, 7)]
+    result = train(rows, "--workspace", str(workspace))
+    assert result["activated"]
+    assert "1 of the labels" in result["message"]
+    before, after = (
+        answers(model, [("python", puzzle(9))])[0].subject.time for model in (folder.SHIPPED, tmp_path / "model")
+    )
+    assert before.growth_class != after.growth_class == "quadratic"
+
+
+def test_a_worse_model_is_not_saved(train, tmp_path, monkeypatch):
+    def ruined(shipped, *_):
+        network = retraining._copy(shipped)
+        network.config.thresholds["trie"] = -1.0
+        return network
+
+    monkeypatch.setattr(retraining, "_trained", ruined)
+    result = train([{"language": "python", "code": puzzle(number), "label": "cubic"} for number in range(4)])
+    assert not result["activated"]
+    assert not (tmp_path / "model").exists()
+
+
+def test_too_few_labels_and_a_missing_function_are_named(train):
+    row = {"language": "python", "code": puzzle(1), "label": "linear"}
+    assert "add 3 more" in train([row])["message"]
+    assert "labels.jsonl:2: the code has no function named g" in train([row, row | {"function": "g"}])["message"]
+
+
+def test_an_interrupted_save_leaves_the_previous_model(tmp_path, monkeypatch):
+    config, replace_file = folder.read_config(folder.SHIPPED), folder.replace_file
+    folder.write(tmp_path, config, b"old", b"{}")
+
+    def killed_at_the_end(path, data):
+        if path.name == "config.json":
+            raise KeyboardInterrupt
+        replace_file(path, data)
+
+    monkeypatch.setattr(folder, "replace_file", killed_at_the_end)
+    with pytest.raises(KeyboardInterrupt):
+        folder.write(tmp_path, config, b"new", b"{}")
+    assert folder.read_part(tmp_path, folder.read_config(tmp_path).weights) == b"old"
+
+
+def test_another_programs_folder_is_not_overwritten(train, tmp_path):
+    (tmp_path / "model").mkdir()
+    (theirs := tmp_path / "model" / "config.json").write_text('{"port": 80}')
+    assert "not a Big-O Lens model" in train([])["message"]
+    assert theirs.read_text() == '{"port": 80}'
