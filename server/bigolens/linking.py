@@ -20,10 +20,13 @@ class Linker:
         """The overloads that `owner` itself defines, wherever their bodies are."""
         return owner.methods.get(name, [])
 
-    def subclasses(self, base: ir.Class) -> list[ir.Class]:
-        """The classes that name `base` as a direct base."""
-        return [
-            candidate
-            for candidate in base.module.classes
-            if candidate is not base and any(parent.name == base.name for parent in candidate.bases)
-        ]
+    def overriding(self, base: ir.Class, name: str) -> list[ir.Class] | None:
+        """The descendants of `base` that define a method of this name; None where there are too many to read."""
+        family = [base]
+        for ancestor in family:
+            family += [
+                candidate
+                for candidate in base.module.classes
+                if any(parent.name == ancestor.name for parent in candidate.bases) and candidate not in family
+            ]
+        return [descendant for descendant in family[1:] if name in descendant.methods]

@@ -85,7 +85,7 @@ class Totals:
             self._totals[local.size] = None
             self._totals[local.size] = (
                 self.special(local) or self._marked(local) or self._rows(local) or self._flushed(local)
-            ) or self._used_up(local)
+            ) or self._used_up(local) or self._divided(local)
         return self._totals[local.size]
 
     def _marked(self, local: Local) -> Bound | None:
@@ -133,7 +133,7 @@ class Totals:
 
     def _flushed(self, local: Local) -> Bound | None:
         """A buffer's length, or a gap between two positions, that the same branch then takes back to nothing."""
-        if not local.read_in or not isinstance(local.ceiling, Poly):
+        if self.scope.is_recursion or not local.read_in or not isinstance(local.ceiling, Poly):
             return None
         resets = {head: amount for branch in local.read_in for head, amount in branch.resets.items()}
         amount = self.symbols.exactly(local.ceiling)
@@ -151,7 +151,7 @@ class Totals:
 
     def _used_up(self, local: Local) -> Bound | None:
         """An inner loop that spends an amount can only spend what there was, plus what the outer loop gives back."""
-        for slack in local.slacks:
+        for slack in local.slacks if not self.scope.is_recursion else ():
             for slack_path in (self.symbols.paths([slack], self.scope.born) or [])[:1]:
                 for carried in self.scope.carried.values():
                     sign = slack_path[0].coefficient(carried.local.size)
@@ -159,6 +159,17 @@ class Totals:
                     if refills is not None:
                         start = slack_path[0].substitute({carried.local.size: carried.entry}).bound()
                         return total(map(self._highest, start.terms)) + refills
+        return None
+
+    def _divided(self, local: Local) -> Bound | None:
+        """A number that is only ever divided can be divided log times in all."""
+        for carried in self.scope.carried.values() if local.dividend and isinstance(local.ceiling, Bound) else ():
+            own = carried.local.poly
+            if local.dividend == own and not self.scope.is_recursion:
+                after = [path[0] for path in self.symbols.paths([carried.next], self.scope.born) or ()]
+                left = [[one.dividend for one in self.symbols.within(amount)] for amount in after if amount != own]
+                if left and all(dividends == [own] for dividends in left):
+                    return carried.entry.bound().log()
         return None
 
     def _moves_against(self, carried: Carried, sign: float, spent: Local | None, slack: Poly = ZERO) -> Bound | None:

@@ -103,7 +103,9 @@ def _on_collections(run: Run, op: str, left: Value, right: Value, node: ir.Node)
         table = left if left.kind == "table" else right
         return _built(run, node, "table", memory.length(run, table), [table], "`{}` works on every item")
     if op in ("+", "-") and left.kind == "array" and run.frame.library.copies_values:
-        return cursor(run, left, memory.number(run, right))
+        moved = cursor(run, left, memory.number(run, right))
+        moved.size = memory.size(run, left) - memory.number(run, right)
+        return moved
     if op == "+":
         return concatenate(run, [left, right], node)
     if op == "%" and left.kind == "string":

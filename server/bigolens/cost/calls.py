@@ -5,6 +5,7 @@ from __future__ import annotations
 from bigolens import ir
 from bigolens.cost import functions, memory, names, operations
 from bigolens.cost.state import Run
+from bigolens.cost.syntax import last_name
 from bigolens.cost.values import Value
 from bigolens.library import COLLECTIONS, OPERATIONS
 
@@ -53,6 +54,8 @@ def call_method(
             return unknown(run, node, args)
     elif owner.fields is not None and name in owner.fields:
         return call_value(run, names.attribute(run, owner, name), args, keywords, node)
+    if owner.kind is None and _is_of_own_class(run, owner, name, args):
+        return functions.invoke(run, run.frame.function, args, keywords, node, owner)
     operation = run.summaries.declared(f"{owner.type.name if owner.type else ''}.{name}")
     if operation is None and (owner.kind != "foreign" or name in library.universal):
         operation = library.method(name, owner.kind, len(args))
@@ -63,6 +66,21 @@ def call_method(
     if operation is None:
         return unknown(run, node, [*args, *keywords.values(), *([owner] if owner.role != "input" else [])])
     return operations.operate(run, operation, [owner, *args], node, subject, keywords)
+
+
+def _is_of_own_class(run: Run, owner: Value, name: str, args: list[Value]) -> bool:
+    """Whether an untyped receiver is a child node: the method calls itself on a list of them, or on two links."""
+    function, this = run.frame.function, run.frame.this
+    if name != function.name or function.owner is None or this is None or len(args) != len(function.params):
+        return False
+    steps, outline = owner.steps_from(this), run.summaries.outline(function)
+    if not steps or not (args or any(isinstance(one, ir.Return) and one.value for one in outline.nodes)):
+        return False
+    if len(steps) == 2 and not isinstance(steps[1], str):
+        return True
+    receivers = {last_name(call.callee.owner) for call in outline.self_calls if isinstance(call.callee, ir.Attr)}
+    tested = {last_name(one) for node in outline.nodes if isinstance(node, ir.If | ir.Op) for one in node.children()}
+    return len(steps) == 1 and len(receivers & tested & function.owner.fields.keys()) > 1
 
 
 def call_operator(run: Run, operation: str, operands: list[Value], node: ir.Node, subject: ir.Node) -> Value:
@@ -133,7 +151,10 @@ def _overload(candidates: list[ir.Function], args: list[Value]) -> ir.Function:
 
 
 def _worst_implementation(run: Run, cls: ir.Class, declared: ir.Function, args: list[Value]) -> ir.Function:
-    overrides = [_overload(found, args) for found in run.summaries.overrides(cls, declared.name)]
+    found = run.summaries.overrides(cls, declared.name)
+    if found is None:
+        run.assume(f"`{declared.qualified_name}` is overridden in too many places to read them")
+    overrides = [_overload(overloads, args) for overloads in found or ()]
     candidates = [function for function in (declared, *overrides) if not function.is_abstract]
     if len(candidates) < 2:
         return candidates[0] if candidates else declared

@@ -141,6 +141,10 @@ def _final(run: Run, scope: Scope, totals: Totals, carried: Carried, passes: Pol
     local, symbols = carried.local, run.symbols
     if carried.next == local.poly and all(exit == local.poly for exit in carried.exits):
         return carried.entry
+    if carried is scope.divided:
+        quotient = run.local(carried.entry)
+        quotient.dividend = carried.entry
+        return quotient.poly
     if carried.subject.capacity is not None:
         return run.local(carried.subject.capacity).poly
     paths = symbols.paths([carried.next], scope.born) if local.exact is None else [[carried.next]]

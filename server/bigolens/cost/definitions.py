@@ -9,7 +9,6 @@ from bigolens.cost.syntax import Outline
 from bigolens.library import Library, Operation, declared_operation, library_for
 from bigolens.linking import Linker
 
-_MOST_RELATIVES = 64
 
 
 class Definitions:
@@ -120,13 +119,11 @@ class Definitions:
     def inherited(self, cls: ir.Class | None, name: str) -> list[ir.Function]:
         return next(self._defined(self.lineage(cls)[1:], name), []) if cls is not None else []
 
-    def overrides(self, cls: ir.Class, name: str) -> list[list[ir.Function]]:
-        below = [cls]
-        for current in below:
-            if len(below) < _MOST_RELATIVES:
-                below += [one for one in self._linker.subclasses(current) if one not in below]
-        self.note_use(*(one.module for one in below))
-        return list(self._defined(below[1:], name))
+    def overrides(self, cls: ir.Class, name: str) -> list[list[ir.Function]] | None:
+        """None where there are too many to read."""
+        below = self._linker.overriding(cls, name)
+        self.note_use(cls.module, *(one.module for one in below or ()))
+        return None if below is None else list(self._defined(below, name))
 
     def _defined(self, classes: list[ir.Class], name: str) -> Iterator[list[ir.Function]]:
         return filter(None, (self._linker.methods(cls, name) for cls in classes))

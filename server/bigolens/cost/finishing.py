@@ -38,7 +38,7 @@ def finish(run: Run, result: Value) -> Summary:
 
     space = total(map(resolve, run.extra_space))
     for value in dict.fromkeys(run.allocations):
-        if value.role == "new" and value.kind not in LAZY:
+        if value.role == "new" and value.kind not in LAZY and not value.is_read:
             space += resolve(memory.peak(run, value) * (value.copies or ONE))
             if value.held is not None:
                 rows = resolve(memory.peak(run, value) * _row_bound(run, value))

@@ -18,7 +18,7 @@ from bigolens.cost.values import Cell, Value
 
 _HEAVIEST_IN_PLACE = 300
 _HEAVIEST_RECURSION_IN_PLACE = 3000
-_STEPS_FOR_HELPERS = 20_000
+_STEPS_FOR_HELPERS = 5000
 _DEEPEST_IN_PLACE = 10
 _LARGEST_CYCLE = 3
 _MOST_CHARGES = 8
@@ -69,7 +69,8 @@ def invoke(
 def _only_reads(function: ir.Function, summary: Summary) -> bool:
     """A tokeniser of the program's own, whose buffering is part of reading one token."""
     is_token = summary.result is not None and summary.result.kind in ("number", "string", "character", "truth")
-    return is_token and not function.params and function.returns is not None and function.owner is not None
+    counts = any(fact.rule in ("each", "counted") and getattr(loop, "update", True) for loop, fact in summary.loops.items())
+    return is_token and not counts and not summary.prints and not function.params and function.returns is not None and function.owner is not None
 
 
 def _bind(
@@ -134,6 +135,7 @@ def enter(
         value = arguments.get(param.name)
         if value is None:
             value = run.evaluate(run, param.default) if param.default else memory.named(param.name)
+            value.born = min(value.born, frame.born - is_recursive)
         if value.literal is None:
             memory.apply_type(run, value, param.type, function.module)
         if is_recursive:
@@ -154,6 +156,9 @@ def enter(
     result = _result(run, frame)
     if is_recursive:
         recursion.solve(run, frame, parameters, result, callee)
+    if not frame.has_closures and run.frames[0] is not frame:
+        for name in function.locals:
+            run.scope.state.pop(frame.cells.get(name), None)  # type: ignore[arg-type]
     run.frames.pop()
     run.frame = caller
     run.traces = traces if is_recursive else frame.traces or traces

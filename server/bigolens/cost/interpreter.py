@@ -69,7 +69,7 @@ def _attr(run: Run, node: ir.Attr) -> Value:
 
 def _dereference(run: Run, pointer: Value) -> Value:
     if pointer.kind != "cursor":
-        return pointer
+        return memory.view(run, pointer) if pointer.kind == "array" else pointer
     collection = pointer.members[0]
     if collection.kind in MAPS:
         return memory.tuple_of(run, [memory.view(run, collection, keys=True), memory.view(run, collection, pointer)])
@@ -217,6 +217,7 @@ def _yield(run: Run, node: ir.Yield) -> Value:
 
 
 def _lambda(run: Run, node: ir.Lambda) -> Value:
+    run.frame.has_closures = True
     value = run.new("function")
     value.target, value.closure, value.receiver = [node.function], run.frame, run.frame.this
     return value

@@ -28,6 +28,7 @@ _TEXTS = {
     "bits": "loop while `{}`, one bit at a time",
     "links": "loop while `{}`, following links",
     "draining": "loop while `{}`, emptying it",
+    "flag": "loop while `{}`, until nothing moves",
     "worklist": "worklist loop on `{}`, once for each state",
     "guess": "loop while `{}`, which no rule bounds",
 }
@@ -91,6 +92,10 @@ def over(
     index = run.symbols.new(scope.born, trips, "index")
     if collection.stride is not None and collection.number is not None:
         current = run.scalar(collection.number + collection.stride * index.poly)
+    elif len(collection.sources) > 1:
+        position = run.scalar(index.poly)
+        sides = [memory.view(run, one, keys=one.kind in MAPS) if one else position for one in collection.sources]
+        current = memory.tuple_of(run, sides)
     elif gives == "entry" or collection.kind == "entries":
         source = collection.members[0] if collection.kind == "entries" else collection
         current = memory.tuple_of(run, [memory.view(run, source, keys=True), memory.view(run, source)])
@@ -170,6 +175,7 @@ def _run(
     passes = run.symbols.new(scope.born - 1, count.trips)
     passes.slacks = scope.spans = count.slacks
     passes.mark, passes.read_in = count.mark, run.branches[scope.parent.branch_depth :] or [scope.parent.tail]
+    passes.dividend = scope.divided.entry if scope.divided and count.rule == "geometric" else None
     if count.rule == "guess":
         passes.role = "guess"
     scope.trips = passes.poly if fixed is None else constant(max(fixed, 1))
@@ -199,7 +205,7 @@ def _count(run: Run, scope: Scope, flags: list[Value]) -> Count:
     stated = progress.moving([guard for guard in scope.guards if guard.strength != "index"])
     implied = progress.moving([guard for guard in scope.guards if guard.strength == "index"] + drained)
     found = _by_progress(scope, progress, stated + implied, flags) or _by_marks(run, scope) or _by_table(run, scope)
-    found = found or _by_division(progress) or _by_entry(run, scope)
+    found = found or _by_division(progress) or _by_entry(run, scope) or _by_flag(run, scope, flags)
     if found is not None:
         return found
     spans = [progress.symbols.bound(progress.span(guard.slack)) for guard in stated if not guard.is_equality]
@@ -249,6 +255,16 @@ def _by_division(progress: Progress) -> Count | None:
         moves = [move for (move,) in progress.moves([amount], following) if move is not SAME]
         if moves and all(move.rule == "shrinks" for move in moves):
             return progress.count(amount, moves)
+    return None
+
+
+def _by_flag(run: Run, scope: Scope, flags: list[Value]) -> Count | None:
+    """Passes that swap neighbours until nothing moves: each takes one more item to its place."""
+    for table, writes in scope.writes.items():
+        places = [write.key.number for write in writes if write.key and write.key.number and write.value]
+        swaps = len(places) > 1 and (places[0] - places[1]).constant in (1, -1) and traversal.is_undone(table, writes)
+        if swaps and table in scope.tested and (not flags or any(flag.kind in ("truth", "number") for flag in flags)):
+            return Count("flag", memory.cells_of(run, table))
     return None
 
 

@@ -11,7 +11,7 @@ from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Carried, Run, Scope, State, Write
 from bigolens.cost.symbols import SETTLED, Ceiling, Local
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Cell, Value
-from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAPS
+from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAPS, library_for
 
 _LONGEST_PATH = 4
 
@@ -81,7 +81,7 @@ def apply_type(run: Run, value: Value, written: ir.Type | None, home: ir.Module 
     if cls is not None:
         value.cls = value.cls or cls
     if kind is not None and (value.kind is None or value.kind_is_guess):
-        value.kind, value.kind_is_guess = kind, False
+        value.kind, value.kind_is_guess = kind, written.name in library_for(home.language).loose_types
     if kind is not None:
         value.type, value.type_home = written, home
     return value
@@ -243,7 +243,7 @@ def view(run: Run, collection: Value, index: Value | None = None, keys: bool = F
         value.origins |= index.origins
         collection.views = collection.views or {}
         collection.views[place] = value
-    if collection.role in ("new", "head", "join") and index is None:
+    if collection.role in ("new", "head", "join") and (index is None or collection.kind == "list"):
         value.origins |= {collection.base}
     return value
 
@@ -325,13 +325,28 @@ def grow(run: Run, collection: Value, amount: Poly) -> None:
 
 def store(run: Run, collection: Value, value: Value, keys: bool = False) -> None:
     """Note that a collection now holds `value`, and the memory that this keeps alive."""
-    include(element(run, collection, keys), value)
     collection.views = None
+    if value.kind in COLLECTIONS and value.role == "new" and not keys and _extends_row(run, collection, value):
+        return
+    include(element(run, collection, keys), value)
     for stored in value.items or (value,):
         if stored.role == "new" and stored.kind == "object":
             keep_alive(run, stored)
         elif stored.kind in COLLECTIONS and stored.role in ("new", "head", "join") and not stored.is_piece:
             grow(run, held(run, collection.base), _footprint(run, stored))
+
+
+def _extends_row(run: Run, collection: Value, value: Value) -> bool:
+    """Storing a longer copy of one of its rows is adding to that row."""
+    longest = run.symbols.at_most(size(run, value), run.scope.born, ())
+    for (amount,) in run.symbols.paths([longest], run.scope.born) or () if run.scope.parent else ():
+        for local in run.symbols.within(amount):
+            row = local.row
+            if row is not None and row.base is collection.base and local.role != "element" and amount != local.poly:
+                row.members[0].take_type_of(value)
+                grow(run, row, amount - local.poly)
+                return True
+    return False
 
 
 def keep_alive(run: Run, record: Value) -> None:

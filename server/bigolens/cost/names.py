@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost import memory, shapes, subscripts
+from bigolens.cost import memory, operations, shapes, subscripts
 from bigolens.cost.exact import UNITY, ZERO
 from bigolens.cost.state import Frame, Run
 from bigolens.cost.syntax import last_name
@@ -101,6 +101,9 @@ def attribute(run: Run, owner: Value, name: str) -> Value:
     if isinstance(target, ir.Module):
         found = run.summaries.member(run.frame.function.module, target, name)
         return reference(run, found or ir.External(name))
+    if owner.kind in ("reader", "writer") and target is None:
+        is_method = run.frame.library.method(name, owner.kind, None) and not run.frame.library.implicit_this
+        return reference(run, ir.External(name), owner) if is_method else operations.read_input(run, run.node, None)
     if isinstance(target, ir.External) and owner.receiver is None:
         return reference(run, ir.External(f"{target.name}.{name}"))
     cls = target if isinstance(target, ir.Class) else owner.cls
@@ -120,6 +123,8 @@ def attribute(run: Run, owner: Value, name: str) -> Value:
 
 def field_cell(run: Run, owner: Value, name: str) -> Cell:
     found = run.summaries.field(owner.cls, name) if owner.cls is not None else None
+    if found is None and owner is run.frame.this and (subclass := class_of(run.frame.function)) is not None:
+        found = run.summaries.field(subclass, name)
     if found is not None and found[0].is_static:
         return _shared(run, found[0], found[1].module)
     if owner.fields is None:
@@ -191,7 +196,8 @@ def _assign_field(run: Run, owner: Value, name: str, value: Value) -> None:
 def _destructure(run: Run, pattern: ir.Literal, value: Value) -> None:
     for position, target in enumerate(pattern.items):
         if isinstance(target, ir.Spread):
-            rest = run.new("list", UNITY if value.is_piece or pattern.kind == "map" else memory.size(run, value))
+            left_over = memory.size(run, value).plus(UNITY, 1 - len(pattern.items))
+            rest = run.new("list", UNITY if value.is_piece or pattern.kind == "map" else left_over)
             rest.element = memory.element(run, value)
             assert rest.size is not None
             run.charge(run.step("operation", "copy", target, "`{}` copies the rest", target, rest.size.bound()), value)

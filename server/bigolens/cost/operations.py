@@ -115,6 +115,7 @@ def amount(run: Run, formula: Formula, operands: list[Value]) -> Poly:
         if name in "vkj":
             return memory.number(run, operand)
         is_single = name != "n" and (operand.kind not in (*COLLECTIONS, None) or operand.literal is not None)
+        is_single |= name == "m" and operand.is_piece and operand.kind is None and operands[0].kind in ("table", "string")
         return UNITY if is_single else memory.length(run, operand)
 
     whole = ZERO
@@ -132,16 +133,20 @@ def amount(run: Run, formula: Formula, operands: list[Value]) -> Poly:
     return whole
 
 
+def counted_operands(run: Run, operation: Operation, operands: list[Value]) -> list[Value]:
+    """The operands, with a constant in place of each element that an operation on text is free on."""
+    if not operation.is_textual and not (operation.key and operands[0].kind == "string"):
+        return operands
+    return [run.scalar(UNITY) if one.is_piece and one.kind in ("string", None) else one for one in operands]
+
+
 def charge(run: Run, operation: Operation, operands: list[Value], node: ir.Node, subject: ir.Node | None) -> None:
     first = operands[0]
     formula = operation.time_for(first.kind)
     if not any(formula):
         return
-    if operation.is_textual or (operation.key and first.kind == "string"):
-        # Elements count as O(1), and so does a short pattern that is looked for.
-        operands = [run.scalar() if one.is_piece and one.kind != "list" else one for one in operands]
-        operands[0].size = operands[0].size or (None if operands[0] is first else UNITY)
-    if operation.converts and (first.is_read or (first.is_piece and first.role == "new" and first.kind == "list")):
+    operands = counted_operands(run, operation, operands)
+    if operation.converts and (first.is_being_read or (first.is_piece and first.role == "new" and first.kind == "list")):
         return
     cost = run.symbols.bound(amount(run, formula, operands))
     if cost is ONE:
@@ -159,6 +164,9 @@ def _apply_effect(call: results.Call, result: Value) -> None:
     collection, last = operands[0], operands[-1]
     if effect == "prints":
         run.prints += 1
+        return
+    if effect == "exits":
+        run.left_by = "return"
         return
     run.summary.depends_on_caller |= collection.role != "new"
     if collection.kind is None and effect in ("adds", "adds_all") and collection.role == "view":

@@ -23,5 +23,5 @@ def summarise_program(store: Summaries, module: ir.Module, summaries: Mapping[ir
         if function in summaries:
             reached += [one for one in summaries[function].callees.values() if one not in reached]
     candidates = [summaries[one] for one in reached if one in summaries] or list(summaries.values())
-    known = [summary for summary in (whole, *candidates) if summary.time_basis != "unknown"]
-    return max(known, key=lambda summary: (summary.time.growth, summary.space.growth), default=whole)
+    known = [summary for summary in candidates if summary.time_basis != "unknown"]
+    return max(known, key=lambda summary: (summary.time.growth, summary.space.growth), default=store.summary(entry))

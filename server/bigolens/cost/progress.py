@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
+from bigolens import ir
 from bigolens.cost.algebra import ONE, Bound, Size, minimum, total
 from bigolens.cost.exact import UNITY, Poly, from_bound
 from bigolens.cost.state import Carried, Guard, Run, Scope
+from bigolens.cost.syntax import last_name
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Value
 from bigolens.library import COLLECTIONS
 
@@ -33,6 +35,8 @@ class Count(NamedTuple):
     trips: Poly | Bound
     slacks: Sequence[Poly] = ()
     mark: Value | None = None
+    reach: float = 0
+    """For a logarithmic count, the constant that it is the logarithm of."""
 
 
 SAME, OTHER = Move("same"), Move("other")
@@ -67,9 +71,11 @@ class Progress:
             slack = self.symbols.exactly(guard.slack)
             if not self.heads_in(slack):
                 slack = self.symbols.at_most(slack, self.scope.born, list(self.carried))
-            chases = guard.is_equality and any(
-                local.born >= self.scope.born and local.size not in self.carried and not local.options
-                for local in self.symbols.within(slack)
+            inner = [one for one in self.symbols.within(slack) if one.born >= self.scope.born]
+            chases = any(
+                any(map(self.heads_in, one.options)) if one.options else guard.is_equality
+                for one in inner
+                if one.size not in self.carried
             )
             heads = self.heads_in(slack)
             if heads and not chases and all(map(_fits_kind, heads)):
@@ -101,7 +107,7 @@ class Progress:
             return SAME
         change = after - slack
         roles = {local.role for local in self.symbols.within(change)}
-        if after.constant is not None and (after.offset <= 1 or all(one.measure != NUMBER for one in heads)):
+        if after.constant is not None and after.offset <= all(one.measure == NUMBER for one in heads):
             return Move("ends")
         if "remainder" in roles and any(self._is_remainder(one, following[one.local.size]) for one in heads):
             return Move("euclid")
@@ -137,6 +143,8 @@ class Progress:
         if not powers:
             return None
         power, sign = max(powers)
+        if sign < 0 and not self.scope.is_recursion and self._feeds_itself(head):
+            return Move("grows")
         own = [(term, c) for term, c in after.terms.items() if size in dict(term)]
         if not own:
             return None
@@ -153,6 +161,14 @@ class Progress:
             return Move("root", ratio=1 / max(power, 2))
         return None
 
+    def _feeds_itself(self, head: Carried) -> bool:
+        """Whether two variables are added into each other, as Fibonacci's are."""
+        for other in self.heads_in(head.next):
+            weights = [one.next.coefficient(part.local.size) for one in (head, other) for part in (head, other)]
+            if other is not head and min(weights) >= 0 and weights[1] * weights[2] >= 1 and sum(weights) > 2:
+                return True
+        return False
+
     def _is_remainder(self, head: Carried, after: Poly) -> bool:
         divisors = [
             divisor
@@ -161,6 +177,18 @@ class Progress:
             for divisor in self.heads_in(local.ceiling)
         ]
         return head in divisors if self.scope.is_recursion else bool(divisors)
+
+    def scales_a_number(self) -> bool:
+        """Whether a variable in the condition is multiplied on some path, or divided, but not both."""
+        test = self.scope.node.test if isinstance(self.scope.node, ir.Loop) else None
+        named = None if test is None or isinstance(test, ir.Const) else set(map(last_name, ir.walk([test])))
+        for size, one in self.carried.items():
+            if one.measure == NUMBER and (named is None or one.subject.name in named):
+                paths = [after for (after,) in self.symbols.paths([one.next], self.scope.born) or ()]
+                ratios = [0.5 if self._is_remainder(one, after) else after.coefficient(size) for after in paths]
+                if any(ratio > 1 for ratio in ratios) != any(0 < ratio < 1 for ratio in ratios):
+                    return True
+        return False
 
     def limit(self, slack: Poly) -> Bound:
         """The fixed end that a rising variable runs up to."""
@@ -193,8 +221,10 @@ class Progress:
                     one.local.role, one.local.ceiling = "geometric", self.limit(slack)
             return Count("bits" if "bits" in rules else "geometric", self.limit(slack).log())
         if len(heads) == 1:
-            heads[0].local.role = "geometric"
-        return Count("geometric" if len(heads) == 1 else "halving", self.symbols.bound(self.span(slack)).log())
+            heads[0].local.role, self.scope.divided = "geometric", heads[0]
+        span = self.span(slack)
+        rule = "geometric" if len(heads) == 1 else "halving"
+        return Count(rule, self.symbols.bound(span).log(), reach=span.constant or 0)
 
     def _counted(self, slack: Poly, steps: Sequence[Poly]) -> Count:
         span = self.span(slack)
@@ -209,7 +239,7 @@ class Progress:
         columns = [(guard, [row[position] for row in table]) for position, guard in enumerate(guards)]
         steady = [(guard, moves) for guard, moves in columns if OTHER not in moves and any(m.advances for m in moves)]
         # Steps that are the data's own values may be tiny, so a subscript that moves along is the better witness.
-        sure = [(guard, moves) for guard, moves in steady if not any(map(self._is_by_data, moves))]
+        sure = [(guard, moves) for guard, moves in steady if not any(map(self.is_by_data, moves))]
         if any(all(move.advances for move in moves) for _, moves in sure):
             steady = sure
         if any(guard.strength == "either" for guard, _ in steady):
@@ -235,7 +265,7 @@ class Progress:
                 return self._sum(chosen)
         return None
 
-    def _is_by_data(self, move: Move) -> bool:
+    def is_by_data(self, move: Move) -> bool:
         steps = self.symbols.within(move.amount)
         return not move.amount.offset and any(step.role == "element" and step.born >= self.scope.born for step in steps)
 
@@ -255,6 +285,8 @@ def _fits_kind(carried: Carried) -> bool:
     kind = carried.subject.kind
     if kind in ("number", "truth", "character"):
         return carried.measure == NUMBER
+    if carried.measure == SIZE and kind is None:
+        return carried.subject.role != "head"
     if carried.measure == NUMBER and kind is None:
         return not any(member.parent is not None and isinstance(member.step, str) for member in carried.subject.members[1:])
     return carried.measure != NUMBER or kind not in COLLECTIONS

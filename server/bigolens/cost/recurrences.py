@@ -144,7 +144,8 @@ class Recurrence:
         return None
 
     def _by_division(self, candidates: Sequence[Guard], table: dict[SelfCall, list[list[Move]]]) -> Solution | None:
-        for position, guard in enumerate(candidates):
+        # A node's number in a heap-shaped table doubles as its interval halves, and the interval says more.
+        for position, guard in sorted(enumerate(candidates), key=lambda pair: -len(self.progress.heads_in(pair[1].slack))):
             moves = {call: [row[position] for row in rows] for call, rows in table.items()}
             flat = [move for column in moves.values() for move in column]
             rules = {move.rule for move in flat}
@@ -156,6 +157,8 @@ class Recurrence:
             exponent = max(self._critical_exponent(trace, ratios) for trace in self.traces)
             if exponent == math.inf:
                 continue
+            if exponent and self._is_range_query(guard.slack):
+                exponent = 0
             is_rising = bool(rules & {"grows", "bits"})
             span = self.progress.span(guard.slack)
             whole = self.progress.limit(guard.slack) if is_rising else self.run.symbols.bound(span)
@@ -166,6 +169,16 @@ class Recurrence:
                 "divide", calls, whole.log(), ranges=ranges, measure=measure, whole=whole, exponent=exponent
             )
         return None
+
+    def _is_range_query(self, interval: Poly) -> bool:
+        """Both ends are compared with a fixed range, so all but two calls on each level return at once."""
+        ends, fixed = {one.local.size for one in self.progress.heads_in(interval)}, set()
+        for guard in self.scope.guards:
+            sizes = set(guard.slack.sizes())
+            is_data = any(local.role == "element" for local in self.run.symbols.within(guard.slack))
+            if guard.strength != "index" and len(sizes) == 2 and len(sizes & ends) == 1 and not is_data:
+                fixed.add(tuple(sorted(sizes, key=ends.__contains__)))
+        return len(ends) == 2 and len({end for _, end in fixed}) == 2 <= len({limit for limit, _ in fixed})
 
     def _critical_exponent(self, trace: Trace, ratios: dict[SelfCall, float]) -> float:
         """The p at which the subproblems' sizes to the power p add up to the problem's."""
@@ -214,7 +227,7 @@ class Recurrence:
         if not left_over.terms or left_over.is_negative or len(trace) == 1:
             return True
         if len(heads) == 1:
-            return heads[0].measure == SIZE and not any(part.coefficient(heads[0].local.size) for part in parts)
+            return heads[0].measure == SIZE and not any(map(self.progress.heads_in, parts))
         kept = [[self.following[call][one.local.size] == one.local.poly for one in heads] for call in trace]
         return sorted(kept) == [[False, True], [True, False]]
 

@@ -40,6 +40,7 @@ class SelfCall:
     loops: list[Scope]
     result: Value
     result_size: Local
+    result_number: Local
     allocations_before: int
 
 
@@ -75,10 +76,11 @@ def call_again(run: Run, frame: Frame, arguments: dict[str, Value], this: Value 
         result.kind = "iterator"
     memory.apply_type(run, result, frame.function.returns, frame.function.module)
     result_size = run.local(ONE)
-    result.size = result_size.poly
+    result_number = memory.settled(run, ONE)
+    result.size, result.number = result_size.poly, result_number.poly
     if this is not None:
         arguments = {**arguments, ir.THIS: this}
-    call = SelfCall(node, run.frame.function, arguments, sizes, loops, result, result_size, len(run.allocations))
+    call = SelfCall(node, run.frame.function, arguments, sizes, loops, result, result_size, result_number, len(run.allocations))
     frame.self_calls.append(call)
     run.traces = {(*trace, call) for trace in run.traces}
     return result
@@ -158,10 +160,7 @@ def _size_results(
     own = [call.result_size.size for call in calls]
     paths = run.symbols.paths([returned], scope.born) if returned is not None else None
     sizes = [run.symbols.at_most(size, scope.born, own) for (size,) in paths or ()]
-    inner = [size for size in sizes if set(own) & set(size.sizes())]
-    is_hidden = any(
-        local.born >= scope.born and callable(local.ceiling) for s in sizes for local in run.symbols.within(s)
-    )
+    inner = [size for size in sizes if run.symbols.widened(size.bound(), scope.born, set(own)).sizes & set(own)]
     multiplies = any(
         term and (len(term) > 1 or coefficient > 1) and any(atom in own for atom, _ in term)
         for size in inner
@@ -169,15 +168,14 @@ def _size_results(
     )
     if multiplies and solution.rule not in ("structural", "divide", "partition"):
         ceiling = exponential(2.0, solution.depth)
-    elif inner or is_hidden:
+    elif inner:
         ceiling = solution.measure if solution.rule == "divide" else solution.calls
     else:
         ceiling = total(size.bound() for size in sizes)
     for call in calls:
         call.result_size.ceiling = ceiling
         call.result.members = [result]
-        if call.result.number is None:
-            call.result.number = count.poly
+        call.result_number.ceiling = lambda: count.bound + memory.number(run, result).bound()
 
 
 def _charge(run: Run, frame: Frame, solution: Solution, totals: Totals, recurrence: Recurrence) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.cost import arithmetic, calls, conditions, loops, memory, names, operations, subscripts
-from bigolens.cost.algebra import minimum
+from bigolens.cost.algebra import exponential, minimum
 from bigolens.cost.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost.progress import divide
 from bigolens.cost.state import Run
@@ -44,7 +44,7 @@ class Call(NamedTuple):
         return memory.number(self.run, self.operands[position])
 
     def size(self) -> Poly:
-        return operations.amount(self.run, self.operation.size, self.operands)
+        return operations.amount(self.run, self.operation.size, operations.counted_operands(self.run, self.operation, self.operands))
 
 
 def build(call: Call) -> Value:
@@ -112,6 +112,8 @@ def copy(run: Run, source: Value, kind: str | None, size: Poly | None = None) ->
 
 def _collection(call: Call, kind: str | None) -> Value:
     run, source = call.run, call.operands[0]
+    if call.operation.name == "iterate" and source.stride is not None:
+        return source
     if call.operation.is_textual and (source.is_piece or source.kind in ("number", "character", "truth", "object")):
         result = run.new(kind)
         result.size, result.is_piece = memory.size(run, source) if source.is_piece else UNITY, True
@@ -119,6 +121,8 @@ def _collection(call: Call, kind: str | None) -> Value:
         return result
     result = copy(run, source, kind, call.size())
     result.is_read = source.is_being_read and call.operation.converts
+    if call.operation.name == "iterate":
+        result.sources = (source,)
     if source.is_read and source.path is not None and call.operation.converts:
         result.path = source.path
     for other in call.operands[1:] if call.operation.name in ("concat", "union") else ():
@@ -283,6 +287,8 @@ def _together(call: Call) -> Value:
     result = run.new("iterator", size)
     items = [memory.view(run, source, keys=source.kind in MAPS) for source in sources]
     items = [run.scalar(run.local(size).poly), *items] if name == "enumerate" else items
+    if name in ("enumerate", "zip", "neighbours"):
+        result.sources = [None, *sources] if name == "enumerate" else sources
     if name == "group":
         items.append(copy(run, sources[0], "iterator"))
         memory.held(run, result).size = size
@@ -304,6 +310,8 @@ def _element(call: Call) -> Value:
     run, collection, key = call.run, call.operands[0], call.operand(1)
     if call.operation.key and key is not None and collection.kind not in MAPS and key.kind == "number":
         subscripts.note_in_range(run, collection, key)
+    if key is not None and key.kind == "cursor":
+        return key
     made = [calls.call_value(run, one, [key] if key else [], {}, call.node) for one in call.callbacks]
     for default in made if call.operation.key else ():
         memory.store(run, collection, default)
@@ -463,6 +471,17 @@ def _counted(call: Call) -> Value:
     return result
 
 
+def _next_order(call: Call) -> Value:
+    """`next_permutation` takes one from the orders that are left."""
+    run, collection = call.run, call.operands[0].base
+    cell = names.field_cell(run, collection, "<orders>")
+    if cell.initial is None:
+        cell.initial = Value("new", collection.born, "iterator")
+        cell.initial.size = memory.settled(run, lambda: exponential(None, memory.peak(run, collection))).poly
+    memory.grow(run, cell.initial, constant(-1))
+    return conditions.truth(run, "<", run.scalar(ZERO), run.scalar(memory.size(run, cell.initial)))
+
+
 def _swap(call: Call) -> Value:
     if isinstance(call.node, ir.Call) and len(call.node.args) == len(call.operands) == 2:
         for target, value in zip(call.node.args, call.operands[::-1], strict=True):
@@ -513,6 +532,7 @@ _BUILDERS: dict[str, Callable[[Call], Value]] = {
     "mapping_part": _mapping_part,
     "counted": _counted,
     "swap": _swap,
+    "next_order": _next_order,
     "new_table": _table,
     "tuple_item": _tuple_item,
     "arguments": lambda call: memory.tuple_of(

@@ -11,7 +11,7 @@ from bigolens.cost.exact import Poly, constant
 from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Run
 from bigolens.cost.values import Shape, Value
-from bigolens.library import COLLECTIONS
+from bigolens.library import COLLECTIONS, library_for
 
 _LARGEST_ALPHABET = 512
 """A table kept in a field is a constant up to this length; a longer one is room for an input."""
@@ -63,6 +63,8 @@ def _is_fixed(amount: float | Bound | None) -> bool:
 def _typed(value: Value, shape: Shape) -> Value:
     value.kind, value.cls, value.type, value.type_home, value.target = shape[:5]
     value.is_memoised = shape.is_memoised
+    if shape.type is not None and shape.type_home is not None and shape.size is None:
+        value.kind_is_guess = shape.type.name in library_for(shape.type_home.language).loose_types
     return value
 
 

@@ -83,6 +83,7 @@ class Scope:
     variable: Value | None = None
     trips: Poly | None = None
     spans: Sequence[Poly] = ()
+    divided: Carried | None = None
     is_recursion = False
     is_closed = False
     can_exit = False
@@ -121,6 +122,7 @@ class Frame:
 
     recursion: Scope | None = None
     yielded: Value | None = None
+    has_closures = False
 
     def __init__(self, function: ir.Function, scope: Scope, born: int, outer: Frame | None, this: Value | None) -> None:
         self.function = function

@@ -89,7 +89,8 @@ def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, is_plain: b
     result.is_piece, result.is_read, result.origins = stays_piece, collection.is_read, collection.origins
     if result.kind != "string":
         result.element = memory.among("any", run.clock, [memory.element(run, collection)])
-    if not stays_piece and collection.kind != "table":
+    is_trimming_input = is_plain and collection.is_read and isinstance(getattr(node, "owner", None), ir.Call)
+    if not stays_piece and not is_trimming_input and collection.kind != "table":
         run.charge(run.step("operation", "slice", node, "`{}` copies", node, run.symbols.bound(memory.metered(run, width))), collection)
     return result
 

@@ -54,7 +54,7 @@ class Charge(NamedTuple):
 
 class LoopFact(NamedTuple):
     """`rule` is `counted`, `each`, `geometric`, `root`, `halving`, `euclid`, `bits`, `links`, `draining`,
-    `worklist`, `constant`, `cases` (a program's test cases), `endless` or `guess`."""
+    `flag`, `worklist`, `constant`, `cases` (a program's test cases), `endless` or `guess`."""
 
     rule: str
     trips: Bound

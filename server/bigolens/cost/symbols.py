@@ -34,6 +34,8 @@ class Local:
     """Symbols with the same fork take the same option together."""
     slacks: Sequence[Poly] = ()
     """For a number of passes: the amounts, as they stood before the loop, that each pass uses up."""
+    dividend: Poly | None = None
+    """It is what a loop that divides this amount leaves of it, or the number of that loop's passes."""
     mark: Value | None = None
     """It is a total over all runs for as long as this mark is kept."""
     row: Value | None = None

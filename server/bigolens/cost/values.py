@@ -51,6 +51,9 @@ class Value:
     stride: Poly | None = None
     """For a range, whose `number` is its start."""
 
+    sources: Sequence[Value | None] = ()
+    """For an iterator, the collections that it goes through side by side; None stands for the position."""
+
     element: Value | None = None
     keys: Value | None = None
     items: Sequence[Value] | None = None
@@ -97,6 +100,11 @@ class Value:
             self.target, self.closure, self.receiver = other.target, other.closure, other.receiver
 
     @property
+    def is_being_read(self) -> bool:
+        """Whether it is input that is still being taken apart, rather than a collection that was kept."""
+        return self.is_read and (not self.name or self.kind == "string" or self.role == "input")
+
+    @property
     def base(self) -> Value:
         """The outermost collection that this is a row of, or the one that it stands for in a loop."""
         value = self
@@ -105,6 +113,9 @@ class Value:
                 value = value.parent
             elif value.role in ("head", "alias"):
                 value = value.members[0]
+            elif value.role == "join" and value.members[0].born != value.members[1].born:
+                # A collection that is made only if none was given.
+                value = min(value.members, key=lambda member: member.born)
             else:
                 return value
 

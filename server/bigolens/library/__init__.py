@@ -16,7 +16,7 @@ FIXED_LENGTH = frozenset(("array", "tuple", "string", "range"))
 LAZY = frozenset(("iterator", "range", "entries"))
 COLLECTIONS = HASHED | FIXED_LENGTH | LAZY | {"list", "deque", "linked", "heap", "sorted_list", "builder", "table"}
 KINDS = COLLECTIONS | {"number", "character", "truth", "object", "cursor", "function", "reader", "writer"}
-EFFECTS = ("", "adds", "adds_all", "takes", "clears", "fills", "resizes", "writes", "prints")
+EFFECTS = ("", "adds", "adds_all", "takes", "clears", "fills", "resizes", "writes", "prints", "exits")
 
 Formula = tuple[tuple[tuple[str, str, float], ...], ...]
 """A sum of products of (function, variable, power)."""
@@ -112,6 +112,7 @@ class Library:
         self.mutable = words["mutable"]
         self.sized_by_constructor = words["sized_by_constructor"]
         self.open_types = words["open_types"]
+        self.loose_types = words["loose_types"]
         self.invokes = words["invokes"]
         self.universal = words["universal"]
         self.memoisers = words["memoisers"]
