@@ -52,7 +52,7 @@ def read_config(folder: Path) -> Config:
         fields = msgspec.json.decode((folder / _CONFIG).read_bytes(), type=dict)
         if fields.get("format", FORMAT_VERSION) != FORMAT_VERSION:
             raise ModelError(f"the model in {folder} was made by another version of Big-O Lens; train it again")
-        return msgspec.convert(fields, Config)
+        return msgspec.convert(fields, Config, str_keys=True)
     except (OSError, msgspec.DecodeError) as error:
         raise ModelError(f"{folder} holds no Big-O Lens model ({error})") from None
 
