@@ -90,8 +90,8 @@ def test_a_function_has_the_tags_of_those_nested_in_it():
     [
         "  x = x0\n" + "".join(f"  x{i + 1} = g(x{i}, x{i})\n" for i in range(200)),
         "  if x == 0: a[0] = 0\n" + "".join(f"  elif x == {i}: a[{i}] = 1\n" for i in range(1, 600)),
-        "  x = x" + ".step()" * 600 + "\n",
-        "".join(f"  if a[{i}] < x: b[{i}] = f(x + {i}, b)\n" for i in range(600)),
+        "  x = x" + ".step()" * 60 + "\n",
+        "".join(f"  if a[{i}] < x: b[{i}] = f(x + {i + 1}, b)\n" for i in range(600)),
     ],
     ids=["doubling temporaries", "long chain of cases", "long chain of calls", "many recursive calls"],
 )

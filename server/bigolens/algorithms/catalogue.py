@@ -65,7 +65,7 @@ CATALOGUE = {
     "monotonic_stack": Entry(pointers.monotonic_stack, 0.92),
     "heap": Entry(heaps.heap, 0.98, repeats=False),
     "trie": Entry(tries.trie, 0.95, absorbs="hash_lookup"),
-    "sieve": Entry(numbers.sieve, 0.85),
+    "sieve": Entry(numbers.sieve, 0.85, absorbs="hash_lookup"),
     "gcd": Entry(numbers.gcd, 0.95),
     "fast_power": Entry(numbers.fast_power, 0.92),
 }

@@ -9,6 +9,7 @@ from bigolens import ir
 from bigolens.algorithms.facts import Event, Facts
 from bigolens.algorithms.terms import (
     NULL,
+    ONE,
     THIS,
     TWO,
     UNKNOWN,
@@ -40,7 +41,8 @@ _ROLES = _by_name(
     store="set put setCharAt putIfAbsent insert_or_assign",
     peek="peek top back front peekLast peekFirst getLast getFirst lastElement element",
     member="contains has containsKey includes count hasOwnProperty",
-    same="floor trunc int Number BigInt toIntExact parseInt ord list tuple iter reversed stream toCharArray intValue valueOf move from values",
+    same="floor trunc int Number BigInt toIntExact parseInt ord "
+    "list tuple iter iterator listIterator reversed stream toCharArray intValue valueOf move from values",
     slice="slice subList copyOfRange substring",
     remove="pop remove delete discard erase splice deleteCharAt",
     extend="extend addAll",
@@ -63,6 +65,8 @@ class Evaluator(ABC):
     values: dict[str, Term]
     """What the temporaries in scope hold."""
     operations: dict[ir.Node, tuple[str, str | None]]
+    ordered: set[Term]
+    """The containers that were constructed with a comparison or a key function."""
     work: int
     """Nodes read so far, with each use of a temporary counted in full."""
 
@@ -136,6 +140,8 @@ class Evaluator(ABC):
         match node.op, operands:
             case "neg", [operand]:
                 return add(ZERO, operand, -1)
+            case "deref", [("var", _) as pointer]:
+                return self.subscript(NULL, pointer)
             case ("deref" | "address", [operand]) | ("~", [("~", operand)]) | (",", [*_, operand]):
                 return operand
             case "delete", [("at", owner, _)]:
@@ -172,7 +178,7 @@ class Evaluator(ABC):
             return known
         if receiver and not arguments and name not in _ROLES and self._kind(node) is None:
             # An accessor of a class that is out of sight.
-            return ("field", receiver, name)
+            return ("field", receiver, f"{name}()")
         term = ("call", name, 0 if _ROLES.get(name) == "pure" else self.work, *operands)
         self.emit("calls", term, ("list", *arguments)).receiver = receiver
         return term
@@ -186,6 +192,10 @@ class Evaluator(ABC):
                 return first
             case "pure", [key] if name == "find" and is_method:
                 self._note_key(node, first, key)
+            case "next", [] if is_method and not self.operations.get(node, ("read",))[0].startswith("read"):
+                position = ("var", first)
+                self.emit("writes", position, add(position, ONE))
+                return self.subscript(first, position)
             case "empty", []:
                 return ("not", first)
             case "peek", []:
@@ -242,7 +252,7 @@ class Evaluator(ABC):
         return UNKNOWN
 
     def _container(self, node: ir.Call, name: str, container: Term, arguments: list[Term]) -> Term | None:
-        heap_end = "least" if self._kind(node) == "heap" else ""
+        heap_end = "least" if self._kind(node) == "heap" or container in self.ordered else ""
         role = _ROLES.get(name)
         if not arguments:
             if name not in _TAKES:

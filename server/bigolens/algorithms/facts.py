@@ -21,6 +21,8 @@ from bigolens.algorithms.terms import (
     parts,
 )
 
+_MOST_RECURSIONS = 12
+
 BREAK: Term = ("break",)
 CONTINUE: Term = ("continue",)
 RAISE: Term = ("raise",)
@@ -252,7 +254,11 @@ class Facts(Region):
 
     @cached_property
     def recursions(self) -> list[Event]:
-        return [call for call in self.calls if call.callee is self.function]
+        calls = [call for call in self.calls if call.callee is self.function]
+        # A helper's call on another object was resolved by a guess, and a second guess is one too many.
+        return [call for call in calls if call.origin is self.function or call.receiver in (None, THIS)][
+            :_MOST_RECURSIONS
+        ]
 
     @cached_property
     def branching(self) -> list[tuple[Event, Event]]:

@@ -7,7 +7,19 @@ from bigolens.cost.summary import Summary
 from bigolens.cost.syntax import last_name
 
 _TELLING_ALONE = {"bisect", "bisect_range", "heap_push", "heap_pop", "heap_replace", "heapify", "tally"}
-_TELLING_IN_A_LOOP = {"set_at", "put", "pop", "pop_front", "dequeue", "max_of", "min_of", "insert_at", "swap", "splice"}
+_TELLING_IN_A_LOOP = {
+    "set_at",
+    "put",
+    "pop",
+    "pop_front",
+    "dequeue",
+    "max_of",
+    "min_of",
+    "insert_at",
+    "remove_at",
+    "swap",
+    "splice",
+}
 
 
 def is_worth_reading(summary: Summary) -> bool:
@@ -36,9 +48,7 @@ def is_worth_reading(summary: Summary) -> bool:
 def _may_scan(node: ir.Node) -> bool:
     """Whether a statement in a loop over a collection compares its items, or carries a value on to the next."""
     if type(node) is ir.If:
-        return any(
-            type(each) is ir.Return or type(each) is ir.Jump or type(each) is ir.Assign for each in node.then
-        ) and _may_match(node.test)
+        return _may_match(node.test)
     if type(node) is ir.Assign:
         return (
             node.op is not None
@@ -82,8 +92,10 @@ def _may_relink(node: ir.Assign) -> bool:
 
 def _reduces(node: ir.Node | None) -> bool:
     """Whether a value is a remainder, or is looked up by one."""
-    while type(node) is ir.Index or (type(node) is ir.Call and len(node.args) == 1):
-        node = node.index if type(node) is ir.Index else node.args[0]
+    if type(node) is ir.Index:
+        return _reduces(node.index)
+    if type(node) is ir.Call:
+        return len(node.args) == 1 and _reduces(node.args[0])
     return (
         type(node) is ir.Op
         and node.op == "%"

@@ -30,6 +30,8 @@ from bigolens.algorithms.terms import (
 from bigolens.cost.syntax import assigned_in
 
 T = TypeVar("T")
+_MOST_WORK = 8000
+"""About 500 lines. Some detectors pair events up, so the rest of a longer function is left unread."""
 _LARGEST_TEMPORARY = 60
 _DEEPEST_HELPER = 3
 _MOST_GUARDS = 24
@@ -44,6 +46,7 @@ class Reader(Evaluator):
         self.operations = scope.operations(function)
         self.is_recursive = scope.is_recursive(function)
         self.values = {}
+        self.ordered = set()
         self.work = 0
         self.loop: Loop | None = None
         self.guards: tuple[Term, ...] = ()
@@ -108,8 +111,8 @@ class Reader(Evaluator):
         return value
 
     def _result(self, function: ir.Function) -> Term:
-        outer, returned = self.returned, []
-        self.returned = returned
+        returned: list[Term] = []
+        outer, self.returned = self.returned, returned
         with self._under(()):
             self.block(function.body)
         self.returned = outer
@@ -128,6 +131,7 @@ class Reader(Evaluator):
             if name == "filter":
                 with self._under(self._test(value)):
                     self.emit("puts", result, element, "back")
+
             self.emit("writes", counter, add(counter, ONE))
         return result
 
@@ -168,6 +172,8 @@ class Reader(Evaluator):
     def block(self, statements: list[ir.Node]) -> bool:
         """Reads statements, and says whether they end by leaving."""
         for node in statements:
+            if self.work > _MOST_WORK:
+                break
             if type(node) is ir.Assign:
                 self._assign(node)
             elif type(node) is ir.If:
@@ -291,7 +297,7 @@ class Reader(Evaluator):
                 element = counter = self._place(target.id)
             case ("call", "enumerate", _, over, first):
                 element = ("list", add(counter, first), ("at", over, counter))
-            case ("call", "enumerate", _, over) | ("field", over, "items" | "entries"):
+            case ("call", "enumerate", _, over) | ("field", over, "items()" | "entries()"):
                 element = ("list", counter, ("at", over, counter))
             case ("call", "zip", _, over, *others):
                 element = ("list", *(("at", each, counter) for each in (over, *others)))
@@ -342,6 +348,12 @@ class Reader(Evaluator):
             is_reused = any(isinstance(each, ir.Name) and each.id == target.id for each in ir.walk(node.value.body))
             value = self._build(node.value, ("built", self.work) if is_reused else place)
             return self._remember(target, place, self.emit("writes", place, value if is_reused else value[:2]).value)
+        if (
+            isinstance(node.value, ir.New)
+            and [type(each) for each in node.value.args] == [ir.Lambda]
+            and node.value not in self.operations
+        ):
+            self.ordered.add(place)
         written: list[Term] = []
         self._arms(node.value, lambda value: written.append(self.emit("writes", place, value).value))
         return self._remember(target, place, written[0] if len(written) == 1 else place)

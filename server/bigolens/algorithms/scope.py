@@ -58,6 +58,9 @@ class Scope:
         # Untyped code rarely says what a receiver is: take this file's only method of the name.
         callee = call.callee
         name = last_name(callee) or ""
+        # A C++ closure recurses through a parameter that it hands on.
+        if call.args and [last_name(call.args[0])] == [name] == [param.name for param in caller.params[:1]]:
+            return caller if isinstance(callee, ir.Name) else None
         candidates = self._by_name.get(name)
         if not candidates:
             return None

@@ -15,6 +15,7 @@ from bigolens.algorithms.terms import (
     mentions_any,
     offset,
     operands,
+    parts,
 )
 
 _MOST_TESTS = 40
@@ -69,7 +70,7 @@ def _undoes_by_helper(call: Event, facts: Facts) -> bool:
 
 
 def _copies(call: Event, facts: Facts) -> bool:
-    """Whether a choice recurses on a longer copy of a partial solution, which is put out when it is whole."""
+    """Whether a choice recurses on a longer copy of a partial solution, which is put out or counted when whole."""
     passed = facts.passed(call)
     if any(value[0] == "field" for _, value in passed):
         return False
@@ -77,10 +78,20 @@ def _copies(call: Event, facts: Facts) -> bool:
         each.value for each in (*facts.puts, *(each for each in facts.calls if each.name in PRINTS)) if not each.loop
     ]
     outputs += [way.value for way in facts.results if way.value[0] == "list" and call.loop]
-    return any(
-        value[0] in ("+", "list") and param in value and len(operands(value)) > 1 and mentions(output, param)
+    longer = [
+        (param, value)
         for param, value in passed
-        for output in outputs
+        if value[0] in ("+", "list") and param in value and len(operands(value)) > 1
+    ]
+    is_pruned = call.loop is not None and call.is_conditional
+    return any(
+        any(mentions(output, param) for output in outputs)
+        or (
+            is_pruned
+            and any(mentions(test.target, ("len", param)) for test in facts.tests)
+            and any(part[0] == "list" for part in parts(value))
+        )
+        for param, value in longer
     )
 
 

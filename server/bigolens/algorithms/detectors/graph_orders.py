@@ -51,7 +51,7 @@ def _relaxes(loop: Loop) -> bool:
 def _settles_nearest(loop: Loop, file: File) -> bool:
     """Whether each round takes the nearest node from a heap, or scans for it and marks it."""
     helpers = file.called([call for call in loop.calls if call.loop is loop])
-    if any(take.end == "least" for take in loop.takes) or any(
+    if any(take.end == "least" or is_call(take.value[-1], "begin") for take in loop.takes) or any(
         is_sift(each) for helper in helpers for each in file.reach(helper)
     ):
         return True

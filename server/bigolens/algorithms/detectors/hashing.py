@@ -31,7 +31,7 @@ def _is_remainder(term: Term) -> bool:
 
 
 def _is_hash(term: Term) -> bool:
-    return any(is_call(part, "hash", "hashCode") or part[::2] == ("field", "hashCode") for part in parts(term))
+    return any(is_call(part, "hash", "hashCode") or part[::2] == ("field", "hashCode()") for part in parts(term))
 
 
 def _is_slot(index: Term, facts: Facts, file: File, depth: int = 0) -> bool:
@@ -94,12 +94,17 @@ def _fills(slot: Term, facts: Facts) -> bool:
     )
 
 
+def _is_handed_out(slot: Term, facts: Facts) -> bool:
+    """Whether the bucket for a key is returned, for the caller to fill."""
+    return holder(slot[1]) == THIS and _is_hash(slot[2]) and any(way.value == slot for way in facts.results)
+
+
 def _hash_tables(file: File) -> set[Term]:
     return {
         slot[1]
         for facts in file.examined
         for slot in _slots(facts, file)
-        if slot not in facts.subscripts or _fills(slot, facts)
+        if slot not in facts.subscripts or _fills(slot, facts) or _is_handed_out(slot, facts)
         # An array that is given and stepped through is being rotated.
         if slot[1] not in facts.params or not any(loop.counters for loop in facts.loops)
     }

@@ -1,6 +1,6 @@
 """Linked lists. A link is a field that the file follows or rewires, and that is no branch of a tree."""
 
-from itertools import combinations
+from itertools import combinations, permutations
 
 from bigolens import ir
 from bigolens.algorithms.detectors.disjoint_sets import union_find
@@ -45,7 +45,14 @@ def _followed(facts: Facts) -> list[tuple[Event, Term, str]]:
         (event, cursor, value[2])
         for event, cursor, value in moves
         if value[0] == "field" and cursor[0] != "at" and value[1] in (cursor, ("field", cursor, value[2]))
+        if cursor != THIS or _may_hold_own_class(facts.function.owner, value[2])
     ]
+
+
+def _may_hold_own_class(owner: ir.Class | None, name: str) -> bool:
+    """A method that calls its namesake on a field of another type delegates."""
+    declared = owner.fields[name].type if owner and name in owner.fields else None
+    return not owner or not declared or owner.name in (declared.name, *(each.name for each in declared.args))
 
 
 def _stepped(facts: Facts) -> set[str]:
@@ -67,7 +74,7 @@ def _spliced(facts: Facts) -> set[str]:
                 # Whatever held one of the two nodes then holds the other.
                 moves = [(value, node), (node, value), (node, write.target)]
                 if any(
-                    each.order > write.order and each.value == new
+                    each.order > write.order and each.value == new and not each.excludes(write)
                     for old, new in moves
                     for each in facts.assigned.get(old, ())
                 ):
@@ -76,17 +83,14 @@ def _spliced(facts: Facts) -> set[str]:
 
 
 def _splices_by_call(facts: Facts) -> bool:
-    """The same through the setter of a class that is out of sight: `node.setLink(first); first = node`."""
-    pairs = [
-        (call.receiver, *call.arguments)
-        for call in facts.calls
-        if call.receiver and call.name and len(call.arguments) == 1
-    ]
-    return any(
-        new in facts.values(old) and any(value[0] == "new" for value in facts.values(new))
-        for pair in pairs
-        for old, new in (pair, pair[::-1])
-    )
+    """The same through the setter of a class that is out of sight: a new node is hung on a cursor, or before one."""
+    for call in facts.calls:
+        if call.is_unseen_effect and call.receiver and len(call.arguments) == 1:
+            for old, new in permutations((call.receiver, call.arguments[0])):
+                is_new = any(value[0] in ("new", "call") for value in (new, *facts.values(new)))
+                if is_new and (new in facts.values(old) or old in (step.target for step in facts.advances)):
+                    return True
+    return False
 
 
 def _wraps_first(facts: Facts) -> bool:
@@ -134,8 +138,15 @@ def _tree_links(file: File) -> set[str]:
     """The links of nodes that have two children."""
     links: set[str] = set()
     for facts in file.examined:
-        for (first, cursor, name), (second, other, other_name) in combinations(_followed(facts)[:_MOST_STEPS], 2):
-            if cursor == other and name != other_name and first.loop is second.loop:
+        # A walk with a stack goes on from a node that it popped.
+        resumed = [
+            (each, each.target, each.value[2])
+            for each in facts.writes
+            if each.value[0] == "field" and each.value[1][0] == "end"
+        ]
+        steps = [*_followed(facts), *resumed][:_MOST_STEPS]
+        for (first, cursor, name), (second, other, other_name) in combinations(steps, 2):
+            if cursor == other and name != other_name and first.loops[-1:] == second.loops[-1:]:
                 links |= {name, other_name}
     trees = [owner for owner in file.module.classes if len(links & owner.fields.keys()) >= 2]
     return links.union(*(owner.fields for owner in trees))
@@ -157,5 +168,5 @@ def _is_bare_walk(facts: Facts, file: File) -> bool:
         {("true", cursor), ("true", step.value)} & set(step.conditions)
         and (not step.loop or mentions_any(step.loop.starts.get(cursor, cursor), facts.params))
         for step, cursor, name in _followed(facts)
-        if not any(name in owner.fields for owner in file.module.classes)
+        if not name.endswith("()") and not any(name in owner.fields for owner in file.module.classes)
     )

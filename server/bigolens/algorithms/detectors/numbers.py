@@ -17,7 +17,10 @@ from bigolens.algorithms.terms import (
 
 
 def sieve(facts: Facts, _: File) -> bool:
-    return any(_crosses_out(write) or _crosses_out_slice(write) for write in facts.writes if write.loop)
+    marks = (*facts.stores, *facts.puts)
+    return any(_crosses_out(mark) for mark in marks if len(mark.loops) > 1) or any(
+        _crosses_out_slice(write) for write in facts.writes if write.loop
+    )
 
 
 def gcd(facts: Facts, _: File) -> bool:
@@ -32,21 +35,20 @@ def fast_power(facts: Facts, _: File) -> bool:
     )
 
 
-def _crosses_out(store: Event) -> bool:
-    """Whether an inner loop marks the multiples of the outer loop's number."""
-    if store.target[0] != "at" or len(store.loops) < 2 or mentions(store.value, store.target):
-        return False
-    (_, table, index), (inner, outer, *_) = store.target, store.loops
+def _crosses_out(mark: Event) -> bool:
+    """Whether an inner loop marks the multiples of the outer loop's number, in a table or a set."""
+    table, index = (mark.target, mark.value) if mark.end else mark.target[1:]
+    inner, outer, *_ = mark.loops
     factors = [each for each in outer.derived(list(outer.counters)) if each not in inner.assigned]
     strides = [write.change for write in inner.writes if mentions(index, write.target)]
     is_multiple = any(len(linear(stride)[1]) == 1 and mentions_any(stride, factors) for stride in strides) or (
         index[0] == "*" and mentions_any(index, factors) and mentions_any(index, inner.counters)
     )
-    # It may note a prime factor instead of a flag.
-    notes_factor = (
-        store.value[0] != "+" and outer.varies(store.value) and any(mentions(atom, table) for atom in store.all_guards)
-    )
-    return is_multiple and (store.value[0] == "const" or notes_factor)
+    if not is_multiple or mentions(mark.value, mark.target):
+        return False
+    # A set, or a table of prime factors, is only a sieve if its marks decide what is crossed out.
+    is_tested = any(mentions(atom, table) for atom in mark.all_guards)
+    return mark.value[0] == "const" or (is_tested and mark.value[0] != "+" and outer.varies(mark.value))
 
 
 def _crosses_out_slice(write: Event) -> bool:

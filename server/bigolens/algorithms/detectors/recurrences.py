@@ -56,9 +56,7 @@ class Recurrence(NamedTuple):
             return False
         is_rich = len(self.earlier) > 1 or any(map(is_extreme, parts(value)))
         if store.end:
-            return (
-                len(self.earlier) > 1 and value[0] == "+" and all(_table(cell) == store.target for cell in self.earlier)
-            )
+            return len(self.earlier) > 1 and (value[0] == "+" or is_extreme(value))
         keys, counters = indices(store.target), [counter for loop in store.loops for counter in loop.counters]
         if any(callee_of(part) for key in keys for part in parts(key)):
             return False

@@ -1,11 +1,12 @@
 """Linear and binary search."""
 
-from bigolens.algorithms.expressions import BISECT
+from bigolens.algorithms.expressions import BISECT, PRINTS
 from bigolens.algorithms.facts import BREAK, RETURN, Event, Facts, Loop, Region
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     THIS,
     Term,
+    elements,
     holder,
     mentions,
     mentions_any,
@@ -36,12 +37,18 @@ def _scans(loop: Loop, facts: Facts) -> bool:
     equalities = [atom for atom in loop.test if atom[0] == "!="]
     ways = [way for way in loop.exits if way.target in (BREAK, RETURN)]
     notes = [write for write in loop.writes if _notes_match(write, loop)]
+    notes += [
+        call for call in loop.calls if call.name in PRINTS and not elements(call.value) and loop.varies(call.value)
+    ]
+    notes += [put for put in loop.puts if put.value in loop.counters]
     equalities += [atom for each in (*ways, *notes) if each.loop is loop for atom in each.guards if atom[0] == "=="]
-    if not equalities:
+    # A scan that goes on to unlink or insert is an operation of its list.
+    links = {step.value[2] for step in loop.advances}
+    if not equalities or any(write.target[0] == "field" and write.target[2] in links for write in facts.writes):
         return False
     probes = [write.target for write in loop.writes if write.target[0] == "var" and write.value[0] in ("%", "at")]
-    iterated = [("field", atom[1][1], "next") for atom in loop.test if atom[1][::2] == ("field", "hasNext")]
-    cursors = loop.derived([*loop.counters, *(step.target for step in loop.advances), *probes, *iterated])
+
+    cursors = loop.derived([*loop.counters, *(step.target for step in loop.advances), *probes])
     return any(_matches(atom, cursors, loop, facts) for atom in equalities)
 
 

@@ -104,7 +104,8 @@ def _inserts(loop: Loop) -> bool:
         return any(_sinks(loop, swap) for swap in _neighbour_swaps(loop)) or _follows_item(loop)
     for shift in loop.stores:
         array = shift.target[1]
-        if shift.loop is not loop or not _are_neighbours(shift.target, shift.value) or loop.chain[-1].varies(array):
+        is_row = mentions_any(array, loop.chain[-1].steps)
+        if shift.loop is not loop or not _are_neighbours(shift.target, shift.value) or is_row:
             continue
         if any(mentions(item, shift.value) and key[0] != "const" for item, key in comparisons(shift.conditions)):
             return mentions_any(shift.target[2], loop.counters)

@@ -118,7 +118,7 @@ def marks_of(facts: Facts) -> list[Event]:
         for write in facts.writes
         if holder(write.target) not in (None, THIS) and mentions_any(write.target, places)
     ]
-    marks += [put for put in facts.puts if mentions_any(put.value, places)]
+    marks += [put for put in facts.puts if mentions_any(put.value, places) and put.target[0] != "built"]
     return [
         mark
         for mark in marks

@@ -23,7 +23,7 @@ _MOST_ITEMS = 30
 
 def sliding_window(facts: Facts, _: File) -> bool:
     return any(
-        _has_fixed_width(loop) or has_trailing_start(loop) or _jumps(loop) or _expires(loop)
+        _has_fixed_width(loop) or has_trailing_start(loop) or _jumps(loop) or _expires(loop) or _drops_oldest(loop)
         for loop in facts.loops
         if loop.subscripts and _leads(loop)
     )
@@ -121,4 +121,15 @@ def _expires(loop: Loop) -> bool:
         for put in loop.puts
         if take.end == "front" and put.target == take.target and put.value in _leads(loop)
         for atom in take.conditions
+    )
+
+
+def _drops_oldest(loop: Loop) -> bool:
+    """The window's items wait in a queue, and the one that leaves it is taken from a total."""
+    return any(
+        linear(write.change)[1] == {take.value: -1}
+        and any(put.target == take.target and elements(put.value) for put in loop.puts)
+        for take in loop.takes
+        if take.end == "front"
+        for write in loop.writes
     )
