@@ -234,7 +234,7 @@ class Evaluator(ABC):
                 return ("list", ("/", first, divisor), ("%", first, divisor))
             case "addExact", [other]:
                 return add(first, other)
-            case "splice", [start, count, items] if start == ZERO and count == ("len", first):
+            case "remove", [start, count, items] if start == ZERO and count == ("len", first):
                 return self.emit("writes", first, items).value
             case "floorMod", [divisor]:
                 return ("%", first, divisor)

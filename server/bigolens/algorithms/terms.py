@@ -76,6 +76,8 @@ def binary(operator: str, left: Term, right: Term) -> Term:
             return ("/", left, TWO)
         case "&" if number == 1:
             return ("%", left, TWO)
+        case "or" if right in (ZERO, ("list",)):
+            return left
         case "|" if number == 0:
             return left
         case "|" if number == 1 and left[0] == "+":

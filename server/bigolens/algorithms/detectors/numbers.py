@@ -44,7 +44,7 @@ def _crosses_out(mark: Event) -> bool:
     is_multiple = any(len(linear(stride)[1]) == 1 and mentions_any(stride, factors) for stride in strides) or (
         index[0] == "*" and mentions_any(index, factors) and mentions_any(index, inner.counters)
     )
-    if not is_multiple or mentions(mark.value, mark.target):
+    if not is_multiple or table[0] == "at" or mentions(mark.value, mark.target):
         return False
     # A set, or a table of prime factors, is only a sieve if its marks decide what is crossed out.
     is_tested = any(mentions(atom, table) for atom in mark.all_guards)

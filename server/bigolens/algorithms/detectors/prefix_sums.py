@@ -58,7 +58,8 @@ def _keeps_running_total(loop: Loop, facts: Facts) -> bool:
         if any(_records(output, total, change[0] == "const", loop) for output in outputs):
             return True
         # What the left side gains, the right side loses.
-        if change[0] != "const" and add(ZERO, change, -1) in totals.values():
+        is_steady = not any(write.is_conditional for write in loop.assigned[total])
+        if is_steady and change[0] != "const" and add(ZERO, change, -1) in totals.values():
             return True
         if change[0] == "at" and (_marks_ranges(change[1], facts) or _weighs_against_whole(total, change[1], loop)):
             return True

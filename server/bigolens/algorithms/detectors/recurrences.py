@@ -6,6 +6,7 @@ from bigolens.algorithms.facts import Event, Facts, Loop
 from bigolens.algorithms.terms import (
     Term,
     callee_of,
+    holder,
     indices,
     is_extreme,
     linear,
@@ -43,6 +44,12 @@ class Recurrence(NamedTuple):
             if each not in self.earlier and any(_table(cell) != self.table for cell in _cells(each))
         ]
         is_in_place = self.store.target in addends and len(indices(self.store.target)) == 1
+        if len(indices(self.store.target)) == 1 and len(self.earlier) == 1 and self.earlier[0][0] == "at":
+            # Against the direction of the loop, the neighbour is still that of the previous row.
+            steps = self.store.loops[0].counters
+            heading = sum(count * steps.get(each, 0) for each, count in linear(self.store.target[2])[1].items())
+            if heading * (self._distances(self.earlier[0])[0] or 0) < 0:
+                return False
         moved = sum(map(bool, self._distances(self.earlier[0])))
         return [addends.get(cell) for cell in self.earlier] == [1] and moved <= 1 and bool(items or is_in_place)
 
@@ -52,7 +59,8 @@ class Recurrence(NamedTuple):
             return False
         if any(swap.event.loop is store.loop for swap in facts.swaps):
             return False
-        if is_extreme(value) and facts.recursions and all(each[0] == "at" for each in operands(value)):
+        # A search keeps marks, and the lowest number that it has reached.
+        if facts.recursions and (value[0] == "const" or (is_extreme(value) and all(map(holder, operands(value))))):
             return False
         is_rich = len(self.earlier) > 1 or any(map(is_extreme, parts(value)))
         if store.end:

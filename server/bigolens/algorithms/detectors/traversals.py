@@ -67,7 +67,7 @@ def _reads_level(loop: Loop) -> bool:
         if put.loop is loop and put.value[0] != "field":
             continue
         queues = [put.target]
-        for write in loop.outer.writes if loop.outer else ():
+        for write in (*loop.outer.writes, *loop.outer.puts) if loop.outer else ():
             is_search = any(mentions(atom, write.target) for atom in loop.chain[1].test)
             if write.value == put.target and (is_search or any(atom[0] in ("out", "false") for atom in put.guards)):
                 queues.append(write.target)

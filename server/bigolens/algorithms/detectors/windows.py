@@ -31,7 +31,7 @@ def sliding_window(facts: Facts, _: File) -> bool:
 
 def has_trailing_start(loop: Loop) -> bool:
     """Whether the window's start has a cursor of its own."""
-    leads = _leads(loop)
+    leads = [counter for counter, step in loop.counters.items() if step == 1]
     moves = {cursor: loop.steps[cursor][0] for cursor in loop.one_way}
     starts = [
         cursor for cursor, (step, move) in moves.items() if step > 0 and (move.is_conditional or move.loop is not loop)
@@ -44,7 +44,7 @@ def has_trailing_start(loop: Loop) -> bool:
     ) or any(
         loop.read_by(start) & loop.read_by(lead) and _measures(loop, lead, start)
         for start in starts
-        if moves[start][1].loop is not loop
+        if moves[start][1].loop is not loop and len(loop.steps[start]) == 1
         for lead in leads
     )
 
