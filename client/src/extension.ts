@@ -23,10 +23,11 @@ function placeOf(argument?: Place | Uri): Place {
   };
 }
 
-async function pickFolder(): Promise<string | undefined> {
+async function inFolder(run: (uri: string) => Promise<unknown>): Promise<void> {
   const [first, second] = workspace.workspaceFolders ?? [];
   if (!first) throw new Error("Open a folder first: labels and retrained models belong to one.");
-  return (second ? await window.showWorkspaceFolderPick() : first)?.uri.toString();
+  const folder = second ? await window.showWorkspaceFolderPick() : first;
+  if (folder) await run(folder.uri.toString());
 }
 
 export function activate(context: ExtensionContext): void {
@@ -37,13 +38,12 @@ export function activate(context: ExtensionContext): void {
   const costs = new CostsView();
   active = session;
 
-  async function onModel(command: "retrain" | "resetModel"): Promise<void> {
-    if (command === "retrain" && !session.has("model")) {
+  async function retrain(): Promise<void> {
+    if (!session.has("model")) {
       const message = "Retraining needs PyTorch, which is not installed yet.";
       return offer(window.showWarningMessage, message, { "Set Up": "bigolens.setUp" });
     }
-    const uri = await pickFolder();
-    if (uri) await server.execute(command, { uri });
+    await inFolder((uri) => server.executeWithProgress("Retraining the model", "retrain", { uri }));
   }
 
   const serverCommands: Record<string, (argument?: Place | Uri) => Promise<unknown>> = {
@@ -51,9 +51,10 @@ export function activate(context: ExtensionContext): void {
     correctEstimate: (at) => correctEstimate(server, placeOf(at)),
     labelAlgorithm: (at) => labelAlgorithm(server, placeOf(at)),
     removeLabel: (at) => server.execute("removeLabel", placeOf(at)),
-    analyzeWorkspace: async () => costs.show(await server.execute("analyzeWorkspace", { quiet: true })),
-    retrain: () => onModel("retrain"),
-    resetModel: () => onModel("resetModel"),
+    analyzeWorkspace: async () =>
+      costs.show(await server.executeWithProgress("Analysing the workspace", "analyzeWorkspace", { quiet: true })),
+    retrain,
+    resetModel: () => inFolder((uri) => server.execute("resetModel", { uri })),
     clearCache: () => server.execute("clearCache", {}),
   };
 

@@ -1,8 +1,9 @@
 /** The connection to the language server. */
 
+import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { commands, type LogOutputChannel } from "vscode";
+import { commands, type LogOutputChannel, ProgressLocation, window } from "vscode";
 import {
   DidChangeConfigurationNotification,
   type Executable,
@@ -10,6 +11,8 @@ import {
   LanguageClient,
   RevealOutputChannelOn,
   State,
+  WorkDoneProgress,
+  WorkDoneProgressCancelNotification,
 } from "vscode-languageclient/node";
 import { COMMAND_PREFIX, type Commands, type ServerStatus, statusNotification } from "./protocol";
 import { SECTION } from "./settings";
@@ -18,6 +21,9 @@ const LANGUAGES = ["python", "java", "javascript", "javascriptreact", "typescrip
 const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 /** The server's lenses and code actions run these; the extension has a richer interface for each. */
 const TAKEN_OVER = ["estimate", "correctEstimate", "labelAlgorithm"].map((name) => COMMAND_PREFIX + name);
+
+/** With `quiet`, the server does not announce the outcome. */
+type Argument<Name extends keyof Commands> = Commands[Name][0] & { quiet?: true };
 
 export interface ServerHost {
   log: LogOutputChannel;
@@ -36,6 +42,10 @@ class QuietClient extends LanguageClient {
 
 function logLines(input: Readable, log: LogOutputChannel): void {
   createInterface({ input }).on("line", (line) => log.info(line));
+}
+
+function request(name: string, argument: object) {
+  return { command: COMMAND_PREFIX + name, arguments: [argument] };
 }
 
 export class Server {
@@ -90,15 +100,38 @@ export class Server {
     await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings });
   }
 
-  /** With `quiet`, the server does not announce the outcome. */
-  async execute<Name extends keyof Commands>(
+  async execute<Name extends keyof Commands>(name: Name, argument: Argument<Name>): Promise<Commands[Name][1]> {
+    return this.running().sendRequest(ExecuteCommandRequest.type, request(name, argument));
+  }
+
+  /** Shows a notification with Cancel, which the library's own progress would hide behind the status bar. */
+  async executeWithProgress<Name extends keyof Commands>(
+    title: string,
     name: Name,
-    argument: Commands[Name][0] & { quiet?: true },
+    argument: Argument<Name>,
   ): Promise<Commands[Name][1]> {
-    if (!this.client) throw new Error('The server is not running. Run "Big-O Lens: Set Up".');
-    return this.client.sendRequest(ExecuteCommandRequest.type, {
-      command: COMMAND_PREFIX + name,
-      arguments: [argument],
+    const client = this.running();
+    const token = randomUUID();
+    const options = { location: ProgressLocation.Notification, title, cancellable: true };
+    return window.withProgress(options, async (progress, cancellation) => {
+      let shown = 0;
+      const listener = client.onProgress(WorkDoneProgress.type, token, (update) => {
+        if (update.kind !== "report") return;
+        const { message, percentage = shown } = update;
+        progress.report({ message, increment: percentage - shown });
+        shown = percentage;
+      });
+      cancellation.onCancellationRequested(() =>
+        client.sendNotification(WorkDoneProgressCancelNotification.type, { token }),
+      );
+      return client
+        .sendRequest(ExecuteCommandRequest.type, { ...request(name, argument), workDoneToken: token })
+        .finally(() => listener.dispose());
     });
+  }
+
+  private running(): LanguageClient {
+    if (!this.client) throw new Error('The server is not running. Run "Big-O Lens: Set Up".');
+    return this.client;
   }
 }

@@ -14,7 +14,7 @@ test.beforeAll(async () => {
 });
 
 test.afterEach(async () => {
-  if (test.info().status !== "passed") await code.screenshot(`failed ${test.info().title}`);
+  await code.check();
   await code.page.keyboard.press("Escape");
 });
 

@@ -28,6 +28,7 @@ test.beforeAll(async () => {
   await code.start({ restricted: true, variables: { PYTHONPATH: code.workspace } });
 });
 
+test.afterEach(() => code.check());
 test.afterAll(() => code.stop());
 
 test("set-up is offered, and bounds appear before PyTorch is in", async () => {

@@ -5,7 +5,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, write
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
-import { type Browser, chromium, expect, type Locator, type Page } from "@playwright/test";
+import { type Browser, chromium, expect, type Locator, type Page, test } from "@playwright/test";
 import which from "which";
 
 export const ROOT = path.resolve(__dirname, "../..");
@@ -74,6 +74,7 @@ export class VSCode {
       PATH: [path.dirname(program), PATH_WITHOUT_UV].join(path.delimiter),
       EXTENSIONS_GALLERY: "{}",
       BIGOLENS_CACHE_DIR: path.join(this.home, "cache"),
+      BIGOLENS_DATA_DIR: path.join(this.home, "models"),
       XDG_CONFIG_HOME: path.join(this.home, "config"),
       XDG_DATA_HOME: path.join(this.home, "share"),
       ...variables,
@@ -99,6 +100,13 @@ export class VSCode {
     const [kind, target] = workspaceFile ? ["workspace", workspaceFile] : ["folder", this.workspace];
     await this.page.goto(`${address}?${kind}=${encodeURIComponent(target)}`);
     await this.page.getByRole("treeitem", { name: "shop.py" }).waitFor({ timeout: 90_000 });
+  }
+
+  /** After each test: no fault of the server has surfaced, and a failure leaves a picture. */
+  async check(): Promise<void> {
+    if (test.info().status !== "passed") await this.screenshot(`failed ${test.info().title}`);
+    await expect(this.notification(/Error in server|Traceback/)).toHaveCount(0, { timeout: 1000 });
+    await expect(this.status).toBeVisible();
   }
 
   async stop(): Promise<void> {
