@@ -267,9 +267,10 @@ class Evaluator(ABC):
         elif name in _PUTS or role == "extend":
             item = arguments[0] if len(arguments) == 1 else ("list", *arguments)
             self._note_key(node, container, item)
-            self.emit("puts", container, item, heap_end or _PUTS.get(name, "back"))
             if self._kind(node) in _HASHED:
+                self.emit("puts", container, item, "keyed")
                 return ("out", item, container)
+            self.emit("puts", container, item, heap_end or _PUTS.get(name, "back"))
         elif role == "remove":
             position = arguments[0]
             if integer(position) == 0:

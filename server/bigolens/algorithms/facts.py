@@ -47,7 +47,7 @@ class Event:
     origin: ir.Function
     """The small helper whose body this came from, or the function itself."""
     end: str = ""
-    """Where a put or a take works: `front`, `back`, `least` (a heap) or `inside`."""
+    """Where a put or a take works: `front`, `back`, `least` (a heap), `keyed` (a set) or `inside`."""
     receiver: Term | None = None
     is_unseen_effect: bool = False
     """Whether this is a call that stands as a statement, to a function that is out of sight."""

@@ -12,12 +12,32 @@ def hash_map(facts: Facts, file: File) -> bool:
 
 
 def hash_lookup(facts: Facts, _: File) -> bool:
-    """A map or set that the function builds is asked about a different key on each pass of a loop."""
-    for use in facts.lookups:
-        is_built = use.target[0] in ("call", "new") or (use.target in facts.assigned and use.target not in facts.params)
-        if is_built and use.origin is facts.function and any(loop.varies(use.value) for loop in use.loops):
+    """A map or set that the function builds is asked about a different key each time round, or counts distinct items."""
+    for use in facts.own(facts.lookups):
+        is_repeated = any(loop.varies(use.value) for loop in use.loops) or (
+            facts.recursions and mentions_any(use.value, facts.params)
+        )
+        if is_repeated and _is_built_here(use.target, facts):
             return True
-    return any(call.name == "Counter" and call.arguments for call in facts.calls)
+    sets = {
+        ("len", put.target)
+        for put in facts.puts
+        if put.end == "keyed" and put.loop and _is_built_here(put.target, facts)
+    }
+    return any(call.name == "Counter" and call.arguments for call in facts.calls) or any(
+        mentions_any(each.target, sets) or mentions_any(each.value, sets)
+        for each in (*facts.tests, *facts.writes, *facts.results)
+        if sets
+    )
+
+
+def _is_built_here(container: Term, facts: Facts) -> bool:
+    """Settings and registries that are handed in are looked into by all code, which is no algorithm."""
+    if container[0] != "var":
+        return container[0] in ("call", "new")
+    outer = facts.function.outer
+    is_captured = outer is not None and container[1] in outer.locals - {param.name for param in outer.params}
+    return container not in facts.params and (container in facts.assigned or is_captured)
 
 
 def is_hash_function(facts: Facts) -> bool:

@@ -11,6 +11,7 @@ from bigolens.algorithms.terms import (
     add,
     holder,
     is_call,
+    is_extreme,
     linear,
     mentions,
     mentions_any,
@@ -61,7 +62,11 @@ def _keeps_running_total(loop: Loop, facts: Facts) -> bool:
         is_steady = not any(write.is_conditional for write in loop.assigned[total])
         if is_steady and change[0] != "const" and add(ZERO, change, -1) in totals.values():
             return True
-        if change[0] == "at" and (_marks_ranges(change[1], facts) or _weighs_against_whole(total, change[1], loop)):
+        if change[0] == "at" and (
+            _marks_ranges(change[1], facts)
+            or _weighs_against_whole(total, change[1], loop)
+            or (is_steady and _tracks_peak(total, loop))
+        ):
             return True
     return False
 
@@ -69,7 +74,9 @@ def _keeps_running_total(loop: Loop, facts: Facts) -> bool:
 def _records(output: Event, total: Term, is_count: bool, loop: Loop) -> bool:
     """Whether each value of a running total is kept: in a list, or as a key that later ones are matched against."""
     if output.value == total:
-        return not is_count and not output.is_conditional
+        return not output.is_conditional and (
+            not is_count or mentions_any(output.target, loop.counters.keys() - {total})
+        )
     table, key = (output.target, output.value) if output.end else output.target[1:]
     if not mentions(key, total) or (is_count and output.value[0] == "at"):
         return False
@@ -99,4 +106,11 @@ def _weighs_against_whole(total: Term, items: Term, loop: Loop) -> bool:
         for test in loop.tests
         if mentions(test.target, total)
         for part in parts(test.target)
+    )
+
+
+def _tracks_peak(total: Term, loop: Loop) -> bool:
+    return any(
+        is_extreme(write.value) and write.target in write.value and mentions(write.value, total)
+        for write in loop.writes
     )

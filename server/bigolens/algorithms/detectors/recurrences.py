@@ -32,26 +32,16 @@ class Recurrence(NamedTuple):
     @property
     def accumulates(self) -> bool:
         """`sums[i] = sums[i - 1] + item`, in one or two dimensions."""
-        value = without_modulus(self.store.value)
-        if value[0] not in ("+", "^", "*") or not all(map(self._is_adjacent, self.earlier)):
+        value, cells = without_modulus(self.store.value), [each for each in self.earlier if _table(each) == self.table]
+        if value[0] not in ("+", "^", "*") or not all(map(self._is_adjacent, cells)):
             return False
-        if len(self.earlier) == 3:
-            return value[0] == "^" or sorted(linear(value)[1].get(cell, 0) for cell in self.earlier) == [-1, 1, 1]
         addends = linear(value)[1] if value[0] == "+" else dict.fromkeys(value[1:], 1)
-        items = [
-            each
-            for each in addends
-            if each not in self.earlier and any(_table(cell) != self.table for cell in _cells(each))
-        ]
+        signs = sorted(addends.get(cell, 0) for cell in cells)
+        if signs != [1]:
+            return signs == [-1, 1, 1] or (value[0] == "^" and len(cells) == 3)
         is_in_place = self.store.target in addends and len(indices(self.store.target)) == 1
-        if len(indices(self.store.target)) == 1 and len(self.earlier) == 1 and self.earlier[0][0] == "at":
-            # Against the direction of the loop, the neighbour is still that of the previous row.
-            steps = self.store.loops[0].counters
-            heading = sum(count * steps.get(each, 0) for each, count in linear(self.store.target[2])[1].items())
-            if heading * (self._distances(self.earlier[0])[0] or 0) < 0:
-                return False
-        moved = sum(map(bool, self._distances(self.earlier[0])))
-        return [addends.get(cell) for cell in self.earlier] == [1] and moved <= 1 and bool(items or is_in_place)
+        items = [cell for each in addends for cell in _cells(each) if _table(cell) != self.table]
+        return bool(items or is_in_place) and self._follows(cells[0])
 
     def is_table_step(self, facts: Facts) -> bool:
         store, value = self.store, without_modulus(self.store.value)
@@ -72,6 +62,16 @@ class Recurrence(NamedTuple):
 
     def _distances(self, cell: Term) -> list[int | None]:
         return [offset(mine, its) for mine, its in zip(indices(self.store.target), indices(cell), strict=False)]
+
+    def _follows(self, cell: Term) -> bool:
+        """Whether the neighbour lies along one axis, and has already been written in this pass."""
+        steps = {counter: step for loop in self.store.loops for counter, step in loop.counters.items()}
+        headings = [
+            distance * sum(count * steps.get(each, 0) for each, count in linear(index)[1].items())
+            for index, distance in zip(indices(self.store.target), self._distances(cell), strict=False)
+            if distance
+        ]
+        return len(headings) <= 1 and all(heading >= 0 for heading in headings)
 
     def _is_adjacent(self, cell: Term) -> bool:
         return _table(cell) == self.table and all(each in (-1, 0, 1) for each in self._distances(cell))

@@ -41,7 +41,11 @@ def expansions(facts: Facts) -> Iterator[tuple[str, Event]]:
     """Each put that feeds a worklist with something found from its current item, and the order of the list."""
     for take in facts.takes:
         loop = next((each for each in take.loops if any(put.target == take.target for put in each.puts)), None)
-        if not loop or take.end == "inside":
+        if (
+            not loop
+            or take.end == "inside"
+            or any(put.end == "keyed" and put.target == take.target for put in loop.puts)
+        ):
             continue
         bounds = [term for each in take.loops for term in (*each.test, *each.starts.values())]
         if any(mentions(term, take.target) for term in bounds) or all(atom[1][0] == "const" for atom in loop.test):

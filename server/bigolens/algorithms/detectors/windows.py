@@ -10,6 +10,7 @@ from bigolens.algorithms.terms import (
     Term,
     add,
     elements,
+    is_extreme,
     linear,
     mentions,
     mentions_any,
@@ -23,7 +24,12 @@ _MOST_ITEMS = 30
 
 def sliding_window(facts: Facts, _: File) -> bool:
     return any(
-        _has_fixed_width(loop) or has_trailing_start(loop) or _jumps(loop) or _expires(loop) or _drops_oldest(loop)
+        _has_fixed_width(loop)
+        or has_trailing_start(loop)
+        or _jumps(loop)
+        or _expires(loop)
+        or _drops_oldest(loop)
+        or _rolls(loop)
         for loop in facts.loops
         if loop.subscripts and _leads(loop)
     )
@@ -86,7 +92,7 @@ def _exchanged(loop: Loop) -> list[tuple[Term, Term]]:
     changes += [(take.target, -1, take.value[2]) for take in loop.takes if take.value[0] == "at"]
     signed = [(state, sign, item) for state, sign, term in changes for item in elements(term)]
     return [
-        (entering[2], leaving[2])
+        (without_modulus(entering[2]), without_modulus(leaving[2]))
         for (state, sign, entering), (other_state, other_sign, leaving) in permutations(signed[:_MOST_ITEMS], 2)
         if state == other_state and sign * other_sign < 0 and entering[1] == leaving[1]
     ]
@@ -132,4 +138,20 @@ def _drops_oldest(loop: Loop) -> bool:
         for take in loop.takes
         if take.end == "front"
         for write in loop.writes
+    )
+
+
+def _rolls(loop: Loop) -> bool:
+    """A hash or other digest is updated from the items at both ends of a fixed width."""
+    return any(
+        entering[1] == leaving[1]
+        and entering[2] in _leads(loop)
+        and (width := add(entering[2], leaving[2], -1))[0] != "const"
+        and not loop.varies(width)
+        for write in loop.writes
+        if write.target[0] == "var"
+        and mentions(write.value, write.target)
+        and not is_extreme(write.value)
+        and write.value[0] != "+"
+        for entering, leaving in permutations(elements(write.value)[:_MOST_ITEMS], 2)
     )
