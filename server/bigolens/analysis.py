@@ -1,5 +1,6 @@
 """The pipeline from a lowered module to its report. It does no I/O."""
 
+import gc
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +17,8 @@ from bigolens.reporting import Reporter, naming_of
 
 _PYTHON_FRAMES = 6000
 """Enough for the deepest nesting that the lowerings accept."""
+_COLLECT_AFTER = (50_000, 20, 20)
+"""A run makes many short-lived cycles, and collecting them at Python's default pace takes a third of the time."""
 
 
 @dataclass(slots=True)
@@ -104,6 +107,7 @@ class Analyzer:
         """`declared_costs` maps a user's library call to its time: `{"geo.nearest": "log n"}`."""
         self._store = Summaries(linker or Linker(), declared_costs or {})
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
+        gc.set_threshold(*_COLLECT_AFTER)
 
     def analyze(self, module: ir.Module) -> Analysis:
         summaries = {function: self._store.summary(function) for function in module.functions}

@@ -34,7 +34,8 @@ class Reporter:
     def function_report(self, summary: Summary) -> FunctionReport:
         function, naming = summary.function, naming_of(summary)
         span = self.positions(self.module).span
-        explanation = self.notes(_dominant(summary), naming) if summary.charges else []
+        leading = summary.leading_charges[:_MOST_CHARGES_EXPLAINED]
+        explanation = self.notes(sorted(leading, key=lambda charge: charge.steps[0].node.start), naming)
         assumptions = [f"`{name}` is unknown and counts as O(1)" for name in summary.unknown_calls[:_MOST_CALLS_NAMED]]
         if (more := len(summary.unknown_calls) - _MOST_CALLS_NAMED) > 0:
             assumptions.append(f"{more} more unknown calls count as O(1)")
@@ -68,16 +69,6 @@ class Reporter:
             text += f", ×{naming.grouped(step.factor)}"
         span = self.positions(module).span(step.node.start, step.node.end)
         return Note(span, text, None if module is self.module else module.path)
-
-
-def _dominant(summary: Summary) -> list[Charge]:
-    """One charge for each term of the bound."""
-    left, chosen = set(summary.time.terms), []
-    for charge in sorted(summary.charges, key=lambda charge: (charge.bound.growth, len(charge.steps)), reverse=True):
-        if left & charge.bound.terms:
-            left -= charge.bound.terms
-            chosen.append(charge)
-    return sorted(chosen[:_MOST_CHARGES_EXPLAINED], key=lambda charge: charge.steps[0].node.start)
 
 
 def _complexity(bound: Bound, basis: Basis, reason: str | None, naming: Naming) -> Complexity:

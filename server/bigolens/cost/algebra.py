@@ -40,7 +40,7 @@ Term = frozenset[tuple[Atom, float]]
 UNIT: Term = frozenset()
 LOG_LOG = 0.01
 """The power of a logarithm that stands for log log, which lies below every whole power of it."""
-_MOST_TERMS = 24
+_MOST_TERMS = 6
 
 
 class Growth(NamedTuple):
@@ -56,7 +56,7 @@ class Bound:
 
     def __init__(self, terms: frozenset[Term]) -> None:
         self.terms = terms
-        self.sizes = frozenset(size for term in terms for atom, _ in term for size in sizes_of(atom))
+        self.sizes: frozenset[Size] = frozenset().union(*(_sizes_in(term)[0] for term in terms))
         self._hash = hash(terms)
 
     def __hash__(self) -> int:
@@ -102,6 +102,8 @@ class Bound:
     def substitute(self, replace: Callable[[Size], Bound | None]) -> Bound:
         """Put a bound in place of each size for which `replace` gives one."""
         found = {size: bound for size in self.sizes if (bound := replace(size)) is not None}
+        if len(found) == 1 and self is of(next(iter(found))):
+            return next(iter(found.values()))
         return _substituted(self, frozenset(found.items())) if found else self
 
 
@@ -115,12 +117,9 @@ def sizes_of(atom: Atom) -> Iterable[Size]:
     return [size for option in atom.options for size in option.sizes]
 
 
-ONE = Bound(frozenset({UNIT}))
-
-
 @lru_cache(maxsize=8192)
 def of(atom: Atom) -> Bound:
-    return Bound(frozenset({frozenset({(atom, 1.0)})}))
+    return of_terms([frozenset({(atom, 1.0)})])
 
 
 def of_terms(terms: Iterable[Term]) -> Bound:
@@ -128,7 +127,10 @@ def of_terms(terms: Iterable[Term]) -> Bound:
 
 
 def total(bounds: Iterable[Bound]) -> Bound:
-    return sum(bounds, ONE)
+    growing = [bound for bound in bounds if bound.sizes]
+    if len(growing) < 2:
+        return growing[0] if growing else ONE
+    return _normalised(frozenset().union(*(bound.terms for bound in growing)))
 
 
 def exponential(base: float | Bound | None, exponent: Bound) -> Bound:
@@ -149,6 +151,9 @@ def minimum(left: Bound, right: Bound) -> Bound:
         return left
     if right <= left:
         return right
+    if len(left.terms) + len(right.terms) > 3 or any(_sizes_in(term)[1] for term in left.terms | right.terms):
+        # Either side is a bound, and one is easier to read than a minimum of sums.
+        return min(left, right, key=lambda bound: (bound.growth, len(bound.terms)))
     return of(Min(frozenset((left, right))))
 
 
@@ -191,20 +196,40 @@ def _log_of(atom: Atom) -> Bound:
 
 
 @lru_cache(maxsize=16384)
+def _sizes_in(term: Term) -> tuple[frozenset[Size], bool]:
+    """A term's sizes, and whether it takes a minimum."""
+    return frozenset(size for atom, _ in term for size in sizes_of(atom)), any(type(atom) is Min for atom, _ in term)
+
+
+def _rank(term: Term) -> tuple[Growth, list[Size]]:
+    return term_growth(term), sorted(_sizes_in(term)[0])
+
+
+@lru_cache(maxsize=16384)
 def _normalised(terms: frozenset[Term]) -> Bound:
     kept = [term for term in terms if term]
     if len(kept) > 1:
-        kept = [term for term in kept if not any(other is not term and _dominates(other, term) for other in kept)]
+        # Only a term that names all of another's sizes can dominate it, unless that one takes a minimum.
+        named = [(term, _sizes_in(term)) for term in kept]
+        kept = [
+            term
+            for term, (sizes, has_minimum) in named
+            if not any(
+                other is not term and (sizes <= others or has_minimum) and _dominates(other, term)
+                for other, (others, _) in named
+            )
+        ]
     if len(kept) > _MOST_TERMS:
-        # Nobody reads a longer sum; its fastest-growing terms decide the growth.
-        kept = sorted(kept, key=lambda term: (term_growth(term), sorted(map(repr, term))))[-_MOST_TERMS:]
+        # Nobody reads a longer sum. Locals may stand for anything, so more of them are kept.
+        is_open = any(size.measure == "local" for term in kept for size in _sizes_in(term)[0])
+        kept = sorted(kept, key=_rank)[-_MOST_TERMS * (4 if is_open else 1) :]
     return Bound(frozenset(kept)) if kept else ONE
 
 
 @lru_cache(maxsize=16384)
 def _substituted(bound: Bound, replacements: frozenset[tuple[Size, Bound]]) -> Bound:
     found = dict(replacements)
-    result = ONE
+    products = []
     for term in bound.terms:
         product = ONE
         for atom, power in term:
@@ -213,8 +238,8 @@ def _substituted(bound: Bound, replacements: frozenset[tuple[Size, Bound]]) -> B
                 product *= ONE if any(size in found for size in sizes_of(atom)) else of(atom) ** power
             else:
                 product *= _substituted_atom(atom, found) ** power
-        result += product
-    return result
+        products.append(product)
+    return total(products)
 
 
 def _substituted_atom(atom: Atom, found: dict[Size, Bound]) -> Bound:
@@ -258,3 +283,6 @@ def _outgrows(big: Atom, small: Atom) -> bool:
             return False
         return big.base is None or (isinstance(big.base, int | float) and big.base > small.base)
     return all(of(size) <= big.exponent for size in sizes_of(small))
+
+
+ONE = Bound(frozenset({UNIT}))

@@ -140,7 +140,9 @@ def concatenate(run: Run, parts: list[Value], node: ir.Node, is_format: bool = F
     def size_of(part: Value) -> Poly:
         if not is_text:
             return memory.length(run, part)
-        is_filled_in = is_format and (part.role == "input" or part.kind not in _TEXT)
+        # A name or label that is put into each line of a loop's output is not what grows.
+        is_label = part.role == "input" and (is_format or run.scope.parent is not None)
+        is_filled_in = is_label or (is_format and part.kind not in _TEXT)
         return UNITY if is_filled_in else _text_size(run, part)
 
     sizes = [size_of(part) for part in parts]

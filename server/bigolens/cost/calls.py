@@ -26,8 +26,12 @@ def call(run: Run, node: ir.Call) -> Value:
         if inherited:
             return functions.invoke(run, _overload(inherited, args), args, keywords, node, owner)
         return run.new(None) if callee.name == ir.CONSTRUCTOR else unknown(run, node, args)
+    library = run.frame.library
     if owner.kind is None and owner.cls is None and owner.target is None and owner.name:
-        names.guess_kind(run, owner, callee.owner)
+        if callee.name in library.suggests:
+            owner.kind, owner.kind_is_guess = library.suggests[callee.name], True
+        elif library.method(callee.name, None, len(args)):
+            names.guess_kind(run, owner, callee.owner)
     return call_method(run, owner, callee.name, args, keywords, node, callee.owner)
 
 
@@ -121,7 +125,7 @@ def call_value(run: Run, callee: Value, args: list[Value], keywords: Keywords, n
         owner, _, method = target.name.rpartition(".")
         if args and owner in library.types and library.method(method, library.types[owner], len(args) - 1):
             return call_method(run, args[0], method, args[1:], keywords, node, subject)
-    run.summary.depends_on_caller |= callee.role in ("input", "head") and target is None
+    run.summary.needs_caller |= callee.role in ("input", "head") and target is None and callee.parent is None
     return unknown(run, node, [*args, *keywords.values()])
 
 
@@ -206,7 +210,7 @@ def unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
     for scope in run.open_scopes():
         scope.calls_unknown = True
     result = memory.named(f"{callee}()", born=run.clock)
-    result.is_piece = run.scope.parent is not None
+    result.is_piece = True
     return result
 
 

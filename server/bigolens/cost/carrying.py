@@ -131,7 +131,7 @@ def _last_value(run: Run, head: Value, after: dict[tuple[Value, str], Poly]) -> 
     value = memory.among("any", run.clock, list(head.members))
     value.role = "after"
     value.number, value.size, value.extent = (after.get((head, which)) for which in (NUMBER, SIZE, EXTENT))
-    if value.kind in COLLECTIONS:
+    if value.kind in COLLECTIONS and any(member.role == "new" and member.kind != "cursor" for member in head.members):
         value.role, value.held = "new", head.members[0].held
         run.allocations.append(value)
     return value

@@ -14,10 +14,11 @@ _MOST_TERMS = 16
 class Poly:
     """Sizes are taken as non-negative, and division as exact."""
 
-    __slots__ = ("terms",)
+    __slots__ = ("_sizes", "terms")
 
     def __init__(self, terms: dict[Term, float]) -> None:
         self.terms = terms
+        self._sizes: list[Size] | None = None
 
     def __repr__(self) -> str:
         return " + ".join(f"{c:g}{[(tuple(a)[:2], p) for a, p in term]}" for term, c in self.terms.items()) or "0"
@@ -76,7 +77,9 @@ class Poly:
         return bool(self.terms) and all(c < 0 for c in self.terms.values())
 
     def sizes(self) -> list[Size]:
-        return [size for term in self.terms for size in _sizes_in(term)]
+        if self._sizes is None:
+            self._sizes = [size for term in self.terms for size in _sizes_in(term)]
+        return self._sizes
 
     def coefficient(self, size: Size) -> float:
         return self.terms.get(_alone(size), 0)
@@ -118,10 +121,12 @@ def _sizes_in(term: Term) -> tuple[Size, ...]:
     return tuple(sorted(size for atom, _ in term for size in sizes_of(atom)))
 
 
+@lru_cache(maxsize=1024)
 def constant(value: float) -> Poly:
     return Poly({UNIT: max(-1e30, min(value, 1e30))}) if value else ZERO
 
 
+@lru_cache(maxsize=8192)
 def symbol(size: Size) -> Poly:
     return Poly({_alone(size): 1})
 

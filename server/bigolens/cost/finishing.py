@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from bigolens.cost import memory, shapes
 from bigolens.cost.algebra import ONE, Bound, Size, of, of_terms, total
 from bigolens.cost.notation import ELEMENT
@@ -21,6 +23,7 @@ def finish(run: Run, result: Value) -> Summary:
             return of(size._replace(measure="edges"))
         return of(size._replace(measure="len")) * of(Size("len", size.root, (*size.path, ELEMENT)))
 
+    @cache
     def resolve(bound: Bound) -> Bound:
         if not bound.sizes:
             return ONE
@@ -38,6 +41,8 @@ def finish(run: Run, result: Value) -> Summary:
 
     space = total(map(resolve, run.extra_space))
     for value in dict.fromkeys(run.allocations):
+        if value.role == "new" and not (value.sizes_seen or value.held or memory.first_size(run, value).sizes()):
+            continue
         if value.role == "new" and value.kind not in LAZY and not value.is_read:
             space += resolve(memory.peak(run, value) * (value.copies or ONE))
             if value.held is not None:
@@ -58,12 +63,13 @@ def finish(run: Run, result: Value) -> Summary:
     summary.least_time = summary.time
     if summary.time_basis == "estimated":
         run.symbols.forget_guesses()
+        resolve.cache_clear()
         derived = total(resolve(due.bound) for due in run.scope.charges)
         summary.least_time = derived.substitute(lambda size: ONE if size.measure == "guess" else None)
     summary.weight, summary.reads_input, summary.prints = run.steps, run.reads > 0, run.prints > 0
     is_passed_through = result.role != "new" and not (result.path and result.path[0].endswith("()"))
     varies = result.kind in ("number", "truth", *COLLECTIONS) and result.literal is None
-    summary.depends_on_caller |= bool(summary.time.sizes or run.reads or is_passed_through or varies or result.cls)
+    summary.depends_on_caller |= bool(summary.needs_caller or summary.time.sizes or run.reads or is_passed_through or varies or result.cls)
     return summary
 
 

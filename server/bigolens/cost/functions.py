@@ -8,20 +8,20 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.cost import memory, names, operations, recursion, shapes
-from bigolens.cost.algebra import Bound, Size, of
+from bigolens.cost.algebra import ONE, Bound, Size, of
 from bigolens.cost.amortisation import all_rows
 from bigolens.cost.exact import ZERO, from_bound
 from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Due, FoundRecursion, Frame, Run
-from bigolens.cost.summary import Step, Summary
+from bigolens.cost.summary import Charge, Step, Summary
 from bigolens.cost.values import Cell, Value
+from bigolens.library import OPERATIONS
 
 _HEAVIEST_IN_PLACE = 300
 _HEAVIEST_RECURSION_IN_PLACE = 3000
 _STEPS_FOR_HELPERS = 5000
 _DEEPEST_IN_PLACE = 10
 _LARGEST_CYCLE = 3
-_MOST_CHARGES = 8
 
 
 def invoke(
@@ -58,12 +58,25 @@ def invoke(
         return memory.named(f"{function.name}()")
     if summary.reads_input and _only_reads(function, summary):
         return operations.read_input(run, node, summary.result.kind if summary.result else None)
-    heaviest = _HEAVIEST_RECURSION_IN_PLACE if summary.recursion or run.mode == "program" else _HEAVIEST_IN_PLACE
-    if has_room and summary.depends_on_caller and summary.weight <= heaviest:
+    if has_room and _gains_in_place(run, summary, this):
         if summary.recursion and run.summaries.cycle_length(function) == 0:
             run.recursive.add(function)
         return _in_place(run, function, arguments, this, closure, node, callee)
+    if this is not None and this.role == "new" and this.cls is not None and summary.depends_on_caller:
+        # What it did to the object's fields is not known, so they count as inputs from here on.
+        this.role, this.path, this.fields = "input", (this.name or f"{this.cls.name}()", ()), None
     return _by_summary(run, summary, arguments, this, node)
+
+
+def _gains_in_place(run: Run, summary: Summary, this: Value | None) -> bool:
+    """Whether the caller knows something that could change the cost, and the callee is small enough to look."""
+    if summary.recursion or (run.mode == "program" and summary.reads_input):
+        return summary.weight <= _HEAVIEST_RECURSION_IN_PLACE
+    if not summary.depends_on_caller or summary.weight > _HEAVIEST_IN_PLACE * (5 if run.mode == "program" else 1):
+        return False
+    if summary.needs_caller or run.scope.parent is not None or (this is not None and this.role == "new"):
+        return True
+    return run.mode == "program" or run.summaries.outline(run.frames[0].function).has_loops
 
 
 def _only_reads(function: ir.Function, summary: Summary) -> bool:
@@ -184,6 +197,13 @@ def _result(run: Run, frame: Frame) -> Value:
     return result if result.literal else memory.apply_type(run, result, function.returns, function.module)
 
 
+def _is_on_text(charge: Charge) -> bool:
+    operation = OPERATIONS.get(charge.steps[-1].rule)
+    is_text = charge.operand is not None and charge.operand.kind == "string"
+    is_looped = any(step.kind not in ("call", "operation") for step in charge.steps)
+    return operation is not None and (operation.is_textual or is_text and operation.name != "sort_copy") and not is_looped
+
+
 def _by_summary(run: Run, summary: Summary, arguments: dict[str, Value], this: Value | None, node: ir.Node) -> Value:
     function, own = summary.function, run.summary
     if this is not None:
@@ -209,25 +229,27 @@ def _by_summary(run: Run, summary: Summary, arguments: dict[str, Value], this: V
             return None
         value = reach(size.root, size.path)
         if value is None:
-            return ZERO.bound() if size.root in defaulted else None
+            return ONE if size.root in defaulted else None
         if size.measure == "edges":
             if value.path is not None:
                 run.graphs.add(value.path)
             return all_rows(run, value) or memory.size(run, value).bound()
         return run.symbols.bound(memory.measure(run, value, size.measure))
 
+    def drop_pieces(size: Size) -> Bound | None:
+        value = reach(size.root, size.path) if size.measure == "len" else None
+        return ONE if value is not None and value.is_piece else None
+
     def substitute(bound: Bound) -> Bound:
         return bound.substitute(replace)
 
-    for charge in sorted(summary.charges, key=lambda charge: charge.bound.growth, reverse=True)[:_MOST_CHARGES]:
-        bound = substitute(charge.bound)
+    for charge in summary.leading_charges:
+        bound = substitute(charge.bound.substitute(drop_pieces) if _is_on_text(charge) else charge.bound)
         if bound.sizes:
             steps = tuple(step._replace(factor=substitute(step.factor)) for step in charge.steps[-4:])
             operand = charge.operand.name.split(".") if charge.operand and charge.operand.name else None
             subject = reach(operand[0], tuple(operand[1:])) if operand else None
             run.scope.charges.append(Due(bound, (_call_step(run, function, node, bound), *steps), subject))
-    if len(summary.charges) > _MOST_CHARGES:
-        run.charge(_call_step(run, function, node, substitute(summary.time)))
     run.extra_space.append(substitute(summary.space))
     for root, path, amount in summary.growths:
         if (grown := reach(root, path)) is not None:
@@ -244,7 +266,7 @@ def _by_summary(run: Run, summary: Summary, arguments: dict[str, Value], this: V
     run.prints += summary.prints
     if summary.result is None or summary.result.kind in (None, "object"):
         result = memory.named(f"{function.name}()", born=run.clock)
-        result.cls, result.is_piece = summary.result and summary.result.cls, run.scope.parent is not None
+        result.cls, result.is_piece = summary.result and summary.result.cls, True
         return memory.apply_type(run, result, function.returns, function.module)
     result = shapes.as_new(run, summary.result, substitute, run.clock)
     return result

@@ -44,7 +44,7 @@ def while_loop(run: Run, node: ir.Loop) -> None:
         if node.test is not None:
             condition, _ = conditions.evaluate_test(run, node.test)
             scope.guards[:0] = conditions.guards(run, condition, True, "must")
-            scope.can_exit |= condition.literal is None or not condition.literal.value
+            scope.can_exit |= condition.literal is not None and not condition.literal.value
             scope.lookups_in_test = len(scope.lookups) if node.test_first else 0
             flags.extend(conditions.leaves(condition))
 
@@ -167,7 +167,7 @@ def _run(
     if run.mode == "program":
         count = _in_program(run, scope, count, reads, prints)
     if count.rule == "endless":
-        run.give_up("a loop never ends")
+        run.give_up("a loop runs until something outside it stops it")
     elif count.rule == "guess" or (worklist is not None and not worklist.is_proved):
         run.estimate(f"no rule bounds the loop `{run.text(subject or scope.node)}`")
 
@@ -198,7 +198,8 @@ def _run(
 
 
 def _count(run: Run, scope: Scope, flags: list[Value]) -> Count:
-    if not scope.can_exit:
+    waits = all(flag.kind in ("truth", None) and flag.role == "input" and not flag.is_piece for flag in flags)
+    if not scope.can_exit and (waits and not scope.writes or all(flag.literal for flag in flags)):
         return Count("endless", of(Size("guess", "passes")))
     progress = Progress(run, scope)
     drained = [Guard(one.local.poly, "index") for one in scope.carried.values() if one.measure != NUMBER]

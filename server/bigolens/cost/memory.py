@@ -304,6 +304,9 @@ def resize(run: Run, collection: Value, new_size: Poly) -> None:
 
 
 def grow(run: Run, collection: Value, amount: Poly) -> None:
+    if collection.role == "head" and not amount.is_negative and collection.kind in MAPS:
+        # The variable may move on to another node of a nested structure.
+        grow(run, run.linked, amount)
     if collection.role != "new" and collection.sizes_seen is None:
         run.allocations.append(collection)
     resize(run, collection, size(run, collection) + amount)

@@ -141,7 +141,7 @@ def _first_field(run: Run, owner: Value, cell: Cell, shape: Shape) -> Value:
     if owner.path is not None or shape.is_constant:
         root, path = owner.path or (owner.name, ())
         value = shapes.as_input(run, shape, root, (*path, name))
-        value.born = owner.born
+        value.born, value.is_piece = owner.born, owner.is_piece
     elif owner.role == "new" or not owner.members:
         value = shapes.as_initialised(run, shape, f"{owner.name or 'object'}.{name}", owner.born)
     else:
@@ -215,9 +215,8 @@ def _destructure(run: Run, pattern: ir.Literal, value: Value) -> None:
 
 def guess_kind(run: Run, value: Value, node: ir.Node, is_searched: bool = False) -> None:
     """Give a value without a type the kind that the function's use of it points to."""
-    name, library = last_name(node), run.frame.library
-    uses = {use for owner, use in run.summaries.outline(run.frame.function).uses if owner == name}
-    kind = next((kind for use in sorted(uses) if (kind := library.suggests.get(use))), None)
+    name = last_name(node)
+    kind = run.summaries.outline(run.frame.function).suggested_kinds.get(name or "")
     if kind is None and is_searched:
         is_subscripted = any(
             isinstance(one, ir.Index) and last_name(one.owner) == name and not isinstance(one.index, ir.Const)

@@ -24,6 +24,8 @@ def operate(
     operands = _with_ranges(run, operands) if run.frame.library.copies_values else operands
     if not operands:
         operands = [run.new("list", ZERO)]
+    if operation.name == "remove_current":
+        operands = [*filter(None, operands[0].sources)] or operands
     first = operands[0]
     if operation.name == "concat_all" and first.items and len(first.items) > 1:
         # Joining a written-out pair is one concatenation, of parts whose sizes are known.
@@ -135,8 +137,12 @@ def amount(run: Run, formula: Formula, operands: list[Value]) -> Poly:
 
 def counted_operands(run: Run, operation: Operation, operands: list[Value]) -> list[Value]:
     """The operands, with a constant in place of each element that an operation on text is free on."""
-    if not operation.is_textual and not (operation.key and operands[0].kind == "string"):
+    first, last = operands[0], operands[-1]
+    is_text_search = operation.key and (first.kind == "string" or (first.kind is None and last.kind == "string"))
+    if not operation.is_textual and not is_text_search:
         return operands
+    if operation.name == "equals" and first.is_piece:
+        return [run.scalar(UNITY)]
     return [run.scalar(UNITY) if one.is_piece and one.kind in ("string", None) else one for one in operands]
 
 
@@ -152,6 +158,7 @@ def charge(run: Run, operation: Operation, operands: list[Value], node: ir.Node,
     if cost is ONE:
         return
     if operation.depends_on_kind and first.kind is None:
+        run.summary.needs_caller = True
         name = run.text(subject) if subject is not None else first.name
         run.estimate(f"the type of `{name}` is not known, so it is taken to be a list", space_too=False)
     if operation.space:
@@ -197,7 +204,7 @@ def _apply_effect(call: results.Call, result: Value) -> None:
 
 def _add(run: Run, collection: Value, added: list[Value], operation: Operation, result: Value) -> None:
     value = added[-1]
-    if collection.kind in MAPS or (collection.kind is None and operation.key and len(added) > 1):
+    if collection.kind in MAPS or (operation.name == "put" and len(added) > 1):
         key, value = (added[0], value) if len(added) > 1 or not value.items else (value.items[0], value.items[-1])
         memory.store(run, collection, key, keys=True)
         if value.target is not None and isinstance(value.target, list):

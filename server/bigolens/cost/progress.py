@@ -112,7 +112,8 @@ class Progress:
         if "remainder" in roles and any(self._is_remainder(one, following[one.local.size]) for one in heads):
             return Move("euclid")
         for one in heads:
-            if (move := self._own_move(slack, one, following[one.local.size])) is not None:
+            move = self._own_move(slack, one, following[one.local.size])
+            if move is not None and (len(heads) == 1 or self._others_help(slack, one, following)):
                 return move
         start = self.symbols.exactly(self.at_entry(slack))
         if slack.varying.terms and not (start.varying if start.varying.terms else start).is_negative:
@@ -135,6 +136,11 @@ class Progress:
             if not self.scope.is_recursion
         )
         return Move("root") if is_speeding_up else Move("counted", change.scaled(-1))
+
+    def _others_help(self, slack: Poly, head: Carried, following: Mapping[Size, Poly]) -> bool:
+        after = slack.substitute({size: value for size, value in following.items() if size != head.local.size})
+        change = self.symbols.at_most(after, self.scope.born, list(self.carried)) - slack
+        return not change.varying.terms or change.is_negative
 
     def _own_move(self, slack: Poly, head: Carried, after: Poly) -> Move | None:
         """A variable that is multiplied or divided, or that counts up to a root."""

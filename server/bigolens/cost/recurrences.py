@@ -174,7 +174,7 @@ class Recurrence:
         """Both ends are compared with a fixed range, so all but two calls on each level return at once."""
         ends, fixed = {one.local.size for one in self.progress.heads_in(interval)}, set()
         for guard in self.scope.guards:
-            sizes = set(guard.slack.sizes())
+            sizes = set(self.run.symbols.exactly(guard.slack).sizes())
             is_data = any(local.role == "element" for local in self.run.symbols.within(guard.slack))
             if guard.strength != "index" and len(sizes) == 2 and len(sizes & ends) == 1 and not is_data:
                 fixed.add(tuple(sorted(sizes, key=ends.__contains__)))

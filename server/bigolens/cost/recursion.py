@@ -75,7 +75,7 @@ def call_again(run: Run, frame: Frame, arguments: dict[str, Value], this: Value 
     if frame.function.is_generator:
         result.kind = "iterator"
     memory.apply_type(run, result, frame.function.returns, frame.function.module)
-    result_size = run.local(ONE)
+    result_size = run.symbols.new(frame.recursion.born, ONE)
     result_number = memory.settled(run, ONE)
     result.size, result.number = result_size.poly, result_number.poly
     if this is not None:

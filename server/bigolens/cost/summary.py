@@ -88,5 +88,19 @@ class Summary:
     weight: int = 0
     """The number of nodes interpreted."""
     depends_on_caller: bool = False
+    needs_caller: bool = False
+    """It calls a function that it is given, or guessed the kind of a collection."""
+    is_free_of_waste: bool = False
+    """Set once the search for avoidable cost has found none, so that edits elsewhere do not repeat it."""
     reads_input: bool = False
     prints: bool = False
+
+    @property
+    def leading_charges(self) -> list[Charge]:
+        """One charge for each term of the time."""
+        left, chosen = set(self.time.terms), []
+        for charge in sorted(self.charges, key=lambda charge: (charge.bound.growth, len(charge.steps)), reverse=True):
+            if left & charge.bound.terms:
+                left -= charge.bound.terms
+                chosen.append(charge)
+        return chosen

@@ -7,7 +7,7 @@ symbol. Ceilings are worked out on demand, since most amounts never reach a cost
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence, Set
-from functools import reduce
+from functools import cache, reduce
 from typing import TYPE_CHECKING
 
 from bigolens.cost.algebra import ONE, Bound, Size, minimum, of, total
@@ -54,13 +54,18 @@ class Local:
         return of(self.size)
 
 
+@cache
+def _local_size(number: int) -> Size:
+    return Size("local", str(number))
+
+
 class Symbols:
     def __init__(self) -> None:
         self.locals: dict[Size, Local] = {}
         self._resolved: dict[Size, Bound] = {}
 
     def new(self, born: int, ceiling: Ceiling, role: str = "") -> Local:
-        size = Size("local", str(len(self.locals)))
+        size = _local_size(len(self.locals))
         local = self.locals[size] = Local(size, born, ceiling)
         local.role = role
         return local

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from bigolens import ir
+from bigolens.library import library_for
 
 
 class Outline:
@@ -15,6 +16,10 @@ class Outline:
     @cached_property
     def nodes(self) -> list[ir.Node]:
         return list(ir.walk(self.function.body, into_functions=True))
+
+    @cached_property
+    def has_loops(self) -> bool:
+        return not {ir.Loop, ir.ForEach, ir.Lambda}.isdisjoint(map(type, self.nodes))
 
     @cached_property
     def self_calls(self) -> list[ir.Call]:
@@ -30,6 +35,11 @@ class Outline:
             elif type(node) is ir.Assign and type(node.target) is ir.Index:
                 found.add((last_name(node.target.owner) or "", "[]="))
         return frozenset(found)
+
+    @cached_property
+    def suggested_kinds(self) -> dict[str, str]:
+        suggests = library_for(self.function.module.language).suggests
+        return {name: suggests[use] for name, use in sorted(self.uses, reverse=True) if use in suggests}
 
     def passes_on(self, position: int, name: str) -> bool:
         """Whether every recursive call hands this parameter on as it is."""
