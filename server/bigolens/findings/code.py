@@ -111,8 +111,9 @@ class Code:
         """The source before and after a parameter's name, up to the neighbouring names or the body."""
         function = self.function
         start = max((one.end for one in function.params if one.end <= param.start), default=function.name_end)
-        following = [one.start for one in (*function.params, *function.body[:1]) if one.start >= param.end]
-        return self.module.text(start, param.start), self.module.text(param.end, min(following, default=function.end))
+        body = function.body[0].start if function.body else function.end
+        end = min((one.start for one in function.params if one.start >= param.end), default=body)
+        return self.module.text(start, param.start), self.module.text(param.end, end)
 
     def only_definition(self, node: ir.Node) -> ir.Assign | None:
         """The one plain assignment to a local variable."""

@@ -55,7 +55,7 @@ def type_of(code: Code, node: ir.Node | None, depth: int = _DEEPEST) -> ir.Type 
             definitions = code.definitions(node)
             loops = [one for one in code.ancestors(node) if one in definitions and isinstance(one, ir.ForEach)]
             if all(isinstance(one, ir.ForEach) for one in definitions):
-                definitions = loops[:1]
+                definitions = [*loops[:1]]
             return _common([_bound_by(code, one, node.id, depth) for one in definitions]) if depth else None
     return None
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from bigolens import ir
 from bigolens.analysis import Analysis
 from bigolens.cost.algebra import Bound, total
-from bigolens.cost.notation import ELEMENT
+from bigolens.cost.notation import ELEMENT, Naming
 from bigolens.cost.summary import Charge, Summary
 from bigolens.findings.code import Code, holds
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.rules import RULES
-from bigolens.findings.sites import Site, is_own, repeating_loop
+from bigolens.findings.sites import ITEMS, PASSES, Site, is_own, repeating_loop
 from bigolens.report import Edit, Finding, Fix
 from bigolens.reporting import Reporter, naming_of
 
@@ -54,11 +54,12 @@ class _Search:
         self.helpers: dict[ir.Function, Code] = {}
 
     def findings(self, summary: Summary) -> list[Finding]:
-        if summary.function.has_syntax_error:
+        if summary.is_free_of_waste or summary.function.has_syntax_error:
             return []
         findings = self._own_findings(summary) if summary.charges else []
         for callback in self._unrun_callbacks(summary) if summary.unknown_calls else ():
             findings += self.findings(self.store.summary(callback))
+        summary.is_free_of_waste = not findings
         return findings
 
     def _unrun_callbacks(self, summary: Summary) -> Iterator[ir.Function]:
@@ -95,11 +96,16 @@ class _Search:
 
     def _finding(self, found: Found) -> Finding:
         site, waste, span = found.site, found.waste, self.positions.span
-        naming, now = naming_of(site.code.summary), site.charge.bound
+        naming = naming_of(site.code.summary)
+        if (plain := site.in_plain_sizes()) and (restated := found.rule.detect(plain)):
+            site, waste, naming = plain, restated, Naming((), [], "")
+        now = site.charge.bound
         message = f"{waste.problem}, which costs {naming.expression(now)}"
         after = "" if waste.after is None else f": that costs {naming.expression(waste.after)}"
         meanings = naming.variables(now, waste.after or now).items()
-        message += f" ({', '.join(f'{letter} = `{meaning}`' for letter, meaning in meanings)}). {waste.remedy}{after}."
+        message += (
+            f" ({', '.join(f'{letter} = {_spelled(meaning)}' for letter, meaning in meanings)}). {waste.remedy}{after}."
+        )
         steps = [step for step in site.charge.steps[site.depth :] if step.factor.sizes and step.kind != "call"]
         elsewhere = [step for step in steps if not is_own(step, site.code.function) or step.node is not found.node]
         related = [Reporter(self.module).note(step, naming) for step in elsewhere]
@@ -108,6 +114,10 @@ class _Search:
             edits = [Edit(span(start, end), text) for start, end, text in sorted(repair.changes, key=lambda c: c[:2])]
             finding.fixes.append(Fix(repair.title, edits))
         return finding
+
+
+def _spelled(meaning: str) -> str:
+    return meaning if meaning in (PASSES.root, ITEMS.root) else f"`{meaning}`"
 
 
 def _may_repeat(function: ir.Function) -> bool:
@@ -120,7 +130,15 @@ def _rules_for(step: str) -> list[Rule]:
 
 
 def _repeats(one: Found, other: Found) -> bool:
-    return (one.node.start, one.node.end) == (other.node.start, other.node.end) or other.removes(one.site.charge)
+    """One warning is enough for a place, and for all that one loop does to one collection."""
+    same_loop = one.rule is other.rule and one.site.loop.node is other.site.loop.node
+    same_place = (one.node.start, one.node.end) == (other.node.start, other.node.end)
+    same_remedy = same_loop and one.waste.remedy == other.waste.remedy and _name(one.site) == _name(other.site)
+    return same_place or same_remedy or other.removes(one.site.charge)
+
+
+def _name(site: Site) -> str:
+    return site.operand.name or site.label
 
 
 def _lowers_growth(found: Found, others: list[Found]) -> bool:

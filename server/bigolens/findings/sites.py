@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound
+from bigolens.cost.algebra import ONE, Bound, Size, of
 from bigolens.cost.summary import Charge, Operand, Step
 from bigolens.cost.syntax import last_name
 from bigolens.findings.code import Code, holds, inside, method_call
@@ -15,6 +15,8 @@ from bigolens.findings.variation import Variation
 
 _REPEATS_ITSELF = frozenset(("sum_lists", "contains_all", "remove_listed", "overlapping", "divide"))
 _REPEATING = ("loop", "amortised", "recursion")
+PASSES, ITEMS = Size("guess", "how often it runs"), Size("guess", "the items that it goes through")
+_MOST_SIZES = 3
 _NO_OPERAND = Operand(None, False, "")
 
 
@@ -176,6 +178,22 @@ class Site:
             return f"for each item of {self.code.quoted(self.loop.subject)}"
         return "on every pass of the loop"
 
+    def in_plain_sizes(self) -> Site | None:
+        """The same site in two sizes of its own, where the function's sizes would make a message hard to read."""
+        bound = self.charge.bound
+        is_readable = len(bound.sizes) <= _MOST_SIZES and len(bound.terms) < _MOST_SIZES
+        if self.loop is self.work or (is_readable and not any(size.measure == "guess" for size in bound.sizes)):
+            return None
+        items = of(ITEMS) * of(ITEMS).log() if self.work.factor.growth.logs else of(ITEMS)
+        steps = self.charge.steps
+        factors = (
+            [ONE] * self.depth
+            + [of(PASSES)]
+            + [items if one.kind == "call" else ONE for one in steps[self.depth + 1 : -1]]
+        )
+        plain = tuple(step._replace(factor=factor) for step, factor in zip(steps, [*factors, items], strict=True))
+        return Site(self.code, Charge(of(PASSES) * items, plain, self.charge.operand), self.depth)
+
     def after(self, each: Bound = ONE, once: Bound = ONE) -> Bound:
         """The cost when a pass pays `each`, and `once` is paid whenever the collection is another."""
         loops = [step for step in self.charge.steps[: self.depth + 1] if step.kind in _REPEATING]
@@ -183,7 +201,8 @@ class Site:
         # An amortised loop makes fewer passes than the product says, and its own charge has their number.
         path = [step.node for step in self.charge.steps[: self.depth + 1]]
         own = (one.bound for one in self.code.summary.charges if [step.node for step in one.steps] == path)
-        return next(own, _product(loops)) * each + _product(anew) * once
+        passes = of(PASSES) if PASSES in self.loop.factor.sizes else next(own, _product(loops))
+        return passes * each + _product(anew) * once
 
     @property
     def is_steady(self) -> bool:
@@ -192,7 +211,7 @@ class Site:
 
 
 def _product(steps: list[Step]) -> Bound:
-    return math.prod((step.factor for step in steps), start=ONE)  # type: ignore[call-overload,no-any-return]
+    return math.prod((step.factor for step in steps), start=ONE)
 
 
 def _is_lambda(node: ir.Node) -> bool:

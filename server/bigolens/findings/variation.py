@@ -29,7 +29,7 @@ class Variation:
     def names(self) -> set[str]:
         """The variables and fields that may hold something else on each pass."""
         written = [node for node in self.body if isinstance(node, ir.Assign | ir.ForEach)]
-        names = self._given | assigned_in(written)
+        names = self._given | assigned_in([*written])
         for node in self.body:
             if isinstance(node, ir.Lambda):
                 # The third parameter of an array method's callback is the array.
@@ -53,8 +53,7 @@ class Variation:
         if free & names:
             return True
         return any(
-            (isinstance(one, ir.Opaque | ir.Assign | ir.Yield)
-            and not self._is_inner(one, node))
+            (isinstance(one, ir.Opaque | ir.Assign | ir.Yield) and not self._is_inner(one, node))
             or (isinstance(one, ir.Attr) and self.is_written_field(one))
             or (isinstance(one, ir.Call) and not self.is_repeatable(one, free))
             for one in inside(node)
@@ -75,6 +74,17 @@ class Variation:
     def is_written_field(self, field: ir.Attr) -> bool:
         is_written = any(isinstance(node, ir.Attr) and node.name == field.name for node in self._targets)
         return is_written or f".{field.name}" in self._given
+
+    def is_reset(self, place: ir.Node, before: ir.Node) -> bool:
+        """Whether each pass gives a variable a value that owes nothing to the last, before it comes to a node."""
+        code = self.code
+        for definition in code.definitions(place):
+            is_before = definition in self.body and definition.start < before.start and not holds(definition, before)
+            value = definition.value if isinstance(definition, ir.Assign) and not definition.op else place
+            if is_before and value is not None and not code.mentions(place, inside(value)):
+                if any(one in (code.block_of(definition) or ()) for one in (before, *code.ancestors(before))):
+                    return True
+        return False
 
     def is_seldom(self, node: ir.Node) -> bool:
         """Whether a node runs only on a particular pass, or only until its result is known."""

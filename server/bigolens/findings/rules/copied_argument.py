@@ -85,8 +85,8 @@ def _is_declared_once(code: Code) -> bool:
     holders = (module.top_level, *module.functions)
     calls = {one.callee.end for holder in holders for one in ir.walk(holder.body, True) if isinstance(one, ir.Call)}
     named = re.finditer(rb"\b" + re.escape(function.name.encode()) + rb"\b", module.source)
-    is_remark = lambda at: any(one.start <= at < one.end for one in module.comments)  # noqa: E731
-    return all(one.end() in calls or one.end() == function.name_end or is_remark(one.start()) for one in named)
+    others = {one.end() for one in named} - calls - {function.name_end}
+    return all(any(comment.start < end <= comment.end for comment in module.comments) for end in others)
 
 
 def _is_constant_use(code: Code, use: ir.Node, kind: str | None) -> bool:
@@ -106,11 +106,8 @@ def _is_constant_use(code: Code, use: ir.Node, kind: str | None) -> bool:
         case ir.Call() if code.use(use) == "passed":
             return _is_read(code, use) and not ((call := method_call(user)) and call[0] is use)
         case ir.Call():
-            return (
-                code.only_reads(use)
-                or (code.use(use) in ("push", "add", "escapes")
-                and bool(code.operation(user))
-                and use in user.args)
+            return code.only_reads(use) or (
+                code.use(use) in ("push", "add", "escapes") and bool(code.operation(user)) and use in user.args
             )
     return True
 

@@ -86,9 +86,9 @@ def _python(code: Code, definition: ir.Assign, uses: list[ir.Node]) -> list[Chan
         case _:
             changes.append(editing.replace(value, f"deque({'' if code.text(value) == '[]' else code.text(value)})"))
     for use in uses:
-        match code.use(use), user := code.consumer(use):
-            case "pop_front", ir.Call(callee=ir.Attr(name="pop"), args=[ir.Const(value=0)]):
-                changes.append(editing.replace(user, f"{code.text(use)}.popleft()"))
+        match code.use(use), code.consumer(use):
+            case "pop_front", ir.Call(callee=ir.Attr(name="pop"), args=[ir.Const(value=0)]) as pop:
+                changes.append(Change(use.end, pop.end, ".popleft()"))
             case "push_front", ir.Call(callee=ir.Attr(name="insert"), args=[ir.Const(value=0) as first, _]):
                 comma = re.compile(rb"\s*,\s*").match(code.module.source, first.end)
                 changes.append(Change(use.end, comma.end() if comma else first.end, ".appendleft("))

@@ -42,11 +42,15 @@ def _detect(site: Site) -> Waste | None:
         return _sum_of_lists(site)
     if not site.is_direct or (site.operand.kind == "table" and not isinstance(node, ir.Call)):
         return None
+    if isinstance(node, ir.Assign) and home.language != "java" and site.operand.kind != "tuple":
+        return None
     if any(isinstance(one, ir.Op) and one.op in ("*", "<<", ">>", "/") for one in _new_length(site)):
         return None
     accumulator = next((part for part in _copied(home, node) if _comes_back(site, part)), None)
     is_fold = site.loop.node is node and site.work.rule == "concat"
     if not is_fold and (accumulator is None or _keeps_versions(site, accumulator) or _is_in_place(site, accumulator)):
+        return None
+    if accumulator is not None and site.at_home.is_reset(accumulator, node):
         return None
     name = home.quoted(accumulator) if accumulator is not None else "the result so far"
     problem = f"{home.quoted(node)} copies all of {name} {site.when}"
@@ -94,7 +98,7 @@ def _copied(code: Code, node: ir.Node) -> list[ir.Node]:
             if code.operation(node) == "extend" and not (args and _is_empty_literal(args[0]) and len(args) > 2):
                 return []
             listed = [one for arg in args for one in (arg.items if isinstance(arg, ir.Literal) else [arg])]
-            return [*(method_call(node) or ())[:1], *listed]  # type: ignore[list-item]
+            return [*(method_call(node) or ())[:1], *listed]
     return []
 
 

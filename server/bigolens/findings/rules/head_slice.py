@@ -39,10 +39,16 @@ def _detect(site: Site) -> Waste | None:
     versions = [copy, *(code.mentions(named) if code.is_local(named) else ())]
     if path_of(named) != path_of(source) and not any(_replaces(code, one, source) for one in versions):
         return None
-    if site.is_kept_short(source) and not site.is_recursion:
+    if not site.is_recursion and (site.is_kept_short(source) or site.passes.is_reset(source, node) or _trims(site)):
         return None
     problem = f"{code.quoted(node)} copies the rest of the sequence {site.when}"
     return Waste(node, problem, "Keep it whole and move an index", site.after())
+
+
+def _trims(site: Site) -> bool:
+    """Whether the loop does nothing but take some characters off an end of a text."""
+    loop = site.loop.node
+    return isinstance(loop, ir.Loop) and len(loop.body) == 1 and isinstance(loop.body[0], ir.Assign) and not loop.update
 
 
 def _source(code: Code, node: ir.Node) -> ir.Node | None:

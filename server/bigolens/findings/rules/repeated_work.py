@@ -31,7 +31,7 @@ _VALUES = {
 _COPIES = {
     *("sort_copy", "sort_lazily", "copy", "to_list", "to_array", "tally", "collect", "distinct", "spread", "map"),
     *("filter", "filter_lazily", "flat_map", "generate", "list_keys", "list_values", "list_entries", "split", "join"),
-    *("transform", "union", "concat", "slice", "heap_select", "top_counts"),
+    *("union", "concat", "slice", "heap_select", "top_counts"),
 }
 _SORTS = ("sort", "sort_in_place")
 _LOOPS = ("each", "counted", "links", "for_each")
@@ -96,8 +96,8 @@ def _keeps_length(code: Code, text: ir.Node) -> bool:
     store = code.parents.get(code.consumer(text) or text)
     if code.use(text) != "set_at" or not isinstance(store, ir.Assign):
         return code.only_reads(text)
-    is_constant = isinstance(store.value, ir.Const)
-    return bool(store.op or (store.value.value if is_constant else not isinstance(store.value, ir.Index)))
+    stored = store.value
+    return bool(store.op or (stored.value if isinstance(stored, ir.Const) else not isinstance(stored, ir.Index)))
 
 
 def _is_value(code: Code, node: ir.Node) -> bool:

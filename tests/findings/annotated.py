@@ -1,0 +1,23 @@
+"""Source examples in which a comment `warns: rule` marks each line that must have a finding, and no other has one."""
+
+import re
+from pathlib import Path
+
+from bigolens import findings, languages
+from bigolens.analysis import Analyzer
+
+
+def read(folder, language):
+    return (Path(__file__).parent / folder / f"{language}.txt").read_text("utf-8")
+
+
+def findings_in(source, language):
+    analysis = Analyzer().analyze(languages.lower(source, language))
+    findings.attach(analysis)
+    return [one for function in (analysis.report.program, *analysis.report.functions) for one in function.findings]
+
+
+def marked(source, marker):
+    """The numbers of the lines with this marker, each with the word that follows it."""
+    lines = enumerate(source.splitlines(), 1)
+    return {(number, found[1]) for number, line in lines if (found := re.search(rf"\b{marker}: ([\w-]+)", line))}

@@ -1,0 +1,97 @@
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from findings.annotated import findings_in, marked, read
+
+from bigolens import findings, languages
+from bigolens.analysis import Analyzer
+from bigolens.findings.__main__ import page
+from bigolens.pipeline import Pipeline
+from bigolens.settings import Settings
+
+ROOT = Path(__file__).parents[2]
+CASES = [case for case in tomllib.loads((ROOT / "tests" / "cases.toml").read_text("utf-8"))["case"] if "warns" in case]
+JOIN = """\
+def with_owners(pets, people):
+    return [(pet, owner_of(pet, people)) for pet in pets]
+"""
+HELPER = """\
+def owner_of(pet, people):
+    for person in people:
+        if person.id == pet.owner:
+            return person
+"""
+
+
+@pytest.mark.parametrize("language", ["python", "java", "javascript", "typescript", "cpp"])
+def test_marked_lines_warn_and_their_look_alikes_do_not(language):
+    source = read("examples", language)
+    assert {(one.span.line, one.rule) for one in findings_in(source, language)} == marked(source, "warns")
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_acceptance_case(case):
+    analysis = Analyzer().analyze(languages.lower(case["code"], case["language"]))
+    findings.attach(analysis)
+    function = next(one for one in analysis.report.functions if one.name == case["function"])
+    assert bool(function.findings) == case["warns"]
+
+
+@pytest.mark.parametrize("rule", findings.RULES.values(), ids=findings.RULES)
+def test_the_example_in_a_rules_docs_gets_that_warning(rule):
+    language, source = re.search(r"```(\w+)\n(.*?)```", rule.docs, re.DOTALL).groups()
+    assert [one.rule for one in findings_in(source, language)] == [rule.name]
+
+
+def test_the_page_of_rules_is_current():
+    assert (ROOT / "docs" / "rules.md").read_text("utf-8") == page()
+
+
+def test_a_message_gives_the_place_the_costs_and_the_remedy():
+    source = "def common(left, right: list[int]):\n    return [one for one in left if one in right]\n"
+    [finding] = findings_in(source, "python")
+    assert finding.span == (2, 35, 2, 47)
+    assert finding.message == (
+        "`one in right` scans `right` for each item of `left`, which costs O(n·m) (n = `len(left)`, m = `len(right)`). "
+        "Look in a set that is built once: that costs O(n + m)."
+    )
+
+
+def test_a_memo_is_costed_by_the_analysis():
+    source = "def paths(a, b):\n    return 1 if a == 0 or b == 0 else paths(a - 1, b) + paths(a, b - 1)\n"
+    [finding] = findings_in(source, "python")
+    assert re.search(r"Memoise it: that costs O\((a·b|b·a)\)\.$", finding.message)
+
+
+def test_a_loop_without_a_bound_is_described_in_sizes_of_its_own():
+    source = "def f(feed):\n    seen = []\n    while item := feed.read():\n        seen.insert(0, item)\n"
+    [finding] = findings_in(source, "python")
+    assert "O(n·m) (n = how often it runs, m = the items that it goes through)" in finding.message
+
+
+def test_top_level_code_warns_on_the_program():
+    source = "names = input().split()\nrepeated = [name for name in names if names.count(name) > 1]\n"
+    analysis = Analyzer().analyze(languages.lower(source, "python"))
+    findings.attach(analysis)
+    assert [one.rule for one in analysis.report.program.findings] == ["repeated-lookup"]
+
+
+@pytest.mark.parametrize("is_split", [False, True])
+def test_the_loops_function_gets_the_warning_and_the_helpers_line_is_related(is_split, tmp_path):
+    (tmp_path / "owners.py").write_text(HELPER)
+    (tmp_path / "main.py").write_text(JOIN + ("from owners import owner_of\n" if is_split else HELPER))
+    report = Pipeline([tmp_path], Settings()).analyze_file(str(tmp_path / "main.py")).report
+    [finding] = [one for function in report.functions for one in function.findings]
+    assert report.functions[0].findings == [finding]
+    assert finding.span == (2, 18, 2, 39)
+    helper = finding.related[-1]
+    assert (helper.path, helper.span.line) == ((str(tmp_path / "owners.py"), 2) if is_split else (None, 4))
+
+
+def test_a_caller_warns_once_its_helper_becomes_a_scan(tmp_path):
+    pipeline, path = Pipeline([tmp_path], Settings()), str(tmp_path / "main.py")
+    indexed = "def owner_of(pet, people):\n    return people[pet.owner]\n"
+    reports = [pipeline.analyze_text(path, JOIN + helper, "python").report for helper in (indexed, HELPER, indexed)]
+    assert [len(report.functions[0].findings) for report in reports] == [0, 1, 0]
