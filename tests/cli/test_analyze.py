@@ -79,6 +79,20 @@ def test_dying_worker_costs_one_file(project, monkeypatch):
     assert run.status == 1
 
 
+def test_endless_analysis_costs_one_file(project, monkeypatch):
+    def stage(analysis, _):
+        while analysis.module.path.endswith("a.py"):
+            pass
+
+    monkeypatch.setattr("bigolens.pipeline.check_statements", stage)
+    monkeypatch.setattr("bigolens.cli.workers._MOST_SECONDS_PER_FILE", 1)
+    project.write("a.py", LINEAR)
+    project.write("b.py", LINEAR)
+    run = project.analyze()
+    assert [len(file["internal_errors"]) for file in run.files.values()] == [1, 0]
+    assert "TimeoutError" in run.err
+
+
 def test_cached_results_follow_dependencies(project):
     def growth():
         cached = project.analyze("caller.py")
@@ -155,9 +169,13 @@ def test_wrong_use(project, options):
     assert run.err
 
 
-def test_progress_goes_to_standard_error(project, monkeypatch):
-    monkeypatch.setattr("bigolens.cli.runner._PROGRESS_SECONDS_IN_LOG", (0, 0))
+@pytest.mark.parametrize(("is_terminal", "progress"), [(False, "Analysed 1 of 2 files\n"), (True, "1/2")])
+def test_progress_goes_to_standard_error(project, monkeypatch, is_terminal, progress):
+    monkeypatch.setattr("bigolens.cli.terminal._SECONDS_BEFORE_BAR", 0)
+    monkeypatch.setattr("bigolens.cli.terminal._SECONDS_BETWEEN_LOG_LINES", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
     project.write("a.py", LINEAR)
+    project.write("b.py", LINEAR)
     run = project.analyze()
-    assert "1/1" in run.err
-    assert run.files.keys() == {"a.py"}
+    assert progress in run.err
+    assert run.files.keys() == {"a.py", "b.py"}

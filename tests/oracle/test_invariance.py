@@ -64,7 +64,7 @@ def reformatted(code, language, rng):
 def between_tokens(code, language, filler):
     """After each bracket and separator, outside text and preprocessor lines."""
     source, pieces, position = code.encode(), [], 0
-    tokens = [node for node in descendants(parse(language, source).root_node) if node.type in ["(", ",", ";", "{"]]
+    tokens = [node for node in descendants(parse(language, source).root) if node.type in ["(", ",", ";", "{"]]
     for end in sorted(node.end_byte for node in tokens):
         if not source[source.rfind(b"\n", 0, end) + 1 :].lstrip().startswith(b"#"):
             pieces += [source[position:end].decode(), filler()]

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import sys
-import time
 from argparse import Namespace
 from collections import deque
 from collections.abc import Iterator
@@ -15,7 +13,7 @@ import msgspec
 
 from bigolens.cache import Cache, analyser_version
 from bigolens.cli.targets import Target
-from bigolens.cli.terminal import complain
+from bigolens.cli.terminal import complain, with_progress
 from bigolens.inference.client import ModelClient
 from bigolens.languages.limits import Refusal
 from bigolens.languages.sources import read_bytes
@@ -28,9 +26,6 @@ if TYPE_CHECKING:
     from bigolens.cli.workers import Draft
     from bigolens.inference.units import Prediction
 
-_PROGRESS_SECONDS_IN_TERMINAL = (2, 0.2)
-_PROGRESS_SECONDS_IN_LOG = (30, 30)
-"""Before the first line of progress, and between lines."""
 _FILES_THAT_NEED_MODEL = 10
 """Among this many changed files, some function will be new to the model."""
 
@@ -59,19 +54,8 @@ class Runner:
 
     def run(self, targets: list[Target], is_cached: bool = True) -> list[FileReport]:
         """In the order of `targets`, with progress on standard error if it takes long."""
-        done: dict[str, FileReport] = {}
-        reports = self.reports(targets, is_cached)
-        delay, interval = _PROGRESS_SECONDS_IN_TERMINAL if sys.stderr.isatty() else _PROGRESS_SECONDS_IN_LOG
-        quiet_until = time.monotonic() + delay
-        for target, report in reports:
-            done[target.path] = report
-            if time.monotonic() >= quiet_until:
-                from tqdm import tqdm
-
-                shown = tqdm(
-                    reports, total=len(targets), initial=len(done), unit="file", leave=False, mininterval=interval
-                )
-                done.update((target.path, report) for target, report in shown)
+        reports = with_progress(self.reports(targets, is_cached), len(targets))
+        done = {target.path: report for target, report in reports}
         return [done[target.path] for target in targets]
 
     def reports(self, targets: list[Target], is_cached: bool = True) -> Iterator[tuple[Target, FileReport]]:

@@ -2,14 +2,19 @@
 
 import re
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator
+from typing import TypeVar
 
 from bigolens import languages, wording
 from bigolens.report import FileReport, Finding, FunctionReport, Note
 
 _CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _WIDEST_EXCERPT = 160
+_SECONDS_BEFORE_BAR = 2
+_SECONDS_BETWEEN_LOG_LINES = 30
+_Item = TypeVar("_Item")
 
 
 def printable(text: str) -> str:
@@ -19,6 +24,23 @@ def printable(text: str) -> str:
 
 def complain(message: str) -> None:
     print(f"bigolens: {printable(message)}", file=sys.stderr)
+
+
+def with_progress(files: Iterator[_Item], total: int) -> Iterator[_Item]:
+    """Once a run is long: a bar in a terminal, a line now and then in a log."""
+    is_terminal = sys.stderr.isatty()
+    due = time.monotonic() + (_SECONDS_BEFORE_BAR if is_terminal else _SECONDS_BETWEEN_LOG_LINES)
+    for done, item in enumerate(files, 1):
+        yield item
+        if time.monotonic() < due:
+            continue
+        if is_terminal:
+            from tqdm import tqdm
+
+            yield from tqdm(files, total=total, initial=done, unit="file", leave=False)
+        else:
+            print(f"Analysed {done:,} of {wording.counted(total, 'file')}", file=sys.stderr)
+            due = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
 
 
 def findings_of(report: FileReport) -> list[tuple[FunctionReport, Finding]]:

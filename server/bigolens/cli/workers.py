@@ -3,9 +3,11 @@
 import gc
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from bigolens.report import FileReport
 
 _MOST_FILES_IN_BATCH = 16
 _BATCHES_PER_WORKER = 16
+_MOST_SECONDS_PER_FILE = 60
 
 
 @dataclass(slots=True)
@@ -90,7 +93,30 @@ def _prepare() -> None:
 
 
 def _analyze(targets: list[Target], wants_units: str) -> bytes:
-    return msgspec.msgpack.encode([msgspec.Raw(_encoded(_draft(target, wants_units))) for target in targets])
+    global _pipeline
+    drafts = []
+    for target in targets:
+        with _time_limit():
+            draft = _draft(target, wants_units)
+        if draft.report.internal_errors:
+            _pipeline = None  # the fault may have left it half-way through a change
+        drafts.append(msgspec.Raw(_encoded(draft)))
+    return msgspec.msgpack.encode(drafts)
+
+
+@contextmanager
+def _time_limit() -> Iterator[None]:
+    """The analysis has its own limits on work; this is for a fault that gets past them. Windows has no such timer."""
+
+    def interrupt(*_: object) -> None:
+        raise TimeoutError(f"stopped after {_MOST_SECONDS_PER_FILE} s of processor time")
+
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPROF, interrupt)
+        signal.setitimer(signal.ITIMER_PROF, _MOST_SECONDS_PER_FILE, _MOST_SECONDS_PER_FILE)
+    yield
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def _encoded(draft: Draft) -> bytes:

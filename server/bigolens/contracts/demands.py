@@ -90,15 +90,17 @@ def _uses(forbidden: str, function: ir.Function, home: Analysis, checked: Analys
         covered.add(named)
         if isinstance(node, ir.Attr):
             covered.add(node.owner)
-        if was_covered or node in summary.callees:
+        name = "" if was_covered else _dotted(named, function)
+        last = name.rpartition(".")[2]
+        if wanted not in f".{name}." and not (wanted == ".sort." and last in _SORTS):
             continue
-        name = _dotted(named, function)
-        if wanted in f".{name}." or (wanted == ".sort." and name.rpartition(".")[2] in _SORTS):
-            may_be_own = node not in summary.operations and any(
-                name.endswith(f".{each.name}") or name == each.name for each in home.module.functions
-            )
-            is_certain = isinstance(node, ir.Call | ir.New) and not may_be_own
-            yield Use(home.positions.span(node.start, node.end), path, is_certain)
+        is_library = node in summary.operations
+        # A callee under another name is a callback that the library runs.
+        if not is_library and (callee := summary.callees.get(node)) and last in callee.qualified_name.split("."):
+            continue
+        may_be_own = not is_library and any(each.name == last for each in home.module.functions)
+        is_certain = isinstance(node, ir.Call | ir.New) and not may_be_own
+        yield Use(home.positions.span(node.start, node.end), path, is_certain)
 
 
 def _dotted(node: ir.Node, function: ir.Function) -> str:
