@@ -25,9 +25,10 @@ def owner_of(pet, people):
 """
 
 
+@pytest.mark.parametrize("folder", ["examples", "applications"])
 @pytest.mark.parametrize("language", ["python", "java", "javascript", "typescript", "cpp"])
-def test_marked_lines_warn_and_their_look_alikes_do_not(language):
-    source = read("examples", language)
+def test_marked_lines_warn_and_their_look_alikes_do_not(language, folder):
+    source = read(folder, language)
     assert {(one.span.line, one.rule) for one in findings_in(source, language)} == marked(source, "warns")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from bigolens import ir
 from bigolens.cost import calls, memory, names, results
@@ -57,8 +58,8 @@ def _specialised(run: Run, operation: Operation, operands: list[Value]) -> Opera
     first, last = operands[0], operands[-1]
     if operation.name == "remove_all" and last.kind in ("list", "linked", "deque", "array"):
         return OPERATIONS["remove_listed"]
-    if operation.name == "next_place" and len(operands) == 2 and first.kind == "cursor":
-        return OPERATIONS["walk"] if first.members[0].kind in ("linked", *SETS, *MAPS) else operation
+    if operation.name == "next_place" and len(operands) == 2 and first.over is not None:
+        return OPERATIONS["walk"] if first.pointee.kind in ("linked", *SETS, *MAPS) else operation
     if operation.name == "reserve" and len(operands) == 2 and run.scope.parent is not None:
         size = memory.size(run, first)
         spare = memory.number(run, last) - size
@@ -82,28 +83,14 @@ def _specialised(run: Run, operation: Operation, operands: list[Value]) -> Opera
 
 def _with_ranges(run: Run, operands: list[Value]) -> list[Value]:
     """Read a pair of iterators, or an array and a pointer into it, as the items between them."""
-    for at in range(len(operands) - 1):
-        first, last = operands[at : at + 2]
-        if last.kind == "cursor" and (first.kind == "cursor" or first is last.members[0] and at == 0):
-            collection = last.members[0]
-            start = memory.number(run, first) if first.kind == "cursor" else ZERO
-            if (
-                first.kind == "cursor"
-                and first.members[0] is not collection
-                and first.members[0].base is not collection.base
-            ):
-                continue
-            if (
-                at + 2 < len(operands)
-                and operands[at + 2].kind == "cursor"
-                and operands[at + 2].members[0] is collection
-            ):
-                if at == 1:
-                    continue
-            part = memory.among("alias", collection.born, [collection])
-            part.size = memory.number(run, last) - start
-            if first is collection and collection.kind != "array":
-                continue
+    for at, (first, last) in enumerate(pairwise(operands)):
+        if last.kind != "cursor" or not (first.kind == "cursor" or (first is last.pointee and first.kind == "array")):
+            continue
+        # In `v.insert(v.end(), w.begin(), w.end())` the first iterator is a place, not the start of a range.
+        is_place = at == 1 and len(operands) == 4 and operands[3].kind == "cursor"
+        if not is_place:
+            part = memory.among("alias", last.pointee.born, [last.pointee])
+            part.size = memory.number(run, last) - (memory.number(run, first) if first.kind == "cursor" else ZERO)
             return [*operands[:at], part, *_with_ranges(run, operands[at + 2 :])]
     return operands
 
@@ -117,7 +104,9 @@ def amount(run: Run, formula: Formula, operands: list[Value]) -> Poly:
         if name in "vkj":
             return memory.number(run, operand)
         is_single = name != "n" and (operand.kind not in (*COLLECTIONS, None) or operand.literal is not None)
-        is_single |= name == "m" and operand.is_piece and operand.kind is None and operands[0].kind in ("table", "string")
+        is_single |= (
+            name == "m" and operand.is_piece and operand.kind is None and operands[0].kind in ("table", "string")
+        )
         return UNITY if is_single else memory.length(run, operand)
 
     whole = ZERO
@@ -141,7 +130,7 @@ def counted_operands(run: Run, operation: Operation, operands: list[Value]) -> l
     is_text_search = operation.key and (first.kind == "string" or (first.kind is None and last.kind == "string"))
     if not operation.is_textual and not is_text_search:
         return operands
-    if operation.name == "equals" and first.is_piece:
+    if operation.name == "equals" and (first.is_piece or memory.size(run, first).constant is not None):
         return [run.scalar(UNITY)]
     return [run.scalar(UNITY) if one.is_piece and one.kind in ("string", None) else one for one in operands]
 
@@ -152,7 +141,9 @@ def charge(run: Run, operation: Operation, operands: list[Value], node: ir.Node,
     if not any(formula):
         return
     operands = counted_operands(run, operation, operands)
-    if operation.converts and (first.is_being_read or (first.is_piece and first.role == "new" and first.kind == "list")):
+    if operation.converts and (
+        first.is_being_read or (first.is_piece and first.role == "new" and first.kind == "list")
+    ):
         return
     cost = run.symbols.bound(amount(run, formula, operands))
     if cost is ONE:
@@ -196,7 +187,7 @@ def _apply_effect(call: results.Call, result: Value) -> None:
     elif effect == "resizes" and len(operands) > 1:
         memory.resize(run, collection, memory.number(run, operands[1]))
     if effect in ("fills", "resizes") and len(operands) > 1 and (effect == "fills" or len(operands) > 2):
-        results.fill(run, collection, last)
+        results.fill(run, collection, last, call.node)
     collection.views = None
     is_marking = effect == "adds" and len(operands) > 1
     memory.note_write(run, collection, last if is_marking else None, removes=effect in ("takes", "clears", "fills"))
@@ -245,7 +236,7 @@ def construct(run: Run, kind: str, args: list[Value], node: ir.Node, subject: ir
         value = array(run, args[:1], node)
         value.kind = kind
         if len(args) > 1:
-            results.fill(run, value, args[1])
+            results.fill(run, value, args[1], node)
         return value
     sources = [one for one in args if one.kind in COLLECTIONS or (one.kind is None and one.target is None)]
     if not sources or (sources[0].kind is None and run.frame.library.implicit_this):

@@ -12,7 +12,7 @@ from bigolens.cost.algebra import exponential, minimum
 from bigolens.cost.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost.progress import divide
 from bigolens.cost.state import Run
-from bigolens.cost.syntax import assigned_in
+from bigolens.cost.syntax import assigned_in, last_name
 from bigolens.cost.values import Cell, Value
 from bigolens.library import COLLECTIONS, MAPS, Operation
 
@@ -44,7 +44,9 @@ class Call(NamedTuple):
         return memory.number(self.run, self.operands[position])
 
     def size(self) -> Poly:
-        return operations.amount(self.run, self.operation.size, operations.counted_operands(self.run, self.operation, self.operands))
+        return operations.amount(
+            self.run, self.operation.size, operations.counted_operands(self.run, self.operation, self.operands)
+        )
 
 
 def build(call: Call) -> Value:
@@ -130,13 +132,13 @@ def _collection(call: Call, kind: str | None) -> Value:
     return result
 
 
-def fill(run: Run, collection: Value, value: Value) -> None:
+def fill(run: Run, collection: Value, value: Value, node: ir.Node) -> None:
     memory.include(memory.element(run, collection), value)
     if value.kind in COLLECTIONS and run.frame.library.copies_values:
         row = memory.size(run, value) + (memory.size(run, value.held) if value.held else ZERO)
         cells = memory.size(run, collection) * row
         memory.grow(run, memory.held(run, collection), cells)
-        run.charge(run.step("operation", "allocate", run.node, "rows are allocated", None, run.symbols.bound(cells)))
+        run.charge(run.step("operation", "allocate", node, "`{}` is filled with rows", None, run.symbols.bound(cells)))
 
 
 def _like(call: Call) -> Value:
@@ -159,7 +161,9 @@ def _mapped(call: Call) -> Value:
     if not call.callbacks and call.operation.result == "flattened":
         loops.over(run, call.node, call.subject, source, set(), keep)
         cost = run.symbols.bound(memory.size(run, result))
-        run.charge(run.step("operation", call.operation.name, call.node, call.operation.text, call.subject, cost), source)
+        run.charge(
+            run.step("operation", call.operation.name, call.node, call.operation.text, call.subject, cost), source
+        )
         return result
     if not call.callbacks:
         return copy(run, source, result.kind)
@@ -202,7 +206,7 @@ def _fold(call: Call) -> Value:
 
 
 def _sum(call: Call) -> Value:
-    run, source, start = call.run, call.operands[0], call.operand(1)
+    run, source, start = call.run, call.operands[0], call.operand(1) or call.keywords.get("start")
     items = memory.view(run, source)
     if start is not None and start.kind in ("list", "tuple"):
         size = memory.size(run, source) * memory.size(run, items)
@@ -223,7 +227,7 @@ def _sum(call: Call) -> Value:
 
 def _extreme(call: Call) -> Value:
     run, operands = call.run, [one for one in call.operands if one not in call.callbacks]
-    if len(operands) == 1 or operands[0].kind in COLLECTIONS and operands[1].kind not in COLLECTIONS:
+    if len(operands) == 1 or (operands[0].kind in COLLECTIONS and operands[1].kind not in COLLECTIONS):
         values = list(operands[0].items or ())
         if not values:
             return memory.view(run, operands[0], keys=operands[0].kind in MAPS)
@@ -404,9 +408,11 @@ def _to_text(call: Call) -> Value:
 
 def _to_number(call: Call) -> Value:
     run, source = call.run, call.operands[0]
-    if source.kind in ("number", "cursor", "character") or (source.kind is None and source.role != "input"):
-        result = run.scalar(call.number(0))
-    elif source.literal is None and (source.path is not None or source.role == "view"):
+    if (
+        source.kind in ("number", "cursor", "character")
+        or (source.kind is None and source.role != "input")
+        or (source.literal is None and (source.path is not None or source.role == "view"))
+    ):
         result = run.scalar(call.number(0))
     else:
         result = run.scalar(UNITY if source.literal else run.local(lambda: _parsed(call)).poly)
@@ -448,6 +454,9 @@ def _memoised(call: Call) -> Value:
 def _collector(call: Call) -> Value:
     value = Value("collector", call.run.clock, {"to_set": "set", "to_map": "map"}.get(call.operation.name, "list"))
     value.members = [one for one in call.operands if isinstance(one.target, list)]
+    if isinstance(call.node, ir.Call) and last_name(call.node.callee) == "toCollection":
+        made = (one.type.name if isinstance(one, ir.New) else last_name(one) for one in ir.walk(call.node.args, True))
+        value.kind = next(filter(None, (call.run.frame.library.types.get(name or "") for name in made)), value.kind)
     return value
 
 

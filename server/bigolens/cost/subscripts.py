@@ -15,7 +15,7 @@ def index(run: Run, node: ir.Index) -> Value:
     collection, key = run.evaluate(run, node.owner), run.evaluate(run, node.index)
     _look_up(run, node, collection, key, "at")
     if collection.kind == "cursor":
-        return memory.view(run, collection.members[0], key)
+        return memory.view(run, collection.pointee, key)
     if collection.kind in MAPS and run.frame.library.copies_values:
         memory.grow(run, collection, UNITY)
         memory.store(run, collection, key, keys=True)
@@ -43,7 +43,7 @@ def _look_up(run: Run, node: ir.Node, collection: Value, key: Value, operation: 
 
 def note_in_range(run: Run, collection: Value, key: Value) -> None:
     """Code that works keeps its subscripts in range, which bounds the loops that move them."""
-    if key.role == "view" or collection.role == "view" and collection.born >= run.scope.born:
+    if key.role == "view" or (collection.role == "view" and collection.born >= run.scope.born):
         return
     for scope in run.open_scopes():
         if scope.variable is None and collection.born <= scope.born and len(scope.guards) < 32:
@@ -70,8 +70,21 @@ def assign_subscript(run: Run, target: ir.Index | ir.Slice, value: Value) -> Non
     elif collection.kind is None and key.kind != "number" and collection.role == "input" and key.role != "head":
         memory.note_write(run, collection, value)
     collection.items = None
+    if value.role == "new" and value.kind in ("list", "set") and (row := _row_behind(run, value, collection)):
+        # Storing a longer copy of a row grows that row.
+        memory.grow(run, row, UNITY)
     memory.store(run, collection, value)
     memory.note_write(run, collection, value)
+
+
+def _row_behind(run: Run, copy: Value, collection: Value) -> Value | None:
+    pending = [size] if (size := memory.size(run, copy)).offset > 0 else []
+    while pending:
+        for local in run.symbols.within(pending.pop()):
+            if local.row is not None and local.row.parent is collection:
+                return local.row
+            pending += local.options or ()
+    return None
 
 
 def slice_of(run: Run, node: ir.Slice) -> Value:
@@ -91,7 +104,10 @@ def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, is_plain: b
         result.element = memory.among("any", run.clock, [memory.element(run, collection)])
     is_trimming_input = is_plain and collection.is_read and isinstance(getattr(node, "owner", None), ir.Call)
     if not stays_piece and not is_trimming_input and collection.kind != "table":
-        run.charge(run.step("operation", "slice", node, "`{}` copies", node, run.symbols.bound(memory.metered(run, width))), collection)
+        run.charge(
+            run.step("operation", "slice", node, "`{}` copies", node, run.symbols.bound(memory.metered(run, width))),
+            collection,
+        )
     return result
 
 

@@ -9,6 +9,7 @@ from bigolens import ir
 from bigolens.cost.state import excerpt
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
+from bigolens.cost.syntax import last_name
 from bigolens.library import OPERATIONS, library_for
 
 _HANDS_ON = frozenset(("same", "swap", "arguments", "begin", "end", "mapping_part", "iterator", "together", "unknown"))
@@ -133,6 +134,36 @@ class Code:
         parent = self.parents.get(node)
         above = self.parents.get(parent) if isinstance(parent, ir.Attr) else None
         return above if isinstance(above, ir.Call) and above.callee is parent else parent
+
+    def users(self, node: ir.Node) -> list[ir.Node]:
+        """What uses a value, directly or through the local variable that it is assigned to."""
+        user = self.consumer(node)
+        if isinstance(user, ir.Assign) and user.value is node and self.is_local(user.target):
+            return [self.consumer(one) or one for one in self.mentions(user.target) if one is not user.target]
+        return [] if user is None else [user]
+
+    def source_of(self, node: ir.Node) -> ir.Node:
+        """The collection behind views, copies, slices and pipelines."""
+        match node:
+            case ir.Slice(owner=inner) | ir.Spread(value=inner) | ir.Build(body=[ir.ForEach(iterable=inner)]):
+                return self.source_of(inner)
+            case ir.Literal(items=[ir.Spread(value=inner)]) | ir.Op(op="+", args=[inner, ir.Literal()]):
+                return self.source_of(inner)
+            case ir.Call(args=args) | ir.New(args=args) if operation := OPERATIONS.get(self.operation(node)):
+                call = method_call(node)
+                is_static = call is None or (args and path_of(call[0])[:1].isupper())
+                if operation.result not in ("element", "extreme", "range"):
+                    return (
+                        self.source_of(call[0]) if call and not is_static else self.source_of(args[0]) if args else node
+                    )
+        return node
+
+    def is_constant(self, node: ir.Node | None) -> bool:
+        """Whether a collection is a named constant or the members of an enum, and so has a fixed size."""
+        source = None if node is None else self.source_of(node)
+        name = last_name(source) or "" if source is not None else ""
+        is_class = isinstance(self.module.definitions.get(name), ir.Class) or (source is not node and name.istitle())
+        return source is not None and len(name) > 2 and (name.isupper() or is_class) and not self.is_local(source)
 
     def use(self, node: ir.Node) -> str:
         """The library operation that a value undergoes, or else one of a few words for what is done with it."""

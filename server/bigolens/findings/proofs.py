@@ -96,9 +96,7 @@ def _list_of(element: ir.Type | None) -> ir.Type:
 
 def removals_at(code: Code, search: ir.Node) -> list[ir.Node]:
     """The calls that remove the item whose position a search finds."""
-    user = code.parents.get(search)
-    places = code.mentions(user.target) if isinstance(user, ir.Assign) else [search]
-    return [code.consumer(one) or one for one in places if code.use(one) in ("splice", "remove_at")]
+    return [user for user in code.users(search) if code.operation(user) in ("splice", "remove_at")]
 
 
 def own_collection(code: Code, node: ir.Node) -> ir.Assign | None:

@@ -76,21 +76,22 @@ class _Search:
     def _own_findings(self, summary: Summary) -> list[Finding]:
         found = list(self._waste(summary))
         worthwhile: list[Found] = []
-        for one in sorted(found, key=lambda one: (one.node.start, -one.node.end)):
+        # Moving work out of the loop is the last resort: any other fix that covers it goes first.
+        for one in sorted(found, key=lambda one: (one.waste.counts_logs, one.node.start, -one.node.end)):
             if _lowers_growth(one, found) and not any(_repeats(one, other) for other in worthwhile):
                 worthwhile.append(one)
-        return [self._finding(one) for one in worthwhile]
+        return [self._finding(one) for one in sorted(worthwhile, key=lambda one: one.node.start)]
 
     def _waste(self, summary: Summary) -> Iterator[Found]:
         code = Code(summary, self.store, self.helpers)
         for charge in summary.charges:
             depth = repeating_loop(charge, summary.function)
-            if depth is None:
+            if depth is None or not charge.steps[-1].factor.sizes:
                 continue
             site = Site(code, charge, depth)
             for rule in _rules_for(site.work.rule):
                 if (waste := rule.detect(site)) is not None:
-                    if site.loop is site.work or not site.runs_once:
+                    if not site.is_of_fixed_size and (site.loop is site.work or not site.runs_once):
                         yield Found(rule, site, waste)
                     break
 

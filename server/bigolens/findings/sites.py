@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from functools import cached_property
 from itertools import pairwise
 
@@ -13,7 +14,7 @@ from bigolens.cost.syntax import last_name
 from bigolens.findings.code import Code, holds, inside, method_call
 from bigolens.findings.variation import Variation
 
-_REPEATS_ITSELF = frozenset(("sum_lists", "contains_all", "remove_listed", "overlapping", "divide"))
+_REPEATS_ITSELF = frozenset(("sum_lists", "contains_all", "remove_listed", "overlapping", "branching", "divide"))
 _REPEATING = ("loop", "amortised", "recursion")
 PASSES, ITEMS = Size("guess", "how often it runs"), Size("guess", "the items that it goes through")
 _MOST_SIZES = 3
@@ -137,8 +138,12 @@ class Site:
         return False
 
     def is_kept_short(self, collection: ir.Node) -> bool:
-        """Whether a test of the collection's length against a constant stands around its removals."""
+        """Whether a collection has a constant capacity, or the loop tests its length against a constant."""
         code = self.home
+        field = code.function.owner.fields.get(last_name(collection) or "") if code.function.owner else None
+        made = [*code.definitions(collection), *(value for value, _ in (field.assignments if field else ()))]
+        if any(re.search(r"\bmaxlen\s*=\s*(\d|[A-Z_]{2})", code.text(one)) for one in made):
+            return True
         for use in code.mentions(collection, self.at_home.body):
             size = code.consumer(use)
             match size and code.use(use) == "size" and code.parents.get(size):
@@ -182,7 +187,9 @@ class Site:
         """The same site in two sizes of its own, where the function's sizes would make a message hard to read."""
         bound = self.charge.bound
         is_readable = len(bound.sizes) <= _MOST_SIZES and len(bound.terms) < _MOST_SIZES
-        if self.loop is self.work or (is_readable and not any(size.measure == "guess" for size in bound.sizes)):
+        is_readable &= all(power < _MOST_SIZES for term in bound.terms for _, power in term)
+        is_readable &= not any(size.measure == "guess" or size.root.startswith("<arg") for size in bound.sizes)
+        if self.loop is self.work or is_readable:
             return None
         items = of(ITEMS) * of(ITEMS).log() if self.work.factor.growth.logs else of(ITEMS)
         steps = self.charge.steps
@@ -207,7 +214,14 @@ class Site:
     @property
     def is_steady(self) -> bool:
         """Whether every pass works on the same collection, or on one made from it in the same way."""
-        return self.is_same or (self.collection is not None and not self.at_home.varies(self.collection))
+        whole = self.collection.owner if isinstance(self.collection, ir.Slice) else self.collection
+        return self.is_same or (whole is not None and not self.at_home.varies(whole))
+
+    @property
+    def is_of_fixed_size(self) -> bool:
+        """Whether the loop or the work goes over a constant whose size the analysis could not see."""
+        over = self.loop.subject if self.loop.rule == "each" and is_own(self.loop, self.code.function) else None
+        return self.code.is_constant(over) or (not self.is_changed and self.home.is_constant(self.collection))
 
 
 def _product(steps: list[Step]) -> Bound:

@@ -6,7 +6,7 @@ import re
 
 from bigolens import ir
 from bigolens.findings import proofs
-from bigolens.findings.code import Code, method_call
+from bigolens.findings.code import Code, method_call, path_of
 from bigolens.findings.rule import Change, Repair, Rule, Waste
 from bigolens.findings.sites import Site
 from bigolens.library import MAPS
@@ -40,9 +40,13 @@ def _detect(site: Site) -> Waste | None:
         return None
     callee, param = home.other(function), function.params[call.args.index(argument)]
     uses = callee.mentions(ir.Name(0, 0, param.name))
-    if not function.name or not all(_is_read(callee, use) for use in uses):
+    if not function.name or (param.type is not None and param.type.name.endswith(("_view", "span"))):
         return None
     problem = f"{home.quoted(argument)} is copied into `{function.name}` {site.when}"
+    if not all(_is_read(callee, use) for use in uses):
+        result = home.parents.get(call)
+        is_replaced = isinstance(result, ir.Assign) and path_of(result.target) == path_of(argument) != ""
+        return Waste(argument, problem, "Hand it over with `std::move`", site.after()) if is_replaced else None
     remedy = f"Take `{param.name}` by const reference"
     return Waste(argument, problem, remedy, site.after(), lambda: _by_reference(site, callee, param, uses))
 

@@ -42,6 +42,8 @@ def _detect(site: Site) -> Waste | None:
         return _sum_of_lists(site)
     if not site.is_direct or (site.operand.kind == "table" and not isinstance(node, ir.Call)):
         return None
+    if site.operand.kind == "string" and home.library.joins_text_lazily:
+        return None
     if isinstance(node, ir.Assign) and home.language != "java" and site.operand.kind != "tuple":
         return None
     if any(isinstance(one, ir.Op) and one.op in ("*", "<<", ">>", "/") for one in _new_length(site)):
@@ -55,7 +57,8 @@ def _detect(site: Site) -> Waste | None:
     name = home.quoted(accumulator) if accumulator is not None else "the result so far"
     problem = f"{home.quoted(node)} copies all of {name} {site.when}"
     after = site.after(once=site.work.factor)
-    return Waste(node, problem, _remedy(site), after, lambda: _in_place(site, accumulator))
+    also = [user for user in home.users(node) if home.operation(user) == "copy"]
+    return Waste(node, problem, _remedy(site), after, lambda: _in_place(site, accumulator), also=also)
 
 
 def _new_length(site: Site) -> list[ir.Node]:
@@ -98,7 +101,11 @@ def _copied(code: Code, node: ir.Node) -> list[ir.Node]:
             if code.operation(node) == "extend" and not (args and _is_empty_literal(args[0]) and len(args) > 2):
                 return []
             listed = [one for arg in args for one in (arg.items if isinstance(arg, ir.Literal) else [arg])]
-            return [*(method_call(node) or ())[:1], *listed]
+            call = method_call(node)
+            return [
+                *(() if call is None else _copied(code, call[0]) if isinstance(call[0], ir.Op) else call[:1]),
+                *listed,
+            ]
     return []
 
 
@@ -167,7 +174,7 @@ def _versions(code: Code, node: ir.Node) -> list[ir.Node]:
 
 def _receiver_of(code: Code, node: ir.Node) -> ir.Node | None:
     user = code.consumer(node)
-    while user is not None and (isinstance(user, ir.Op) or code.operation(user) in ("concat", "put", "add")):
+    while user is not None and (isinstance(user, ir.Op) or code.operation(user) in ("concat", "put", "add", "copy")):
         if isinstance(user, ir.Assign):
             break
         user = code.consumer(user)

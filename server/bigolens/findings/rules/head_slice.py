@@ -42,7 +42,12 @@ def _detect(site: Site) -> Waste | None:
     if not site.is_recursion and (site.is_kept_short(source) or site.passes.is_reset(source, node) or _trims(site)):
         return None
     problem = f"{code.quoted(node)} copies the rest of the sequence {site.when}"
-    return Waste(node, problem, "Keep it whole and move an index", site.after())
+    # With an index, each search and each slice of the head would go on where the last one ended.
+    users = [code.consumer(one) or one for one in code.mentions(source) if not site.is_recursion]
+    also = [
+        user for user in users if code.operation(user) in ("index", "contains", "find_key", "slice", "slice_by_length")
+    ]
+    return Waste(node, problem, "Keep it whole and move an index", site.after(), also=also)
 
 
 def _trims(site: Site) -> bool:

@@ -50,8 +50,10 @@ def _detect(site: Site) -> Waste | None:
         or not ((site.is_same and site.operand.kind != "range") or _is_steady(site, source))
     ):
         return None
+    if home.is_constant(source):
+        return None
     also = [*proofs.removals_at(home, scan), *_work_on_matches(home, scan, on_match)]
-    problem = f"This goes through {home.quoted(_root(source))} {site.when} to match {home.quoted(matched)}"
+    problem = f"This goes through {home.quoted(home.source_of(source))} {site.when} to match {home.quoted(matched)}"
     after = site.after(once=site.work.factor)
     return Waste(_pointed_at(scan), problem, "Index it by that key once, in a map", after, also=also)
 
@@ -173,26 +175,13 @@ def _indexed(code: Code, nodes: list[ir.Node], counters: set[str]) -> ir.Node | 
     return None
 
 
-def _root(source: ir.Node) -> ir.Node:
-    """The collection behind a pipeline, a slice or `enumerate`."""
-    match source:
-        case ir.Call(callee=ir.Attr(owner=owner, name=name)) if name in _VIEWS:
-            return _root(owner)
-        case ir.Slice(owner=owner) | ir.Call(callee=ir.Name(id="enumerate" | "reversed"), args=[owner]):
-            return _root(owner)
-    return source
-
-
-_VIEWS = ("stream", "slice", "values", "items", "entries", "entrySet", "keys", "keySet", "subList")
-
-
 def _is_steady(site: Site, source: ir.Node) -> bool:
-    root = _root(source)
+    root = site.home.source_of(source)
     return not site.at_home.varies(root) or (isinstance(root, ir.Name) and site.is_same and site.is_changed)
 
 
 def _is_text(code: Code, source: ir.Node) -> bool:
-    written = proofs.type_of(code, _root(source))
+    written = proofs.type_of(code, code.source_of(source))
     return written is not None and code.library.types.get(written.name) == "string"
 
 

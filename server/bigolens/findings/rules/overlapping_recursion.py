@@ -33,12 +33,34 @@ def _detect(site: Site) -> Waste | None:
         depth = site.work.factor.log()
         problem = f"{code.quoted(twin)} is worked out twice in each call"
         return Waste(twin, problem, "Keep its result in a variable", depth if len(code.self_calls) == 2 else None)
-    if site.work.rule != "overlapping":
+    steps_back = site.work.factor.growth.exponential and _only_steps(code)
+    if site.work.rule != "overlapping" and not (steps_back and _gives_a_value(code)):
         return None
     memoised = code.store.interpret(code.function, "memoised")
-    if memoised.recursion != "memoised" or memoised.time.growth.exponential:
-        return None
-    return Waste(node, f"`{code.function.name}` solves the same subproblems again", "Memoise it", memoised.time)
+    after = memoised.time if memoised.recursion == "memoised" and not memoised.time.growth.exponential else None
+    problem = f"`{code.function.name}` solves the same subproblems again"
+    remedy = "Memoise it" if after else "Memoise it, so that each is solved once"
+    return Waste(node, problem, remedy, after) if after or steps_back else None
+
+
+def _only_steps(code: Code) -> bool:
+    """Whether every argument is a number moved by a sum, or a sequence less one of its ends. Such ways meet again."""
+    for argument in (argument for call in code.self_calls for argument in call.args):
+        for node in ir.walk([argument]):
+            is_sum = isinstance(node, ir.Op) and node.op in ("+", "-") and not code.operation(node)
+            is_slice = node is argument and code.operation(node) == "slice"
+            if is_slice:
+                break
+            if not is_sum and not isinstance(node, ir.Name | ir.Const | ir.Index):
+                return False
+    return True
+
+
+def _gives_a_value(code: Code) -> bool:
+    """A function that lists its solutions is as slow as they are many."""
+    result = code.summary.result
+    is_used = all(code.block_of(call) is None for call in code.self_calls)
+    return is_used and (result is None or result.kind in (None, "number", "truth"))
 
 
 def _are_twins(code: Code, one: ir.Call, other: ir.Call) -> bool:
@@ -62,5 +84,9 @@ def _are_twins(code: Code, one: ir.Call, other: ir.Call) -> bool:
 
 
 RULE = Rule(
-    "overlapping-recursion", "A recursion solves the same subproblem again", _DOCS, {"overlapping", "divide"}, _detect
+    "overlapping-recursion",
+    "A recursion solves the same subproblem again",
+    _DOCS,
+    {"overlapping", "branching", "divide"},
+    _detect,
 )

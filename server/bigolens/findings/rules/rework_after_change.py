@@ -6,7 +6,7 @@ from bigolens import ir
 from bigolens.cost.algebra import ONE
 from bigolens.cost.syntax import last_name
 from bigolens.findings import proofs
-from bigolens.findings.code import Code, free_names, inside, method_call, path_of
+from bigolens.findings.code import Code, free_names, inside, path_of
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 
@@ -45,7 +45,7 @@ _ADVICE = {
 
 def _detect(site: Site) -> Waste | None:
     home, node, kind = site.home, site.work.node, _KINDS[site.work.rule]
-    source = _source(home, site.collection) if site.collection is not None else None
+    source = home.source_of(site.collection) if site.collection is not None else None
     if source is None or not site.is_direct or not isinstance(node, ir.Call | ir.New) or not _fits(site, kind):
         return None
     variation, name = site.at_home, path_of(source)
@@ -54,7 +54,7 @@ def _detect(site: Site) -> Waste | None:
     ]
     if not name or free_names(*given) & variation.names - free_names(source) or variation.is_seldom(node):
         return None
-    is_window = any(map(lambda one: _is_part(home, one), inside(node)))
+    is_window = any(_is_part(home, one) for one in inside(node))
     if is_window:
         if kind not in ("sum", "extreme") or variation.varies(source) or not variation.varies(node):
             return None
@@ -64,28 +64,13 @@ def _detect(site: Site) -> Waste | None:
     problem = f"{home.quoted(node)} {verb} {'much' if is_window else 'all'} of {home.quoted(source)} again {site.when}"
     size = site.work.factor
     each = size.log() if kind in ("sort", "extreme") else ONE
-    user = home.consumer(node)
-    whole = user if user is not None and kind == "count" and home.operation(user) else node
-    return Waste(whole, problem, remedy, site.after(each, size))
+    also = [user for user in home.users(node) if home.operation(user) and not isinstance(user, ir.Assign)]
+    return Waste(node, problem, remedy, site.after(each, size), also=also)
 
 
 def _is_part(code: Code, node: ir.Node) -> bool:
     is_inner_place = isinstance(node, ir.Op) and node.op == "+" and code.operation(node.args[0]) == "begin"
     return is_inner_place or code.operation(node) in ("slice", "sublist")
-
-
-def _source(code: Code, node: ir.Node) -> ir.Node | None:
-    """The collection behind views, copies, slices and pipelines."""
-    match node:
-        case ir.Slice(owner=inner) | ir.Spread(value=inner) | ir.Build(body=[ir.ForEach(iterable=inner)]):
-            return _source(code, inner)
-        case ir.Literal(items=[ir.Spread(value=inner)]):
-            return _source(code, inner)
-        case ir.Call(args=args) | ir.New(args=args) if code.operation(node):
-            call = method_call(node)
-            is_static = call is None or (last_name(call[0]) or "a")[0].isupper()
-            return (_source(code, args[0]) if args else None) if is_static or call is None else _source(code, call[0])
-    return node
 
 
 def _fits(site: Site, kind: str) -> bool:
