@@ -37,6 +37,8 @@ class Waste(NamedTuple):
     is_own: bool = False
     also: Sequence[ir.Node] = ()
     """Other parts of the same function whose cost goes with it."""
+    about: str = ""
+    """The collection's name, where the site does not give it."""
     counts_logs: bool = False
     """Whether taking a logarithm off the loop's growth is worth a warning."""
 

@@ -28,6 +28,10 @@ class Found(NamedTuple):
     def node(self) -> ir.Node:
         return self.waste.node if self.waste.is_own or self.site.is_own else self.site.anchor
 
+    @property
+    def collection(self) -> str:
+        return self.waste.about or self.site.operand.name or self.site.label
+
     def removes(self, charge: Charge) -> bool:
         module = (self.site.code.function if self.waste.is_own else self.site.work.function).module
         steps = charge.steps[self.site.depth :]
@@ -134,12 +138,8 @@ def _repeats(one: Found, other: Found) -> bool:
     """One warning is enough for a place, and for all that one loop does to one collection."""
     same_loop = one.rule is other.rule and one.site.loop.node is other.site.loop.node
     same_place = (one.node.start, one.node.end) == (other.node.start, other.node.end)
-    same_remedy = same_loop and one.waste.remedy == other.waste.remedy and _name(one.site) == _name(other.site)
+    same_remedy = same_loop and one.waste.remedy == other.waste.remedy and one.collection == other.collection
     return same_place or same_remedy or other.removes(one.site.charge)
-
-
-def _name(site: Site) -> str:
-    return site.operand.name or site.label
 
 
 def _lowers_growth(found: Found, others: list[Found]) -> bool:

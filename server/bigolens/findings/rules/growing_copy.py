@@ -40,11 +40,11 @@ def _detect(site: Site) -> Waste | None:
     home, node = site.home, site.work.node
     if site.work.rule == "sum_lists":
         return _sum_of_lists(site)
-    if not site.is_direct or (site.operand.kind == "table" and not isinstance(node, ir.Call)):
+    if not site.is_direct or (_kind(site) == "table" and not isinstance(node, ir.Call)):
         return None
-    if site.operand.kind == "string" and home.library.joins_text_lazily:
+    if _kind(site) == "string" and home.library.joins_text_lazily:
         return None
-    if isinstance(node, ir.Assign) and home.language != "java" and site.operand.kind != "tuple":
+    if isinstance(node, ir.Assign) and home.language != "java" and _kind(site) != "tuple":
         return None
     if any(isinstance(one, ir.Op) and one.op in ("*", "<<", ">>", "/") for one in _new_length(site)):
         return None
@@ -58,7 +58,13 @@ def _detect(site: Site) -> Waste | None:
     problem = f"{home.quoted(node)} copies all of {name} {site.when}"
     after = site.after(once=site.work.factor)
     also = [user for user in home.users(node) if home.operation(user) == "copy"]
-    return Waste(node, problem, _remedy(site), after, lambda: _in_place(site, accumulator), also=also)
+    return Waste(node, problem, _remedy(site), after, lambda: _in_place(site, accumulator), also=also, about=name)
+
+
+def _kind(site: Site) -> str | None:
+    """The kind of the result, which tells more than that of either operand of `+`."""
+    operation, kind = site.home.summary.operations.get(site.work.node, ("", None))
+    return kind if operation == "concat" else site.operand.kind
 
 
 def _new_length(site: Site) -> list[ir.Node]:
@@ -77,7 +83,7 @@ def _sum_of_lists(site: Site) -> Waste | None:
 
 
 def _remedy(site: Site) -> str:
-    kind, language = site.operand.kind, site.home.language
+    kind, language = _kind(site), site.home.language
     if kind == "string" and language in ("java", "cpp"):
         return "Use a `StringBuilder`" if language == "java" else "Append with `+=`"
     if kind in ("string", "table", "tuple", "array") or "Buffer" in site.home.text(site.work.node):
@@ -196,7 +202,7 @@ def _keeps_versions(site: Site, accumulator: ir.Node) -> bool:
             or _is_extended(home, use)
         ):
             continue
-        if (is_key and site.operand.kind == "string") or not (home.only_reads(use) or proofs.changes(home, use)):
+        if (is_key and _kind(site) == "string") or not (home.only_reads(use) or proofs.changes(home, use)):
             return True
     return False
 
@@ -213,7 +219,7 @@ def _is_in_place(site: Site, accumulator: ir.Node) -> bool:
     node = site.work.node
     is_pair = isinstance(node, ir.Op) and node.op == "+" and len(node.args) == 2 and node.args[0] is accumulator
     is_assigned = isinstance(site.home.parents.get(node), ir.Assign) and isinstance(accumulator, ir.Name)
-    return site.home.language == "python" and site.operand.kind == "string" and is_pair and is_assigned
+    return site.home.language == "python" and _kind(site) == "string" and is_pair and is_assigned
 
 
 def _in_place(site: Site, accumulator: ir.Node | None) -> Repair | None:
@@ -221,11 +227,11 @@ def _in_place(site: Site, accumulator: ir.Node | None) -> Repair | None:
     if not site.is_own or not isinstance(accumulator, ir.Name) or not code.is_local(accumulator):
         return None
     if code.language == "java":
-        return _use_builder(site, accumulator) if site.operand.kind == "string" else None
+        return _use_builder(site, accumulator) if _kind(site) == "string" else None
     statement = code.parents.get(site.work.node)
     if not isinstance(statement, ir.Assign) or not (added := _added(code, statement, accumulator)) or added[1] != 1:
         return None
-    if code.language == "python" and not (site.operand.kind == "list" and _is_unshared_list(code, accumulator)):
+    if code.language == "python" and not (_kind(site) == "list" and _is_unshared_list(code, accumulator)):
         return None
     if code.language == "python" and not isinstance(site.work.node.args[1], ir.Literal | ir.Build):  # type: ignore[attr-defined]
         return None
