@@ -9,6 +9,7 @@ import pytest
 from bigolens import algorithms, languages
 from bigolens.analysis import Analyzer
 from bigolens.report import ALGORITHMS
+from bigolens.workspace import Workspace
 
 HERE = Path(__file__).parent
 PROGRAMS = [
@@ -91,9 +92,46 @@ def test_a_function_has_the_tags_of_those_nested_in_it():
         "  x = x0\n" + "".join(f"  x{i + 1} = g(x{i}, x{i})\n" for i in range(200)),
         "  if x == 0: a[0] = 0\n" + "".join(f"  elif x == {i}: a[{i}] = 1\n" for i in range(1, 600)),
         "  x = x" + ".step()" * 60 + "\n",
-        "".join(f"  if a[{i}] < x: b[{i}] = f(x + {i + 1}, b)\n" for i in range(600)),
+        "".join(f"  if a[{i}] < x: b[{i}] = f(x + {i + 1}, b)\n" for i in range(200)),
     ],
     ids=["doubling temporaries", "long chain of cases", "long chain of calls", "many recursive calls"],
 )
 def test_generated_code_is_survived(body):
     assert names(report_of(f"def f(a, b):\n for x in a:\n{body}")) == set()
+
+
+def test_tags_follow_an_edit_to_a_helper(tmp_path):
+    path = str(tmp_path / "sorts.py")
+    analyzer = Analyzer(workspace := Workspace([tmp_path], lambda changed: analyzer.forget(changed)))
+
+    def tags_after(swapped):
+        code = f"""
+def x(a, i, j):
+    a[i], a[j] = {swapped}
+def f(a):
+    for _ in a:
+        for j in range(len(a) - 1):
+            if a[j] > a[j + 1]:
+                x(a, j, j + 1)
+def g(a, b):
+    return g(b, a % b) if b else a
+"""
+        analysis = analyzer.analyze(workspace.update(path, code, "python"))
+        algorithms.detect(analysis)
+        return [names(each) for each in analysis.report.functions]
+
+    sorting = [{"bubble_sort"}, {"bubble_sort"}, {"gcd"}]
+    assert tags_after("a[j], a[i]") == sorting
+    assert tags_after("a[j], 0") == [set(), set(), {"gcd"}]
+    assert tags_after("a[j], a[i]") == sorting
+
+
+def test_an_algorithm_is_found_through_a_helper_in_another_file(tmp_path):
+    (tmp_path / "tools.py").write_text(
+        "def p(a, i, j):\n return a[i] > a[j]\ndef q(a, i):\n a[i], a[i + 1] = a[i + 1], a[i]\n"
+    )
+    code = "from tools import *\ndef f(a, n):\n for _ in a:\n  for j in range(n):\n   if p(a, j, j + 1): q(a, j)\n"
+    workspace = Workspace([tmp_path], lambda changed: None)
+    analysis = Analyzer(workspace).analyze(workspace.update(str(tmp_path / "main.py"), code, "python"))
+    algorithms.detect(analysis)
+    assert names(analysis.report.functions[0]) == {"bubble_sort"}

@@ -1,21 +1,26 @@
 """Recognises algorithms from the structure of the IR. Users' names and comments play no part."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
+from weakref import WeakKeyDictionary
 
 from bigolens import ir
 from bigolens.algorithms.catalogue import CATALOGUE, is_structure_part
 from bigolens.algorithms.facts import Facts
 from bigolens.algorithms.file import File
 from bigolens.analysis import Analysis
-from bigolens.cost.summary import Summary
+from bigolens.cost.summaries import Summaries
 from bigolens.report import ALGORITHMS, Algorithm
+
+_LATEST: WeakKeyDictionary[Summaries, File] = WeakKeyDictionary()
+"""The file that each analyser saw last, which in an editor is the one being typed in."""
 
 
 def detect(analysis: Analysis) -> None:
     """Fills `algorithms` of the report's functions, classes and file."""
-    module, report = analysis.module, analysis.report
-    top_level = analysis.store.summary(module.top_level, "program")
-    found = names_by_function(module, {**analysis.summaries, module.top_level: top_level})
+    module, report, store = analysis.module, analysis.report, analysis.store
+    summaries = {**analysis.summaries, module.top_level: store.summary(module.top_level, "program")}
+    file = _LATEST[store] = File(module, summaries, _LATEST.get(store))
+    found = names_by_function(file)
     for function, entry in zip(module.functions, report.functions, strict=True):
         entry.algorithms = _tags([found[function]]) if function in found else []
     for owner, class_entry in zip(module.classes, report.classes, strict=True):
@@ -23,36 +28,40 @@ def detect(analysis: Analysis) -> None:
     report.algorithms = _tags(found.values())
 
 
-def names_by_function(module: ir.Module, summaries: Mapping[ir.Function, Summary]) -> dict[ir.Function, set[str]]:
-    file = File(module, summaries)
+def names_by_function(file: File) -> dict[ir.Function, set[str]]:
     file.examine_siblings(is_structure_part)
     found: dict[ir.Function, set[str]] = {}
     for facts in file.examined:
-        for name, entry in CATALOGUE.items():
-            if (facts.bodies or not entry.repeats) and entry.is_implemented(facts, file):
-                parts = [each for each in file.reach(facts) if entry.is_part(each)] if entry.is_part else []
-                swappers = _swappers([facts, *parts]) if entry.is_part else []
-                for function in (facts.function, *(each.function for each in parts), *swappers):
-                    found.setdefault(function, set()).add(name)
+        for name in _implemented(facts, file):
+            for function in (facts.function, *_helpers(facts, CATALOGUE[name].is_part, file)):
+                found.setdefault(function, set()).add(name)
     # A nested function starts after the one that holds it, so it is settled first.
-    for function in reversed(module.functions):
+    for function in (*reversed(file.module.functions), file.module.top_level):
         if names := found.get(function):
-            _absorb(names)
+            names -= {absorbed for name in names for absorbed in CATALOGUE[name].absorbs.split()}
             outer = function.outer
             while outer and not outer.name:
                 outer = outer.outer
             if outer:
                 found.setdefault(outer, set()).update(names)
-    _absorb(found.get(module.top_level, set()))
-    return {function: names for function, names in found.items() if function.module is module}
+    return {function: names for function, names in found.items() if function.module is file.module}
 
 
-def _swappers(algorithm: list[Facts]) -> list[ir.Function]:
-    return [swap.event.origin for facts in algorithm for swap in facts.swaps]
+def _implemented(facts: Facts, file: File) -> list[str]:
+    if facts in file.unchanged and not file.unchanged.issuperset(file.reach(facts)):
+        facts.verdicts.clear()
+    for name, entry in CATALOGUE.items():
+        if (facts.bodies or not entry.repeats) and (entry.reads_file or name not in facts.verdicts):
+            facts.verdicts[name] = entry.is_implemented(facts, file)
+    return [name for name, verdict in facts.verdicts.items() if verdict]
 
 
-def _absorb(names: set[str]) -> None:
-    names -= {absorbed for name in names for absorbed in CATALOGUE[name].absorbs.split()}
+def _helpers(facts: Facts, is_part: Callable[[Facts], bool] | None, file: File) -> list[ir.Function]:
+    """The helpers that belong to an algorithm, and those through which it swaps."""
+    if not is_part:
+        return []
+    parts = [facts, *filter(is_part, file.reach(facts))]
+    return [*(each.function for each in parts), *(swap.event.origin for each in parts for swap in each.swaps)]
 
 
 def _tags(groups: Iterable[Iterable[str]]) -> list[Algorithm]:

@@ -37,6 +37,8 @@ class Entry(NamedTuple):
     """What the same code also looks like, and need not be told."""
     repeats: bool = True
     """Whether the function must have a loop or recursion of its own."""
+    reads_file: bool = False
+    """Whether the verdict rests on the rest of the file too."""
 
 
 CATALOGUE = {
@@ -47,8 +49,8 @@ CATALOGUE = {
     "bubble_sort": Entry(simple_sorts.bubble_sort, 0.98, simple_sorts.is_bubble_pass),
     "linear_search": Entry(searches.linear_search, 0.84),
     "binary_search": Entry(searches.binary_search, 0.92, repeats=False),
-    "linked_list": Entry(lists.linked_list, 0.82, repeats=False),
-    "hash_map": Entry(hashing.hash_map, 0.95, hashing.is_hash_function, "hash_lookup", repeats=False),
+    "linked_list": Entry(lists.linked_list, 0.82, repeats=False, reads_file=True),
+    "hash_map": Entry(hashing.hash_map, 0.95, hashing.is_hash_function, "hash_lookup", repeats=False, reads_file=True),
     "hash_lookup": Entry(hashing.hash_lookup, 0.85, repeats=False),
     "heap_sort": Entry(heaps.heap_sort, 0.9, heaps.is_sift),
     "counting_sort": Entry(counting_sort.counting_sort, 0.8, counting_sort.is_counting_step, repeats=False),
@@ -56,7 +58,7 @@ CATALOGUE = {
     "dfs": Entry(traversals.dfs, 0.95, absorbs="hash_lookup"),
     "dijkstra": Entry(graph_orders.dijkstra, 0.88, absorbs="dynamic_programming selection_sort hash_lookup"),
     "topological_sort": Entry(graph_orders.topological_sort, 0.95),
-    "union_find": Entry(disjoint_sets.union_find, 0.98, repeats=False),
+    "union_find": Entry(disjoint_sets.union_find, 0.98, repeats=False, reads_file=True),
     "dynamic_programming": Entry(dynamic_programming.dynamic_programming, 0.92, absorbs="hash_lookup"),
     "backtracking": Entry(backtracking.backtracking, 0.78, absorbs="hash_lookup"),
     "two_pointers": Entry(pointers.two_pointers, 0.72),
@@ -75,6 +77,7 @@ def is_structure_part(facts: Facts) -> bool:
     """Whether a function looks like the working part of a hash map, a list, disjoint sets or a heap."""
     return bool(
         hashing.is_hash_function(facts)
+        or any(map(hashing.is_hash, facts.subscripts))
         or lists.links_used(facts)
         or disjoint_sets.climbs(facts)
         or heaps.is_sift(facts)

@@ -249,6 +249,10 @@ class Loop(Region):
 class Facts(Region):
     function: ir.Function
     params: list[Term]
+    sources: set[ir.Function]
+    """The function and those that it calls, on whose bodies these facts rest."""
+    verdicts: dict[str, bool] = field(default_factory=dict)
+    """What each detector last said."""
     lookups: list[Event] = field(default_factory=list)
     """Reads and membership tests on built-in maps and sets: the container and the key."""
 

@@ -1,4 +1,6 @@
-"""The facts of a whole file, read on demand."""
+"""The facts of a whole file, read on demand and kept from one edit to the next."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -16,13 +18,24 @@ _DEEPEST_REACH = 2
 
 
 class File:
-    def __init__(self, module: ir.Module, summaries: Mapping[ir.Function, Summary]) -> None:
+    def __init__(
+        self, module: ir.Module, summaries: Mapping[ir.Function, Summary], earlier: File | None = None
+    ) -> None:
+        """`earlier` is the same file before an edit. A function whose summary still stands has not changed."""
         self.module = module
         self._scope = Scope(module, summaries)
         self._facts: dict[ir.Function, Facts] = {}
+        self._is_worth: dict[ir.Function, bool] = {}
         self._known: dict[Callable[[File], Any], Any] = {}
-        functions = (*module.functions, module.top_level)
-        self.examined = [self.facts(each) for each in functions if is_worth_reading(summaries[each])]
+        if earlier and earlier.module is module:
+            same = {each for each, summary in earlier._scope.summaries.items() if summaries.get(each) is summary}
+            self._is_worth = {each: earlier._is_worth[each] for each in same}
+            self._facts = {each: facts for each, facts in earlier._facts.items() if facts.sources <= same}
+        self.unchanged = set(self._facts.values())
+        for function, summary in summaries.items():
+            if function not in self._is_worth:
+                self._is_worth[function] = is_worth_reading(summary)
+        self.examined = [self.facts(function) for function in summaries if self._is_worth[function]]
 
     def examine_siblings(self, is_telling: Callable[[Facts], bool]) -> None:
         """The short methods of a data structure say nothing alone: read them where a neighbour gives a reason."""
@@ -54,7 +67,7 @@ class File:
             ]
         return found
 
-    def once(self, question: "Callable[[File], T]") -> T:
+    def once(self, question: Callable[[File], T]) -> T:
         """The answer to a question about the whole file, worked out once."""
         if question not in self._known:
             self._known[question] = question(self)

@@ -42,7 +42,9 @@ class Reader(Evaluator):
     def __init__(self, function: ir.Function, scope: Scope) -> None:
         self.scope = scope
         self.function = function
-        self.facts = Facts(function=function, params=[("var", param.name) for param in function.params])
+        self.facts = Facts(
+            function=function, params=[("var", param.name) for param in function.params], sources={function}
+        )
         self.operations = scope.operations(function)
         self.is_recursive = scope.is_recursive(function)
         self.values = {}
@@ -91,6 +93,7 @@ class Reader(Evaluator):
 
     def invoke(self, callee: ir.Function, receiver: Term | None, arguments: list[Term]) -> Term:
         site = self.work
+        self.facts.sources.add(callee)
         is_new = callee is not self.facts.function and callee not in self.helpers
         is_repeated = self.loop or self.is_recursive or len(callee.body) == 1
         if is_new and is_repeated and len(self.helpers) < _DEEPEST_HELPER and self.scope.is_small(callee):

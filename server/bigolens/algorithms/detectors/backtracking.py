@@ -8,14 +8,17 @@ from bigolens.algorithms.facts import RAISE, Event, Facts
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     ZERO,
+    Term,
     add,
     holder,
     integer,
+    linear,
     mentions,
     mentions_any,
     offset,
     operands,
     parts,
+    root,
 )
 
 _MOST_TESTS = 40
@@ -48,7 +51,7 @@ def _undoes(call: Event, facts: Facts) -> bool:
 def _is_undone(change: Event, undo: Event) -> bool:
     if change.target != undo.target or change.loop is not undo.loop or bool(change.end) != bool(undo.end):
         return False
-    if undo.end or undo.value[0] in ("at", "^", "&"):
+    if undo.end or undo.value[0] in ("^", "&") or root(undo.value) == root(undo.target):
         return True
     if mentions(undo.value, undo.target):
         return add(change.change, undo.change) == ZERO
@@ -69,29 +72,25 @@ def _undoes_by_helper(call: Event, facts: Facts) -> bool:
     )
 
 
+def _is_longer(value: Term, param: Term) -> bool:
+    """A list or text with something added. Java's and C++'s characters are their code."""
+    return value[0] in ("+", "list") and param in value and (len(operands(value)) > 1 or linear(value)[0] >= ord(" "))
+
+
 def _copies(call: Event, facts: Facts) -> bool:
     """Whether a choice recurses on a longer copy of a partial solution, which is put out or counted when whole."""
-    passed = facts.passed(call)
+    passed = [(param, each) for param, value in facts.passed(call) for each in (value, *facts.values(value))]
     if any(value[0] == "field" for _, value in passed):
         return False
-    outputs = [
-        each.value for each in (*facts.puts, *(each for each in facts.calls if each.name in PRINTS)) if not each.loop
-    ]
+    prints = [each for each in facts.calls if each.name in PRINTS]
+    outputs = [each.value for each in (*facts.puts, *prints) if not each.loop]
     outputs += [way.value for way in facts.results if way.value[0] == "list" and call.loop]
-    longer = [
-        (param, value)
-        for param, value in passed
-        if value[0] in ("+", "list") and param in value and len(operands(value)) > 1
-    ]
-    is_pruned = call.loop is not None and call.is_conditional
+    lengths = [test.target for test in facts.tests] if call.loop and call.is_conditional else []
     return any(
         any(mentions(output, param) for output in outputs)
-        or (
-            is_pruned
-            and any(mentions(test.target, ("len", param)) for test in facts.tests)
-            and any(part[0] == "list" for part in parts(value))
-        )
-        for param, value in longer
+        or (any(mentions(atom, ("len", param)) for atom in lengths) and any(part[0] == "list" for part in parts(value)))
+        for param, value in passed
+        if _is_longer(value, param)
     )
 
 

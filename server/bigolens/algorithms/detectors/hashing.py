@@ -12,7 +12,7 @@ def hash_map(facts: Facts, file: File) -> bool:
 
 
 def hash_lookup(facts: Facts, _: File) -> bool:
-    """A map or set that the function builds is asked about a different key each time round, or counts distinct items."""
+    """A map or set that the function builds is asked about a different key each time, or counts distinct items."""
     for use in facts.own(facts.lookups):
         is_repeated = any(loop.varies(use.value) for loop in use.loops) or (
             facts.recursions and mentions_any(use.value, facts.params)
@@ -50,7 +50,7 @@ def _is_remainder(term: Term) -> bool:
     return bool(term[0] == "%" and term[1][0] != "const" and term[2][0] != "list")
 
 
-def _is_hash(term: Term) -> bool:
+def is_hash(term: Term) -> bool:
     return any(is_call(part, "hash", "hashCode") or part[::2] == ("field", "hashCode()") for part in parts(term))
 
 
@@ -59,12 +59,12 @@ def _is_slot(index: Term, facts: Facts, file: File, depth: int = 0) -> bool:
     if _is_remainder(index):
         is_ring = any(each[:2] == ("field", THIS) for each in linear(index[1])[1])
         is_from_key = mentions_any(index[1], facts.derived(facts.params)) or bool(depth and facts.loops)
-        return _is_hash(index) or (is_from_key and not is_ring)
+        return is_hash(index) or (is_from_key and not is_ring)
     if index[0] == "&":
         is_mask = any(side[:2] == ("+", -1) for side in index[1:])
-        return _is_hash(index) or (is_mask and mentions_any(index, facts.params))
+        return is_hash(index) or (is_mask and mentions_any(index, facts.params))
     if index[0] == "field":
-        return _is_hash(index) and index[1] in facts.params
+        return is_hash(index) and index[1] in facts.params
     if depth == _DEEPEST_DEFINITION:
         return False
     if callee := callee_of(index):
@@ -114,9 +114,12 @@ def _fills(slot: Term, facts: Facts) -> bool:
     )
 
 
-def _is_handed_out(slot: Term, facts: Facts) -> bool:
-    """Whether the bucket for a key is returned, for the caller to fill."""
-    return holder(slot[1]) == THIS and _is_hash(slot[2]) and any(way.value == slot for way in facts.results)
+def _is_filled_by_caller(slot: Term, facts: Facts, file: File) -> bool:
+    return any(way.value == slot for way in facts.results) and any(
+        call.callee is facts.function and _fills(call.target, caller)
+        for caller in file.examined
+        for call in caller.calls
+    )
 
 
 def _hash_tables(file: File) -> set[Term]:
@@ -124,7 +127,7 @@ def _hash_tables(file: File) -> set[Term]:
         slot[1]
         for facts in file.examined
         for slot in _slots(facts, file)
-        if slot not in facts.subscripts or _fills(slot, facts) or _is_handed_out(slot, facts)
+        if slot not in facts.subscripts or _fills(slot, facts) or _is_filled_by_caller(slot, facts, file)
         # An array that is given and stepped through is being rotated.
         if slot[1] not in facts.params or not any(loop.counters for loop in facts.loops)
     }

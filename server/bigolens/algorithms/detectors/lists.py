@@ -127,6 +127,13 @@ def _list_links(file: File) -> set[str]:
         {name for facts in file.examined for name in names(facts)} for names in (_spliced, _stepped, _fields_set)
     )
     followed = {name for facts in file.examined for _, _, name in _followed(facts)}
+    # Nothing but a list is walked two links at a time.
+    written |= {
+        name
+        for facts in file.examined
+        for step, cursor, name in _followed(facts)
+        if step.value[:2] == ("field", ("field", cursor, name))
+    }
     if any(map(_splices_by_call, file.examined)):
         written |= followed
     of_nodes = {name for owner in file.module.classes if _is_node(owner) for name in owner.fields}

@@ -51,10 +51,10 @@ def _merges(body: Region) -> bool:
     has_output = body.stores or body.puts or not body.innermost
     writes = [write for write in body.writes if has_output or write.target[0] != "var"]
     outputs = [
-        each for each in (*writes, *body.puts, *body.exits, *body.calls) if each.guards or each.value[0] == "either"
+        each for each in (*writes, *body.puts, *body.exits, *body.calls) if each.guards or _is_choice(each.value)
     ]
     return any(
-        first.value[0] == "either"
+        _is_choice(first.value)
         if first is second
         else first.target[:2] == second.target[:2] and first.guards != second.guards
         for pair in body.compared[:_MOST_COMPARISONS]
@@ -93,3 +93,7 @@ def _reorders(loop: Loop) -> bool:
     moves = [each for each in (*loop.stores, *loop.puts) if each.value[0] in ("at", "end") and each.is_conditional]
     compared = [pair for move in moves for pair in comparisons(move.guards)]
     return not loop.swaps and any(elements(left) and elements(right) for left, right in compared)
+
+
+def _is_choice(value: Term) -> bool:
+    return "either" in (value[0], (holder(value) or value)[0])

@@ -58,7 +58,7 @@ def _partitions_in_place(loop: Loop) -> bool:
     # The result of a three-way comparison may be kept in a variable first.
     kept = comparisons(("<", *write.value[1:]) for write in loop.writes if write.value[0] == "<=>")
     return any(
-        holder(part) and root(part) in places and mentions_any(part, loop.cursors)
+        holder(part) and root(part) in places and loop.varies(part)
         for item, pivot in (*loop.compared, *kept)
         if pivot[0] not in ("const", "len")
         for part in parts(item)

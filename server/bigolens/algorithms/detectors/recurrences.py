@@ -127,7 +127,10 @@ def _earlier(store: Event) -> list[Term]:
             *(each for part in carried for each in whole.values(part) if _combines(each) or each[0] == "at"),
         ]
     cells = dict.fromkeys(cell for source in sources for cell in _cells(source) if cell != store.target)
-    if not cells:
+    is_copy = store.value[0] in ("var", "either") and not any(
+        part[0] in ("+", "or", "and") or is_extreme(part) for source in sources for part in parts(source)
+    )
+    if not cells or is_copy:
         return []
     # Two rows that take turns are one table, and so are two tables that feed each other.
     rows = [table, *(write.target for write in whole.writes if write.value == table)]

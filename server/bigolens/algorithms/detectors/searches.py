@@ -6,6 +6,7 @@ from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     THIS,
     Term,
+    atoms,
     elements,
     holder,
     mentions,
@@ -57,22 +58,21 @@ def _notes_match(write: Event, loop: Loop) -> bool:
     is_note = (
         write.value[0] == "const" or write.value in loop.cursors or (holder(write.value) and loop.varies(write.value))
     )
-    if not write.guards or not is_note or write.target[0] != "var" or write.target in loop.steps:
+    is_lasting = write.target in loop.starts or holder(write.target) == THIS
+    if not (write.guards and is_note and is_lasting) or write.target in loop.steps:
         return False
-    return write.target in loop.starts and not any(write.excludes(other) for other in loop.assigned[write.target])
+    return not any(write.excludes(other) for other in loop.assigned[write.target])
 
 
 def _scans_by_recursion(facts: Facts) -> bool:
     if len(facts.recursions) != 1 or facts.loops:
         return False
     moved = {param: value for param, value in facts.passed(facts.recursions[0]) if param != value}
-    return all(
+    is_step = all(
         offset(value, param) or value[:2] in (("field", param), ("slice", param)) for param, value in moved.items()
-    ) and any(
-        atom[0] == "==" and _matches(atom, list(moved), facts, facts)
-        for way in facts.results
-        for atom in way.guards[-1:]
     )
+    verdicts = [atom for way in facts.results for atom in (*way.guards[-1:], *atoms(way.value))]
+    return is_step and any(atom[0] == "==" and _matches(atom, list(moved), facts, facts) for atom in verdicts)
 
 
 def _matches(atom: Term, cursors: list[Term], body: Region, facts: Facts) -> bool:

@@ -107,7 +107,10 @@ def _inserts(loop: Loop) -> bool:
         is_row = mentions_any(array, loop.chain[-1].steps)
         if shift.loop is not loop or not _are_neighbours(shift.target, shift.value) or is_row:
             continue
-        if any(mentions(item, shift.value) and key[0] != "const" for item, key in comparisons(shift.conditions)):
+        if any(
+            mentions(item, shift.value) and key[0] != "const" and key != shift.target
+            for item, key in comparisons(shift.conditions)
+        ):
             return mentions_any(shift.target[2], loop.counters)
         # Binary insertion shifts without comparing, and then writes the current item back.
         later = [store for store in loop.outer.stores if store.loop is loop.outer] if loop.outer else []
@@ -143,13 +146,19 @@ def _inserts_by_library(facts: Facts) -> bool:
 
 
 def _inserts_by_halving(facts: Facts) -> bool:
-    """The current item goes back into its array at a place that the library's binary search found."""
-    return any(
-        store.value[:2] == store.target[:2]
-        and store.value[2] in store.loop.counters
-        and any(is_call(part, BISECT) for part in parts(store.target[2]))
+    """The current item goes back into its array at a place that a search found."""
+    stored = [
+        (store, store.target[1])
         for store in facts.stores
-        if store.loop
+        if any(is_call(part, BISECT) for part in parts(store.target[2]))
+    ]
+    inserted = [(put, put.target) for put in facts.puts if put.end == "inside" and put.loop and put.loop.takes]
+    return any(
+        event.value == ("at", array, counter)
+        and (loop.loops or any(call.callee or call.name == BISECT for call in loop.calls))
+        for event, array in (*stored, *inserted)
+        for loop in event.loops[-1:]
+        for counter in loop.counters
     )
 
 
