@@ -48,12 +48,12 @@ def names_by_function(file: File) -> dict[ir.Function, set[str]]:
 
 
 def _implemented(facts: Facts, file: File) -> list[str]:
-    if facts in file.unchanged and not file.unchanged.issuperset(file.reach(facts)):
-        facts.verdicts.clear()
-    for name, entry in CATALOGUE.items():
-        if (facts.bodies or not entry.repeats) and (entry.reads_file or name not in facts.verdicts):
-            facts.verdicts[name] = entry.is_implemented(facts, file)
-    return [name for name, verdict in facts.verdicts.items() if verdict]
+    return [
+        name
+        for name, entry in CATALOGUE.items()
+        if facts.bodies or not entry.repeats
+        if (entry.is_implemented(facts, file) if entry.reads_file else file.about(facts, entry.is_implemented))
+    ]
 
 
 def _helpers(facts: Facts, is_part: Callable[[Facts], bool] | None, file: File) -> list[ir.Function]:

@@ -73,12 +73,12 @@ CATALOGUE = {
 }
 
 
-def is_structure_part(facts: Facts) -> bool:
+def is_structure_part(facts: Facts, file: File) -> bool:
     """Whether a function looks like the working part of a hash map, a list, disjoint sets or a heap."""
     return bool(
         hashing.is_hash_function(facts)
         or any(map(hashing.is_hash, facts.subscripts))
-        or lists.links_used(facts)
+        or lists.links_used(facts, file)
         or disjoint_sets.climbs(facts)
         or heaps.is_sift(facts)
     )

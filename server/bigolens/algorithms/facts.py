@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise, permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bigolens import ir
 from bigolens.algorithms.terms import (
@@ -251,8 +251,8 @@ class Facts(Region):
     params: list[Term]
     sources: set[ir.Function]
     """The function and those that it calls, on whose bodies these facts rest."""
-    verdicts: dict[str, bool] = field(default_factory=dict)
-    """What each detector last said."""
+    answers: dict[object, Any] = field(default_factory=dict)
+    """What has been worked out from these facts and those of the helpers."""
     lookups: list[Event] = field(default_factory=list)
     """Reads and membership tests on built-in maps and sets: the container and the key."""
 

@@ -31,15 +31,18 @@ class File:
             same = {each for each, summary in earlier._scope.summaries.items() if summaries.get(each) is summary}
             self._is_worth = {each: earlier._is_worth[each] for each in same}
             self._facts = {each: facts for each, facts in earlier._facts.items() if facts.sources <= same}
-        self.unchanged = set(self._facts.values())
+        kept = set(self._facts.values())
+        for facts in kept:
+            if not kept.issuperset(self.reach(facts)):
+                facts.answers.clear()
         for function, summary in summaries.items():
             if function not in self._is_worth:
                 self._is_worth[function] = is_worth_reading(summary)
         self.examined = [self.facts(function) for function in summaries if self._is_worth[function]]
 
-    def examine_siblings(self, is_telling: Callable[[Facts], bool]) -> None:
+    def examine_siblings(self, is_telling: Callable[[Facts, File], bool]) -> None:
         """The short methods of a data structure say nothing alone: read them where a neighbour gives a reason."""
-        owners = {facts.function.owner for facts in self.examined if is_telling(facts)}
+        owners = {facts.function.owner for facts in self.examined if self.about(facts, is_telling)}
         read = {facts.function for facts in self.examined}
         self.examined += [
             self.facts(each) for each in self.module.functions if each.owner in owners and each not in read
@@ -66,6 +69,13 @@ class File:
                 each for each in self.called([call for each in found for call in each.calls]) if each not in found
             ]
         return found
+
+    def about(self, facts: Facts, question: Callable[[Facts, File], T]) -> T:
+        """The answer to a question that looks no further than a function's helpers, kept while they stay the same."""
+        if question not in facts.answers:
+            facts.answers[question] = question(facts, self)
+        answer: T = facts.answers[question]
+        return answer
 
     def once(self, question: Callable[[File], T]) -> T:
         """The answer to a question about the whole file, worked out once."""

@@ -18,7 +18,7 @@ def union_find(facts: Facts, file: File) -> bool:
         compresses = any(call.target in facts.values(parent) for call in facts.recursions)
         if ends_at_itself or compresses or facts.function in file.once(_joined_finds):
             return True
-    return bool(_finds_joined_by(facts, file))
+    return bool(file.about(facts, _finds_joined_by))
 
 
 def climbs(facts: Facts) -> list[tuple[Term, bool]]:

@@ -8,7 +8,7 @@ _DEEPEST_DEFINITION = 3
 
 
 def hash_map(facts: Facts, file: File) -> bool:
-    return any(slot[1] in file.once(_hash_tables) for slot in _slots(facts, file))
+    return any(slot[1] in file.once(_hash_tables) for slot in file.about(facts, _slots))
 
 
 def hash_lookup(facts: Facts, _: File) -> bool:
@@ -126,7 +126,7 @@ def _hash_tables(file: File) -> set[Term]:
     return {
         slot[1]
         for facts in file.examined
-        for slot in _slots(facts, file)
+        for slot in file.about(facts, _slots)
         if slot not in facts.subscripts or _fills(slot, facts) or _is_filled_by_caller(slot, facts, file)
         # An array that is given and stepped through is being rotated.
         if slot[1] not in facts.params or not any(loop.counters for loop in facts.loops)

@@ -22,18 +22,17 @@ _COLLECTIONS = {"[]", "List", "ArrayList", "list", "vector", "Set", "Map", "Arra
 
 
 def linked_list(facts: Facts, file: File) -> bool:
-    used = links_used(facts)
+    used = file.about(facts, links_used)
     if not used:
         return _wraps_first(facts) and any(
-            other.function.owner is facts.function.owner and links_used(other) and linked_list(other, file)
+            other.function.owner is facts.function.owner and file.about(other, links_used) and linked_list(other, file)
             for other in file.examined
         )
-    if union_find(facts, file) or facts.function in file.once(_chains):
-        return False
-    return bool(used & file.once(_list_links)) or (not used & file.once(_tree_links) and _is_bare_walk(facts, file))
+    is_list = used & file.once(_list_links) or (not used & file.once(_tree_links) and _is_bare_walk(facts, file))
+    return bool(is_list) and not union_find(facts, file) and facts.function not in file.once(_chains)
 
 
-def links_used(facts: Facts) -> set[str]:
+def links_used(facts: Facts, _: File) -> set[str]:
     return _spliced(facts) | _stepped(facts)
 
 
