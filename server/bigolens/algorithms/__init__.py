@@ -1,6 +1,6 @@
 """Recognises algorithms from the structure of the IR. Users' names and comments play no part."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from weakref import WeakKeyDictionary
 
 from bigolens import ir
@@ -9,6 +9,7 @@ from bigolens.algorithms.facts import Facts
 from bigolens.algorithms.file import File
 from bigolens.analysis import Analysis
 from bigolens.cost.summaries import Summaries
+from bigolens.cost.summary import Summary
 from bigolens.report import ALGORITHMS, Algorithm
 
 _LATEST: WeakKeyDictionary[Summaries, File] = WeakKeyDictionary()
@@ -26,6 +27,11 @@ def detect(analysis: Analysis) -> None:
     for owner, class_entry in zip(module.classes, report.classes, strict=True):
         class_entry.algorithms = _tags(names for function, names in found.items() if function.owner is owner)
     report.algorithms = _tags(found.values())
+
+
+def of_function(function: ir.Function, summaries: Mapping[ir.Function, Summary]) -> list[Algorithm]:
+    """One function's algorithms, as far as these summaries of its file's functions show them."""
+    return _tags([names_by_function(File(function.module, summaries)).get(function, ())])
 
 
 def names_by_function(file: File) -> dict[ir.Function, set[str]]:
