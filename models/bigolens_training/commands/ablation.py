@@ -27,8 +27,6 @@ from bigolens_training.examples import CHOICES_OF_CLASS, Example, without_facts
 from bigolens_training.learner import Learner
 from bigolens_training.preparation import examples_of
 
-_PAPERS_BATCH = 7
-
 
 class Method(NamedTuple):
     augment: bool = False
@@ -50,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--shots", type=options.positive, nargs="+", default=[5, 10])
     parser.add_argument("--seeds", type=options.positive, default=3)
     parser.add_argument("--epochs", type=options.positive, default=20)
+    parser.add_argument("--batch-size", type=options.positive, default=7)
     parser.add_argument("--threshold", type=float, default=tcprof.THRESHOLD)
     parser.add_argument("--language", help="only this language")
     parser.add_argument("--sampling", choices=("natural", "artificial"), default="natural")
@@ -117,7 +116,7 @@ def _trained(
     for twin in range(1 + method.co_train):
         network = new_network(arguments.encoder, labelled + pool, ALGORITHMS, 2 * seed + twin, arguments.tune_layers)
         network.to(choose_device(arguments.device, options.warn))
-        learners.append(Learner(network, options.rate_of(arguments), _PAPERS_BATCH, 2 * seed + twin))
+        learners.append(Learner(network, options.rate_of(arguments), arguments.batch_size, 2 * seed + twin))
     epochs = tcprof.train(learners, labelled, augmented, pool, arguments.epochs, method.symbolic, arguments.threshold)
     for _ in tqdm(epochs, "Training", total=arguments.epochs, disable=None, leave=False):
         pass
