@@ -1,9 +1,9 @@
 """Times the language server beside jedi-language-server, and watches its memory.
 
-    python -m benchmarks.editor [FOLDER...] [--jedi PATH]
+    python -m benchmarks.editor [--corpus LANGUAGE=DIR]... [--jedi PATH]
 
-From the folders it takes, for each language, the files nearest to 250 and 2,500 lines. Python's standard library
-is always among them. jedi-language-server needs an environment of its own, as it is built on an older pygls.
+From Python's standard library and each corpus it takes the files nearest to 250 and 2,500 lines.
+jedi-language-server needs an environment of its own, as it is built on an older pygls.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import os
 import shutil
 import statistics
 import sys
-import sysconfig
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -23,13 +22,14 @@ from pathlib import Path
 import psutil
 
 from benchmarks.client import Client, position
+from benchmarks.command_line import STANDARD_LIBRARY, _corpus, _heading, _row
 from bigolens import ir, languages
 from bigolens.positions import Positions
 from bigolens.settings import Settings
 from bigolens.sources import source_files
 
 OURS = (str(Path(sys.executable).with_name("bigolens")), "serve")
-_CAPABILITIES = {"textDocument": {"diagnostic": {}, "hover": {"contentFormat": ["markdown"]}}}
+_CAPABILITIES = {"textDocument": {"hover": {"contentFormat": ["markdown"]}}}
 _TYPED = "count = count + 1;"
 _SIZES = (250, 2_500)
 _STARTS, _HOVERS, _KEYSTROKES = 5, 200, 100
@@ -75,18 +75,18 @@ class Sample:
             yield number
 
 
-def samples(folders: Sequence[Path]) -> list[Sample]:
-    found: dict[str | None, list[tuple[int, Path, Path]]] = {}
-    for folder in folders:
-        for path in map(Path, source_files(folder, Settings(exclude=("test", "tests"), root=str(folder)))):
-            found.setdefault(languages.language_of(path), []).append((path.read_bytes().count(b"\n"), folder, path))
+def files_of(language: str, folder: Path) -> dict[Path, int]:
+    """With their numbers of lines."""
+    found = map(Path, source_files(folder, Settings(exclude=("test", "tests"), root=str(folder))))
+    return {path: path.read_bytes().count(b"\n") for path in found if languages.language_of(path) == language}
 
-    def nearest(language: str, size: int) -> Iterator[Sample]:
-        for _, folder, path in sorted(found.get(language, ()), key=lambda each: abs(each[0] - size)):
-            if len((sample := Sample(folder, path, language)).places) >= size // 100:
-                yield sample
 
-    return [sample for own in languages.LANGUAGES for size in _SIZES for sample in islice(nearest(own, size), 1)]
+def samples(language: str, folder: Path) -> Iterator[Sample]:
+    lines = files_of(language, folder)
+    for size in _SIZES:
+        nearest = sorted((abs(count - size), path) for path, count in lines.items())
+        candidates = (Sample(folder, path, language) for _, path in nearest)
+        yield from islice((sample for sample in candidates if len(sample.places) >= 5), 1)
 
 
 @contextmanager
@@ -97,7 +97,7 @@ def opened(command: Sequence[str], sample: Sample, model: bool = False) -> Itera
         started = time.perf_counter()
         client = Client(command, env=environment, stderr=log)
         try:
-            options = {"model": {"enabled": model}} if command is OURS else {"diagnostics": {"enable": False}}
+            options = {"model": {"enabled": model}} if command is OURS else {}
             client.initialize([sample.folder], _CAPABILITIES, options)
             client.open(sample.uri, sample.language, sample.text)
             if not sample.hover(client, 0):
@@ -142,19 +142,19 @@ def megabytes(client: Client) -> str:
 
 
 def latency(chosen: list[Sample], options: argparse.Namespace) -> None:
-    _head("file", "lines", "server", "first hover, ms", "idle, median / p95", "after a keystroke", "MB")
+    _heading("file", "lines", "server", "first hover, ms", "idle, median / p95", "after a keystroke", "MB")
     for sample in chosen:
         peers = {"jedi-language-server": (options.jedi,)} if options.jedi and sample.language == "python" else {}
         for name, command in ({"Big-O Lens": OURS} | peers).items():
             with opened(command, sample) as (client, _):
                 settle(client)
                 cells = [*hovers(sample, client), megabytes(client)]
-            _row(sample.path.name, sample.text.count("\n"), name, f"{first_hover(command, sample):.0f}", *cells)
+            _row(sample.path.name, str(sample.text.count("\n")), name, f"{first_hover(command, sample):.0f}", *cells)
 
 
 def beside_the_model(chosen: list[Sample], options: argparse.Namespace) -> None:
     sample = _large(chosen)[0]
-    _head("while the model", "idle, median / p95", "after a keystroke")
+    _heading("while the model", "idle, median / p95", "after a keystroke")
     with opened(OURS, sample, model=True) as (client, _):
         client.wait_for("bigolens/status", lambda status: status["state"] != "ready")
         _row("loads", *hovers(sample, client))
@@ -162,7 +162,7 @@ def beside_the_model(chosen: list[Sample], options: argparse.Namespace) -> None:
 
 def memory(chosen: list[Sample], options: argparse.Namespace) -> None:
     sample, step = _large(chosen)[0], options.edits // 4
-    _head("edits, each with a hover", *(f"{step * part:,}" for part in range(5)))
+    _heading("edits, each with a hover", *(f"{step * part:,}" for part in range(5)))
     with opened(OURS, sample, model=True) as (client, _):
         settle(client)
         sizes, keystrokes = [megabytes(client)], sample.typing(client)
@@ -175,18 +175,14 @@ def memory(chosen: list[Sample], options: argparse.Namespace) -> None:
 
 def million_lines(chosen: list[Sample], options: argparse.Namespace) -> None:
     """The sample's folder, copied until there are enough lines."""
-    _head("file", "first hover alone, ms", "among a million lines", "MB alone", "MB among them")
+    _heading("file", "first hover alone, ms", "among a million lines", "MB alone", "MB among them")
     for sample in _large(chosen):
         with tempfile.TemporaryDirectory() as scratch:
             inside = sample.path.relative_to(sample.folder)
             copy = Sample(Path(scratch), _copied(sample.path, Path(scratch, inside)), sample.language)
             alone = _start_and_size(copy)
-            files = [
-                path
-                for path in map(Path, source_files(sample.folder, Settings()))
-                if languages.language_of(path) == sample.language
-            ]
-            for number in range(1_000_000 // sum(path.read_bytes().count(b"\n") for path in files) + 1):
+            files = files_of(sample.language, sample.folder)
+            for number in range(1_000_000 // sum(files.values()) + 1):
                 for path in files:
                     _copied(path, Path(scratch, f"copy{number}" if number else "", path.relative_to(sample.folder)))
             among = _start_and_size(copy)
@@ -203,12 +199,13 @@ PARTS: dict[str, Callable[[list[Sample], argparse.Namespace], None]] = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folders", nargs="*", type=Path)
+    parser.add_argument("--corpus", metavar="LANGUAGE=DIR", type=_corpus, action="append", default=[])
     parser.add_argument("--jedi", default=shutil.which("jedi-language-server"), metavar="PATH")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=[*PARTS])
     parser.add_argument("--edits", type=int, default=10_000)
     options = parser.parse_args(arguments)
-    chosen = samples([Path(sysconfig.get_path("stdlib")), *(folder.resolve() for folder in options.folders)])
+    corpora = [("python", STANDARD_LIBRARY), *options.corpus]
+    chosen = [sample for language, folder in corpora for sample in samples(language, folder.resolve())]
     for name in options.only:
         PARTS[name](chosen, options)
 
@@ -227,16 +224,6 @@ def _start_and_size(sample: Sample) -> tuple[str, str]:
         settle(client)
         size = megabytes(client)
     return f"{first_hover(OURS, sample):.0f}", size
-
-
-def _head(*titles: str) -> None:
-    print()
-    _row(*titles)
-    _row(*["---"] * len(titles))
-
-
-def _row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -48,6 +48,18 @@ def test_hovers_on_calls_loops_and_operations(editor):
     assert "total" in (call := editor.hover(uri, 8, 12)) and "O(n)" in call
 
 
+def test_hovers_in_a_long_file_need_not_wait_for_the_rest(editor):
+    uri = editor.show("long.py", SHOP + "".join(TOTAL.replace("total", f"total{number}") for number in range(100)))
+    places = [(0, 6), (5, 5), (7, 6), (2, 42), (20, 5)]
+    early = [editor.hover(uri, *place) for place in places]
+    assert len(editor.lenses(uri)) == 103
+    assert early == [editor.hover(uri, *place) for place in places] and "binary search" in early[1]
+    editor.edit(uri, (19, 11), (19, 19), "sorted(items)")
+    assert "O(n log n) time" in editor.hover(uri, 18, 5)
+    editor.edit(uri, (22, 16), (22, 21), "")
+    assert LINEAR in (stale := editor.hover(uri, 20, 5)) and "Stale" in stale
+
+
 def test_every_language(editor):
     for name, text in SUMS.items():
         uri = editor.show(name, text)

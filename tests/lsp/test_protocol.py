@@ -50,7 +50,9 @@ def test_answers_follow_a_burst_of_edits(editor):
         line, column = (line + 1, 0) if character == "\n" else (line, column + 1)
     assert editor.lenses(uri) == {1: LINEAR}
     assert editor.hover(uri, 99, 99) is None
-    assert editor.hover("file:///never/opened.py", 0, 0) is None
+    editor.hide(uri)
+    editor.edit(uri, (0, 0), (1, 0), "")
+    assert editor.hover(uri, 0, 0) is None and editor.warnings() == []
 
 
 def test_commands_take_any_arity_and_name_wrong_arguments(editor):

@@ -1,5 +1,6 @@
 """The language server. Nothing outside this package knows pygls."""
 
+import gc
 import logging
 import os
 import sys
@@ -19,12 +20,17 @@ def serve() -> NoReturn:
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
     logging.getLogger("bigolens").setLevel(logging.INFO)
 
+    gc.disable()
     from bigolens.lsp import commands, features
     from bigolens.lsp.server import Server
 
     server = Server()
     features.register(server)
     commands.register(server)
+    # Modules and the IR are many small objects that live long; frequent collections find nothing.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
+    gc.enable()
     server.start_io(requests, answers)
     server.models.close()
     # An analysis in progress cannot be interrupted, and nobody is waiting for it.

@@ -14,9 +14,10 @@ from lsprotocol import types
 
 from bigolens import labels, wording
 from bigolens.lsp import entries, markdown, survey, tasks
-from bigolens.lsp.engine import Answer, folder_of
+from bigolens.lsp.engine import folder_of
 from bigolens.lsp.entries import Entry, Key, View
 from bigolens.lsp.excerpt import excerpt
+from bigolens.lsp.project import Answer
 from bigolens.lsp.protocol import Failure
 from bigolens.lsp.server import Server
 from bigolens.lsp.source import path_of
@@ -76,7 +77,7 @@ class _Request:
         label = None
         if start == end:
             view, _, entry = await self._revealed()
-            label = self.server.session.labeller(view)(entry)
+            label = self.server.session.labeller(view.source)(entry)
             name, span = entry.shown.qualified_name, entry.shown.name_span
         else:
             last_line = end[0] - (end[1] == 0)
@@ -128,9 +129,11 @@ class _Request:
 
     async def remove_label(self) -> Outcome:
         view, _, entry = await self._function()
-        if self.server.session.labeller(view)(entry) is None:
+        if self.server.session.labeller(view.source)(entry) is None:
             raise Failure(f"{entry.shown.name} has no label.")
-        await asyncio.to_thread(labels.remove, self._folder() / labels.FILE_NAME, view.fingerprint(entry.shown))
+        await asyncio.to_thread(
+            labels.remove, self._folder() / labels.FILE_NAME, view.source.fingerprint(entry.shown.span)
+        )
         self.server.session.labels_changed()
         return {"message": f"Removed the label of {entry.shown.name}."}
 
@@ -227,7 +230,7 @@ class _Request:
             label=label,
             algorithms=algorithms,
             language=source.language,
-            fingerprint=view.fingerprint(view.entries[target.key].shown),
+            fingerprint=view.source.fingerprint(view.entries[target.key].shown.span),
             code=code,
         )
         await asyncio.to_thread(labels.save, folder / labels.FILE_NAME, row)

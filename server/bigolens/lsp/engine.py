@@ -1,44 +1,25 @@
 """The analysis of the open documents, on a thread of its own so that the server keeps listening."""
 
 import asyncio
-import contextlib
 import os
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
+from lsprotocol.types import Position
+
 from bigolens import settings
 from bigolens.analysis import Analyzer
+from bigolens.lsp.glance import Definition, glance
+from bigolens.lsp.project import Answer, Project
 from bigolens.lsp.source import Source
-from bigolens.pipeline import Pipeline, Result
-from bigolens.report import FileReport
+from bigolens.pipeline import Pipeline, guarded
+from bigolens.report import FileReport, Note
 from bigolens.sources import root_of
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    source: Source
-    result: Result
-    allows_model: bool
-
-
-@dataclass(slots=True)
-class _Project:
-    """The files of one folder that share a settings file."""
-
-    root: Path | None
-    pipeline: Pipeline
-    overlays: dict[str, Source] = field(default_factory=dict)
-    answers: dict[str, Answer] = field(default_factory=dict)
-
-    def outdate(self, paths: set[str]) -> None:
-        for path in paths:
-            self.answers.pop(path, None)
 
 
 def folder_of(path: str, folders: list[Path]) -> Path | None:
@@ -57,15 +38,32 @@ class Engine:
         self._on_problem = on_problem
         self._thread = ThreadPoolExecutor(1, "analysis")
         self._folders: list[Path] = []
-        self._projects: dict[tuple[Path | None, str], _Project] = {}
-        self._homes: dict[str, _Project] = {}
+        self._projects: dict[tuple[Path | None, str], Project] = {}
+        self._homes: dict[str, Project] = {}
 
     async def ask(self, path: str, question: Callable[[Answer], T]) -> T | None:
-        """Run `question` on the newest analysis, which is safe to read only then. None if the document is closed."""
+        """Run `question` on the newest analysis, which is safe to read only then. None if the document is closed.
 
-        def job() -> T | None:
-            answer = self._answer(path, self.sources)
-            return question(answer) if answer else None
+        Functions are analysed a few at a time, so that a hover can cut in and a cancelled request stops.
+        """
+
+        def job() -> tuple[bool, T | None]:
+            if (found := self._open(path)) is None:
+                return True, None
+            project, source = found
+            return (True, question(project.answer(source))) if project.work_on(source) else (False, None)
+
+        while not (reply := await asyncio.wrap_future(self._thread.submit(job)))[0]:
+            pass
+        return reply[1]
+
+    async def glance(self, path: str, uri: str, position: Position) -> tuple[Source, Definition | list[Note]] | None:
+        def job() -> tuple[Source, Definition | list[Note]] | None:
+            if (found := self._open(path)) and found[1].has(uri) and (module := found[0].module(found[1])):
+                project, source = found
+                with guarded(FileReport(path, source.language), "a hover"):
+                    return source, glance(project.store, module, *source.point(uri, position))
+            return None
 
         return await asyncio.wrap_future(self._thread.submit(job))
 
@@ -86,33 +84,17 @@ class Engine:
 
         self._thread.submit(job)
 
-    def _answer(self, path: str, sources: dict[str, Source]) -> Answer | None:
-        self._catch_up(sources)
-        if (source := sources.get(path)) is None:
+    def _open(self, path: str) -> tuple[Project, Source] | None:
+        """A document's project, with all that has happened since the last job."""
+        self._catch_up(sources := self.sources)
+        if path not in sources:
             return None
         project = self._homes.get(path) or self._homes.setdefault(path, self._project_for(path))
-        pipeline = project.pipeline
-        for other in sources.values() if self._follows_imports and project.root else ():
-            if other is not source and project.overlays.get(other.path) is not other:
-                self._overlay(project, other)
-        if (answer := project.answers.get(path)) and answer.source is source:
-            return answer
-        if pipeline.settings.excludes(path):
-            result = Result(FileReport(path, source.language))
-        else:
-            result = pipeline.analyze_text(path, source.text, source.language)
-            if project.overlays.get(path) is not source:
-                project.overlays[path] = source
-                project.outdate(pipeline.workspace.dependents(path))
-        project.answers[path] = answer = Answer(source, result, pipeline.settings.model)
-        return answer
-
-    def _overlay(self, project: _Project, source: Source) -> None:
-        if project.root and Path(source.path).is_relative_to(project.root):
-            project.overlays[source.path] = source
-            with contextlib.suppress(Exception):  # the document's own answer meets the same fault, and reports it
-                project.pipeline.workspace.update(source.path, source.text, source.language)
-            project.outdate(project.pipeline.workspace.dependents(source.path))
+        for other in sources.values() if self._follows_imports else ():
+            if project.root and other.path.startswith(os.path.join(project.root, "")):
+                project.overlay(other)
+        project.overlay(sources[path])
+        return project, sources[path]
 
     def _catch_up(self, sources: dict[str, Source]) -> None:
         self._homes = {path: project for path, project in self._homes.items() if path in sources}
@@ -122,13 +104,13 @@ class Engine:
         for project in self._projects.values():
             workspace = project.pipeline.workspace
             for path in project.overlays.keys() - sources.keys():
+                project.outdate(set(project.overlays))
                 del project.overlays[path]
-                project.answers.clear()
                 workspace.close(path)
             for path in changed:
                 project.outdate(workspace.changed_on_disk(path))
 
-    def _project_for(self, path: str) -> _Project:
+    def _project_for(self, path: str) -> Project:
         root = (folder_of(path, self._folders) or root_of(Path(path).parent)) if os.path.isabs(path) else None
         try:
             found = settings.load(settings.find(root) or Path(path).parent) if root else settings.Settings()
@@ -140,5 +122,5 @@ class Engine:
             pipeline = Pipeline([root] if root else [], found)
             if not self._follows_imports:
                 pipeline.analyzer = Analyzer(None, found.costs)
-            self._projects[key] = _Project(root, pipeline)
+            self._projects[key] = Project(root, pipeline)
         return self._projects[key]

@@ -40,10 +40,6 @@ class View:
                 return key
         return None
 
-    def fingerprint(self, function: FunctionReport) -> str:
-        lines = self.source.lines[function.span.line - 1 : function.span.end_line]
-        return labels.fingerprint("".join(lines), self.source.language)
-
 
 def keyed(functions: list[FunctionReport]) -> dict[Key, FunctionReport]:
     seen: Counter[str] = Counter()
@@ -61,7 +57,7 @@ def index_of(key: Key, report: FileReport) -> int | None:
 def following(last: View | None, source: Source, report: FileReport) -> View:
     """The view of a new report, before the model has seen it."""
     before = last.entries if last else {}
-    entries = {key: _entry(before.get(key), function) for key, function in keyed(report.functions).items()}
+    entries = {key: succeeding(before.get(key), function) for key, function in keyed(report.functions).items()}
     if last and _has_syntax_error(report):
         # An unclosed quote or bracket hides whole functions. Their lenses stay, or the text below would jump.
         taken = {entry.shown.name_span.line for entry in entries.values()}
@@ -104,7 +100,7 @@ def _has_syntax_error(report: FileReport) -> bool:
     return any(function and function.has_syntax_error for function in (report.program, *report.functions))
 
 
-def _entry(old: Entry | None, new: FunctionReport) -> Entry:
+def succeeding(old: Entry | None, new: FunctionReport) -> Entry:
     if old is None:
         return Entry(new, new)
     if new.has_syntax_error and not old.analysed.has_syntax_error:

@@ -5,9 +5,9 @@ from functools import partial
 from lsprotocol import types
 
 from bigolens.lsp import commands, diagnostics, entries, markdown
-from bigolens.lsp.engine import Answer
+from bigolens.lsp.project import Answer
 from bigolens.lsp.server import Server
-from bigolens.report import Fix, Note, Span
+from bigolens.report import Fix, Span
 
 _OWN_ACTIONS = "source.bigolens"
 _FUNCTION_COMMANDS = {
@@ -29,16 +29,13 @@ def register(server: Server) -> None:
 
 async def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     uri = params.text_document.uri
-    if (view := await ls.view_of(uri)) is None:
+    if (reply := await ls.session.at(ls.path_of(uri), uri, params.position)) is None:
         return None
-    point = view.source.point(uri, params.position)
-    if key := view.named_at(*point):
-        entry = view.entries[key]
-        text = markdown.function(view.source, entry, ls.session.labeller(view)(entry))
-    elif (reply := await ls.session.ask(view.source.path, partial(_notes, point))) and reply[1]:
-        text = markdown.notes(reply[0].source, reply[1], point[0])
+    source, found = reply
+    if isinstance(found, list):
+        text = markdown.notes(source, found, source.point(uri, params.position)[0])
     else:
-        return None
+        text = markdown.function(source, found, ls.session.labeller(source)(found))
     return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text))
 
 
@@ -46,7 +43,7 @@ async def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.Co
     uri = params.text_document.uri
     if ls.options.code_lens == "off" or (view := await ls.view_of(uri)) is None:
         return []
-    label_of, revealed = ls.session.labeller(view), ls.session.revealed(view)
+    label_of, revealed = ls.session.labeller(view.source), ls.session.revealed(view)
     lenses = []
     for key, entry in view.within(uri):
         name = view.source.range(entry.shown.name_span)
@@ -62,7 +59,7 @@ async def inlay_hints(ls: Server, params: types.InlayHintParams) -> list[types.I
     uri = params.text_document.uri
     if not ls.options.inlay_hints or (view := await ls.view_of(uri)) is None:
         return []
-    label_of = ls.session.labeller(view)
+    label_of = ls.session.labeller(view.source)
     hints = []
     for _, entry in view.within(uri):
         line = entry.shown.name_span.line
@@ -101,10 +98,6 @@ async def code_actions(ls: Server, params: types.CodeActionParams) -> list[types
         if (reply := await ls.session.ask(view.source.path, partial(_statement, key))) and reply[1]:
             actions.append(diagnostics.action(reply[0].source, reply[1], _OWN_ACTIONS))
     return actions
-
-
-def _notes(point: tuple[int, int], answer: Answer) -> list[Note]:
-    return answer.result.analysis.notes_at(*point) if answer.result.analysis else []
 
 
 def _statement(key: entries.Key, answer: Answer) -> Fix | None:

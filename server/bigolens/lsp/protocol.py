@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any, NoReturn
+from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -44,6 +45,12 @@ class _Workspace(Workspace):
         self, doc_uri: str, source: str | None = None, version: int | None = None, language_id: str | None = None
     ) -> TextDocument:
         return _TextDocument(doc_uri, source, version, language_id, position_codec=self.position_codec)
+
+    def update_text_document(
+        self, text_doc: types.VersionedTextDocumentIdentifier, change: types.TextDocumentContentChangeEvent
+    ) -> None:
+        if unquote(text_doc.uri) in self.text_documents:  # VS Code sends a reverted document's change after its close
+            super().update_text_document(text_doc, change)
 
 
 class Protocol(LanguageServerProtocol):

@@ -5,7 +5,6 @@ import logging
 import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -49,7 +48,7 @@ class Server(LanguageServer):
 
     async def view_of(self, uri: str) -> View | None:
         view = await self.session.view(self.path_of(uri))
-        return view if view and unquote(uri) in map(unquote, view.source.uris) else None
+        return view if view and view.source.has(uri) else None
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         # Editors make a link of `[a](b)` in a message, and messages quote users' names.
@@ -83,7 +82,7 @@ class Server(LanguageServer):
             self._loop.call_later(0.02, send)
 
     def diagnostics_of(self, view: View, uri: str) -> list[types.Diagnostic]:
-        return diagnostics.of(view, uri, self.options.diagnostics, self.session.labeller(view))
+        return diagnostics.of(view, uri, self.options.diagnostics, self.session.labeller(view.source))
 
     def _listen(self) -> None:
         handlers: dict[str, Any] = {

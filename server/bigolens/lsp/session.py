@@ -8,17 +8,23 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lsprotocol.types import Position
+
 from bigolens import labels
 from bigolens.lsp import entries
-from bigolens.lsp.engine import Answer, Engine, folder_of
+from bigolens.lsp.engine import Engine, folder_of
 from bigolens.lsp.entries import Entry, Key, View
+from bigolens.lsp.glance import Definition
 from bigolens.lsp.models import Models
+from bigolens.lsp.project import Answer
 from bigolens.lsp.source import Source
+from bigolens.report import Note
 
 T = TypeVar("T")
 _TYPING_PAUSE = 0.15
 _MODEL_PAUSE = 0.3
-_PATIENCE = 0.1
+_SHORT_TEXT = 4_000
+"""Up to this many characters, analysing the whole document is as good as instant."""
 log = logging.getLogger(__name__)
 
 
@@ -110,9 +116,9 @@ class Session:
         document = self.documents.get(view.source.path)
         return document.revealed if document else set()
 
-    def labeller(self, view: View) -> Callable[[Entry], labels.Label | None]:
-        known = self.labels_in(folder_of(view.source.path, self.folders))
-        return lambda entry: known.get(view.fingerprint(entry.shown)) if known and not entry.is_stale else None
+    def labeller(self, source: Source) -> Callable[[Entry], labels.Label | None]:
+        known = self.labels_in(folder_of(source.path, self.folders))
+        return lambda entry: known.get(source.fingerprint(entry.shown.span)) if known and not entry.is_stale else None
 
     async def view(self, path: str) -> View | None:
         """The view of the newest text."""
@@ -126,18 +132,31 @@ class Session:
         """The view of the newest text, and what `question` makes of its analysis."""
         if (document := self.documents.get(path)) is None:
             return None
-        if document.is_linked and self._linking and not self._linking.done():
-            # Another document's imports are being read, which may take seconds.
-            _, busy = await asyncio.wait([self._linking], timeout=_PATIENCE)
-            document.is_linked = not busy
-        epoch, was_linked = self._epoch, document.is_linked
-        engine = self._linked if was_linked else self._alone
+        epoch, engine = self._epoch, self._engine(document)
         if (reply := await engine.ask(path, lambda answer: (answer, question(answer)))) is None:
             return None
-        if was_linked != document.is_linked:
+        if engine is not self._engine(document):
             return await self.ask(path, question)
         document.epoch = epoch
         return self._adopt(document, reply[0]), reply[1]
+
+    async def at(self, path: str, uri: str, position: Position) -> tuple[Source, Entry | list[Note]] | None:
+        """The function whose name is at a position, or else what the code there costs."""
+        if (document := self.documents.get(path)) is None:
+            return None
+        if document.epoch == self._epoch or len(self._linked.sources[path].text) < _SHORT_TEXT:
+            view = await self.view(path)
+            if view and view.source.has(uri) and (key := view.named_at(*view.source.point(uri, position))):
+                return view.source, view.entries[key]
+        match await self._engine(document).glance(path, uri, position):
+            case source, Definition(key, report):
+                return source, entries.succeeding(document.view.entries.get(key) if document.view else None, report)
+            case source, list(notes) if notes:
+                return source, notes
+        return None
+
+    def _engine(self, document: Document) -> Engine:
+        return self._linked if document.is_linked else self._alone
 
     def _adopt(self, document: Document, answer: Answer) -> View:
         if document.view and answer is document.answer:
@@ -190,7 +209,8 @@ class Session:
             is_in_front = path == next(reversed(self.documents))
             if units and (said := await self._models.predict(folder_of(path, self.folders), units, is_in_front)):
                 join = asked.result.with_model
-                report = await self._linked.ask(path, lambda now: join(units, said) if now is asked else None) or report
+                joined = await self._linked.ask(path, lambda now: join(units, said) if now is asked else None)
+                report = joined or report
         if document.view and document.answer is asked:
             self._show(document, entries.joined(document.view, report))
 

@@ -11,7 +11,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec, Workspace
 
-from bigolens import languages
+from bigolens import labels, languages
 from bigolens.lsp.protocol import split_lines
 from bigolens.report import Note, Span
 
@@ -52,6 +52,12 @@ class Source:
         shifted = types.Position(position.line + self.first_lines[self._part(uri)], position.character)
         found = self.codec.position_from_client_units(self.lines, shifted)
         return found.line + 1, found.character
+
+    def has(self, uri: str) -> bool:
+        return unquote(uri) in map(unquote, self.uris)
+
+    def fingerprint(self, span: Span) -> str:
+        return labels.fingerprint("".join(self.lines[span.line - 1 : span.end_line]), self.language)
 
     def holds(self, uri: str, span: Span) -> bool:
         return len(self.uris) == 1 or self._part_at(span.line) == self._part(uri)

@@ -55,7 +55,7 @@ class Survey:
     async def _add_file(self, path: str, saved: dict[str, Any]) -> None:
         self._files += 1
         if view := await self._session.view(path):
-            label_of = self._session.labeller(view)
+            label_of = self._session.labeller(view.source)
             self._add(path, view.report, view.entries.values(), label_of, view.source.range)
         else:
             report = msgspec.convert(saved, FileReport)

@@ -1,0 +1,79 @@
+"""The open files of one folder that share a settings file, and their analyses."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bigolens import ir
+from bigolens.cost.summaries import Summaries
+from bigolens.lsp.source import Source
+from bigolens.pipeline import Pipeline, Result
+from bigolens.report import FileReport
+
+_MOMENT = 0.003
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    source: Source
+    result: Result
+    allows_model: bool
+
+
+@dataclass(slots=True)
+class Project:
+    root: Path | None
+    pipeline: Pipeline
+    overlays: dict[str, Source] = field(default_factory=dict)
+    pending: dict[str, Iterator[ir.Function]] = field(default_factory=dict)
+    answers: dict[str, Answer] = field(default_factory=dict)
+
+    @property
+    def store(self) -> Summaries:
+        return self.pipeline.analyzer.store
+
+    def overlay(self, source: Source) -> None:
+        if self.overlays.get(source.path) is not source:
+            self.overlays[source.path] = source
+            with _left_to_the_answer():
+                self.pipeline.workspace.update(source.path, source.text, source.language)
+            self.outdate({source.path, *self.pipeline.workspace.dependents(source.path)})
+
+    def module(self, source: Source) -> ir.Module | None:
+        """None if the document is excluded or refused."""
+        with _left_to_the_answer():
+            if not self.pipeline.settings.excludes(source.path):
+                return self.pipeline.workspace.load(source.path)
+        return None
+
+    def work_on(self, source: Source) -> bool:
+        """Summarise functions for a moment. Whether none is left."""
+        deadline = time.perf_counter() + _MOMENT
+        if source.path not in self.answers and (module := self.module(source)):
+            with _left_to_the_answer():
+                for function in self.pending.setdefault(source.path, iter([*module.functions])):
+                    self.store.summary(function)
+                    if time.perf_counter() > deadline:
+                        return False
+        return True
+
+    def answer(self, source: Source) -> Answer:
+        if source.path not in self.answers:
+            if self.pipeline.settings.excludes(source.path):
+                result = Result(FileReport(source.path, source.language))
+            else:
+                result = self.pipeline.analyze_text(source.path, source.text, source.language)
+            self.answers[source.path] = Answer(source, result, self.pipeline.settings.model)
+        return self.answers[source.path]
+
+    def outdate(self, paths: set[str]) -> None:
+        for path in paths:
+            self.answers.pop(path, None)
+            self.pending.pop(path, None)
+
+
+def _left_to_the_answer() -> contextlib.suppress:
+    """The pipeline will meet the same refusal or fault, and report it."""
+    return contextlib.suppress(Exception)
