@@ -96,6 +96,11 @@ class Code:
         builds = [at for at, one in enumerate(chain) if isinstance(one, ir.Build)]
         return next(one for one in chain[builds[-1] if builds else 0 :] if self.block_of(one) is not None)
 
+    def precedes(self, statement: ir.Node, node: ir.Node) -> bool:
+        """Whether a statement runs on every way to a node."""
+        block = self.block_of(statement) or ()
+        return statement.end <= node.start and any(one in block for one in (node, *self.ancestors(node)))
+
     def mentions(self, place: ir.Node, among: Container[ir.Node] | None = None) -> list[ir.Node]:
         """Where a variable or field is named."""
         return [node for node in self._places.get(path_of(place), ()) if among is None or node in among]
@@ -185,6 +190,8 @@ class Code:
             case ir.Op(op="and" | "or") if self.use(user) == "truth":
                 return "truth"
             case ir.Op(op="==" | "!=" | "<" | "<=" | ">" | ">=" | "type"):
+                return "compared"
+            case ir.Op(op="in", args=[key, _]) if key is node:
                 return "compared"
             case ir.Spread():
                 return "assigned" if self.use(user) == "assigned" else "spread"

@@ -45,12 +45,23 @@ def line_start(code: Code, statement: ir.Node) -> tuple[int, str] | None:
     indent = line[: len(line) - len(head)].decode()
     if code.language == "python":
         return None if head or source.startswith(b"elif", statement.start) else (start, indent)
-    # A declaration's node may start at its name.
-    is_first = not head or (isinstance(statement, ir.Assign) and re.fullmatch(rb"[\w\s<>,:&*\[\].?]+", head))
+    # A declaration's node may start at its name, and an arrow function's expression is lowered to a `Return`.
+    is_first = not head or (
+        isinstance(statement, ir.Assign) and re.fullmatch(rb"[\w\s<>,&*\[\].?]+", head.replace(b"::", b""))
+    )
+    if (
+        not is_first
+        or head.startswith(b"else")
+        or (isinstance(statement, ir.Return) and not source.startswith((b"return", b"throw"), statement.start))
+    ):
+        return None
+    # C++ refuses a `case` that jumps over a declaration.
+    if code.language == "cpp" and re.search(rb"\bswitch\b", source[code.function.start : start]):
+        return None
     before = _COMMENT.sub(b"", source[code.function.start : start]).rstrip()
-    is_in_block = len(code.block_of(statement) or ()) > 1 and not before.endswith((b")", b":", b"else", b",", b"=>"))
-    is_in_block |= before.endswith((b";", b"{", b"}"))
-    return (start, indent) if is_first and is_in_block and not head.startswith((b"else", b"case", b"default")) else None
+    is_later = code.language == "javascript" and statement in (code.block_of(statement) or [])[1:]
+    is_in_block = before.endswith((b";", b"{", b"}")) or (is_later and not before.endswith((b":", b",")))
+    return (start, indent) if is_in_block else None
 
 
 def insert_before(code: Code, statement: ir.Node, text: str) -> Change | None:

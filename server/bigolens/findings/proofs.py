@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.cost.syntax import last_name
-from bigolens.findings.code import Code, method_call
+from bigolens.findings.code import Code, method_call, path_of
 from bigolens.library import OPERATIONS
 
 _TEXT, _NUMBER = ir.Type("str"), ir.Type("int")
@@ -116,8 +116,26 @@ def is_new(code: Code, value: ir.Node | None) -> bool:
 def is_private(code: Code, node: ir.Node) -> bool:
     """Whether only this function's own mentions of a variable can reach its collection before it returns."""
     return own_collection(code, node) is not None and all(
-        code.only_reads(one) or code.use(one) in ("assigned", "returned") or changes(code, one)
+        code.only_reads(one)
+        or code.use(one) in ("assigned", "returned")
+        or (changes(code, one) and not _is_deferred(code, one, node))
         for one in code.mentions(node)
+    )
+
+
+def _is_deferred(code: Code, use: ir.Node, variable: ir.Node) -> bool:
+    """Whether a use of a variable is in a closure that may run at any time."""
+    closures = (one for one in code.ancestors(use) if isinstance(one, ir.Lambda))
+    return any(
+        path_of(variable) not in one.function.locals and not code.operation(code.consumer(one)) for one in closures
+    )
+
+
+def is_set_before(code: Code, variable: ir.Node, statement: ir.Node) -> bool:
+    """Whether a variable has a value on every way to a statement."""
+    return code.parameter(variable) is not None or any(
+        code.precedes(one, statement) if isinstance(one, ir.Assign) else one in code.ancestors(statement)
+        for one in code.definitions(variable)
     )
 
 

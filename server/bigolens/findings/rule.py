@@ -47,6 +47,6 @@ class Rule(NamedTuple):
     name: str
     title: str
     docs: str
-    steps: Set[str] | None
-    """The operations, loops or recursions that the rule looks at; None for all."""
+    steps: Set[str]
+    """The operations, loops or recursions that the rule looks at."""
     detect: Callable[[Site], Waste | None]

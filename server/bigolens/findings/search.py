@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.analysis import Analysis
-from bigolens.cost.algebra import Bound, total
+from bigolens.cost.algebra import ONE, Bound, total
 from bigolens.cost.notation import ELEMENT, Naming
 from bigolens.cost.summary import Charge, Summary
 from bigolens.findings.code import Code, holds
@@ -105,12 +105,11 @@ class _Search:
         if (plain := site.in_plain_sizes()) and (restated := found.rule.detect(plain)):
             site, waste, naming = plain, restated, Naming((), [], "")
         now = site.charge.bound
-        message = f"{waste.problem}, which costs {naming.expression(now)}"
+        cost = naming.expression(now)
         after = "" if waste.after is None else f": that costs {naming.expression(waste.after)}"
         meanings = naming.variables(now, waste.after or now).items()
-        message += (
-            f" ({', '.join(f'{letter} = {_spelled(meaning)}' for letter, meaning in meanings)}). {waste.remedy}{after}."
-        )
+        legend = ", ".join(f"{letter} = {_spelled(meaning)}" for letter, meaning in meanings)
+        message = f"{waste.problem}, which costs {cost} ({legend}). {waste.remedy}{after}."
         steps = [step for step in site.charge.steps[site.depth :] if step.factor.sizes and step.kind != "call"]
         elsewhere = [step for step in steps if not is_own(step, site.code.function) or step.node is not found.node]
         related = [Reporter(self.module).note(step, naming) for step in elsewhere]
@@ -131,15 +130,15 @@ def _may_repeat(function: ir.Function) -> bool:
 
 @cache
 def _rules_for(step: str) -> list[Rule]:
-    return [rule for rule in RULES.values() if rule.steps is None or step in rule.steps]
+    return [rule for rule in RULES.values() if step in rule.steps]
 
 
 def _repeats(one: Found, other: Found) -> bool:
     """One warning is enough for a place, and for all that one loop does to one collection."""
     same_loop = one.rule is other.rule and one.site.loop.node is other.site.loop.node
     same_place = (one.node.start, one.node.end) == (other.node.start, other.node.end)
-    same_remedy = same_loop and one.waste.remedy == other.waste.remedy and one.collection == other.collection
-    return same_place or same_remedy or other.removes(one.site.charge)
+    same_collection = same_loop and one.collection == other.collection
+    return same_place or same_collection or other.removes(one.site.charge)
 
 
 def _lowers_growth(found: Found, others: list[Found]) -> bool:
@@ -158,12 +157,13 @@ def _lowers_growth(found: Found, others: list[Found]) -> bool:
         and not any(other.removes(charge) for other in others)
     ]
     whole = total(left)
-    needed, wasted = _without_elements(whole).growth, now.growth
+    needed, wasted = _without_elements(whole, now).growth, now.growth
     if not found.waste.counts_logs:
         needed, wasted = needed._replace(logs=0), wasted._replace(logs=0)
     return not now <= whole and needed < wasted
 
 
-def _without_elements(bound: Bound) -> Bound:
-    """Going through each item's own parts is one pass over the input, not a product of two sizes."""
-    return bound.substitute(lambda size: total(()) if ELEMENT in size.path or size.measure == "guess" else None)
+def _without_elements(bound: Bound, wasted: Bound) -> Bound:
+    """Going through each item's own parts is one pass over the input, and a guess at other work hides no waste."""
+    minor = (size for size in bound.sizes - wasted.sizes if ELEMENT in size.path or size.measure == "guess")
+    return bound.substitute(dict.fromkeys(minor, ONE).get)

@@ -27,7 +27,7 @@ def repeating_loop(charge: Charge, function: ir.Function) -> int | None:
     # A helper's loop counts as this function's where all that it repeats is a callback from here.
     is_callback = not steps[-1].function.name and is_own(steps[-1], function)
     for at, step in enumerate(steps):
-        if step.kind == "call" and not is_callback:
+        if not is_callback and (step.kind == "call" or not is_own(step, function)):
             break
         if step is steps[-1]:
             return at if step.rule in _REPEATS_ITSELF else found
@@ -66,7 +66,7 @@ class Site:
     def anchor(self) -> ir.Node:
         """The expression in this function that leads to the work."""
         own = [step for step in self.charge.steps if is_own(step, self.code.function)]
-        return (own[-1] if self.is_own else next(step for step in own if step.kind == "call")).node
+        return (own[-1] if self.is_own else next((step for step in own if step.kind == "call"), own[-1])).node
 
     @property
     def is_direct(self) -> bool:
@@ -119,6 +119,8 @@ class Site:
     def runs_once(self) -> bool:
         """Whether the loop or recursion ends once the work is done."""
         code, loop = self.code, self.loop.node
+        if any(isinstance(node, ir.Return) and node.raises for node in self.home.ancestors(self.work.node)):
+            return True
         chain = [self.anchor, *code.ancestors(self.anchor, None if self.is_recursion else loop)]
         for at, node in enumerate(chain):
             around, block = chain[at + 1 :], code.block_of(node)

@@ -8,7 +8,7 @@ from itertools import takewhile
 from bigolens import ir
 from bigolens.cost.syntax import assigned_in, last_name
 from bigolens.findings import proofs
-from bigolens.findings.code import Code, free_names, holds, inside, method_call
+from bigolens.findings.code import Code, free_names, holds, inside, method_call, path_of
 from bigolens.library import OPERATIONS
 
 _UNREPEATABLE = ("random", "choice", "sample", "time", "now", "next", "rand", "randint", "randrange", "nextInt")
@@ -22,7 +22,7 @@ class Variation:
 
     def __init__(self, code: Code, body: list[ir.Node], changing: set[str]) -> None:
         self.code = code
-        self.body = body
+        self.body = dict.fromkeys(body)
         self._given = changing
 
     @cached_property
@@ -31,7 +31,13 @@ class Variation:
         written = [node for node in self.body if isinstance(node, ir.Assign | ir.ForEach)]
         names = self._given | assigned_in([*written])
         for node in self.body:
-            if isinstance(node, ir.Lambda):
+            if isinstance(node, ir.Try):
+                # What a handler catches is bound without an assignment.
+                caught = (one for block in node.handlers for one in inside(*block) if self.code.is_local(one))
+                names |= {
+                    path_of(one) for one in caught if not self.code.parameter(one) and not self.code.definitions(one)
+                }
+            elif isinstance(node, ir.Lambda):
                 # The third parameter of an array method's callback is the array.
                 names |= node.function.locals - {param.name for param in node.function.params[2:3]}
         for node in written:
@@ -79,15 +85,17 @@ class Variation:
         """Whether each pass gives a variable a value that owes nothing to the last, before it comes to a node."""
         code = self.code
         for definition in code.definitions(place):
-            is_before = definition in self.body and definition.start < before.start and not holds(definition, before)
             value = definition.value if isinstance(definition, ir.Assign) and not definition.op else place
-            if is_before and value is not None and not code.mentions(place, inside(value)):
-                if any(one in (code.block_of(definition) or ()) for one in (before, *code.ancestors(before))):
-                    return True
+            is_fresh = value is not None and not code.mentions(place, inside(value))
+            if is_fresh and definition in self.body and code.precedes(definition, before):
+                return True
         return False
 
     def is_seldom(self, node: ir.Node) -> bool:
         """Whether a node runs only on a particular pass, or only until its result is known."""
+        tested = {path_of(one) for test in self._early_exits(node) for one in inside(test)}
+        if any(path_of(target) in tested - {""} and not self.code.is_local(target) for target in self._targets):
+            return True
         for around in self.code.ancestors(node):
             if around not in self.body:
                 break
@@ -103,6 +111,11 @@ class Variation:
                 if is_lazy:
                     return True
         return False
+
+    def _early_exits(self, node: ir.Node) -> list[ir.Node]:
+        """The tests on which a helper returns before it comes to a node."""
+        branches = [one for one in self.body if isinstance(one, ir.If) and self.code.precedes(one, node)]
+        return [one.test for one in branches if one.then and isinstance(one.then[-1], ir.Return)]
 
     @cached_property
     def _targets(self) -> list[ir.Node]:

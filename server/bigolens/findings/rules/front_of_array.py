@@ -75,6 +75,8 @@ def _python(code: Code, definition: ir.Assign, uses: list[ir.Node]) -> list[Chan
     changes, value = editing.imported(code, "deque"), definition.value
     if changes is None or value is None or definition.type or _is_changed_while_read(code, uses):
         return None
+    if not proofs.runs_at_once(code, [one for one in code.nodes if isinstance(one, ir.Build)]):
+        return None
     is_list = isinstance(value, ir.Literal | ir.Build) and value.kind == "list"
     if not (is_list or code.operation(value) in ("to_list", "sort_copy", "split")) or code.text(value).startswith(
         "tuple"

@@ -241,12 +241,12 @@ def _in_place(site: Site, accumulator: ir.Node | None) -> Repair | None:
 
 def _is_unshared_list(code: Code, name: ir.Name) -> bool:
     """Every list that the variable holds is made here, and no loop or other name has hold of one."""
-    values = [getattr(one, "value", None) for one in code.definitions(name)]
+    made = [one.value for one in code.definitions(name) if isinstance(one, ir.Assign) and path_of(one.target)]
     uses = [one for one in code.mentions(name) if code.use(one) not in ("assigned", "returned")]
     is_unshared = all(
         code.only_reads(one) and code.use(one) not in ("each", "iterate", "enumerate", "zip") for one in uses
     )
-    is_new = all(proofs.is_new(code, value) for value in values)
+    is_new = len(made) == len(code.definitions(name)) and all(proofs.is_new(code, value) for value in made)
     return bool(code.function.name) and not code.parameter(name) and is_new and is_unshared
 
 

@@ -77,9 +77,9 @@ def _are_twins(code: Code, one: ir.Call, other: ir.Call) -> bool:
                 if block
             )
             return not is_choice or holds(test, one) or is_same_branch
-        if isinstance((code.block_of(around) or [around])[-1], ir.Return) and code.parents.get(around) is not None:
-            if not holds(code.parents[around], other):
-                return False
+        returns = isinstance((code.block_of(around) or [around])[-1], ir.Return)
+        if returns and around in code.parents and not holds(code.parents[around], other):
+            return False
     return True
 
 

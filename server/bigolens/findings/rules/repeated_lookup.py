@@ -91,7 +91,8 @@ def _is_scanned(site: Site, search: str) -> bool:
         return proofs.own_collection(home, searched or site.work.node) is not None
     if kind is None:
         # Only sequences have these methods.
-        return home.language == "javascript" or (home.language == "python" and search in ("index", "count"))
+        is_sequence = home.language == "javascript" or (home.language == "python" and search in ("index", "count"))
+        return is_sequence and not isinstance(searched, ir.Index)
     return kind in _SEQUENCES and (kind != "iterator" or search == "contains")
 
 
@@ -136,12 +137,14 @@ def _bulk(site: Site) -> Waste | None:
         return None
     problem = f"`{call[1]}` scans the list {site.home.quoted(searched)} once for each item"
     after = total(map(of, site.charge.bound.sizes))
-    return Waste(work.node, problem, "Copy it into a set first", after, lambda: _wrap_in_set(site.code, searched))
+    return Waste(work.node, problem, "Copy it into a set first", after, lambda: _wrap_in_set(site, searched))
 
 
-def _wrap_in_set(code: Code, searched: ir.Node) -> Repair | None:
+def _wrap_in_set(site: Site, searched: ir.Node) -> Repair | None:
+    code = site.code
     imports = editing.imported(code, "HashSet")
-    if imports is None or not _can_hash(code, searched, []):
+    # A sorted set's `removeAll` picks whose equality to use by which collection is longer.
+    if imports is None or site.operand.kind == "sorted_set" or not _can_hash(code, searched, []):
         return None
     wrapped = editing.replace(searched, f"new HashSet<>({code.text(searched)})")
     return Repair(f"Copy {code.quoted(searched)} into a set", [*imports, wrapped])
@@ -152,7 +155,7 @@ def _use_set(site: Site) -> Repair | None:
     if searched is not None and site.loop.node is site.work.node and site.is_own:
         call = method_call(site.work.node)
         is_test = code.language == "java" and site.work.rule == "contains" and call and call[1] == "removeIf"
-        return _wrap_in_set(code, searched) if is_test else None
+        return _wrap_in_set(site, searched) if is_test else None
     if not site.is_own or site.is_recursion or not isinstance(searched, ir.Name) or not site.operand.kind_is_certain:
         return None
     if site.operand.kind not in ("list", "array", "tuple", "linked") or not code.is_local(searched):
@@ -206,7 +209,7 @@ def _can_hash(code: Code, searched: ir.Node, tests: list[tuple[ir.Node, ir.Node]
 
 
 _JAVA_VALUES = ("String", "Integer", "Long", "Short", "Byte", "Character", "Double", "UUID", "BigInteger")
-_CPP_VALUES = ("int", "string", "char", "size_t", "int64_t", "uint64_t", "int32_t", "uint32_t")
+_CPP_VALUES = {"int": "int", "long": "long long", "size_t": "std::size_t", "string": "std::string"}
 
 
 def _is_hashable(written: ir.Type | None) -> bool:
@@ -266,6 +269,8 @@ def _mirror(site: Site, searched: ir.Name, tests: list[tuple[ir.Node, ir.Node]])
     is_kept = all(code.only_reads(one) or code.consumer(one) in pushes for one in mentions)
     if not is_kept or not proofs.runs_at_once(code, nodes) or proofs.may_be_null(code, searched):
         return None
+    if not proofs.is_set_before(code, searched, statement):
+        return None
     if not proofs.is_private(code, searched) and (pushes or not proofs.is_contained(code, nodes)):
         return None
     name = editing.fresh_name(code, searched.id, "set")
@@ -293,8 +298,7 @@ def _declaration(code: Code, searched: ir.Name, name: str) -> tuple[str, list[Ch
     if code.language == "java":
         imports = editing.imported(code, "HashSet", "Set")
         return None if imports is None else (f"Set<{element.name}> {name} = new HashSet<>({source});", imports)
-    written = "std::string" if element.name == "string" else element.name
-    line = f"std::unordered_set<{written}> {name}({source}.begin(), {source}.end());"
+    line = f"std::unordered_set<{_CPP_VALUES[element.name]}> {name}({source}.begin(), {source}.end());"
     return line, editing.imported(code, "unordered_set") or []
 
 

@@ -40,6 +40,9 @@ _LOOPS = ("each", "counted", "links", "for_each")
 def _detect(site: Site) -> Waste | None:
     if site.work.rule in ("at", "peek_end") or (site.is_changed and site.work.rule not in (*_SORTS, "measure")):
         return None
+    is_search = site.work.rule in ("contains", "index", "count", "find_key", "test_text")
+    if (is_search and site.operand.kind in (None, "string")) or "partition" in site.home.text(site.work.node)[-40:]:
+        return None
     candidates = [(site.passes, site.anchor)]
     if not site.is_own and site.is_direct and site.code.block_of(site.anchor) is None:
         candidates.append((site.at_home, site.work.node))
@@ -58,7 +61,9 @@ def _detect(site: Site) -> Waste | None:
         once = next(step for step in site.charge.steps[site.depth + 1 :] if step.factor.sizes).factor
         problem = f"{what} gives the same result {site.when}"
         remedy = "Work it out once, beforehand"
-        return Waste(whole, problem, remedy, site.after(once=once), is_own=code is site.code, counts_logs=True)
+        return Waste(
+            whole, problem, remedy, site.after(once=once), is_own=code is site.code, about=what, counts_logs=True
+        )
     return None
 
 
