@@ -105,13 +105,13 @@ class Analyzer:
 
     def __init__(self, linker: Linker | None = None, declared_costs: Mapping[str, str] | None = None) -> None:
         """`declared_costs` maps a user's library call to its time: `{"geo.nearest": "log n"}`."""
-        self._store = Summaries(linker or Linker(), declared_costs or {})
+        self.store = Summaries(linker or Linker(), declared_costs or {})
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
         gc.set_threshold(*_COLLECT_AFTER)
 
     def analyze(self, module: ir.Module) -> Analysis:
-        summaries = {function: self._store.summary(function) for function in module.functions}
-        program = summarise_program(self._store, module, summaries)
+        summaries = {function: self.store.summary(function) for function in module.functions}
+        program = summarise_program(self.store, module, summaries)
         reporter = Reporter(module)
         positions = reporter.positions(module)
         report = FileReport(
@@ -121,8 +121,8 @@ class Analyzer:
             functions=[reporter.function_report(summary) for summary in summaries.values()],
             classes=[ClassReport(cls.qualified_name, positions.span(cls.start, cls.end)) for cls in module.classes],
         )
-        return Analysis(module, positions, report, summaries, program, self._store)
+        return Analysis(module, positions, report, summaries, program, self.store)
 
     def forget(self, changed: ir.Function | ir.Module) -> None:
         """Drop the summaries of `changed` and of everything that used them."""
-        self._store.forget(changed)
+        self.store.forget(changed)

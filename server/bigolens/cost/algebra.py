@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import combinations
 from typing import NamedTuple
 
 
@@ -133,6 +134,10 @@ def total(bounds: Iterable[Bound]) -> Bound:
     return _normalised(frozenset().union(*(bound.terms for bound in growing)))
 
 
+def product(bounds: Iterable[Bound]) -> Bound:
+    return reduce(Bound.__mul__, bounds, ONE)
+
+
 def exponential(base: float | Bound | None, exponent: Bound) -> Bound:
     if isinstance(base, Bound) and base.is_constant:
         base = 2.0
@@ -157,12 +162,31 @@ def minimum(left: Bound, right: Bound) -> Bound:
     return of(Min(frozenset((left, right))))
 
 
+@lru_cache(maxsize=4096)
+def tidy(bound: Bound) -> Bound:
+    """The worst case in the fewest terms: a divisor may be 1, and n·m adds nothing to n² + m²."""
+    bound = of_terms(frozenset(factor for factor in term if factor[1] > 0) for term in bound.terms)
+    terms = set(bound.terms)
+    for term in sorted(bound.terms, key=_rank) if len(terms) > 2 else ():
+        others, whole = of_terms(terms - {term}), of_terms([term])
+        for pair in combinations(sorted(whole.sizes), 2):
+            if all(whole.substitute({old: of(new)}.get) <= others for old, new in (pair, pair[::-1])):
+                terms.remove(term)
+                break
+    return of_terms(terms)
+
+
 def multiply(left: Term, right: Term) -> Term:
     if not left or not right:
         return left or right
     powers = dict(left)
     for atom, power in right:
         powers[atom] = round(powers.get(atom, 0) + power, 3)
+    for divisor in [atom for atom, power in powers.items() if power < 0]:
+        # min(k, n) / k is at most 1.
+        for atom, power in powers.items():
+            if type(atom) is Min and power > 0 and of(divisor) in atom.options:
+                powers[atom], powers[divisor] = 0, powers[divisor] + power
     return frozenset(item for item in powers.items() if item[1])
 
 
@@ -229,17 +253,14 @@ def _normalised(terms: frozenset[Term]) -> Bound:
 @lru_cache(maxsize=16384)
 def _substituted(bound: Bound, replacements: frozenset[tuple[Size, Bound]]) -> Bound:
     found = dict(replacements)
-    products = []
-    for term in bound.terms:
-        product = ONE
-        for atom, power in term:
-            if power < 0:
-                # A ceiling on a divisor says nothing about the quotient, so a replaced divisor counts as 1.
-                product *= ONE if any(size in found for size in sizes_of(atom)) else of(atom) ** power
-            else:
-                product *= _substituted_atom(atom, found) ** power
-        products.append(product)
-    return total(products)
+
+    def factor(atom: Atom, power: float) -> Bound:
+        if power > 0:
+            return _substituted_atom(atom, found) ** power
+        # A ceiling on a divisor says nothing about the quotient, so a replaced divisor counts as 1.
+        return ONE if any(size in found for size in sizes_of(atom)) else of(atom) ** power
+
+    return total(product(factor(atom, power) for atom, power in term) for term in bound.terms)
 
 
 def _substituted_atom(atom: Atom, found: dict[Size, Bound]) -> Bound:
@@ -259,7 +280,9 @@ def _dominates(big: Term, small: Term) -> bool:
     """Whether `small` is O(`big`) whatever the sizes are."""
     if not small or big == small:
         return True
-    surplus = dict(multiply(big, frozenset((atom, -power) for atom, power in small)))
+    surplus = dict(big)
+    for atom, power in small:
+        surplus[atom] = round(surplus.get(atom, 0) - power, 3)
     for atom, power in surplus.items():
         if power >= 0:
             continue

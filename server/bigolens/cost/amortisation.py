@@ -14,6 +14,7 @@ from bigolens.cost.exact import ZERO, Poly
 from bigolens.cost.state import Carried, Run, Scope
 from bigolens.cost.symbols import Local
 from bigolens.cost.values import Value
+from bigolens.library import HASHED
 
 _DEEPEST = 24
 
@@ -84,8 +85,16 @@ class Totals:
         if local.size not in self._totals:
             self._totals[local.size] = None
             self._totals[local.size] = (
-                self.special(local) or self._marked(local) or self._rows(local) or self._flushed(local)
-            ) or self._used_up(local) or self._divided(local)
+                (
+                    self.special(local)
+                    or (None if self.scope.is_recursion else local.whole)
+                    or self._marked(local)
+                    or self._rows(local)
+                    or self._flushed(local)
+                )
+                or self._used_up(local)
+                or self._divided(local)
+            )
         return self._totals[local.size]
 
     def _marked(self, local: Local) -> Bound | None:
@@ -121,8 +130,14 @@ class Totals:
             return False
         if index.role == "head" and index.scope is self.scope and index.number is not None:
             return any(local.exact is not None for local in self.symbols.within(index.number))
-        is_counter = variable is not None and variable.items is not None and index is variable.items[0]
-        return index.is_taken or index is variable or is_counter
+        if index.is_taken or (variable is not None and index is (variable.items or (variable,))[0]):
+            # The caller's own list of keys may repeat them.
+            keys = index.parent
+            return (
+                keys is None or keys.role != "input" or keys.kind in HASHED or keys.base is row.base or index.is_taken
+            )
+        is_queued = index.parent is not None and index.parent.base.role == "new"
+        return is_queued and isinstance(index.step, Value) and self._is_new_each_pass(index)
 
     def _tally(self, table: Value) -> Bound | None:
         counted = memory.element(self.run, table).held

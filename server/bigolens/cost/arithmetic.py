@@ -25,7 +25,7 @@ def binary(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value
     result = run.scalar(_on_numbers(run, op, memory.number(run, left), memory.number(run, right), node))
     result.origins = left.origins | right.origins if left.origins and right.origins else left.origins or right.origins
     if left.kind == "cursor" and right.kind != "cursor":
-        result.kind, result.members = "cursor", left.members
+        result.kind, result.over = "cursor", left.pointee
     elif op == "+" and left.kind != "number" and right.kind != "number":
         # It may be text or a list after all.
         result.kind, result.is_piece = None, left.is_piece or right.is_piece
@@ -87,10 +87,12 @@ def power(run: Run, base: Poly, exponent: Poly) -> Poly:
 
 
 def _compare(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value:
-    if left.kind in COLLECTIONS and right.kind in COLLECTIONS and not (left.is_piece or right.is_piece):
-        if run.frame.library.compares_contents:
-            shorter = minimum(*(run.symbols.bound(memory.size(run, side)) for side in (left, right)))
-            run.charge(run.step("operation", "equals", node, "`{}` compares item by item", node, shorter), left)
+    has_contents = all(
+        side.kind in COLLECTIONS and side.kind != "array" and not side.is_piece for side in (left, right)
+    )
+    if has_contents and run.frame.library.compares_contents:
+        shorter = minimum(*(run.symbols.bound(memory.size(run, side)) for side in (left, right)))
+        run.charge(run.step("operation", "equals", node, "`{}` compares item by item", node, shorter), left)
     if op in ("==", "!="):
         differ = conditions.truth(run, "!=", left, right)
         return differ if op == "!=" else conditions.truth(run, "not", differ)
@@ -122,12 +124,12 @@ def _on_collections(run: Run, op: str, left: Value, right: Value, node: ir.Node)
 
 def cursor(run: Run, collection: Value, position: Poly) -> Value:
     value = run.scalar(position)
-    value.kind, value.members = "cursor", (collection,)
+    value.kind, value.over = "cursor", collection
     return value
 
 
 def _text_size(run: Run, value: Value) -> Poly:
-    if value.is_piece and value.role != "head" or value.kind not in (*COLLECTIONS, None):
+    if (value.is_piece and value.role != "head") or value.kind not in (*COLLECTIONS, None):
         return UNITY
     return memory.size(run, value) if value.kind is not None or value.role in ("head", "any") else UNITY
 

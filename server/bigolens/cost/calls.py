@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.cost import functions, memory, names, operations
+from bigolens.cost.exact import ZERO
 from bigolens.cost.state import Run
 from bigolens.cost.syntax import last_name
 from bigolens.cost.values import Value
@@ -24,7 +25,7 @@ def call(run: Run, node: ir.Call) -> Value:
     if isinstance(callee.owner, ir.Name) and callee.owner.id == ir.SUPER:
         inherited = run.summaries.inherited(names.class_of(run.frame.function), callee.name)
         if inherited:
-            return functions.invoke(run, _overload(inherited, args), args, keywords, node, owner)
+            return functions.invoke(run, _overload(run, inherited, args), args, keywords, node, owner)
         return run.new(None) if callee.name == ir.CONSTRUCTOR else unknown(run, node, args)
     library = run.frame.library
     if owner.kind is None and owner.cls is None and owner.target is None and owner.name:
@@ -40,7 +41,7 @@ def call_method(
 ) -> Value:
     library, target = run.frame.library, owner.target
     if owner.kind == "cursor":
-        owner = memory.view(run, owner.members[0])
+        owner = memory.view(run, owner.pointee)
     if isinstance(target, list) and name in library.invokes:
         return call_value(run, owner, args, keywords, node)
     if isinstance(target, ir.External) and owner.receiver is None and owner.kind is None:
@@ -48,13 +49,15 @@ def call_method(
         if is_listed or names.is_imported(run, subject) or not library.method(name, None, len(args)):
             return call_value(run, names.attribute(run, owner, name), args, keywords, node)
     elif isinstance(target, ir.Module | ir.Class):
+        if isinstance(target, ir.Class) and name == "values" and not run.summaries.methods(target, name):
+            return memory.tuple_of(run, [run.new("object")], "array")
         return call_value(run, names.attribute(run, owner, name), args, keywords, node)
     if owner.cls is not None:
         if methods := run.summaries.methods(owner.cls, name):
             return call_value(run, names.reference(run, methods, owner), args, keywords, node)
         if run.summaries.field(owner.cls, name):
             return call_value(run, names.attribute(run, owner, name), args, keywords, node)
-        if name not in library.universal:
+        if name not in library.universal and owner.kind not in COLLECTIONS:
             return unknown(run, node, args)
     elif owner.fields is not None and name in owner.fields:
         return call_value(run, names.attribute(run, owner, name), args, keywords, node)
@@ -87,6 +90,15 @@ def _is_of_own_class(run: Run, owner: Value, name: str, args: list[Value]) -> bo
     return len(steps) == 1 and len(receivers & tested & function.owner.fields.keys()) > 1
 
 
+def items_of(run: Run, value: Value, node: ir.Node) -> Value:
+    """What iterating over a value goes through, where its class says so."""
+    name = run.frame.library.operators.get("iterate")
+    if value.cls is None or name is None or not run.summaries.methods(value.cls, name):
+        return value
+    items = call_method(run, value, name, [], {}, node, node)
+    return items if items.kind in COLLECTIONS else value
+
+
 def call_operator(run: Run, operation: str, operands: list[Value], node: ir.Node, subject: ir.Node) -> Value:
     """An operation that a class may define for itself."""
     owner = operands[0]
@@ -100,7 +112,7 @@ def call_value(run: Run, callee: Value, args: list[Value], keywords: Keywords, n
     target, library = callee.target, run.frame.library
     if isinstance(target, list):
         receiver = callee.receiver
-        function = _overload(target, args)
+        function = _overload(run, target, args)
         if function.owner is not None and function.outer is None and not function.is_static:
             if receiver is None and len(args) > len(function.params):
                 receiver, args = args[0], args[1:]
@@ -133,23 +145,29 @@ def _result_of(run: Run, value: Value, function: ir.Function) -> Value:
     return memory.apply_type(run, value, function.returns, function.module)
 
 
-def _overload(candidates: list[ir.Function], args: list[Value]) -> ir.Function:
+def _overload(run: Run, candidates: list[ir.Function], args: list[Value]) -> ir.Function:
     if len(candidates) == 1:
         return candidates[0]
 
-    def fit(function: ir.Function) -> tuple[bool, bool, int, bool]:
+    def likeness(function: ir.Function, param: ir.Param, value: Value) -> int:
+        if param.type is None or value.kind is None:
+            return 0
+        kind, cls = run.summaries.meaning_of_type(function.module, param.type)
+        if (value.type is not None and value.type.name == param.type.name) or (cls and cls is value.cls):
+            return 3
+        if kind is None or kind == value.kind:
+            return 1 + (kind is not None)
+        is_scalar = [one in ("number", "character", "truth") for one in (kind, value.kind)]
+        is_alike = is_scalar[0] == is_scalar[1] and (kind in COLLECTIONS) == (value.kind in COLLECTIONS)
+        return 0 if is_alike and "string" not in (kind, value.kind) else -3
+
+    def fit(function: ir.Function) -> tuple[bool, int, bool, bool, bool]:
         params = function.params
         required = sum(param.default is None and not param.variadic for param in params)
         takes = required <= len(args) and (len(args) <= len(params) or any(param.variadic for param in params))
-        same_types = sum(
-            param.type is not None
-            and value.type is not None
-            and param.type.name == value.type.name
-            or param.type is not None
-            and (param.type.name == "[]") == (value.kind == "array")
-            for param, value in zip(params, args, strict=False)
-        )
-        return takes, len(params) == len(args), same_types, not function.is_abstract
+        score = sum(likeness(function, param, value) for param, value in zip(params, args, strict=False))
+        # Overloads hand on to one another far more often than they call themselves.
+        return takes, score, len(params) == len(args), not function.is_abstract, function is not run.frame.function
 
     return max(reversed(candidates), key=fit)
 
@@ -158,7 +176,7 @@ def _worst_implementation(run: Run, cls: ir.Class, declared: ir.Function, args: 
     found = run.summaries.overrides(cls, declared.name)
     if found is None:
         run.assume(f"`{declared.qualified_name}` is overridden in too many places to read them")
-    overrides = [_overload(overloads, args) for overloads in found or ()]
+    overrides = [_overload(run, overloads, args) for overloads in found or ()]
     candidates = [function for function in (declared, *overrides) if not function.is_abstract]
     if len(candidates) < 2:
         return candidates[0] if candidates else declared
@@ -188,10 +206,11 @@ def new(run: Run, node: ir.New) -> Value:
 
 
 def instantiate(run: Run, cls: ir.Class, args: list[Value], keywords: Keywords, node: ir.Node) -> Value:
-    instance = run.new("object")
+    kind = run.summaries.kind_of_class(cls)
+    instance = run.new(kind, None if kind == "object" else ZERO)
     instance.cls = cls
     if constructors := [one for one in run.summaries.methods(cls, ir.CONSTRUCTOR) if not one.is_abstract]:
-        functions.invoke(run, _overload(constructors, args), args, keywords, node, instance)
+        functions.invoke(run, _overload(run, constructors, args), args, keywords, node, instance)
     else:
         for name, value in (*zip(cls.fields, args, strict=False), *keywords.items()):
             names.field_cell(run, instance, name).initial = value

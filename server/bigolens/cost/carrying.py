@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from bigolens.cost import memory
+from functools import partial
+
+from bigolens.cost import memory, merging, storing
 from bigolens.cost.algebra import ONE, Bound, exponential, total
 from bigolens.cost.amortisation import Totals
 from bigolens.cost.exact import UNITY, ZERO, Poly
@@ -63,7 +65,7 @@ def bound_heads(run: Run, scope: Scope, totals: Totals, passes: Poly) -> None:
             index = index or run.symbols.new(scope.born, passes, "index")
             local.exact = carried.entry + step * index.poly
         else:
-            local.ceiling = lambda carried=carried: highest(run, scope, totals, carried)  # type: ignore[misc]
+            local.ceiling = partial(highest, run, scope, totals, carried)
 
 
 def highest(run: Run, scope: Scope, totals: Totals, carried: Carried) -> Bound:
@@ -114,17 +116,17 @@ def leave(run: Run, scope: Scope, totals: Totals, passes: Poly) -> None:
     after = {key: _final(run, scope, totals, carried, passes) for key, carried in scope.carried.items()}
     for (subject, _), amount in after.items():
         if subject.scope is not scope and amount is not scope.carried[subject, SIZE].entry:
-            memory.resize(run, subject, amount)
+            storing.resize(run, subject, amount)
     rebound = {place: value for state in (*scope.breaks, end) for place, value in state.items()}
     for cell, head in scope.heads.items():
         if cell in rebound:
             run.scope.state[cell] = _last_value(run, head, after)
         elif (head, SIZE) in after and head.sizes_seen:
-            memory.resize(run, head.members[0], after[head, SIZE])
+            storing.resize(run, head.members[0], after[head, SIZE])
     for place, value in rebound.items():
         if isinstance(place, Cell) and place not in scope.heads and place.born < scope.born:
             is_set = memory.is_set(run, place) and scope.variable is not value
-            run.scope.state[place] = memory.join(run, value, memory.read(run, place), object()) if is_set else value
+            run.scope.state[place] = merging.join(run, value, memory.read(run, place), object()) if is_set else value
 
 
 def _last_value(run: Run, head: Value, after: dict[tuple[Value, str], Poly]) -> Value:

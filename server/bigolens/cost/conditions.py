@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from bigolens import ir
-from bigolens.cost import memory
+from bigolens.cost import memory, merging
 from bigolens.cost.exact import UNITY
 from bigolens.cost.state import Branch, Guard, Run
 from bigolens.cost.values import SIZE, Test, Value
@@ -116,7 +116,7 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
         return None
     run.traces = traces_after if len(traces_after) <= _MOST_TRACES else {max(traces_after, key=len)}
     fork = object()
-    scope.state = states[0] if len(states) == 1 else memory.merge(run, states[0], states[1], fork)
+    scope.state = states[0] if len(states) == 1 else merging.merge(run, states[0], states[1], fork)
     return fork
 
 
@@ -140,6 +140,6 @@ def note_resets(run: Run, taken: Branch) -> None:
     for (subject, which), carried in scope.carried.items():
         current = now.get(subject, subject)
         amount = scope.state.get(current, current.size) if which == SIZE else current.number
-        if amount is not None and (current is not subject or subject in scope.state):
-            if not amount.coefficient(carried.local.size):
-                taken.resets[carried.local] = amount
+        is_changed = current is not subject or subject in scope.state
+        if is_changed and amount is not None and not amount.coefficient(carried.local.size):
+            taken.resets[carried.local] = amount

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 
 from bigolens import ir
 from bigolens.cost.syntax import Outline
-from bigolens.library import Library, Operation, declared_operation, library_for
+from bigolens.library import COLLECTIONS, Library, Operation, declared_operation, library_for
 from bigolens.linking import Linker
-
 
 
 class Definitions:
@@ -95,11 +94,17 @@ class Definitions:
             return (kind, cls) if kind in ("object", "foreign") else ("array", None)
         found = self.lookup(module, written.name)
         if isinstance(found, ir.Class):
-            return "object", found
+            return self.kind_of_class(found), found
         library = library_for(module.language)
         if written.name in library.open_types or len(written.name) == 1:
             return None, None
         return library.types.get(written.name, "foreign"), None
+
+    def kind_of_class(self, cls: ir.Class) -> str:
+        """A class that extends a library collection is one."""
+        types = library_for(cls.module.language).types
+        kinds = (types.get(base.name) for ancestor in self.lineage(cls) for base in ancestor.bases)
+        return next((kind for kind in kinds if kind in COLLECTIONS and kind not in ("tuple", "iterator")), "object")
 
     def lineage(self, cls: ir.Class) -> list[ir.Class]:
         """A class and its bases, nearest first."""

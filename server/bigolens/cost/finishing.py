@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from bigolens.cost import memory, shapes
-from bigolens.cost.algebra import ONE, Bound, Size, of, of_terms, total
+from bigolens.cost.algebra import ONE, Bound, Size, of, product, tidy, total
 from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Due, Run
 from bigolens.cost.summary import Charge, Operand, Summary
@@ -25,18 +25,17 @@ def finish(run: Run, result: Value) -> Summary:
 
     @cache
     def resolve(bound: Bound) -> Bound:
-        if not bound.sizes:
-            return ONE
-        terms = run.symbols.resolve(bound).substitute(spell_out).terms
-        # In the worst case a divisor is 1.
-        return of_terms(frozenset(factor for factor in term if factor[1] > 0) for term in terms)
+        return tidy(run.symbols.resolve(bound).substitute(spell_out)) if bound.sizes else ONE
 
     for due in run.scope.charges:
         bound = resolve(due.bound)
         if bound.sizes:
             steps = tuple(step._replace(factor=resolve(step.factor)) for step in due.steps)
+            if any(step.kind == "amortised" for step in steps):
+                plain = tidy(product(step.factor for step in steps if step.kind != "call"))
+                steps = tuple(s._replace(kind="loop") if s.kind == "amortised" and plain == bound else s for s in steps)
             summary.charges.append(Charge(bound, steps, _operand(due)))
-    summary.time = total(charge.bound for charge in summary.charges)
+    summary.time = tidy(total(charge.bound for charge in summary.charges))
     summary.loops = {node: fact._replace(trips=resolve(fact.trips)) for node, fact in summary.loops.items()}
 
     space = total(map(resolve, run.extra_space))
@@ -56,7 +55,7 @@ def finish(run: Run, result: Value) -> Summary:
             if value.path is not None and not (memory.size(run, value) - memory.first_size(run, value)).is_negative:
                 summary.growths.append((*value.path, added))
     # Memory takes time to fill, so the time caps a ceiling that was loose.
-    summary.space = space if space.growth <= summary.time.growth or run.mode == "program" else summary.time
+    summary.space = tidy(space) if space.growth <= summary.time.growth or run.mode == "program" else summary.time
 
     if result.kind is not None or result.cls is not None:
         summary.result = shapes.of_value(run, result, resolve)
@@ -69,7 +68,9 @@ def finish(run: Run, result: Value) -> Summary:
     summary.weight, summary.reads_input, summary.prints = run.steps, run.reads > 0, run.prints > 0
     is_passed_through = result.role != "new" and not (result.path and result.path[0].endswith("()"))
     varies = result.kind in ("number", "truth", *COLLECTIONS) and result.literal is None
-    summary.depends_on_caller |= bool(summary.needs_caller or summary.time.sizes or run.reads or is_passed_through or varies or result.cls)
+    summary.depends_on_caller |= bool(
+        summary.needs_caller or summary.time.sizes or run.reads or is_passed_through or varies or result.cls
+    )
     return summary
 
 

@@ -7,18 +7,16 @@ function is costed by its summary, with the caller's sizes put in.
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost import memory, names, operations, recursion, shapes
+from bigolens.cost import memory, merging, names, operations, recursion, shapes, storing
 from bigolens.cost.algebra import ONE, Bound, Size, of
 from bigolens.cost.amortisation import all_rows
 from bigolens.cost.exact import ZERO, from_bound
 from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Due, FoundRecursion, Frame, Run
-from bigolens.cost.summary import Charge, Step, Summary
+from bigolens.cost.summary import HELPER_WEIGHT, PROGRAM_HELPER_WEIGHT, RECURSION_WEIGHT, Charge, Step, Summary
 from bigolens.cost.values import Cell, Value
 from bigolens.library import OPERATIONS
 
-_HEAVIEST_IN_PLACE = 300
-_HEAVIEST_RECURSION_IN_PLACE = 3000
 _STEPS_FOR_HELPERS = 5000
 _DEEPEST_IN_PLACE = 10
 _LARGEST_CYCLE = 3
@@ -71,8 +69,10 @@ def invoke(
 def _gains_in_place(run: Run, summary: Summary, this: Value | None) -> bool:
     """Whether the caller knows something that could change the cost, and the callee is small enough to look."""
     if summary.recursion or (run.mode == "program" and summary.reads_input):
-        return summary.weight <= _HEAVIEST_RECURSION_IN_PLACE
-    if not summary.depends_on_caller or summary.weight > _HEAVIEST_IN_PLACE * (5 if run.mode == "program" else 1):
+        return summary.weight <= RECURSION_WEIGHT
+    if not summary.depends_on_caller or summary.weight > (
+        PROGRAM_HELPER_WEIGHT if run.mode == "program" else HELPER_WEIGHT
+    ):
         return False
     if summary.needs_caller or run.scope.parent is not None or (this is not None and this.role == "new"):
         return True
@@ -82,8 +82,17 @@ def _gains_in_place(run: Run, summary: Summary, this: Value | None) -> bool:
 def _only_reads(function: ir.Function, summary: Summary) -> bool:
     """A tokeniser of the program's own, whose buffering is part of reading one token."""
     is_token = summary.result is not None and summary.result.kind in ("number", "string", "character", "truth")
-    counts = any(fact.rule in ("each", "counted") and getattr(loop, "update", True) for loop, fact in summary.loops.items())
-    return is_token and not counts and not summary.prints and not function.params and function.returns is not None and function.owner is not None
+    counts = any(
+        fact.rule in ("each", "counted") and getattr(loop, "update", True) for loop, fact in summary.loops.items()
+    )
+    return (
+        is_token
+        and not counts
+        and not summary.prints
+        and not function.params
+        and function.returns is not None
+        and function.owner is not None
+    )
 
 
 def _bind(
@@ -188,12 +197,12 @@ def _result(run: Run, frame: Frame) -> Value:
             returned = Cell("", frame.born)
             for state, value in zip(frame.exits, results, strict=True):
                 state[returned] = value
-        scope.state = memory.merge_all(run, frame.exits)
+        scope.state = merging.merge_all(run, frame.exits)
         if is_paired:
             results = [scope.state.pop(returned)]
     result = results[0] if results else run.new(None)
     for other in results[1:8]:
-        result = memory.join(run, result, other, object())
+        result = merging.join(run, result, other, object())
     return result if result.literal else memory.apply_type(run, result, function.returns, function.module)
 
 
@@ -201,7 +210,11 @@ def _is_on_text(charge: Charge) -> bool:
     operation = OPERATIONS.get(charge.steps[-1].rule)
     is_text = charge.operand is not None and charge.operand.kind == "string"
     is_looped = any(step.kind not in ("call", "operation") for step in charge.steps)
-    return operation is not None and (operation.is_textual or is_text and operation.name != "sort_copy") and not is_looped
+    return (
+        operation is not None
+        and (operation.is_textual or (is_text and operation.name != "sort_copy"))
+        and not is_looped
+    )
 
 
 def _by_summary(run: Run, summary: Summary, arguments: dict[str, Value], this: Value | None, node: ir.Node) -> Value:
@@ -253,8 +266,8 @@ def _by_summary(run: Run, summary: Summary, arguments: dict[str, Value], this: V
     run.extra_space.append(substitute(summary.space))
     for root, path, amount in summary.growths:
         if (grown := reach(root, path)) is not None:
-            memory.grow(run, grown, from_bound(substitute(amount)))
-            memory.note_write(run, grown, None)
+            storing.grow(run, grown, from_bound(substitute(amount)))
+            storing.note_write(run, grown, None)
     if summary.time_basis == "unknown":
         run.give_up(summary.reason or "")
     elif summary.time_basis == "estimated" or (summary.recursion in ("memoised", "marked") and run.scope.parent):
@@ -268,5 +281,4 @@ def _by_summary(run: Run, summary: Summary, arguments: dict[str, Value], this: V
         result = memory.named(f"{function.name}()", born=run.clock)
         result.cls, result.is_piece = summary.result and summary.result.cls, True
         return memory.apply_type(run, result, function.returns, function.module)
-    result = shapes.as_new(run, summary.result, substitute, run.clock)
-    return result
+    return shapes.as_new(run, summary.result, substitute, run.clock)

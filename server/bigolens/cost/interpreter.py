@@ -6,14 +6,13 @@ from collections.abc import Callable
 from typing import Any
 
 from bigolens import ir
-from bigolens.cost import arithmetic, calls, conditions, loops, memory, names, operations, subscripts
+from bigolens.cost import arithmetic, calls, conditions, loops, memory, merging, names, operations, storing, subscripts
 from bigolens.cost.exact import UNITY, ZERO, constant
-from bigolens.cost.state import OverBudget, Run
+from bigolens.cost.state import Run
+from bigolens.cost.symbols import MOST_STEPS, OverBudget
 from bigolens.cost.values import Value
 from bigolens.library import COLLECTIONS, MAPS, OPERATIONS, SETS
 
-MOST_STEPS = 100_000
-"""The work limit for one function, in nodes interpreted."""
 _MOST_LITERAL_ITEMS = 32
 
 
@@ -41,7 +40,7 @@ def _const(run: Run, node: ir.Const) -> Value:
     elif written is None:
         value.kind, value.size, value.number = None, ZERO, ZERO
     else:
-        value.number = constant(written)  # type: ignore[arg-type]
+        value.number = constant(written)
         if type(written) is bool:
             value.kind = "truth"
     return value
@@ -70,7 +69,7 @@ def _attr(run: Run, node: ir.Attr) -> Value:
 def _dereference(run: Run, pointer: Value) -> Value:
     if pointer.kind != "cursor":
         return memory.view(run, pointer) if pointer.kind == "array" else pointer
-    collection = pointer.members[0]
+    collection = pointer.pointee
     if collection.kind in MAPS:
         return memory.tuple_of(run, [memory.view(run, collection, keys=True), memory.view(run, collection, pointer)])
     return memory.view(run, collection, pointer)
@@ -94,7 +93,7 @@ def _op(run: Run, node: ir.Op) -> Value:
     if op in ("and", "or"):
         result = conditions.truth(run, op, *values)
         if values[0].kind != "truth":
-            test, result = result.test, memory.join(run, values[0], values[-1], object())
+            test, result = result.test, merging.join(run, values[0], values[-1], object())
             if result is not values[0]:
                 result.test = test
         return result
@@ -147,7 +146,7 @@ def _choose(run: Run, node: ir.Op) -> Value:
     fork = conditions.branch(
         run, test, lambda: values.append(evaluate(run, then)), lambda: values.append(evaluate(run, otherwise))
     )
-    return memory.join(run, values[0], values[1], fork)
+    return merging.join(run, values[0], values[1], fork)
 
 
 def _literal(run: Run, node: ir.Literal) -> Value:
@@ -166,7 +165,7 @@ def _literal(run: Run, node: ir.Literal) -> Value:
             result.items, result.origins = items, memory.element(run, result).origins
         for item in items:
             if item.kind in COLLECTIONS and item.role == "new" and item.literal is None and node.kind != "tuple":
-                memory.store(run, result, item)
+                storing.store(run, result, item)
     run.allocations.append(result)
     for spread in spreads:
         is_record = node.kind == "map" and spread.role != "head" and (spread.kind != "map" or spread.is_piece)
@@ -209,10 +208,10 @@ def _yield(run: Run, node: ir.Yield) -> Value:
     elif node.value is not None:
         value = evaluate(run, node.value)
         if collection.kind == "map" and value.items:
-            memory.store(run, collection, value.items[0], keys=True)
+            storing.store(run, collection, value.items[0], keys=True)
             value = value.items[-1]
-        memory.grow(run, collection, UNITY)
-        memory.store(run, collection, value)
+        storing.grow(run, collection, UNITY)
+        storing.store(run, collection, value)
     return run.new(None)
 
 
@@ -247,7 +246,7 @@ def _assign(run: Run, node: ir.Assign) -> Value:
 
 def _update(run: Run, node: ir.Assign, op: str, operand: ir.Node) -> Value:
     old, change = evaluate(run, node.target), evaluate(run, operand)
-    is_text = "string" in (old.kind, change.kind) and old.kind not in ("list", "deque", "number")
+    is_text = "string" in (old.kind, change.kind) and old.kind not in ("list", "deque", "number", "builder")
     if op == "+" and is_text:
         in_place = not run.frame.library.copies_text_to_append
         new = arithmetic.concatenate(run, [old, change], node, in_place=in_place)
@@ -257,17 +256,18 @@ def _update(run: Run, node: ir.Assign, op: str, operand: ir.Node) -> Value:
         operations.operate(run, OPERATIONS["extend"], [old, change], node, node.target)
         return old
     elif op in ("and", "or"):
-        new = memory.join(run, old, change, object())
+        new = merging.join(run, old, change, object())
     else:
         new = arithmetic.binary(run, op, old, change, node)
     if isinstance(node.target, ir.Index) and old.parent is not None and isinstance(old.step, Value):
         # The subscript was evaluated for the read, and may have had effects.
         if old.parent.kind in MAPS:
-            memory.grow(run, old.parent, UNITY)
-        memory.store(run, old.parent, new)
-        memory.note_write(run, old.parent, None)
+            storing.grow(run, old.parent, UNITY)
+            storing.store(run, old.parent, old.step, keys=True)
+        storing.store(run, old.parent, new)
+        storing.note_write(run, old.parent, None)
         if new.number is not None and op in ("+", "-"):
-            memory.note_tally(run, old.parent, change)
+            storing.note_tally(run, old.parent, change)
         return new if new.kind != "number" or run.scope.parent is None else memory.view(run, old.parent, old.step)
     names.assign(run, node.target, new)
     return old if node.postfix else new
@@ -309,7 +309,7 @@ def _try(run: Run, node: ir.Try) -> None:
         ends.append(run.left_by or "")
         run.left_by, scope.state = None, before.copy()
     if states:
-        scope.state = memory.merge_all(run, states)
+        scope.state = merging.merge_all(run, states)
     execute(run, node.final)
     run.left_by = run.left_by or (None if states else ends[0])
 

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Set
-from itertools import permutations
 
 from bigolens import ir
-from bigolens.cost import carrying, conditions, memory, names, traversal
-from bigolens.cost.algebra import ONE, Bound, Size, minimum, of, total
+from bigolens.cost import calls, carrying, conditions, memory, merging, names, traversal
+from bigolens.cost.algebra import Bound, Size, minimum, of
 from bigolens.cost.amortisation import Totals
 from bigolens.cost.exact import UNITY, Poly, constant
-from bigolens.cost.progress import SAME, Count, Progress, as_poly
+from bigolens.cost.progress import Count, Progress, as_poly
 from bigolens.cost.state import Guard, Run, Scope
 from bigolens.cost.summary import LoopFact
 from bigolens.cost.symbols import Local
-from bigolens.cost.syntax import assigned_in, joins_by_rank
+from bigolens.cost.syntax import assigned_in
+from bigolens.cost.trips import by_progress, count_while
 from bigolens.cost.values import NUMBER, SIZE, Value
-from bigolens.library import HASHED, MAPS
+from bigolens.library import MAPS
 
 _TEXTS = {
     "each": "loop over `{}`",
@@ -58,11 +59,11 @@ def while_loop(run: Run, node: ir.Loop) -> None:
             if not node.test_first:
                 test()
 
-    _run(run, scope, one_pass, node.test, lambda: _count(run, scope, flags))
+    _run(run, scope, one_pass, node.test, lambda: count_while(run, scope, flags))
 
 
 def for_each(run: Run, node: ir.ForEach) -> None:
-    collection = run.evaluate(run, node.iterable)
+    collection = calls.items_of(run, run.evaluate(run, node.iterable), node.iterable)
     library = run.frame.library
     if collection.kind is None and collection.type is None and collection.name:
         names.guess_kind(run, collection, node.iterable)
@@ -109,7 +110,7 @@ def over(
             return Count("guess", trips)
         progress = Progress(run, scope)
         exits = [guard for guard in scope.guards if guard.strength == "must" and not guard.is_equality]
-        early = _by_progress(scope, progress, progress.moving(exits), []) if exits else None
+        early = by_progress(scope, progress, progress.moving(exits), []) if exits else None
         if early is None:
             return Count("each", trips, [trips])
         return Count("each", minimum(run.symbols.bound(trips), progress.as_bound(early.trips)))
@@ -125,6 +126,12 @@ def jump(run: Run, node: ir.Jump) -> None:
     scope = run.scope
     if scope is run.frame.scope:
         return
+    loops = [outer for outer in run.open_scopes() if outer.born > run.frame.scope.born][: node.outward + 1]
+    for outer in loops[1:]:
+        outer.can_exit |= node.breaks or outer is not loops[-1]
+        if not node.breaks and outer is loops[-1]:
+            outer.continues.append(outer.state.copy())
+            outer.charges_before_continue = sys.maxsize
     if node.breaks or node.outward:
         scope.breaks.append(scope.state)
         scope.can_exit = True
@@ -141,7 +148,7 @@ def _rejoin(run: Run, scope: Scope) -> None:
     elif run.left_by != "continue":
         conditions.charge_once(run, 0, len(run.frame.self_calls), run.left_by)
     if scope.continues:
-        scope.state = memory.merge_all(run, scope.continues + ([] if run.left_by else [scope.state]))
+        scope.state = merging.merge_all(run, scope.continues + ([] if run.left_by else [scope.state]))
         scope.continues, run.left_by = [], None
 
 
@@ -176,11 +183,11 @@ def _run(
     passes.slacks = scope.spans = count.slacks
     passes.mark, passes.read_in = count.mark, run.branches[scope.parent.branch_depth :] or [scope.parent.tail]
     passes.dividend = scope.divided.entry if scope.divided and count.rule == "geometric" else None
-    if count.rule == "guess":
-        passes.role = "guess"
+    passes.role = count.rule if count.rule in ("guess", "links") else ""
     scope.trips = passes.poly if fixed is None else constant(max(fixed, 1))
     if any(mark in scope.writes for taken in run.branches for mark in taken.tested):
         passes.role = "sieve" if any(p < 0 for term in as_poly(count.trips).terms for _, p in term) else passes.role
+    traversal.note_graphs(run, scope)
     totals = Totals(run, scope, scope.trips.bound())
     if worklist is not None:
         _share_states(run, scope, worklist, passes, totals)
@@ -195,151 +202,6 @@ def _run(
     step = run.step("loop", rule, scope.node, text, subject, totals.passes)
     carrying.pass_charges_on(run, scope, totals, step, collection)
     carrying.leave(run, scope, totals, scope.trips)
-
-
-def _count(run: Run, scope: Scope, flags: list[Value]) -> Count:
-    waits = all(flag.kind in ("truth", None) and flag.role == "input" and not flag.is_piece for flag in flags)
-    if not scope.can_exit and (waits and not scope.writes or all(flag.literal for flag in flags)):
-        return Count("endless", of(Size("guess", "passes")))
-    progress = Progress(run, scope)
-    drained = [Guard(one.local.poly, "index") for one in scope.carried.values() if one.measure != NUMBER]
-    stated = progress.moving([guard for guard in scope.guards if guard.strength != "index"])
-    implied = progress.moving([guard for guard in scope.guards if guard.strength == "index"] + drained)
-    found = _by_progress(scope, progress, stated + implied, flags) or _by_marks(run, scope) or _by_table(run, scope)
-    found = found or _by_division(progress) or _by_entry(run, scope) or _by_flag(run, scope, flags)
-    if found is not None:
-        return found
-    spans = [progress.symbols.bound(progress.span(guard.slack)) for guard in stated if not guard.is_equality]
-    walked = [memory.settled(run, lambda one=one: memory.peak(run, one)).bound for one in _consulted(scope)]  # type: ignore[misc]
-    unknown = of(Size("guess", f"passes of the loop on `{run.text(scope.node, 24)}`"))
-    likely = total(spans) if total(spans).sizes else total(walked[:1])
-    guess = memory.settled(run, lambda: or_else(run, likely, unknown)).bound
-    return Count("guess", guess.log() if progress.scales_a_number() else guess)
-
-
-def or_else(run: Run, likely: Bound, unknown: Bound) -> Bound:
-    return likely if run.symbols.resolve(likely).sizes else unknown
-
-
-def _consulted(scope: Scope) -> list[Value]:
-    return [collection.base for collection, _ in scope.lookups if collection.base.born < scope.born]
-
-
-def _by_progress(scope: Scope, progress: Progress, guards: list[Guard], flags: list[Value]) -> Count | None:
-    if not guards:
-        return None
-    following = {one.local.size: one.next for one in scope.carried.values()}
-    for chosen in ([guard for guard in guards if guard.strength == "must"], guards):
-        if not chosen:
-            continue
-        table = progress.moves([guard.slack for guard in chosen], following)
-        # A path that changes nothing would repeat for ever, and one that sets the loop's flag is its last.
-        sets_flag = any(flag.role == "head" and flag.kind == "truth" for flag in flags)
-        if sets_flag or not (scope.writes or scope.calls_unknown):
-            table = [row for row in table if any(move is not SAME for move in row)] or table
-        if len(chosen) < len(guards) and any(progress.is_by_data(move) for row in table for move in row):
-            continue
-        if (found := progress.best(chosen, table)) is not None:
-            if len(chosen) < len(guards) and found.rule != "constant" and scope.parent and scope.parent.parent:
-                wider = progress.best(guards, progress.moves([guard.slack for guard in guards], following))
-                found = found._replace(slacks=[*found.slacks, *(wider.slacks if wider else ())])
-            return found
-    return None
-
-
-def _by_division(progress: Progress) -> Count | None:
-    """A number or an interval that every pass divides runs out, whatever the condition asks of it."""
-    numbers = [one for one in progress.carried.values() if one.measure == NUMBER][:5]
-    following = {one.local.size: one.next for one in numbers}
-    amounts = [one.local.poly - other.local.poly for one, other in permutations(numbers, 2)]
-    for amount in amounts + [one.local.poly for one in numbers if progress.scope.tests_remainder]:
-        moves = [move for (move,) in progress.moves([amount], following) if move is not SAME]
-        if moves and all(move.rule == "shrinks" for move in moves):
-            return progress.count(amount, moves)
-    return None
-
-
-def _by_flag(run: Run, scope: Scope, flags: list[Value]) -> Count | None:
-    """Passes that swap neighbours until nothing moves: each takes one more item to its place."""
-    for table, writes in scope.writes.items():
-        places = [write.key.number for write in writes if write.key and write.key.number and write.value]
-        swaps = len(places) > 1 and (places[0] - places[1]).constant in (1, -1) and traversal.is_undone(table, writes)
-        if swaps and table in scope.tested and (not flags or any(flag.kind in ("truth", "number") for flag in flags)):
-            return Count("flag", memory.cells_of(run, table))
-    return None
-
-
-def _by_entry(run: Run, scope: Scope) -> Count | None:
-    """A table's entry that the loop counts down."""
-    for guard in scope.guards:
-        for local in run.symbols.within(guard.slack) if guard.strength == "must" else ():
-            entry = local.row if local.role == "element" and guard.slack.coefficient(local.size) > 0 else None
-            if entry is not None and entry.born < scope.born:
-                if any(write.value is None and write.key is entry.step for write in scope.writes.get(entry.base, ())):
-                    return Count("counted", local.poly)
-    return None
-
-
-def _by_marks(run: Run, scope: Scope) -> Count | None:
-    """Each pass needs a place of its own: one that it marks, or the next key of a set."""
-    marks = traversal.lasting_marks(scope)
-    for collection, key in scope.lookups[: scope.lookups_in_test]:
-        if key.role != "head" and not any(local.born == scope.born for local in run.symbols.within(key.number or UNITY)):
-            continue
-        if collection.base in marks and collection.kind in ("list", "array"):
-            return Count("links", memory.cells_of(run, collection), mark=collection.base)
-        carried = scope.carried.get((key, NUMBER))
-        if collection.kind in HASHED and collection.base not in scope.writes and carried is not None:
-            if (carried.next - carried.local.poly).constant:
-                # Where only the start of a run begins the walk, no two walks share a key.
-                starts_run = any(collection.base in taken.tested for taken in run.branches)
-                return Count("counted", memory.cells_of(run, collection), mark=collection.base if starts_run else None)
-    return None
-
-
-def _by_table(run: Run, scope: Scope) -> Count | None:
-    """Following links that are kept in a table: `x = parent[x]`."""
-    for head in scope.heads.values():
-        table = link_table(run, head.members[-1], head) if len(head.members) > 1 else None
-        if table is None:
-            continue
-        depth = chain_length(run, scope, table)
-        carried = scope.carried.get((head, NUMBER))
-        if carried is not None and head.members[0].role == "head" and table.base not in scope.writes:
-            # A failure table leads to a shorter prefix, so each link gives back at least one step.
-            if any(guard.slack.coefficient(carried.local.size) > 0 for guard in scope.guards if guard.subject is None):
-                carried.next = carried.local.poly - UNITY
-                return Count("links", depth, [carried.entry])
-        return Count("links", depth)
-    return None
-
-
-def link_table(run: Run, value: Value, start: Value) -> Value | None:
-    """The table through which `value` was looked up from `start`."""
-    index = value.step
-    if value.parent is None or not isinstance(index, Value):
-        return None
-    is_near = index.number is not None and start.number is not None and index.number.varying == start.number
-    return value.parent if index is start or is_near or link_table(run, index, start) else None
-
-
-def chain_length(run: Run, scope: Scope, table: Value) -> Bound:
-    """The links followed in a disjoint-set forest, amortised where it compresses paths or joins by rank."""
-    entries = memory.settled(run, lambda: memory.peak(run, table)).bound
-    function = run.frame.function
-    compresses = table.base in scope.writes or any(
-        isinstance(node, ir.Assign) and isinstance(node.target, ir.Index) and isinstance(node.value, ir.Name)
-        for loop in run.summaries.outline(function).nodes
-        if isinstance(loop, ir.Loop) and loop.start > scope.node.start
-        for node in ir.walk(loop.body)
-    )
-    relatives = [other for other in function.module.functions if other.owner is function.owner]
-    is_ranked = joins_by_rank([function.outer] if function.outer is not None else relatives)
-    run.summaries.note_use(*relatives)
-    if compresses and is_ranked:
-        run.assume("union-find with path compression and ranks counts as O(1), amortised")
-        return ONE
-    return entries.log() if compresses or is_ranked else entries
 
 
 def _share_states(run: Run, scope: Scope, worklist: traversal.Worklist, passes: Local, totals: Totals) -> None:

@@ -8,7 +8,7 @@ from bigolens import ir
 from bigolens.cost.algebra import ONE, Bound, Size, total
 from bigolens.cost.exact import UNITY, ZERO, Poly, constant, symbol
 from bigolens.cost.notation import ELEMENT
-from bigolens.cost.state import Carried, Run, Scope, State, Write
+from bigolens.cost.state import Carried, Run, Scope
 from bigolens.cost.symbols import SETTLED, Ceiling, Local
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Cell, Value
 from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAPS, library_for
@@ -160,6 +160,8 @@ def _first_measure(run: Run, value: Value, which: str) -> Poly:
     if value.role == "head" and value.scope is not None and not value.scope.is_closed:
         entry = measure(run, members[0], which, value.scope.parent)
         return _carry(run, value.scope, value, which, entry).local.poly
+    if value.kind == "character" and value.role == "view" and which == SIZE:
+        return UNITY
     if value.role == "join":
         options = [first_size(run, one) if which == SIZE else measure(run, one, which) for one in members]
         return run.symbols.one_of(value.born, options, "branch", value.fork)
@@ -233,7 +235,9 @@ def include(summary: Value, value: Value) -> None:
 def view(run: Run, collection: Value, index: Value | None = None, keys: bool = False) -> Value:
     """One element. Reading the same place again gives the same value."""
     place: object = index.literal.value if index is not None and index.literal is not None else index
-    if collection.items is not None and isinstance(place, int) and not keys:
+    # A later line of an open loop may change a list, so only a tuple's positions hold there.
+    is_fixed = collection.kind == "tuple" or collection.born >= run.scope.born
+    if collection.items is not None and isinstance(place, int) and is_fixed and not keys:
         return item(run, collection, place)
     if index is not None and collection.views and place in collection.views:
         return collection.views[place]
@@ -294,154 +298,8 @@ def held(run: Run, collection: Value) -> Value:
     return collection.held
 
 
-def resize(run: Run, collection: Value, new_size: Poly) -> None:
-    if collection.role == "alias" and collection.size is None:
-        collection = collection.members[0]
-    run.scope.state[collection] = new_size
-    if collection.sizes_seen is None:
-        collection.sizes_seen = []
-    collection.sizes_seen.append(new_size)
-
-
-def grow(run: Run, collection: Value, amount: Poly) -> None:
-    if collection.role == "head" and not amount.is_negative and collection.kind in MAPS:
-        # The variable may move on to another node of a nested structure.
-        grow(run, run.linked, amount)
-    if collection.role != "new" and collection.sizes_seen is None:
-        run.allocations.append(collection)
-    resize(run, collection, size(run, collection) + amount)
-    collection.items = None
-    if collection.role == "view" and collection.parent is not None and not amount.is_negative:
-        if isinstance(collection.step, str):
-            grow(run, run.linked, amount)
-            return
-        outer = collection.base
-        pool = held(run, outer)
-        grow(run, pool, amount)
-        if outer.sizes_seen is None and outer.role != "new":
-            run.allocations.append(pool)
-        # One row may get everything that is added to any row.
-        include(collection.members[0], pool)
-        if collection.parent.kind in MAPS:
-            grow(run, collection.parent, UNITY)
-
-
-def store(run: Run, collection: Value, value: Value, keys: bool = False) -> None:
-    """Note that a collection now holds `value`, and the memory that this keeps alive."""
-    collection.views = None
-    if value.kind in COLLECTIONS and value.role == "new" and not keys and _extends_row(run, collection, value):
-        return
-    include(element(run, collection, keys), value)
-    for stored in value.items or (value,):
-        if stored.role == "new" and stored.kind == "object":
-            keep_alive(run, stored)
-        elif stored.kind in COLLECTIONS and stored.role in ("new", "head", "join") and not stored.is_piece:
-            grow(run, held(run, collection.base), _footprint(run, stored))
-
-
-def _extends_row(run: Run, collection: Value, value: Value) -> bool:
-    """Storing a longer copy of one of its rows is adding to that row."""
-    longest = run.symbols.at_most(size(run, value), run.scope.born, ())
-    for (amount,) in run.symbols.paths([longest], run.scope.born) or () if run.scope.parent else ():
-        for local in run.symbols.within(amount):
-            row = local.row
-            if row is not None and row.base is collection.base and local.role != "element" and amount != local.poly:
-                row.members[0].take_type_of(value)
-                grow(run, row, amount - local.poly)
-                return True
-    return False
-
-
-def keep_alive(run: Run, record: Value) -> None:
-    if record.born >= run.scope.born:
-        grow(run, run.linked, UNITY)
-
-
-def _footprint(run: Run, value: Value) -> Poly:
-    current = length(run, value)
-    if current.constant is not None and value.role == "new" and value.kind not in FIXED_LENGTH:
-        # An empty row is often stored first and filled afterwards.
-        current = settled(run, lambda: peak(run, value)).poly
-    elif value.born < run.scope.born:
-        return ZERO
-    return current + size(run, value.held) if value.held is not None else current
-
-
-def note_write(run: Run, collection: Value, value: Value | None, removes: bool = False) -> None:
-    base = collection.base
-    calls_before = sum(len(frame.self_calls) for frame in run.frames)
-    key = next((key for looked_in, key in run.looked_in[:-4:-1] if looked_in is base), None)
-    for scope in run.open_scopes():
-        scope.writes.setdefault(base, []).append(Write(value, calls_before, key, removes))
-
-
-def note_lookup(run: Run, collection: Value, key: Value) -> None:
-    run.looked_in.append((collection.base, key))
-    for scope in run.open_scopes():
-        scope.lookups.append((collection, key))
-    row = key.parent
-    if row is not None and row.parent is collection and collection.path is not None:
-        run.graphs.add(collection.path)
-
-
-def join(run: Run, left: Value, right: Value, fork: object, sizes: tuple[Poly, Poly] | None = None) -> Value:
-    if left is right:
-        return left
-    value = among("join", run.clock, [left, right])
-    value.fork = fork
-    value.is_piece = all(member.is_piece or member.literal is not None for member in value.members)
-    if value.kind in COLLECTIONS:
-        value.size = run.symbols.one_of(run.clock, sizes or (size(run, left), size(run, right)), "branch", fork)
-    return value
-
-
-def merge(run: Run, left: State, right: State, fork: object) -> State:
-    """The state after two paths of the current scope meet."""
-    scope, merged = run.scope, {}
-
-    def lookup(state: State, place: Cell | Value) -> Value | Poly:
-        scope.state = state
-        return read(run, place) if isinstance(place, Cell) else size(run, place)
-
-    def was_set(state: State, cell: Cell) -> bool:
-        scope.state = state
-        return is_set(run, cell)
-
-    for place, first in (right | left).items():
-        if left.get(place) is right.get(place):
-            merged[place] = first
-        elif isinstance(place, Value):
-            options = [lookup(left, place), lookup(right, place)]
-            merged[place] = run.symbols.one_of(run.clock, options, "branch", fork)  # type: ignore[arg-type]
-        elif not (was_set(left, place) and was_set(right, place)):
-            merged[place] = first
-        else:
-            one, other = lookup(left, place), lookup(right, place)
-            assert isinstance(one, Value) and isinstance(other, Value)
-            is_sized = one.kind in COLLECTIONS or other.kind in COLLECTIONS
-            sizes = (lookup(left, one), lookup(right, other)) if is_sized else None
-            merged[place] = join(run, one, other, fork, sizes)  # type: ignore[arg-type]
-    return merged
-
-
-def merge_all(run: Run, states: list[State]) -> State:
-    merged = states[0]
-    for state in states[1:]:
-        merged = merge(run, merged, state, object())
-    return merged
-
-
 def cells_of(run: Run, collection: Value) -> Bound:
     """How many places there are at this depth of a nested collection."""
     outer = collection.parent
     above = cells_of(run, outer) if outer is not None and not isinstance(collection.step, str) else ONE
     return above * settled(run, lambda: peak(run, collection)).bound
-
-
-def note_tally(run: Run, table: Value, step: Value) -> None:
-    """An entry that is counted up in a loop can reach the sum of all the steps."""
-    summary = element(run, table)
-    if summary.held is None:
-        include(summary, run.scalar(settled(run, lambda: peak(run, held(run, summary))).poly))
-    if run.scope.parent is not None:
-        grow(run, held(run, summary), number(run, step))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost import memory, operations, shapes, subscripts
+from bigolens.cost import memory, operations, shapes, storing, subscripts
 from bigolens.cost.exact import UNITY, ZERO
 from bigolens.cost.state import Frame, Run
 from bigolens.cost.syntax import last_name
@@ -130,6 +130,7 @@ def field_cell(run: Run, owner: Value, name: str) -> Cell:
     if owner.fields is None:
         owner.fields = {}
     if name not in owner.fields:
+        run.steps += 1
         shape = run.summaries.shape(found[0], found[1].module) if found else Shape()
         cell = owner.fields[name] = Cell(name, owner.born, is_field=True)
         cell.make = lambda: _first_field(run, owner, cell, shape)
@@ -147,10 +148,13 @@ def _first_field(run: Run, owner: Value, cell: Cell, shape: Shape) -> Value:
     else:
         # The placeholder ends the search where a collection holds its own elements.
         summary = cell.initial = memory.among("any", owner.born, [])
-        sources = owner.members[:1] if owner.role == "head" else owner.members[:4]
+        # Rewiring a tree joins joins of joins, so far down only one way is followed.
+        sources = owner.members[: 1 if owner.role == "head" or run.field_depth > 2 else 4]
+        run.field_depth += 1
         for member in sources:
             if member.literal is None:
                 memory.include(summary, memory.read(run, field_cell(run, member, name)))
+        run.field_depth -= 1
         summary.take_type_of(shapes.as_input(run, shape, name))
         if owner.role == "any":
             return summary
@@ -190,7 +194,7 @@ def _assign_field(run: Run, owner: Value, name: str, value: Value) -> None:
         for scope in run.open_scopes():
             scope.relinks = True
         if value.role == "new" and value.kind == "object":
-            memory.keep_alive(run, value)
+            storing.keep_alive(run, value)
 
 
 def _destructure(run: Run, pattern: ir.Literal, value: Value) -> None:

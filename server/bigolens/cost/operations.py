@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from bigolens import ir
-from bigolens.cost import calls, memory, names, results
+from bigolens.cost import calls, memory, names, results, storing
 from bigolens.cost.algebra import ONE, exponential
 from bigolens.cost.exact import UNITY, ZERO, Poly, from_bound
+from bigolens.cost.library_call import Call
 from bigolens.cost.state import Run, excerpt
 from bigolens.cost.values import Value
 from bigolens.library import COLLECTIONS, MAPS, OPERATIONS, SETS, Formula, Operation
@@ -37,16 +38,18 @@ def operate(
     if operation.name == "as_list":
         is_array = len(operands) == 1 and first.kind == "array"
         return first if is_array else memory.tuple_of(run, operands, "list")
-    if first.cls is not None and (method := run.frame.library.operators.get(operation.name)) is not None:
-        if run.summaries.methods(first.cls, method):
-            return calls.call_method(run, first, method, operands[1:], {}, node, subject)
+    method = run.frame.library.operators.get(operation.name)
+    if first.cls is not None and method is not None and run.summaries.methods(first.cls, method):
+        return calls.call_method(run, first, method, operands[1:], {}, node, subject)
+    if first.cls is not None and operation.name != "iterate" and any(operation.time_for(first.kind)):
+        first = operands[0] = calls.items_of(run, first, subject or node)
     operation = _specialised(run, operation, operands)
     run.summary.operations[node] = (operation.name, first.kind)
     if operation.key and len(operands) > 1:
-        memory.note_lookup(run, first, operands[1])
+        storing.note_lookup(run, first, operands[1])
         run.summary.depends_on_caller = True
     charge(run, operation, operands, node, subject)
-    call = results.Call(run, operation, operands, node, subject, keywords or {})
+    call = Call(run, operation, operands, node, subject, keywords or {})
     result = results.build(call)
     if operation.effect:
         _apply_effect(call, result)
@@ -67,6 +70,8 @@ def _specialised(run: Run, operation: Operation, operands: list[Value]) -> Opera
             return OPERATIONS["reserve_more"]
     if operation.name == "splice" and len(operands) == 3 and memory.number(run, operands[1]).constant == 0:
         return OPERATIONS["take_front"] if memory.number(run, last).constant else operation
+    if operation.name == "splice" and len(operands) == 3:
+        return operation._replace(effect="takes")
     if operation.name not in ("insert_at", "remove_at") or len(operands) < 2 or operands[0].kind in (*MAPS, *SETS):
         return operation
     if operands[0].kind is None and operands[1].kind == "string":
@@ -135,6 +140,10 @@ def counted_operands(run: Run, operation: Operation, operands: list[Value]) -> l
     return [run.scalar(UNITY) if one.is_piece and one.kind in ("string", None) else one for one in operands]
 
 
+def result_size(call: Call) -> Poly:
+    return amount(call.run, call.operation.size, counted_operands(call.run, call.operation, call.operands))
+
+
 def charge(run: Run, operation: Operation, operands: list[Value], node: ir.Node, subject: ir.Node | None) -> None:
     first = operands[0]
     formula = operation.time_for(first.kind)
@@ -157,7 +166,7 @@ def charge(run: Run, operation: Operation, operands: list[Value], node: ir.Node,
     run.charge(run.step("operation", operation.name, node, operation.text, subject or node, cost), first)
 
 
-def _apply_effect(call: results.Call, result: Value) -> None:
+def _apply_effect(call: Call, result: Value) -> None:
     run, operands, effect = call.run, call.operands, call.operation.effect
     collection, last = operands[0], operands[-1]
     if effect == "prints":
@@ -181,23 +190,23 @@ def _apply_effect(call: results.Call, result: Value) -> None:
             add_all(run, collection, source)
     elif effect == "takes":
         taken = memory.size(run, last) if last.role == "alias" and last is not collection else UNITY
-        memory.grow(run, collection, taken.scaled(-1))
+        storing.grow(run, collection, taken.scaled(-1))
     elif effect == "clears":
-        memory.resize(run, collection, ZERO)
+        storing.resize(run, collection, ZERO)
     elif effect == "resizes" and len(operands) > 1:
-        memory.resize(run, collection, memory.number(run, operands[1]))
+        storing.resize(run, collection, memory.number(run, operands[1]))
     if effect in ("fills", "resizes") and len(operands) > 1 and (effect == "fills" or len(operands) > 2):
         results.fill(run, collection, last, call.node)
     collection.views = None
     is_marking = effect == "adds" and len(operands) > 1
-    memory.note_write(run, collection, last if is_marking else None, removes=effect in ("takes", "clears", "fills"))
+    storing.note_write(run, collection, last if is_marking else None, removes=effect in ("takes", "clears", "fills"))
 
 
 def _add(run: Run, collection: Value, added: list[Value], operation: Operation, result: Value) -> None:
     value = added[-1]
     if collection.kind in MAPS or (operation.name == "put" and len(added) > 1):
         key, value = (added[0], value) if len(added) > 1 or not value.items else (value.items[0], value.items[-1])
-        memory.store(run, collection, key, keys=True)
+        storing.store(run, collection, key, keys=True)
         if value.target is not None and isinstance(value.target, list):
             value = result
     elif len(added) > 1 and operation.name == "push" and run.frame.library.copies_values:
@@ -205,9 +214,9 @@ def _add(run: Run, collection: Value, added: list[Value], operation: Operation, 
     is_text = collection.kind in ("string", "builder") and value.kind in ("string", "builder") and not value.is_piece
     if run.frame.library.copies_values and value.kind in COLLECTIONS and value.born < run.scope.born:
         value = results.copy(run, value, value.kind)
-    memory.grow(run, collection, memory.size(run, value) if is_text else UNITY)
+    storing.grow(run, collection, memory.size(run, value) if is_text else UNITY)
     if collection.kind not in ("string", "builder") and value is not result:
-        memory.store(run, collection, value)
+        storing.store(run, collection, value, replaces=collection.kind in MAPS)
     for scope in run.open_scopes():
         scope.pushes.append((collection, value))
 
@@ -215,11 +224,11 @@ def _add(run: Run, collection: Value, added: list[Value], operation: Operation, 
 def add_all(run: Run, collection: Value, source: Value) -> None:
     is_single = source.kind not in (*COLLECTIONS, None) or (source.is_piece and source.kind in ("string", None))
     is_single = is_single and (source.kind is not None or collection.kind in ("string", "builder"))
-    memory.grow(run, collection, UNITY if is_single else memory.length(run, source))
+    storing.grow(run, collection, UNITY if is_single else memory.length(run, source))
     added = source if is_single else memory.view(run, source)
     memory.include(memory.element(run, collection), added)
     if source.held is not None:
-        memory.grow(run, memory.held(run, collection), memory.size(run, source.held))
+        storing.grow(run, memory.held(run, collection), memory.size(run, source.held))
     for scope in run.open_scopes():
         scope.pushes.append((collection, added))
 

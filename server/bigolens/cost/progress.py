@@ -119,9 +119,9 @@ class Progress:
         if slack.varying.terms and not (start.varying if start.varying.terms else start).is_negative:
             term, coefficient = next(iter(slack.varying.terms.items()))
             ratio = after.terms.get(term, 0) / coefficient
-            if 0 < ratio < 1 and (rest := after.varying.plus(slack.varying, -ratio)) is not None:
-                if not rest.terms or rest.is_negative:
-                    return Move("shrinks", ratio=ratio)
+            rest = after.varying.plus(slack.varying, -ratio)
+            if 0 < ratio < 1 and (not rest.terms or rest.is_negative):
+                return Move("shrinks", ratio=ratio)
         if not change.terms:
             return SAME
         if not change.is_negative:
@@ -131,7 +131,9 @@ class Progress:
         if change.magnitude().growth.exponential and self.heads_in(change):
             return Move("bits")
         is_speeding_up = any(
-            one.measure == NUMBER and change.coefficient(one.local.size) and ((one.next - one.local.poly).constant or 0) > 0
+            one.measure == NUMBER
+            and change.coefficient(one.local.size)
+            and ((one.next - one.local.poly).constant or 0) > 0
             for one in self.heads_in(change)
             if not self.scope.is_recursion
         )
@@ -149,6 +151,7 @@ class Progress:
         if not powers:
             return None
         power, sign = max(powers)
+        sign = sign if power > 0 else -sign
         if sign < 0 and not self.scope.is_recursion and self._feeds_itself(head):
             return Move("grows")
         own = [(term, c) for term, c in after.terms.items() if size in dict(term)]
@@ -294,7 +297,9 @@ def _fits_kind(carried: Carried) -> bool:
     if carried.measure == SIZE and kind is None:
         return carried.subject.role != "head"
     if carried.measure == NUMBER and kind is None:
-        return not any(member.parent is not None and isinstance(member.step, str) for member in carried.subject.members[1:])
+        return not any(
+            member.parent is not None and isinstance(member.step, str) for member in carried.subject.members[1:]
+        )
     return carried.measure != NUMBER or kind not in COLLECTIONS
 
 

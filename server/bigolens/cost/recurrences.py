@@ -4,36 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 from bigolens import ir
-from bigolens.cost import loops, memory, traversal
+from bigolens.cost import memoisation, memory, traversal, trips
 from bigolens.cost.algebra import ONE, Bound, Size, Term, exponential, of, of_terms, term_growth, total
 from bigolens.cost.exact import ZERO, Poly
 from bigolens.cost.progress import SAME, Move, Progress
+from bigolens.cost.solution import Solution
 from bigolens.cost.state import Carried, Frame, Guard, Run, Trace
 from bigolens.cost.symbols import Local
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Value
 
 if TYPE_CHECKING:
     from bigolens.cost.recursion import SelfCall
-
-
-@dataclass
-class Solution:
-    rule: str
-    calls: Bound
-    depth: Bound
-    is_proved: bool = True
-    mark: Value | None = None
-    over_nodes: bool = False
-    ranges: dict[Local, Bound] = field(default_factory=dict)
-    measure: Bound = ONE
-    """For divide and conquer: the size of one call's problem, of the whole problem, and the leaves' exponent."""
-    whole: Bound = ONE
-    exponent: float = 0
 
 
 class Recurrence:
@@ -49,11 +34,11 @@ class Recurrence:
         self.following: dict[SelfCall, dict[Size, Poly]] = {call: {} for call in self.calls}
         # Measuring an argument may bring up another measure of a parameter.
         for _ in range(2):
-            for carried in self._of_parameters():
+            for carried in self.of_parameters():
                 for call in self.calls:
                     self._passed(call, carried)
 
-    def _of_parameters(self) -> list[Carried]:
+    def of_parameters(self) -> list[Carried]:
         return [one for one in self.scope.carried.values() if self.heads.get(one.subject.name) is one.subject]
 
     def _passed(self, call: SelfCall, carried: Carried) -> Poly:
@@ -66,7 +51,7 @@ class Recurrence:
 
     def hand_on(self) -> None:
         fork = object()
-        own = self._of_parameters()
+        own = self.of_parameters()
         for carried in self.scope.carried.values():
             for call, following in self.following.items():
                 shared = call.sizes.get(carried.subject) if carried.measure == SIZE else None
@@ -88,14 +73,19 @@ class Recurrence:
         if all(self._only_reorders(call) for call in self.calls):
             return Solution("decrease", ONE, ONE)
         branches = any(len(trace) > 1 or any(self._times(call) != 1 for call in trace) for trace in self.traces)
-        candidates = self._candidates()
+        candidates = self.candidates()
         table = {call: self._moves(call, candidates) for call in self.calls}
-        found = self._by_marks(memo) if branches or memo else None
+        found = memoisation.by_marks(self, memo) if branches or memo else None
         if found is None and not branches:
             found = self._by_table() or self._by_division(candidates, table) or self._by_steps(candidates, table, False)
-        found = found or self._by_structure() or self._by_division(candidates, table) or self._by_partition(candidates)
-        found = found or self._over_tree() or self._by_steps(candidates, table, branches) or self._by_marks(memo)
-        return found or self._guess(candidates, branches)
+        found = found or self.by_structure() or self._by_division(candidates, table) or self._by_partition(candidates)
+        found = (
+            found
+            or self._over_tree()
+            or self._by_steps(candidates, table, branches)
+            or memoisation.by_marks(self, memo)
+        )
+        return found or self.guess(candidates, branches)
 
     def _only_reorders(self, call: SelfCall) -> bool:
         """`return f(b, a)` puts the arguments in order once."""
@@ -107,8 +97,8 @@ class Recurrence:
         counts = [loop.trips.constant if loop.trips is not None else None for loop in call.loops]
         return math.prod(math.inf if count is None else count for count in counts)
 
-    def _candidates(self) -> list[Guard]:
-        own = [one for one in self._of_parameters() if one.measure != EXTENT]
+    def candidates(self) -> list[Guard]:
+        own = [one for one in self.of_parameters() if one.measure != EXTENT]
         order = list(self.heads)
         own.sort(key=lambda one: order.index(one.subject.name))
         numbers = [one.local.poly for one in own if one.measure == NUMBER][:5]
@@ -137,15 +127,17 @@ class Recurrence:
 
     def _by_table(self) -> Solution | None:
         for name, head in self.heads.items():
-            tables = [loops.link_table(self.run, call.arguments.get(name, head), head) for call in self.calls]
+            tables = [trips.link_table(self.run, call.arguments.get(name, head), head) for call in self.calls]
             if tables[0] is not None and all(tables) and len(self.heads) == 1:
-                depth = loops.chain_length(self.run, self.scope, tables[0])
+                depth = trips.chain_length(self.run, self.scope, tables[0])
                 return Solution("decrease", depth, depth)
         return None
 
     def _by_division(self, candidates: Sequence[Guard], table: dict[SelfCall, list[list[Move]]]) -> Solution | None:
         # A node's number in a heap-shaped table doubles as its interval halves, and the interval says more.
-        for position, guard in sorted(enumerate(candidates), key=lambda pair: -len(self.progress.heads_in(pair[1].slack))):
+        for position, guard in sorted(
+            enumerate(candidates), key=lambda pair: -len(self.progress.heads_in(pair[1].slack))
+        ):
             moves = {call: [row[position] for row in rows] for call, rows in table.items()}
             flat = [move for column in moves.values() for move in column]
             rules = {move.rule for move in flat}
@@ -193,7 +185,7 @@ class Recurrence:
 
     def by_levels(self, work: Bound, solution: Solution) -> Bound:
         """The master theorem."""
-        varying = solution.measure.sizes | {one.local.size for one in self._of_parameters() if one.measure == SIZE}
+        varying = solution.measure.sizes | {one.local.size for one in self.of_parameters() if one.measure == SIZE}
 
         work = self.run.symbols.widened(work, self.scope.born, varying)
 
@@ -231,7 +223,7 @@ class Recurrence:
         kept = [[self.following[call][one.local.size] == one.local.poly for one in heads] for call in trace]
         return sorted(kept) == [[False, True], [True, False]]
 
-    def _by_structure(self) -> Solution | None:
+    def by_structure(self) -> Solution | None:
         """Each call goes down to another part of a linked structure."""
         ways = {
             name: [call.arguments[name].steps_from(value) if name in call.arguments else None for call in self.calls]
@@ -255,6 +247,8 @@ class Recurrence:
 
     def _over_tree(self) -> Solution | None:
         """A walk over adjacency lists without marks, which ends only if they form a tree."""
+        if self._carries_marks():
+            return None
         sources = set(self.heads.values())
         for name, head in self.heads.items():
             passed = [call.arguments.get(name, head) for call in self.calls]
@@ -265,6 +259,12 @@ class Recurrence:
             if skips_parent or not self._undoes():
                 return Solution("structural", states, states, skips_parent and len(sources) > 1)
         return None
+
+    def _carries_marks(self) -> bool:
+        """Whether each call gets its own copy of what has been tried, which undoes marks as surely as removing them."""
+        return any(
+            head.kind in ("list", "set", "tuple") and head.base in self.scope.tested for head in self.heads.values()
+        )
 
     def _undoes(self) -> bool:
         return any(traversal.is_undone(mark, writes) for mark, writes in self.scope.writes.items())
@@ -308,90 +308,24 @@ class Recurrence:
         """Whether two ways down can reach the same arguments: none of them is built up along the way."""
         return not any(
             one.measure == SIZE and not (following[one.local.size] - one.local.poly).is_negative
-            for one in self._of_parameters()
+            for one in self.of_parameters()
             if one.subject.kind == "string"
             for following in self.following.values()
             if following[one.local.size] != one.local.poly and following[one.local.size].coefficient(one.local.size)
         )
 
-    def _by_marks(self, memo: Value | None) -> Solution | None:
-        heads = set(self.heads.values())
-        arguments = {value for call in self.calls for value in call.arguments.values()}
-        marks, keyed_by = [], heads if memo else set()
-        for mark in traversal.lasting_marks(self.scope):
-            keys = [key for collection, key in self.scope.lookups if collection.base is mark]
-            is_keyed = any(key.origins & heads or key in arguments for key in keys)
-            if not memo and is_keyed and traversal.marks_what_it_tests(self.scope, mark, heads, arguments):
-                marks.append(mark)
-                keyed_by |= {head for key in keys for head in key.origins & heads}
-                keyed_by = keyed_by or {
-                    self.heads[name] for name in self.heads for call in self.calls if call.arguments.get(name) in keys
-                }
-        if not marks and not memo:
-            return None
-        mark = memo or marks[0]
-        stores_results = memo or any(
-            write.calls_before and self.frame.results for write in self.scope.writes[mark][-1:]
-        )
-        rule = "memoised" if stores_results else "marked"
-        if (walk := self._by_structure()) is not None:
-            if walk.rule == "structural" and not memo and not any(head.kind in (None, "object") for head in keyed_by):
-                return None
-            return Solution(rule, walk.depth, walk.depth, mark=mark, over_nodes=True)
-        keyed = [one for one in self._of_parameters() if one.subject in keyed_by and one.local.exact is None]
-        keyed = [
-            one for one in keyed if one.measure == (SIZE if one.subject.kind in ("string", "tuple", "list") else NUMBER)
-        ]
-        ranges = {one.local: self._range(one) for one in keyed}
-        known = {local: bound for local, bound in ranges.items() if bound is not None}
-        depth = total(bound.log() if bound.growth.exponential else bound for bound in known.values())
-        if keyed and len(known) == len(ranges):
-            states = math.prod(known.values(), start=ONE)  # type: ignore[call-overload]
-            return Solution(rule, states, depth if stores_results else states, mark=mark, ranges=known)
-        sources = keyed_by | {origin for value in arguments for origin in value.origins}
-        states = traversal.reachable_states(self.run, self.scope, sources, marks, arguments)
-        follows_rows = any(value.role == "view" for value in arguments)
-        if states is not None and (marks or follows_rows and not known):
-            return Solution(rule, states, depth if known and stores_results else states, mark=mark, ranges=known)
-        if not known or any(one.measure == SIZE for one in keyed if one.local not in known):
-            return None
-        free = [memory.settled(self.run, one.local.bound).bound for one in keyed if one.local not in known]
-        states = math.prod((*known.values(), *free), start=ONE)  # type: ignore[call-overload]
-        return Solution(rule, states, depth, mark=mark, ranges=known)
-
-    def _range(self, carried: Carried) -> Bound | None:
-        """How many values a parameter can take."""
-        own, symbols = carried.local, self.run.symbols
-        rows = [row for call in self.calls for row in self.progress.moves([own.poly], self.following[call])]
-        rules = {move.rule for (move,) in rows}
-        if rules <= {"same", "shrinks"}:
-            return symbols.bound(carried.entry).log()
-        if rules <= {"same", "ends", "counted", "shrinks", "bits", "root"}:
-            return symbols.bound(carried.entry)
-        passed = [following[own.size] for following in self.following.values()]
-        if all(value.kind == "truth" for call in self.calls if (value := call.arguments.get(carried.subject.name))):
-            return ONE
-        if any(local.role == "bits" for poly in passed for local in symbols.within(poly)):
-            return None
-        limits = [
-            guard
-            for guard in self._candidates()
-            if guard.slack.coefficient(own.size) < 0 and any(c > 0 for c in guard.slack.varying.terms.values())
-        ]
-        plainest = min(limits, key=lambda guard: (len(self.progress.heads_in(guard.slack)), guard.strength == "index"), default=None)
-        if plainest is None:
-            return None
-        limit = self.progress.limit(plainest.slack)
-        is_other_end = len(self.progress.heads_in(plainest.slack)) > 1 or limit.is_constant
-        return limit + carried.entry.bound() if is_other_end else limit
-
-    def _guess(self, candidates: Sequence[Guard], branches: bool) -> Solution:
+    def guess(self, candidates: Sequence[Guard], branches: bool) -> Solution:
         spans = [self.run.symbols.bound(self.progress.span(guard.slack)) for guard in candidates[:2]]
         marks = [mark for mark in self.scope.writes if mark in self.scope.tested and mark.born < self.scope.born]
         tables = [memory.cells_of(self.run, one) for one, _ in self.scope.lookups if one.base in marks]
         unknown = of(Size("guess", f"depth of {self.frame.function.name}"))
-        depth = memory.settled(self.run, lambda: loops.or_else(self.run, total(spans + tables), unknown)).bound
-        if branches and (self._undoes() or not marks and not self.scope.calls_unknown and spans):
+        depth = memory.settled(self.run, lambda: trips.or_else(self.run, total(spans + tables), unknown)).bound
+        if branches and self._carries_marks() and not self.scope.writes:
+            return self._exponential(depth, depth, is_proved=True)
+        is_arithmetic = all(head.kind == "number" for head in self.heads.values()) and not self.scope.calls_unknown
+        if branches and (
+            self._undoes() and any(call.loops for call in self.calls) if marks else is_arithmetic and spans
+        ):
             return self._exponential(depth, depth, bool(marks) and self._undoes())
         return Solution("guess", depth, depth, is_proved=False)
 
@@ -401,10 +335,14 @@ class Recurrence:
             return lambda _: None
         walked = {value for value in self.parameters.values() if value.scope is self.scope or value.name == ir.THIS}
         rows = traversal.row_totals(self.run, walked, count)
-        widths = {one.local for one in self._of_parameters() if one.measure == SIZE and one.subject.kind != "string"}
+        widths = {one.local for one in self.of_parameters() if one.measure == SIZE and one.subject.kind != "string"}
         widths = {local for local in widths if solution.over_nodes and self._descends_into(local)}
+        siblings = [loop.trips for call in self.calls for loop in call.loops if solution.rule == "structural"]
+        widths |= {
+            local for trips in siblings if trips for local in self.run.symbols.within(trips) if local.role == "links"
+        }
         return lambda local: count.bound if local in widths else rows(local)
 
     def _descends_into(self, width: Local) -> bool:
-        head = next(one.subject for one in self._of_parameters() if one.local is width)
+        head = next(one.subject for one in self.of_parameters() if one.local is width)
         return any(call.arguments.get(head.name, head).steps_from(head) for call in self.calls)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 from bigolens import ir
-from bigolens.cost import carrying, memory
+from bigolens.cost import carrying, memory, storing
 from bigolens.cost.algebra import ONE, exponential, total
 from bigolens.cost.amortisation import Totals
 from bigolens.cost.exact import Poly
-from bigolens.cost.recurrences import Recurrence, Solution
+from bigolens.cost.recurrences import Recurrence
+from bigolens.cost.solution import Solution
 from bigolens.cost.state import Due, Frame, Run, Scope
 from bigolens.cost.symbols import Local
 from bigolens.cost.syntax import assigned_in, last_name
@@ -77,10 +79,22 @@ def call_again(run: Run, frame: Frame, arguments: dict[str, Value], this: Value 
     memory.apply_type(run, result, frame.function.returns, frame.function.module)
     result_size = run.symbols.new(frame.recursion.born, ONE)
     result_number = memory.settled(run, ONE)
-    result.size, result.number = result_size.poly, result_number.poly
+    part = run.local(result_size.poly)
+    starts = [cell.initial for cell in frame.cells.values() if cell.initial and cell.initial.scope is frame.recursion]
+    if any(
+        value.steps_from(start)
+        for value in (*arguments.values(), this)
+        if value
+        for start in (*starts, frame.this)
+        if start
+    ):
+        part.whole = result_size.bound
+    result.size, result.number = part.poly, result_number.poly
     if this is not None:
         arguments = {**arguments, ir.THIS: this}
-    call = SelfCall(node, run.frame.function, arguments, sizes, loops, result, result_size, result_number, len(run.allocations))
+    call = SelfCall(
+        node, run.frame.function, arguments, sizes, loops, result, result_size, result_number, len(run.allocations)
+    )
     frame.self_calls.append(call)
     run.traces = {(*trace, call) for trace in run.traces}
     return result
@@ -119,7 +133,7 @@ def solve(run: Run, frame: Frame, parameters: dict[str, Value], result: Value, c
         scope.parent.charges += scope.charges
     carrying.leave(run, scope, totals, count.poly)
     if returned is not None and result.role != "input":
-        memory.resize(run, result, memory.settled(run, run.symbols.bound(returned)).poly)
+        storing.resize(run, result, memory.settled(run, run.symbols.bound(returned)).poly)
 
 
 def _memo(run: Run, frame: Frame, callee: Value | None) -> Value | None:
@@ -140,8 +154,9 @@ def _bound_by_depth(run: Run, scope: Scope, calls: list[SelfCall], down_a_path: 
         subject, local = carried.subject, carried.local
         if subject.scope is scope and subject not in scope.heads.values():
             if local.exact is None:
-                known = solution.ranges.get(local)
-                local.ceiling = known or (lambda one=carried: carrying.highest(run, scope, down_a_path, one))  # type: ignore[misc]
+                local.ceiling = solution.ranges.get(local) or partial(
+                    carrying.highest, run, scope, down_a_path, carried
+                )
                 if carried.measure == EXTENT:
                     local.ceiling = carried.entry
         elif carried.measure == SIZE and local.exact is not None:
@@ -189,7 +204,13 @@ def _charge(run: Run, frame: Frame, solution: Solution, totals: Totals, recurren
     if not solution.is_proved:
         run.estimate(f"no rule bounds the recursion of `{frame.function.name}`")
     scope.parent.charges.append(Due(totals.passes, (step,)))
+    searches = rule == "structural" and len(frame.self_calls) > 2 and all(len(one) == 1 for one in recurrence.traces)
     for due in scope.charges:
+        if searches and due.steps[-1].rule in ("links", "structural") and due.steps[-1].kind != "operation":
+            # As when a search tree deletes: the walk for a successor starts only where the search ends.
+            run.estimate("a second walk down the structure is taken to run only where the search ends", False)
+            scope.parent.charges.append(due)
+            continue
         due.bound = recurrence.by_levels(due.bound, solution) if rule == "divide" else totals.over_loop(due.bound)
         carrying.repeat(scope, due, step)
 
@@ -199,7 +220,13 @@ def _hold_frames(run: Run, scope: Scope, calls: list[SelfCall], solution: Soluti
     run.extra_space.append(solution.depth)
     if solution.rule == "memoised" and solution.mark is not None and solution.mark.size is None:
         run.extra_space.append(solution.calls)
+    results = {call.result_size.size for call in calls} if solution.rule == "structural" else set()
+
+    def is_result(value: Value) -> bool:
+        """What one subtree gave is no part of what the next gives."""
+        return bool(results and run.symbols.widened(memory.peak(run, value), scope.born, results).sizes & results)
+
     if solution.rule != "divide":
         for value in run.allocations[: calls[-1].allocations_before]:
-            if value.born >= scope.born and value.role == "new":
+            if value.born >= scope.born and value.role == "new" and not is_result(value):
                 value.copies = solution.depth

@@ -34,6 +34,7 @@ def of_value(run: Run, value: Value, resolve: Callable[[Bound], Bound], depth: i
         size if is_collection else None,
         of_value(run, memory.element(run, value), resolve, depth - 1) if has_elements else None,
         value.is_memoised,
+        value.is_piece and value.kind == "string",
     )
 
 
@@ -52,7 +53,7 @@ def of_variable(run: Run, variable: ir.Variable, values: list[Value], home: ir.M
     is_filled = bool(shapes) and all(_is_fixed(one.size) and one.size != 0 for one in shapes)
     if not is_filled or (isinstance(shape.size, int | float) and shape.size > _LARGEST_ALPHABET):
         return shape
-    is_rebound = variable.is_reassigned and (shape.kind == "string" or len(values) > 1 and shape.kind != "array")
+    is_rebound = variable.is_reassigned and (shape.kind == "string" or (len(values) > 1 and shape.kind != "array"))
     return shape._replace(is_constant=not is_rebound and not run.summaries.may_grow(home, variable.name, shape.kind))
 
 
@@ -78,7 +79,7 @@ def as_input(run: Run, shape: Shape, root: str, path: tuple[str, ...] = ()) -> V
     if shape.element is not None:
         rows = shape.element
         is_small = isinstance(rows.size, int | float) and 0 < rows.size <= _LARGEST_ALPHABET
-        fixed = (is_small or _is_fixed(rows.size) and rows.kind in ("array", "tuple")) and rows.kind != "string"
+        fixed = (is_small or (_is_fixed(rows.size) and rows.kind in ("array", "tuple"))) and rows.kind != "string"
         is_table = shape.is_constant and (rows.kind != "number" or shape.kind in ("tuple", "list"))
         rows = rows._replace(is_constant=fixed or (is_table and rows.size != 0 and _is_fixed(rows.size or rows.number)))
         value.element = memory.among("any", 0, [as_input(run, rows, root, (*path, ELEMENT))])
@@ -92,6 +93,7 @@ def as_new(run: Run, shape: Shape, substitute: Callable[[Bound], Bound], born: i
         return None if known is None else constant(known)
 
     value = _typed(Value("new", born), shape)
+    value.is_piece = shape.is_piece
     value.number, value.size = amount(shape.number), amount(shape.size)
     if shape.element is not None:
         value.element = memory.among("any", born, [as_new(run, shape.element, substitute, born)])
@@ -100,7 +102,7 @@ def as_new(run: Run, shape: Shape, substitute: Callable[[Bound], Bound], born: i
 
 def as_initialised(run: Run, shape: Shape, name: str, born: int) -> Value:
     """A field of an object that this run made, or a global of the program, before anything is assigned to it."""
-    is_room = isinstance(shape.size, Bound) and shape.size.sizes or (shape.size and not shape.is_constant)
+    is_room = (isinstance(shape.size, Bound) and shape.size.sizes) or (shape.size and not shape.is_constant)
     if shape.is_constant or (is_room and shape.kind == "array") or shape.kind in (None, "object"):
         value = as_input(run, shape, name)
         value.born = born

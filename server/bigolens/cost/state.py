@@ -52,7 +52,7 @@ class Carried:
 class Guard(NamedTuple):
     """An amount that is positive while a scope goes on.
 
-    `strength` is `must`, `either` (one side of an `or`), `exit` (tested on some paths) or `index` (a subscript in range).
+    `strength` is `must`, `either` (one side of an `or`), `exit` (tested on some paths) or `index` (implied).
     """
 
     slack: Poly
@@ -138,10 +138,6 @@ class Frame:
         self.self_calls: list[SelfCall] = []
 
 
-class OverBudget(Exception):
-    """The function takes more work than the stated limit."""
-
-
 class FoundRecursion(Exception):
     """A function turned out to call itself, so the run starts again with its parameters left symbolic."""
 
@@ -184,6 +180,7 @@ class Run:
         self.reads = 0
         self.prints = 0
         self.steps = 0
+        self.field_depth = 0
 
     def new(self, kind: str | None, size: Poly | None = None) -> Value:
         value = Value("new", self.clock, kind)

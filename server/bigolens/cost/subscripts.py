@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost import memory, operations
+from bigolens.cost import memory, operations, storing
 from bigolens.cost.exact import UNITY, ZERO, Poly
 from bigolens.cost.progress import divide
 from bigolens.cost.state import Guard, Run
@@ -17,8 +17,8 @@ def index(run: Run, node: ir.Index) -> Value:
     if collection.kind == "cursor":
         return memory.view(run, collection.pointee, key)
     if collection.kind in MAPS and run.frame.library.copies_values:
-        memory.grow(run, collection, UNITY)
-        memory.store(run, collection, key, keys=True)
+        storing.grow(run, collection, UNITY)
+        storing.store(run, collection, key, keys=True)
     return read_at(run, collection, key)
 
 
@@ -31,12 +31,12 @@ def read_at(run: Run, collection: Value, key: Value) -> Value:
 def _look_up(run: Run, node: ir.Node, collection: Value, key: Value, operation: str) -> None:
     run.summary.operations[node] = (operation, collection.kind)
     if run.scope.parent is not None:
-        memory.note_lookup(run, collection, key)
+        storing.note_lookup(run, collection, key)
         if key.kind in ("number", None) and key.literal is None and collection.kind not in MAPS:
             note_in_range(run, collection, key)
     else:
         run.summary.depends_on_caller = True
-        memory.note_lookup(run, collection, key)
+        storing.note_lookup(run, collection, key)
     if collection.kind in OPERATIONS[operation].time:
         operations.charge(run, OPERATIONS[operation], [collection, key], node, getattr(node, "owner", node))
 
@@ -59,22 +59,22 @@ def assign_subscript(run: Run, target: ir.Index | ir.Slice, value: Value) -> Non
         width = _width(run, target, collection) + memory.size(run, value)
         run.charge(run.step("operation", "copy", target, "writes the slice `{}`", target, run.symbols.bound(width)))
         memory.include(memory.element(run, collection), memory.element(run, value))
-        memory.note_write(run, collection, value)
+        storing.note_write(run, collection, value)
         return
     key = run.evaluate(run, target.index)
     _look_up(run, target, collection, key, "set_at")
     is_appended = collection.role in ("new", "head") and memory.first_size(run, collection.base) is ZERO
     if collection.kind in MAPS or (is_appended and collection.kind == "list" and collection.base.role == "new"):
-        memory.grow(run, collection, UNITY)
-        memory.store(run, collection, key, keys=True)
+        storing.grow(run, collection, UNITY)
+        storing.store(run, collection, key, keys=True)
     elif collection.kind is None and key.kind != "number" and collection.role == "input" and key.role != "head":
-        memory.note_write(run, collection, value)
+        storing.note_write(run, collection, value)
     collection.items = None
     if value.role == "new" and value.kind in ("list", "set") and (row := _row_behind(run, value, collection)):
         # Storing a longer copy of a row grows that row.
-        memory.grow(run, row, UNITY)
-    memory.store(run, collection, value)
-    memory.note_write(run, collection, value)
+        storing.grow(run, row, UNITY)
+    storing.store(run, collection, value, replaces=True)
+    storing.note_write(run, collection, value)
 
 
 def _row_behind(run: Run, copy: Value, collection: Value) -> Value | None:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from bigolens import ir
 from bigolens.cost import finishing, functions, interpreter, memory, shapes
 from bigolens.cost.definitions import Definitions
-from bigolens.cost.state import FoundRecursion, Frame, OverBudget, Run
+from bigolens.cost.state import FoundRecursion, Frame, Run
 from bigolens.cost.summary import Summary
+from bigolens.cost.symbols import MOST_STEPS, OverBudget
 from bigolens.cost.values import Shape, Value
 
 _DEEPEST_NESTING = 16
@@ -25,6 +28,9 @@ class Summaries(Definitions):
         self._programs: dict[ir.Function, Summary] = {}
         self._cycles: dict[ir.Function, frozenset[ir.Function]] = {}
         self._users: dict[ir.Function | ir.Module, set[ir.Function]] = {}
+        self._used: dict[ir.Function, set[ir.Function | ir.Module]] = {}
+        self._doubted: dict[ir.Function, Summary | None] = {}
+        """Callers of what was edited, each with its summary from before."""
         self._shapes: dict[ir.Variable, tuple[Shape, set[ir.Function | ir.Module]]] = {}
         self._open: list[ir.Function] = []
         self._order: dict[ir.Function, int] = {}
@@ -39,6 +45,9 @@ class Summaries(Definitions):
             if function not in self._programs:
                 self._programs[function] = self.interpret(function, mode)
             return self._programs[function]
+        return self._compute(function)
+
+    def _compute(self, function: ir.Function) -> Summary:
         if function not in self._done:
             self._begin(function)
         outer_uses = len(self._uses)
@@ -60,7 +69,7 @@ class Summaries(Definitions):
             return None
         if callee not in self._done and callee not in self._order:
             if not self._active:
-                return self.summary(callee)
+                return self._compute(callee)
             self._begin(callee)
             if self._nesting >= _DEEPEST_NESTING and not self._within:
                 raise _TooDeep
@@ -113,10 +122,12 @@ class Summaries(Definitions):
                 recursive.add(found.function)
                 continue
             except (OverBudget, RecursionError):
-                reason = f"it takes more than the limit of {interpreter.MOST_STEPS:,} steps to analyse"
+                reason = f"it takes more than the limit of {MOST_STEPS:,} steps to analyse"
                 summary = Summary(function, time_basis="unknown", space_basis="unknown", reason=reason)
             break
-        for used in self._uses.pop() | {function.module}:
+        uses = self._uses.pop() | {function.module}
+        self._used.setdefault(function, set()).update(uses)
+        for used in uses:
             self._users.setdefault(used, set()).add(function)
         return summary
 
@@ -136,21 +147,50 @@ class Summaries(Definitions):
     def forget(self, changed: ir.Function | ir.Module) -> None:
         self._shapes.clear()
         self.forget_syntax(changed)
-        pending: list[ir.Function | ir.Module] = [changed]
         if isinstance(changed, ir.Function):
-            pending += [inner for inner in changed.module.functions if _is_inside(inner, changed)]
+            parts = [changed, *(inner for inner in changed.module.functions if _is_inside(inner, changed))]
+            # Lambdas and nested functions are new after an edit, so the old ones are found by what they were in.
+            parts += [
+                one for one in (*self._done, *self._users) if isinstance(one, ir.Function) and _is_inside(one, changed)
+            ]
+            users = [user for part in parts for user in self._users.pop(part, ())]
+            for part in parts:
+                self._drop(part)
+            self._doubt(user for user in users if user not in parts)
+            return
+        pending: list[ir.Function | ir.Module] = [changed]
         while pending:
             stale = pending.pop()
             pending += self._users.pop(stale, ())
             if isinstance(stale, ir.Function):
-                self._done.pop(stale, None)
-                self._programs.pop(stale, None)
-                self._cycles.pop(stale, None)
-                self._users.get(stale.module, set()).discard(stale)
+                self._drop(stale)
+                self._doubted.pop(stale, None)
+
+    def _drop(self, function: ir.Function) -> Summary | None:
+        self._programs.pop(function, None)
+        self._cycles.pop(function, None)
+        for used in self._used.pop(function, ()):
+            self._users.get(used, set()).discard(function)
+        return self._done.pop(function, None)
+
+    def _doubt(self, users: Iterable[ir.Function]) -> None:
+        for user in list(users):
+            for member in self._cycles.get(user, (user,)):
+                before = self._drop(member)
+                self._doubted.setdefault(member, before)
 
     def _notice_edits(self) -> None:
+        """Analyse the callers of edited functions again, and go further up only where a summary changed."""
         for module in self.modules_with_new_uses():
             self.forget(module)
+        while self._doubted:
+            function = next(iter(self._doubted))
+            before = self._doubted.pop(function)
+            if not self._users.get(function):
+                continue
+            after = self._compute(function)
+            if before is None or function in self._cycles or before.outside_view != after.outside_view:
+                self._doubt(self._users[function] - self._cycles.get(function, {function}))
 
 
 def _is_inside(inner: ir.Function, outer: ir.Function) -> bool:
@@ -162,7 +202,7 @@ def _inputs(run: Run, function: ir.Function) -> dict[str, Value]:
     for param in function.params:
         value = inputs[param.name] = memory.apply_type(run, memory.named(param.name), param.type, function.module)
         default = param.default
-        if param.variadic:
+        if param.variadic and value.kind != "map":
             value.kind, value.type = "list", None
         elif value.kind is None and isinstance(default, ir.Literal):
             value.kind = default.kind
@@ -176,7 +216,7 @@ def _receiver(run: Run, function: ir.Function) -> Value | None:
     if owner.owner is None or (owner.is_static and run.frame.library.implicit_this):
         return None
     this = memory.named(ir.THIS) if run.mode != "program" else run.new("object")
-    this.kind, this.cls, this.origins = "object", owner.owner, frozenset({this})
+    this.kind, this.cls, this.origins = run.summaries.kind_of_class(owner.owner), owner.owner, frozenset({this})
     return this
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +12,9 @@ from bigolens.report import Basis
 
 if TYPE_CHECKING:
     from bigolens.cost.values import Shape
+
+WEIGHTS = HELPER_WEIGHT, PROGRAM_HELPER_WEIGHT, RECURSION_WEIGHT = 300, 1500, 3000
+"""The most nodes that a callee may take and still be interpreted in place."""
 
 
 class Step(NamedTuple):
@@ -94,6 +98,14 @@ class Summary:
     """Set once the search for avoidable cost has found none, so that edits elsewhere do not repeat it."""
     reads_input: bool = False
     prints: bool = False
+
+    @property
+    def outside_view(self) -> tuple[object, ...]:
+        """Everything that a caller's analysis reads."""
+        costs = self.time, self.space, self.time_basis, self.space_basis, self.reason, self.leading_charges
+        effects = self.result, self.growths, self.reads_input, self.prints, self.unknown_calls, self.assumptions
+        in_place = self.recursion, self.depends_on_caller, self.needs_caller, bisect_left(WEIGHTS, self.weight)
+        return costs, effects, in_place
 
     @property
     def leading_charges(self) -> list[Charge]:

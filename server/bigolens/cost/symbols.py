@@ -20,7 +20,13 @@ if TYPE_CHECKING:
 Ceiling = Poly | Bound | Callable[[], "Poly | Bound"]
 SETTLED = -1
 """The birth of a symbol whose ceiling holds over the whole run, so that no loop needs to look inside it."""
+MOST_STEPS = 30_000
+"""The work limit for one function, in nodes interpreted and in symbols."""
 _MOST_PATHS = 48
+
+
+class OverBudget(Exception):
+    """The function takes more work than the stated limit."""
 
 
 class Local:
@@ -34,6 +40,8 @@ class Local:
     """Symbols with the same fork take the same option together."""
     slacks: Sequence[Poly] = ()
     """For a number of passes: the amounts, as they stood before the loop, that each pass uses up."""
+    whole: Bound | None = None
+    """What it adds up to over any loop: it is the size of one of several disjoint parts."""
     dividend: Poly | None = None
     """It is what a loop that divides this amount leaves of it, or the number of that loop's passes."""
     mark: Value | None = None
@@ -65,6 +73,8 @@ class Symbols:
         self._resolved: dict[Size, Bound] = {}
 
     def new(self, born: int, ceiling: Ceiling, role: str = "") -> Local:
+        if len(self.locals) >= MOST_STEPS:
+            raise OverBudget
         size = _local_size(len(self.locals))
         local = self.locals[size] = Local(size, born, ceiling)
         local.role = role

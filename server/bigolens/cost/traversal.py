@@ -31,6 +31,15 @@ def lasting_marks(scope: Scope) -> list[Value]:
     ]
 
 
+def note_graphs(run: Run, scope: Scope) -> None:
+    """Rows whose elements index a mark are adjacency lists."""
+    for mark in lasting_marks(scope):
+        for key in scope.tested[mark]:
+            rows = key.parent.parent if key.parent is not None and key.step is None else None
+            if rows is not None and rows.path is not None and mark.kind not in HASHED:
+                run.graphs.add(rows.path)
+
+
 def marks_what_it_tests(scope: Scope, mark: Value, parameters: Set[Value], arguments: Set[Value]) -> bool:
     """Whether a recursion writes the very place that it, or its caller, looked at first."""
 
@@ -66,7 +75,11 @@ def is_undone(mark: Value, writes: list[Write]) -> bool:
             after = value.literal.value
             # Colours move on from grey to black; only a return to the blank value is an undo.
             moves_on = type(after) is int and type(before) is int and after > before > 0
-            if after != before and not moves_on and (before is not ... or not after or after == -1 or isinstance(after, str)):
+            if (
+                after != before
+                and not moves_on
+                and (before is not ... or not after or after == -1 or isinstance(after, str))
+            ):
                 return True
     return False
 
@@ -78,11 +91,14 @@ def reachable_states(
     used = [
         collection
         for collection, key in scope.lookups
-        if (key.origins & sources or key in keys) and not (collection.parent is not None and key.base is collection.base)
+        if (key.origins & sources or key in keys)
+        and not (collection.parent is not None and key.base is collection.base)
     ]
     tables = [one for one in used if one.base in marks and one.kind not in HASHED and one.kind != "string"]
     others = [one for one in used if one.base not in scope.writes and one.base.born < scope.born]
-    chosen = [one for one in tables if not _is_fixed(run, one.base)] or [one for one in others if not _is_fixed(run, one)]
+    chosen = [one for one in tables if not _is_fixed(run, one.base)] or [
+        one for one in others if not _is_fixed(run, one)
+    ]
     chosen = chosen or tables
     return total(memory.cells_of(run, one) for one in chosen if one.base is chosen[0].base) if chosen else None
 
@@ -149,7 +165,7 @@ def _descends(value: Value, family: Set[Value]) -> bool:
     if value.role in ("join", "head"):
         return any(member.role != "head" and _descends(member, family) for member in value.members)
     parent = value.parent
-    if parent is None or parent.base in family and parent.role != "view":
+    if parent is None or (parent.base in family and parent.role != "view"):
         return False
     if isinstance(value.step, str) or parent.kind in (*COLLECTIONS, None):
         while parent.parent is not None and not isinstance(parent.step, Value):

@@ -48,6 +48,8 @@ class Value:
     extent: Poly | None = None
     literal: ir.Const | None = None
     test: Test | None = None
+    over: Value | None = None
+    """For a cursor, whose `number` is its position: the collection."""
     stride: Poly | None = None
     """For a range, whose `number` is its start."""
 
@@ -94,6 +96,8 @@ class Value:
             self.kind, self.kind_is_guess = other.kind, other.kind_is_guess
         if self.type is None and other.type is not None:
             self.type, self.type_home = other.type, other.type_home
+        if other.over is not None and self.over is None:
+            self.over = other.over
         if self.cls is None and other.cls is not None:
             self.cls = other.cls
         if self.target is None and other.target is not None:
@@ -103,6 +107,11 @@ class Value:
     def is_being_read(self) -> bool:
         """Whether it is input that is still being taken apart, rather than a collection that was kept."""
         return self.is_read and (not self.name or self.kind == "string" or self.role == "input")
+
+    @property
+    def pointee(self) -> Value:
+        """The collection that a cursor runs over; one that was handed in stands for its own."""
+        return self.over or self
 
     @property
     def base(self) -> Value:
@@ -126,6 +135,9 @@ class Value:
         if self.role == "join":
             found = [member.steps_from(ancestor) for member in self.members if member.literal is None]
             return min(found, key=len) if found and None not in found else None  # type: ignore[arg-type]
+        if self.role == "head" and self.scope is not None and not self.scope.is_recursion:
+            above = self.members[0].steps_from(ancestor)
+            return above and (*above, self)
         if self.role == "alias":
             return self.members[0].steps_from(ancestor)
         above = self.parent.steps_from(ancestor) if self.parent is not None else None
@@ -157,5 +169,6 @@ class Shape(NamedTuple):
     size: float | Bound | None = None
     element: Shape | None = None
     is_memoised: bool = False
+    is_piece: bool = False
     is_constant: bool = False
     """Whether its number or size stays as it starts."""

@@ -1,0 +1,96 @@
+"""Library operations that read input, or turn text into other values and back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from bigolens import ir
+from bigolens.cost import (
+    memory,
+    operations,
+    results,
+)
+from bigolens.cost.exact import UNITY, ZERO, Poly, constant
+from bigolens.cost.library_call import Call
+from bigolens.cost.values import Value
+from bigolens.library import COLLECTIONS
+
+
+def _split(call: Call) -> Value:
+    run, text = call.run, call.operands[0]
+    limit = call.operands[2].literal if len(call.operands) > 2 else None
+    is_piece = text.is_piece and not text.is_read
+    result = run.new("list", None if is_piece else constant(2) if limit else memory.size(run, text))
+    result.size, result.is_piece, result.is_read = result.size or memory.size(run, text), is_piece, text.is_read
+    word = run.new("string")
+    word.size, word.is_read = memory.size(run, text), text.is_read
+    if text.is_read:
+        word.role, word.path = "input", (text.name, ("[]",))
+    result.element = memory.among("any", run.clock, [word])
+    memory.held(run, result).size = ZERO if is_piece else memory.size(run, text)
+    return result
+
+
+def _joined(call: Call) -> Value:
+    run = call.run
+    parts = next((one for one in call.operands if one.kind != "string"), call.operands[-1])
+    size = memory.length(run, parts) + (memory.size(run, parts.held) if parts.held is not None else ZERO)
+    if parts.is_piece and parts.kind == "list" and parts.role == "new":
+        return results.sized(call._replace(operands=[parts]), "string")
+    subject = call.node.args[0] if parts is not call.operands[0] and isinstance(call.node, ir.Call) else call.subject
+    run.charge(run.step("operation", "join", call.node, "joins `{}`", subject, run.symbols.bound(size)), parts)
+    return run.new("string", size)
+
+
+def _to_text(call: Call) -> Value:
+    run, source = call.run, call.operands[0]
+    if source.kind in COLLECTIONS:
+        if not source.is_piece:
+            cost = run.symbols.bound(memory.length(run, source))
+            run.charge(
+                run.step("operation", "to_text", call.node, "`{}` is copied as text", call.subject, cost), source
+            )
+        return results.sized(call, "string")
+    # Digits cost nothing until the code goes through them.
+    digits = run.new("string")
+    digits.size = run.local(lambda: memory.number(run, source).magnitude().log()).poly
+    digits.is_piece, digits.origins = True, source.origins
+    return digits
+
+
+def _to_number(call: Call) -> Value:
+    run, source = call.run, call.operands[0]
+    if (
+        source.kind in ("number", "cursor", "character")
+        or (source.kind is None and source.role != "input")
+        or (source.literal is None and (source.path is not None or source.role == "view"))
+    ):
+        result = run.scalar(call.number(0))
+    else:
+        result = run.scalar(UNITY if source.literal else run.local(lambda: _parsed(call)).poly)
+    result.origins, result.is_read = source.origins, source.is_read
+    return result
+
+
+def _parsed(call: Call) -> Poly:
+    return memory.number(call.run, memory.named(call.run.text(call.node, 24)))
+
+
+def _read(call: Call) -> Value:
+    run, name = call.run, call.operation.name
+    if name == "read_into" and isinstance(call.node, ir.Call):
+        for target in call.node.args[1:]:
+            operations.read_into(run, target)
+        return run.new("reader")
+    value = operations.read_input(run, call.node, {"read_number": "number", "read_lines": "list"}.get(name, "string"))
+    value.is_piece = value.is_piece and name == "read"
+    return value
+
+
+BUILDERS: dict[str, Callable[[Call], Value]] = {
+    "split": _split,
+    "joined": _joined,
+    "to_text": _to_text,
+    "to_number": _to_number,
+    "read": _read,
+}

@@ -1,0 +1,116 @@
+"""Adding to collections, and the memory that this keeps alive."""
+
+from __future__ import annotations
+
+from bigolens.cost import memory
+from bigolens.cost.exact import UNITY, ZERO, Poly
+from bigolens.cost.state import Run, Write
+from bigolens.cost.values import Value
+from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAPS
+
+
+def resize(run: Run, collection: Value, new_size: Poly) -> None:
+    if collection.role == "alias" and collection.size is None:
+        collection = collection.members[0]
+    run.scope.state[collection] = new_size
+    if collection.sizes_seen is None:
+        collection.sizes_seen = []
+    collection.sizes_seen.append(new_size)
+
+
+def grow(run: Run, collection: Value, amount: Poly) -> None:
+    if collection.role == "head" and not amount.is_negative and collection.kind in MAPS:
+        # The variable may move on to another node of a nested structure.
+        grow(run, run.linked, amount)
+    if collection.role != "new" and collection.sizes_seen is None:
+        run.allocations.append(collection)
+    resize(run, collection, memory.size(run, collection) + amount)
+    collection.items = None
+    if collection.role == "view" and collection.parent is not None and not amount.is_negative:
+        if isinstance(collection.step, str):
+            grow(run, run.linked, amount)
+            return
+        outer = collection.base
+        pool = memory.held(run, outer)
+        grow(run, pool, amount)
+        if outer.sizes_seen is None and outer.role != "new":
+            run.allocations.append(pool)
+        # One row may get everything that is added to any row.
+        memory.include(collection.members[0], pool)
+        if collection.parent.kind in MAPS:
+            grow(run, collection.parent, UNITY)
+
+
+def store(run: Run, collection: Value, value: Value, keys: bool = False, replaces: bool = False) -> None:
+    """Note that a collection now holds `value`, and the memory that this keeps alive."""
+    collection.views = None
+    if (
+        value.kind in COLLECTIONS
+        and value.role == "new"
+        and not keys
+        and _extends_row(run, collection, value)
+        and replaces
+    ):
+        return
+    memory.include(memory.element(run, collection, keys), value)
+    for stored in value.items or (value,):
+        if stored.role == "new" and stored.kind == "object":
+            keep_alive(run, stored)
+        elif stored.kind in COLLECTIONS and stored.role in ("new", "head", "join") and not stored.is_piece:
+            grow(run, memory.held(run, collection.base), _footprint(run, stored))
+
+
+def _extends_row(run: Run, collection: Value, value: Value) -> bool:
+    """Storing a longer copy of one of its rows is adding to that row."""
+    longest = run.symbols.at_most(memory.size(run, value), run.scope.born, ())
+    for (amount,) in run.symbols.paths([longest], run.scope.born) or () if run.scope.parent else ():
+        for local in run.symbols.within(amount):
+            row = local.row
+            if row is not None and row.base is collection.base and local.role != "element" and amount != local.poly:
+                row.members[0].take_type_of(value)
+                grow(run, row, amount - local.poly)
+                return True
+    return False
+
+
+def keep_alive(run: Run, record: Value) -> None:
+    if record.born >= run.scope.born:
+        grow(run, run.linked, UNITY)
+
+
+def _footprint(run: Run, value: Value) -> Poly:
+    current = memory.length(run, value)
+    if current.constant is not None and value.role == "new" and value.kind not in FIXED_LENGTH:
+        # An empty row is often stored first and filled afterwards.
+        current = memory.settled(run, lambda: memory.peak(run, value)).poly
+    elif value.born < run.scope.born:
+        return ZERO
+    return current + memory.size(run, value.held) if value.held is not None else current
+
+
+def note_write(run: Run, collection: Value, value: Value | None, removes: bool = False) -> None:
+    base = collection.base
+    calls_before = sum(len(frame.self_calls) for frame in run.frames)
+    key = next((key for looked_in, key in run.looked_in[:-4:-1] if looked_in is base), None)
+    for scope in run.open_scopes():
+        scope.writes.setdefault(base, []).append(Write(value, calls_before, key, removes))
+
+
+def note_lookup(run: Run, collection: Value, key: Value) -> None:
+    run.looked_in.append((collection.base, key))
+    for scope in run.open_scopes():
+        scope.lookups.append((collection, key))
+    row = key.parent
+    if row is not None and row.parent is collection and collection.path is not None:
+        run.graphs.add(collection.path)
+
+
+def note_tally(run: Run, table: Value, step: Value) -> None:
+    """An entry that is counted up in a loop can reach the sum of all the steps."""
+    summary = memory.element(run, table)
+    if summary.held is None:
+        memory.include(
+            summary, run.scalar(memory.settled(run, lambda: memory.peak(run, memory.held(run, summary))).poly)
+        )
+    if run.scope.parent is not None:
+        grow(run, memory.held(run, summary), memory.number(run, step))
