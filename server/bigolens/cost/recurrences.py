@@ -315,7 +315,8 @@ class Recurrence:
         )
 
     def guess(self, candidates: Sequence[Guard], branches: bool) -> Solution:
-        spans = [self.run.symbols.bound(self.progress.span(guard.slack)) for guard in candidates[:2]]
+        known = [one for one in candidates if all(head.subject.kind for head in self.progress.heads_in(one.slack))]
+        spans = [self.run.symbols.bound(self.progress.span(guard.slack)) for guard in known[:2]]
         marks = [mark for mark in self.scope.writes if mark in self.scope.tested and mark.born < self.scope.born]
         tables = [memory.cells_of(self.run, one) for one, _ in self.scope.lookups if one.base in marks]
         unknown = of(Size("guess", f"depth of {self.frame.function.name}"))

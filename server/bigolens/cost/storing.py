@@ -36,7 +36,9 @@ def grow(run: Run, collection: Value, amount: Poly) -> None:
         if outer.sizes_seen is None and outer.role != "new":
             run.allocations.append(pool)
         # One row may get everything that is added to any row.
-        memory.include(collection.members[0], pool)
+        added = memory.held(run, collection.members[0])
+        grow(run, added, amount)
+        memory.include(collection.members[0], added)
         if collection.parent.kind in MAPS:
             grow(run, collection.parent, UNITY)
 

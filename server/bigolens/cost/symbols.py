@@ -109,11 +109,16 @@ class Symbols:
         """A bound on an amount, after letting its parts cancel: `i - max(0, i - k)` is at most k."""
         if depth and any(c < 0 and term for term, c in poly.terms.items()):
             poly = self.exactly(poly)
-            for local in self.within(poly):
-                if local.options and (coefficient := poly.coefficient(local.size)):
-                    bounds = [self.bound(poly.substitute({local.size: one}), depth - 1) for one in local.options]
-                    any_will_do = local.role == ("min" if coefficient > 0 else "max")
-                    return reduce(minimum, bounds) if any_will_do else total(bounds)
+            choices = {
+                local: local.role == ("min" if coefficient > 0 else "max")
+                for local in self.within(poly)
+                if local.options and (coefficient := poly.coefficient(local.size))
+            }
+            if choices:
+                # Where any option will do, it is picked last, once the others are known.
+                local = min(choices, key=choices.__getitem__)
+                bounds = [self.bound(poly.substitute({local.size: one}), depth - 1) for one in local.options]
+                return reduce(minimum, bounds) if choices[local] else total(bounds)
         return poly.bound()
 
     def exactly(self, poly: Poly) -> Poly:
