@@ -47,23 +47,25 @@ def against_lizard(options: Namespace) -> None:
     for language, folder in [("python", STANDARD_LIBRARY), *options.corpus]:
         files = [path for path in source_files(folder, Settings()) if language_of(path) == language]
         median = sorted(files, key=os.path.getsize)[len(files) // 2]
-        for name, paths in ((f"{language}: {folder.name}", files), (f"{language}: one file", [median])):
+        others = [f"--exclude=*{suffix}" for each in LANGUAGES.keys() - {language} for suffix in LANGUAGES[each]]
+        for name, paths, given in ((folder.name, files, [str(folder), *others]), ("one file", [median], [median])):
             peer = _lizard(paths, options)
             with TemporaryDirectory() as cache:
-                cold = _cold([*_JSON, "--no-model", *paths], options, cache)
-                cached = _seconds([*_BIGOLENS, *_JSON, "--no-model", *paths], options.repeats, cache)
-                check = _seconds([*_BIGOLENS, "check", "--no-model", *paths], options.repeats, cache)
-            _row(name, f"{_lines(paths):,}", peer, cold, f"{peer / cold:.2f}×", cached, f"{peer / cached:.1f}×", check)
+                cold = _cold([*_JSON, "--no-model", *given], options, cache)
+                cached = _seconds([*_BIGOLENS, *_JSON, "--no-model", *given], options.repeats, cache)
+                check = _seconds([*_BIGOLENS, "check", "--no-model", *given], options.repeats, cache)
+            ratios = f"{peer / cold:.2f}×", f"{peer / cached:.1f}×"
+            _row(f"{language}: {name}", f"{_lines(paths):,}", peer, cold, ratios[0], cached, ratios[1], check)
 
 
 def with_model(options: Namespace) -> None:
     _heading("with the model on the CPU", "lines", "lizard", "cold (top level: ≤ 30 s)", "cached", "speed (≥ 2×)")
     top_level = sorted(map(str, STANDARD_LIBRARY.glob("*.py")))
-    inputs = {"standard library, top level": top_level}
+    inputs = {"standard library, top level": (top_level, top_level)}
     if options.whole_library:
-        inputs["standard library"] = list(source_files(STANDARD_LIBRARY, Settings()))
-    for name, paths in inputs.items():
-        peer, arguments = _lizard(paths, options), [*_JSON, "--device", "cpu", *paths]
+        inputs["standard library"] = list(source_files(STANDARD_LIBRARY, Settings())), [str(STANDARD_LIBRARY)]
+    for name, (paths, given) in inputs.items():
+        peer, arguments = _lizard(paths, options), [*_JSON, "--device", "cpu", *given]
         with TemporaryDirectory() as cache:
             cold = _cold(arguments, options, cache)
             cached = _seconds([*_BIGOLENS, *arguments], options.repeats, cache)

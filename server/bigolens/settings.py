@@ -103,7 +103,7 @@ def find(path: Path) -> Path | None:
 def load(path: Path, overrides: Mapping[str, Any] | None = None) -> Settings:
     """The settings for a file or folder, or those in a TOML file. `overrides` has the keys of a settings file."""
     path = Path(os.path.abspath(path))
-    file = path if path.suffix == ".toml" else find(path)
+    file = path if path.suffix.lower() == ".toml" and not os.path.isdir(path) else find(path)
     root = file.parent if file else path.parent if os.path.isfile(path) else path
     table = _table(file) if file else {}
     if table is None:

@@ -3,6 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +27,9 @@ def source_files(folder: Path, settings: Settings) -> Iterator[str]:
     Links to folders are not followed.
     """
     top = os.path.abspath(folder)
-    pending = [(top, _inherited_ignores(Path(top)))]
+    _, inherited = _repository_of(Path(top))
+    # Whoever names an ignored folder wants its files.
+    pending = [(top, () if _is_ignored(os.path.join(top, ""), inherited) else inherited)]
     while pending:
         current, ignores = pending.pop()
         try:
@@ -52,29 +57,28 @@ def source_files(folder: Path, settings: Settings) -> Iterator[str]:
 
 def root_of(folder: Path) -> Path:
     """Where imports are resolved: the repository; failing that, the nearest project folder or the folder itself."""
-    if repository := _repository_of(folder):
+    repository, ignores = _repository_of(folder)
+    if repository and not _is_ignored(os.path.join(folder, ""), ignores):
         return repository
-    marked = (each for each in (folder, *folder.parents) if any(os.path.exists(each / mark) for mark in _PROJECT_MARKS))
-    return next(marked, folder)
+    # A folder that a repository ignores is no part of that project.
+    above = takewhile(lambda each: each != repository, (folder, *folder.parents))
+    return next((each for each in above if any(os.path.exists(each / mark) for mark in _PROJECT_MARKS)), folder)
 
 
-def _repository_of(path: Path) -> Path | None:
-    return next((folder for folder in (path, *path.parents) if os.path.exists(folder / ".git")), None)
-
-
-def _is_source(name: str) -> bool:
-    return language_of(name) is not None and not name.endswith(".min.js")
-
-
-def _inherited_ignores(folder: Path) -> _Ignores:
-    if not (repository := _repository_of(folder)):
-        return ()
+def _repository_of(folder: Path) -> tuple[Path | None, _Ignores]:
+    """With the ignore files that apply to the folder from above."""
+    repository = next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
+    if not repository:
+        return None, ()
     ignores = _read_ignores(str(repository), ".git/info/exclude")
     for parent in reversed(folder.parents):
         if parent.is_relative_to(repository):
             ignores += _read_ignores(str(parent), ".gitignore")
-    # Whoever names an ignored folder wants its files.
-    return () if _is_ignored(os.path.join(folder, ""), ignores) else ignores
+    return repository, ignores
+
+
+def _is_source(name: str) -> bool:
+    return language_of(name) is not None and not name.endswith(".min.js")
 
 
 def _read_ignores(folder: str, name: str) -> _Ignores:
@@ -82,18 +86,20 @@ def _read_ignores(folder: str, name: str) -> _Ignores:
         lines = Path(folder, name).read_text("utf-8-sig", "surrogateescape").split("\n")
     except OSError:
         return ()
+    patterns = tuple(line for line in lines if line and not line.startswith("#"))
+    return ((os.path.join(folder, ""), _compiled(patterns)),) if patterns else ()
+
+
+@lru_cache(maxsize=256)
+def _compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    """Git lets a malformed pattern match nothing, where pathspec rejects the whole file."""
     from pathspec import GitIgnoreSpec
 
-    def is_valid(line: str) -> bool:
-        """Git lets a malformed pattern match nothing; pathspec rejects the whole file."""
-        try:
-            GitIgnoreSpec.from_lines([line])
-        except (ValueError, re.error):
-            return False
-        return True
-
-    patterns = [line for line in lines if line and not line.startswith("#") and is_valid(line)]
-    return ((os.path.join(folder, ""), GitIgnoreSpec.from_lines(patterns)),) if patterns else ()
+    valid = []
+    for pattern in patterns:
+        with suppress(ValueError, re.error):
+            valid += GitIgnoreSpec.from_lines([pattern]).patterns
+    return GitIgnoreSpec(valid)
 
 
 def _is_ignored(path: str, ignores: _Ignores) -> bool:

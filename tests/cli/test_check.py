@@ -35,6 +35,11 @@ def test_text_shows_the_source_line(project):
     ]
 
 
+def test_text_mentions_syntax_errors(project):
+    project.write("a.py", LINEAR + "    for x in\n")
+    assert "a.py:1: information: a syntax error" in formatted(project, "text").out
+
+
 def test_sarif(project):
     project.write("my file.py", MISSTATED)
     log = json.loads(formatted(project, "sarif").out)

@@ -1,7 +1,7 @@
 import pytest
 
 from bigolens import settings
-from bigolens.sources import source_files
+from bigolens.sources import root_of, source_files
 
 
 def listed(project, folder="."):
@@ -90,6 +90,7 @@ def test_ignores_from_above_apply_unless_the_folder_itself_is_ignored(project):
         project.write(name, "")
     project.write(".gitignore", "*.gen.py\nsubmissions/")
     assert (listed(project, "src"), listed(project, "submissions")) == (["a.py"], ["b.py"])
+    assert [root_of(project.folder / name).name for name in ("src", "submissions")] == ["project", "submissions"]
 
 
 def test_symlink_loops_end(project):

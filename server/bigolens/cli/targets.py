@@ -35,7 +35,7 @@ class Target(NamedTuple):
 def targets_of(options: Namespace) -> list[Target]:
     """A path that does not exist is among them, so that it is listed with its error."""
     here = Path.cwd()
-    if options.config and not (options.config.suffix == ".toml" and options.config.is_file()):
+    if options.config and not (options.config.suffix.lower() == ".toml" and options.config.is_file()):
         raise UsageError(f"--config: {options.config} is not a .toml file")
     # Like an editor opened here. It also keeps a submission's own settings file from loosening the task's.
     own_settings = settings.find(here)

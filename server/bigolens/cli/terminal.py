@@ -88,8 +88,12 @@ def check_lines(reports: list[FileReport]) -> Iterator[str]:
     counts: Counter[str] = Counter()
     for report in reports:
         if report.error:
-            counts["file not analysed"] += 1
+            counts["error"] += 1
             yield f"{report.path}: error: {report.error}"
+        elif flawed := [each for each in (*report.functions, report.program) if each and each.has_syntax_error]:
+            counts["note"] += 1
+            place = f"{report.path}:{flawed[0].name_span.line}"
+            yield f"{place}: information: a syntax error here may hide findings"
         findings = findings_of(report)
         lines = source_lines(report.path) if findings else []
         for _, finding in findings:
@@ -101,7 +105,7 @@ def check_lines(reports: list[FileReport]) -> Iterator[str]:
             yield ""
     outcomes = Counter(verdict.outcome for report in reports for verdict in report.constraints)
     parts = [wording.counted(counts[noun], noun) for noun in ("warning", "note") if counts[noun]] or ["no findings"]
-    parts += [f"{counts['file not analysed']:,} not analysed"] if counts["file not analysed"] else []
+    parts += [f"{counts['error']:,} not analysed"] if counts["error"] else []
     yield f"Checked {wording.counted(len(reports), 'file')}: {', '.join(parts)}."
     if outcomes:
         yield f"Constraints: {', '.join(f'{outcomes[each]:,} {each}' for each in ('met', 'broken', 'uncertain'))}."
