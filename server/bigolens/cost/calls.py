@@ -46,7 +46,12 @@ def call_method(
         return call_value(run, owner, args, keywords, node)
     if isinstance(target, ir.External) and owner.receiver is None and owner.kind is None:
         is_listed = run.summaries.library_function(library, f"{target.name}.{name}", len(args)) is not None
-        if is_listed or names.is_imported(run, subject) or not library.method(name, None, len(args)):
+        if (
+            is_listed
+            or target.name in library.types
+            or names.is_imported(run, subject)
+            or not library.method(name, None, len(args))
+        ):
             return call_value(run, names.attribute(run, owner, name), args, keywords, node)
     elif isinstance(target, ir.Module | ir.Class):
         if isinstance(target, ir.Class) and name == "values" and not run.summaries.methods(target, name):
@@ -178,6 +183,7 @@ def _worst_implementation(run: Run, cls: ir.Class, declared: ir.Function, args: 
         run.assume(f"`{declared.qualified_name}` is overridden in too many places to read them")
     overrides = [_overload(run, overloads, args) for overloads in found or ()]
     candidates = [function for function in (declared, *overrides) if not function.is_abstract]
+    run.summaries.note_use(*candidates)
     if len(candidates) < 2:
         return candidates[0] if candidates else declared
 

@@ -45,6 +45,8 @@ def _joined(call: Call) -> Value:
 def _to_text(call: Call) -> Value:
     run, source = call.run, call.operands[0]
     if source.kind in COLLECTIONS:
+        if source.is_read and source.kind == "string":
+            return source
         if not source.is_piece:
             cost = run.symbols.bound(memory.length(run, source))
             run.charge(

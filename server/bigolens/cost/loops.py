@@ -9,9 +9,9 @@ from bigolens import ir
 from bigolens.cost import calls, carrying, conditions, memory, merging, names, traversal
 from bigolens.cost.algebra import Bound, Size, minimum, of
 from bigolens.cost.amortisation import Totals
-from bigolens.cost.exact import UNITY, Poly, constant
+from bigolens.cost.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost.progress import Count, Progress, as_poly
-from bigolens.cost.state import Guard, Run, Scope
+from bigolens.cost.state import Carried, Guard, Run, Scope
 from bigolens.cost.summary import LoopFact
 from bigolens.cost.symbols import Local
 from bigolens.cost.syntax import assigned_in
@@ -59,7 +59,7 @@ def while_loop(run: Run, node: ir.Loop) -> None:
             if not node.test_first:
                 test()
 
-    _run(run, scope, one_pass, node.test, lambda: count_while(run, scope, flags))
+    _run(run, scope, one_pass, node.test, lambda: count_while(run, Progress(run, scope), flags))
 
 
 def for_each(run: Run, node: ir.ForEach) -> None:
@@ -108,12 +108,17 @@ def over(
         if collection.kind == "list" and any(one is collection for one, _ in scope.pushes):
             scope.guards.append(Guard(scope.carried[collection, SIZE].local.poly, "must"))
             return Count("guess", trips)
-        progress = Progress(run, scope)
+        position = Carried(index, ZERO, current, NUMBER) if current.kind == "number" else None
+        progress = Progress(run, scope, position)
+        if collection.is_endless:
+            return count_while(run, progress, [])
         exits = [guard for guard in scope.guards if guard.strength == "must" and not guard.is_equality]
         early = by_progress(scope, progress, progress.moving(exits), []) if exits else None
+        index.role, index.ceiling = "index", trips
         if early is None:
             return Count("each", trips, [trips])
-        return Count("each", minimum(run.symbols.bound(trips), progress.as_bound(early.trips)))
+        index.ceiling = minimum(run.symbols.bound(trips), progress.as_bound(early.trips))
+        return Count("each", index.ceiling)
 
     def one_pass() -> None:
         body(current)

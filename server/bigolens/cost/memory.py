@@ -168,7 +168,7 @@ def _first_measure(run: Run, value: Value, which: str) -> Poly:
     if value.path is not None and value.role != "any":
         return symbol(Size(which, *value.path))
     if value.role == "new" or (not members and value.role != "any"):
-        return ZERO if value.kind == "truth" else UNITY
+        return run.local(UNITY).poly if value.kind == "truth" and which == NUMBER else UNITY
 
     def ceiling() -> Bound:
         if which == SIZE:

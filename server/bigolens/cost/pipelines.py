@@ -148,6 +148,7 @@ def _together(call: Call) -> Value:
         size = arithmetic.power(run, constant(2), size) if is_spread else size
         size = size if times is UNITY else arithmetic.power(run, size, times)
     else:
+        sizes = [size for size, source in zip(sizes, sources, strict=True) if not source.is_endless] or sizes
         size = sizes[0] if len(sizes) == 1 else run.local(reduce(minimum, map(run.symbols.bound, sizes))).poly
     result = run.new("iterator", size)
     items = [memory.view(run, source, keys=source.kind in MAPS) for source in sources]
@@ -155,8 +156,11 @@ def _together(call: Call) -> Value:
     if name in ("enumerate", "zip", "neighbours"):
         result.sources = [None, *sources] if name == "enumerate" else sources
     if name == "group":
-        items.append(results.copy(run, sources[0], "iterator"))
-        memory.held(run, result).size = size
+        groups = run.new("iterator", size)
+        groups.element = memory.among("any", run.clock, [results.copy(run, sources[0], "iterator")])
+        memory.held(run, groups).size = size
+        result.sources = [sources[0], groups]
+        items.append(memory.view(run, groups))
     result.element = memory.among("any", run.clock, [memory.tuple_of(run, items)])
     return result
 

@@ -43,12 +43,16 @@ SAME, OTHER = Move("same"), Move("other")
 
 
 class Progress:
-    def __init__(self, run: Run, scope: Scope) -> None:
+    def __init__(self, run: Run, scope: Scope, position: Carried | None = None) -> None:
+        """`position` is the count of a `for` loop's passes, which its exits may test."""
         self.symbols = run.symbols
         self.scope = scope
         self.carried: dict[Size, Carried] = {
             one.local.size: one for one in scope.carried.values() if one.local.exact is None
         }
+        if position is not None:
+            position.next = position.local.poly + UNITY
+            self.carried[position.local.size] = position
         self.never_zero = [guard.slack for guard in scope.guards if guard.is_equality and guard.strength == "must"][:4]
 
     def heads_in(self, poly: Poly) -> list[Carried]:
@@ -109,7 +113,7 @@ class Progress:
         roles = {local.role for local in self.symbols.within(change)}
         if after.constant is not None and after.offset <= all(one.measure == NUMBER for one in heads):
             return Move("ends")
-        if "remainder" in roles and any(self._is_remainder(one, following[one.local.size]) for one in heads):
+        if "remainder" in roles and any(self._is_remainder(following[one.local.size]) for one in heads):
             return Move("euclid")
         for one in heads:
             move = self._own_move(slack, one, following[one.local.size])
@@ -178,14 +182,14 @@ class Progress:
                 return True
         return False
 
-    def _is_remainder(self, head: Carried, after: Poly) -> bool:
+    def _is_remainder(self, after: Poly) -> bool:
         divisors = [
             divisor
             for local in self.symbols.within(after)
             if local.role == "remainder" and isinstance(local.ceiling, Poly) and after == local.poly
             for divisor in self.heads_in(local.ceiling)
         ]
-        return head in divisors if self.scope.is_recursion else bool(divisors)
+        return any(not (divisor.next - divisor.local.poly).constant for divisor in divisors)
 
     def scales_a_number(self) -> bool:
         """Whether a variable in the condition is multiplied on some path, or divided, but not both."""
@@ -194,7 +198,7 @@ class Progress:
         for size, one in self.carried.items():
             if one.measure == NUMBER and (named is None or one.subject.name in named):
                 paths = [after for (after,) in self.symbols.paths([one.next], self.scope.born) or ()]
-                ratios = [0.5 if self._is_remainder(one, after) else after.coefficient(size) for after in paths]
+                ratios = [0.5 if self._is_remainder(after) else after.coefficient(size) for after in paths]
                 if any(ratio > 1 for ratio in ratios) != any(0 < ratio < 1 for ratio in ratios):
                     return True
         return False

@@ -18,8 +18,8 @@ from bigolens.cost import (
     storing,
     subscripts,
 )
-from bigolens.cost.algebra import exponential
-from bigolens.cost.exact import UNITY, ZERO, Poly, constant
+from bigolens.cost.algebra import Size, exponential
+from bigolens.cost.exact import UNITY, ZERO, Poly, constant, symbol
 from bigolens.cost.library_call import Call
 from bigolens.cost.progress import divide
 from bigolens.cost.state import Run
@@ -65,8 +65,6 @@ def copy(run: Run, source: Value, kind: str | None, size: Poly | None = None) ->
 
 def sized(call: Call, kind: str | None) -> Value:
     run, source = call.run, call.operands[0]
-    if call.operation.name == "iterate" and source.stride is not None:
-        return source
     if call.operation.is_textual and (source.is_piece or source.kind in ("number", "character", "truth", "object")):
         result = run.new(kind)
         result.size, result.is_piece = memory.size(run, source) if source.is_piece else UNITY, True
@@ -75,7 +73,7 @@ def sized(call: Call, kind: str | None) -> Value:
     result = copy(run, source, kind, operations.result_size(call))
     result.is_read = source.is_being_read and call.operation.converts
     if call.operation.name == "iterate":
-        result.sources = (source,)
+        result.sources, result.stride, result.number = (source,), source.stride, source.number
     if source.is_read and source.path is not None and call.operation.converts:
         result.path = source.path
     for other in call.operands[1:] if call.operation.name in ("concat", "union") else ():
@@ -238,6 +236,17 @@ def _next_order(call: Call) -> Value:
     return conditions.truth(run, "<", run.scalar(ZERO), run.scalar(memory.size(run, cell.initial)))
 
 
+def _endless(call: Call) -> Value:
+    """`count`, `cycle` and `iter(function, sentinel)`: only the loop's own exits say how far it goes."""
+    result = call.run.new("iterator", symbol(Size("guess", f"items taken from {call.run.text(call.node, 24)}")))
+    result.is_endless = True
+    if call.operation.name == "count_up":
+        start, step = call.operands[0], call.operand(1)
+        result.number = call.number(0) if start.kind != "list" else ZERO
+        result.stride = call.number(1) if step else UNITY
+    return result
+
+
 def _swap(call: Call) -> Value:
     if isinstance(call.node, ir.Call) and len(call.node.args) == len(call.operands) == 2:
         for target, value in zip(call.node.args, call.operands[::-1], strict=True):
@@ -275,6 +284,7 @@ _BUILDERS: dict[str, Callable[[Call], Value]] = {
     "mapping_part": _mapping_part,
     "counted": _counted,
     "swap": _swap,
+    "endless": _endless,
     "next_order": _next_order,
     "new_table": _table,
     "tuple_item": _tuple_item,

@@ -67,6 +67,7 @@ class Write(NamedTuple):
     value: Value | None
     calls_before: int
     key: Value | None
+    branches: tuple[Branch, ...]
     removes: bool = False
 
 

@@ -26,6 +26,10 @@ def grow(run: Run, collection: Value, amount: Poly) -> None:
         run.allocations.append(collection)
     resize(run, collection, memory.size(run, collection) + amount)
     collection.items = None
+    if collection.role == "join" and amount.constant and amount.constant > 0:
+        for option in collection.members:
+            if option.role in ("new", "input") and option.literal is None:
+                grow(run, option, amount)
     if collection.role == "view" and collection.parent is not None and not amount.is_negative:
         if isinstance(collection.step, str):
             grow(run, run.linked, amount)
@@ -95,7 +99,7 @@ def note_write(run: Run, collection: Value, value: Value | None, removes: bool =
     calls_before = sum(len(frame.self_calls) for frame in run.frames)
     key = next((key for looked_in, key in run.looked_in[:-4:-1] if looked_in is base), None)
     for scope in run.open_scopes():
-        scope.writes.setdefault(base, []).append(Write(value, calls_before, key, removes))
+        scope.writes.setdefault(base, []).append(Write(value, calls_before, key, tuple(run.branches), removes))
 
 
 def note_lookup(run: Run, collection: Value, key: Value) -> None:

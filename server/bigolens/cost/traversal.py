@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Set
+from itertools import combinations
 from typing import NamedTuple
 
 from bigolens import ir
@@ -61,27 +62,28 @@ def marks_what_it_tests(scope: Scope, mark: Value, parameters: Set[Value], argum
 def is_undone(mark: Value, writes: list[Write]) -> bool:
     if any(write.removes for write in writes):
         return True
-    first = writes[0]
-    if sum(write.value is not None and write.value.role == "view" and write.value.base is mark for write in writes) > 1:
+    swaps = sum(_is_entry_of(mark, write.value) for write in writes) > 1
+    return swaps or any(_takes_back(mark, first, later) for first, later in combinations(writes[:12], 2))
+
+
+def _is_entry_of(table: Value, value: Value | None) -> bool:
+    return value is not None and value.role == "view" and value.base is table
+
+
+def _takes_back(mark: Value, first: Write, later: Write) -> bool:
+    """Whether a write after a recursive call restores what a write on the way to that call changed."""
+    if later.calls_before == first.calls_before or later.branches[: len(first.branches)] != first.branches:
+        return False
+    if later.value is None or _is_entry_of(mark, later.value):
         return True
-    for later in writes[1:]:
-        if later.calls_before == first.calls_before:
-            continue
-        value = later.value
-        if value is None or (value.role == "view" and value.base is mark and value.parent is not None):
-            return True
-        if value.literal is not None and first.value is not None:
-            before = first.value.literal.value if first.value.literal is not None else ...
-            after = value.literal.value
-            # Colours move on from grey to black; only a return to the blank value is an undo.
-            moves_on = type(after) is int and type(before) is int and after > before > 0
-            if (
-                after != before
-                and not moves_on
-                and (before is not ... or not after or after == -1 or isinstance(after, str))
-            ):
-                return True
-    return False
+    if later.value.literal is None or first.value is None:
+        return False
+    after = later.value.literal.value
+    if first.value.literal is None:
+        return not after or after == -1 or isinstance(after, str)
+    before = first.value.literal.value
+    # Colours move on from grey to black; only a return to the blank value is an undo.
+    return after != before and not (type(after) is int and type(before) is int and after > before > 0)
 
 
 def reachable_states(

@@ -15,11 +15,11 @@ from bigolens.cost.values import NUMBER, Value
 from bigolens.library import HASHED
 
 
-def count_while(run: Run, scope: Scope, flags: list[Value]) -> Count:
+def count_while(run: Run, progress: Progress, flags: list[Value]) -> Count:
+    scope = progress.scope
     waits = all(flag.kind in ("truth", None) and flag.role == "input" and not flag.is_piece for flag in flags)
     if not scope.can_exit and ((waits and not scope.writes) or all(flag.literal for flag in flags)):
         return Count("endless", of(Size("guess", "passes")))
-    progress = Progress(run, scope)
     drained = [Guard(one.local.poly, "index") for one in scope.carried.values() if one.measure != NUMBER]
     stated = progress.moving([guard for guard in scope.guards if guard.strength != "index"])
     implied = progress.moving([guard for guard in scope.guards if guard.strength == "index"] + drained)
@@ -46,7 +46,7 @@ def _consulted(scope: Scope) -> list[Value]:
 def by_progress(scope: Scope, progress: Progress, guards: list[Guard], flags: list[Value]) -> Count | None:
     if not guards:
         return None
-    following = {one.local.size: one.next for one in scope.carried.values()}
+    following = {size: one.next for size, one in progress.carried.items()}
     for chosen in ([guard for guard in guards if guard.strength == "must"], guards):
         if not chosen:
             continue

@@ -77,6 +77,7 @@ class Value:
     """The local collections and recursion parameters that it was computed from."""
     is_piece = False
     """An element, or text made from one: it counts as O(1) until the code iterates inside it."""
+    is_endless = False
     is_read = False
     """It comes from the program's input."""
 
