@@ -43,7 +43,12 @@ export function activate(context: ExtensionContext): void {
       const message = "Retraining needs PyTorch, which is not installed yet.";
       return offer(window.showWarningMessage, message, { "Set Up": "bigolens.setUp" });
     }
-    await inFolder((uri) => server.executeWithProgress("Retraining the model", "retrain", { uri }));
+    await inFolder(async (uri) => {
+      const { message } = await server.executeWithProgress("Retraining the model", "retrain", { uri, quiet: true });
+      log.info(message);
+      // With a button, the notification shows the whole report instead of its first line.
+      await offer(window.showInformationMessage, message, { "Show Log": "bigolens.showLog" });
+    });
   }
 
   const serverCommands: Record<string, (argument?: Place | Uri) => Promise<unknown>> = {

@@ -48,7 +48,7 @@ export interface Commands {
   removeLabel: [Place, unknown];
   labelChoices: [{ uri: string }, { classes: Choice[]; algorithms: Choice[] }];
   analyzeWorkspace: [object, WorkspaceCosts];
-  retrain: [{ uri: string }, unknown];
+  retrain: [{ uri: string }, { message: string }];
   resetModel: [{ uri: string }, unknown];
   clearCache: [object, unknown];
 }

@@ -40,6 +40,7 @@ export class Session {
     this.storage = context.globalStorageUri.fsPath;
     mkdirSync(this.storage, { recursive: true });
     this.environment = new Environment(this.storage, context.asAbsolutePath("dist/server"));
+    void this.environment.sweep();
     this.server = new Server({
       log,
       settings: () => serverSettings(this.has("model")),

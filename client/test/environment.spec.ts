@@ -9,7 +9,7 @@ import { expect, test } from "@playwright/test";
 import { lock } from "proper-lockfile";
 import { Environment, type Job } from "../src/setup/environment";
 import { isolate } from "../src/setup/programs";
-import { PATH_WITHOUT_UV, ROOT } from "./vscode";
+import { discard, PATH_WITHOUT_UV, ROOT } from "./vscode";
 
 let home: string;
 let environment: Environment;
@@ -21,7 +21,7 @@ test.beforeEach(() => {
   environment = new Environment(`${home}/storage`, path.join(ROOT, "dist/server"));
 });
 
-test.afterEach(() => rmSync(home, { recursive: true }));
+test.afterEach(() => discard(home));
 
 function job(variables: object = {}, rest: Partial<Job> = {}): Job {
   const env = { ...process.env, PATH: PATH_WITHOUT_UV, ...variables };

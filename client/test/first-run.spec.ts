@@ -1,6 +1,6 @@
 /** From the .vsix into an empty profile, in an untrusted workspace that tries to have its own code run. */
 
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, renameSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "@playwright/test";
 import { VSCode } from "./vscode";
@@ -61,7 +61,7 @@ test("the status item opens the log", async () => {
 test("a damaged environment is reported and repaired", async () => {
   code.configure({ "bigolens.model.enabled": false });
   await expect(code.status).toContainText("analysis only");
-  rmSync(path.join(code.storage, "environment/lib"), { recursive: true });
+  renameSync(path.join(code.storage, "environment/lib"), path.join(code.home, "lost"));
   await code.command("Big-O Lens: Restart Server");
   await expect(code.status).toContainText("stopped");
   await expect(code.lenses).toHaveCount(0);

@@ -84,9 +84,9 @@ test("the retrained model finds the algorithm in a function without a label, in 
   await expect(code.lenses.last()).not.toContainText("kadane");
   await onCourse("Retrain Model");
   await expect(code.notification(/held-back labels.*built-in set/)).toBeVisible({ timeout: 240_000 });
+  await code.screenshot("retrained");
   await expect(code.lenses.last()).toContainText("kadane");
   await expect(code.status).toContainText("retrained model");
-  await code.screenshot("retrained");
 
   await code.open("elsewhere.py");
   await expect(code.status).toContainText("shipped model");

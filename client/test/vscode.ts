@@ -1,7 +1,7 @@
 /** Drives the packaged extension in real VS Code: code-server on the loopback address, in Chromium. */
 
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -19,6 +19,7 @@ export const PATH_WITHOUT_UV = (process.env.PATH ?? "")
 const QUIET_WORKBENCH = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
+  "workbench.editor.restoreViewState": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.reduceMotion": "on",
   "chat.disableAIFeatures": true,
@@ -48,6 +49,11 @@ const QUIET_CHROMIUM = [
 function write(file: string, text: string): void {
   mkdirSync(path.dirname(file), { recursive: true });
   writeFileSync(file, text);
+}
+
+/** In the background: an environment takes minutes to delete on some disks. */
+export function discard(folder: string): void {
+  spawn("rm", ["-rf", folder], { detached: true, stdio: "ignore" }).unref();
 }
 
 /** An empty profile, and a workspace that starts as a copy of the examples. */
@@ -112,7 +118,7 @@ export class VSCode {
   async stop(): Promise<void> {
     await this.browser?.close();
     if (this.server?.pid) process.kill(-this.server.pid, "SIGKILL");
-    rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+    discard(this.home);
   }
 
   write(name: string, text: string): void {

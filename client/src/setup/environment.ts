@@ -1,7 +1,7 @@
 /** The extension's own Python environment, installed in two stages from the files in the .vsix. */
 
-import { existsSync, readFileSync } from "node:fs";
-import { rm, writeFile } from "node:fs/promises";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { rename, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { lock } from "proper-lockfile";
@@ -28,6 +28,7 @@ const IMPORT_CHECKS: Record<Stage, string> = {
   model: "import torch, transformers",
 };
 const STARTED = "started";
+const DISCARDED = "discarded-";
 
 const NO_PYTHON =
   "Python 3.11 or newer was not found. Install it or uv, or name it in the setting bigolens.pythonPath, then retry.";
@@ -95,6 +96,12 @@ export class Environment {
     if (this.state(stage) === "interrupted") await rm(this.stamp(stage), { force: true });
   }
 
+  /** Deletes discarded environments. What cannot be deleted now is left for the next time. */
+  async sweep(): Promise<void> {
+    const discarded = readdirSync(this.storage).filter((name) => name.startsWith(DISCARDED));
+    await Promise.allSettled(discarded.map((name) => rm(path.join(this.storage, name), { recursive: true })));
+  }
+
   private stamp(stage: Stage): string {
     return path.join(this.folder, `${stage}.installed`);
   }
@@ -120,7 +127,9 @@ export class Environment {
       ? [uv, "venv", "--no-project", "--seed", "--python", python ?? ">=3.11"]
       : [python, "-I", "-m", "venv"];
     if (!program) throw new Error(NO_PYTHON);
-    await rm(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    // Deleting PyTorch's many files can take minutes, so the old environment is only moved aside.
+    if (existsSync(this.folder)) await rename(this.folder, path.join(this.storage, DISCARDED + Date.now()));
+    void this.sweep();
     await run(program, [...args, this.folder], invocation);
   }
 
