@@ -87,8 +87,7 @@ class Workers:
 
 def _prepare() -> None:
     signal.signal(signal.SIGINT, lambda *_: os._exit(130))
-    # The IR is many small objects that live long; frequent collections find nothing.
-    gc.set_threshold(200_000, 20, 20)
+    gc.freeze()  # what was imported is never garbage
     gc.enable()
 
 
