@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from findings.annotated import findings_in, marked, read
 
 from bigolens.positions import Positions
+from findings.annotated import findings_in, marked, read
 
 ESBUILD = str(Path(__file__).parents[2] / "node_modules" / ".bin" / "esbuild")
 RUNNERS = {

@@ -3,13 +3,13 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from findings.annotated import findings_in, marked, read
 
 from bigolens import findings, languages
 from bigolens.analysis import Analyzer
 from bigolens.findings.__main__ import page
 from bigolens.pipeline import Pipeline
 from bigolens.settings import Settings
+from findings.annotated import findings_in, marked, read
 
 ROOT = Path(__file__).parents[2]
 CASES = [case for case in tomllib.loads((ROOT / "tests" / "cases.toml").read_text("utf-8"))["case"] if "warns" in case]

@@ -167,7 +167,7 @@ class Site:
         ):
             # The work is a method that is handed over as the loop's callback.
             given = [*subject.args, *(subject.keywords or {}).values()] if isinstance(subject, ir.Call) else []
-            return next((one.owner for one in reversed(given) if isinstance(one, ir.Attr)), None)
+            return next((one.owner for one in reversed(inside(*given)) if isinstance(one, ir.Attr)), None)
         if (call := method_call(subject)) and self.home.operation(subject) == "begin":
             return call[0]
         return subject

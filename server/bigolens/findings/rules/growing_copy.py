@@ -52,7 +52,7 @@ def _detect(site: Site) -> Waste | None:
     is_fold = site.loop.node is node and site.work.rule == "concat"
     if not is_fold and (accumulator is None or _keeps_versions(site, accumulator) or _is_in_place(site, accumulator)):
         return None
-    if accumulator is not None and site.at_home.is_reset(accumulator, node):
+    if accumulator is not None and (site.at_home.is_reset(accumulator, node) or _copies_on_write(site, accumulator)):
         return None
     name = home.quoted(accumulator) if accumulator is not None else "the result so far"
     problem = f"{home.quoted(node)} copies all of {name} {site.when}"
@@ -214,6 +214,15 @@ def _is_extended(code: Code, use: ir.Node) -> bool:
     return isinstance(user, ir.Op) and isinstance(receiver, ir.Assign) and path_of(receiver.target) == path_of(use)
 
 
+def _copies_on_write(site: Site, accumulator: ir.Node) -> bool:
+    """`if (shared) items = new ArrayList<>(items)` makes one copy, after which the collection is not shared."""
+    code = site.home
+    statement = code.parents.get(site.work.node)
+    is_self_copy = isinstance(statement, ir.Assign) and path_of(statement.target) == path_of(accumulator)
+    is_plain = site.work.rule in ("copy", "to_list") or len(list(site.work.node.children())) == 1
+    return is_self_copy and is_plain and isinstance(code.parents.get(statement or accumulator), ir.If)
+
+
 def _is_in_place(site: Site, accumulator: ir.Node) -> bool:
     """CPython extends the text of `s = s + x` where it lies."""
     node = site.work.node
@@ -291,7 +300,7 @@ def _is_never_null(definition: ir.Node) -> bool:
 
 
 def _appends(code: Code, loop: ir.Node, text: ir.Name, builder: str) -> list[Change] | None:
-    """The loop's uses of the text, on a builder. None if it has another use, or a way out that skips the copying back."""
+    """The loop's uses of the text, on a builder. None if it has another use, or may skip the copying back."""
     nodes = inside(loop)
     is_left_early = any(isinstance(one, ir.Jump) and one.outward for one in nodes)
     is_endless = isinstance(loop, ir.Loop) and (loop.test is None or isinstance(loop.test, ir.Const))

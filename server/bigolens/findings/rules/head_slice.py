@@ -37,6 +37,7 @@ def _detect(site: Site) -> Waste | None:
         case ir.Assign(target=ir.Literal(items=names), value=ir.Literal(items=values)) if copy in values:
             named = dict(zip(values, names, strict=False)).get(copy, copy)
     versions = [copy, *(code.mentions(named) if code.is_local(named) else ())]
+    versions = [one for one in versions if site.is_recursion or code.parents.get(one) not in code.self_calls]
     if path_of(named) != path_of(source) and not any(_replaces(code, one, source) for one in versions):
         return None
     if not site.is_recursion and (site.is_kept_short(source) or site.passes.is_reset(source, node) or _trims(site)):

@@ -90,7 +90,10 @@ def _parts(site: Site) -> tuple[set[str], ir.Node, list[ir.Node]] | None:
     else:
         return None
     while body and isinstance(first := body[0], ir.Assign) and first.value is not None and not first.op:
-        if isinstance(first.target, ir.Index | ir.Attr):
+        helpers = [home.summary.callees[one] for one in inside(first) if one in home.summary.callees]
+        if isinstance(first.target, ir.Index | ir.Attr) or not all(
+            proofs.is_pure(home.other(one)) for one in helpers if one.name
+        ):
             return None
         items |= free_names(first.target) if free_names(first.value) & items else set()
         body = body[1:]

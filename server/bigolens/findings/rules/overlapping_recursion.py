@@ -6,7 +6,7 @@ from itertools import combinations
 
 from bigolens import ir
 from bigolens.findings import proofs
-from bigolens.findings.code import Code, holds
+from bigolens.findings.code import Code, holds, path_of
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 
@@ -22,6 +22,7 @@ function ways(steps) {
 Remember each result in a memo. The cost given for that is the analysis's own bound for the memoised function. There is
 no warning for a function that has effects, or whose calls all differ, as in backtracking.
 """
+_SMALL = ("size", "at", "min_of", "max_of")
 
 
 def _detect(site: Site) -> Waste | None:
@@ -33,27 +34,30 @@ def _detect(site: Site) -> Waste | None:
         depth = site.work.factor.log()
         problem = f"{code.quoted(twin)} is worked out twice in each call"
         return Waste(twin, problem, "Keep its result in a variable", depth if len(code.self_calls) == 2 else None)
-    steps_back = site.work.factor.growth.exponential and _only_steps(code)
-    if site.work.rule != "overlapping" and not (steps_back and _gives_a_value(code)):
+    is_candidate = site.work.rule == "overlapping" or (site.work.factor.growth.exponential and _gives_a_value(code))
+    moving = site.passes.names & {param.name for param in code.function.params}
+    if not is_candidate or not all(_is_step(code, one, moving) for call in code.self_calls for one in call.args):
         return None
     memoised = code.store.interpret(code.function, "memoised")
     after = memoised.time if memoised.recursion == "memoised" and not memoised.time.growth.exponential else None
     problem = f"`{code.function.name}` solves the same subproblems again"
-    remedy = "Memoise it" if after else "Memoise it, so that each is solved once"
-    return Waste(node, problem, remedy, after) if after or steps_back else None
+    return Waste(node, problem, "Memoise it" if after else "Memoise it, so that each is solved once", after)
 
 
-def _only_steps(code: Code) -> bool:
-    """Whether every argument is a number moved by a sum, or a sequence less one of its ends. Such ways meet again."""
-    for argument in (argument for call in code.self_calls for argument in call.args):
-        for node in ir.walk([argument]):
-            is_sum = isinstance(node, ir.Op) and node.op in ("+", "-") and not code.operation(node)
-            is_slice = node is argument and code.operation(node) == "slice"
-            if is_slice:
-                break
-            if not is_sum and not isinstance(node, ir.Name | ir.Const | ir.Index):
-                return False
-    return True
+def _is_step(code: Code, argument: ir.Node, moving: set[str]) -> bool:
+    """Whether an argument moves in a way that two paths can share: by sums, along links, or by losing an end."""
+    match argument:
+        case ir.Op(op="+" | "-" | "/" | "neg", args=args) if not code.operation(argument):
+            # A sum of two changing parameters records the way that was taken, unless it is a length between them.
+            is_history = argument.op == "+" and sum(path_of(one) in moving for one in args) > 1
+            return not is_history and all(_is_step(code, one, moving) for one in args)
+        case ir.Slice(lower=lower, upper=upper):
+            return lower is None or upper is None or isinstance(lower, ir.Const)
+        case ir.Call(args=args) if code.operation(argument).startswith("slice"):
+            return len(args) < 2 or isinstance(args[0], ir.Const)
+        case ir.Op(op="not"):
+            return True
+    return isinstance(argument, ir.Name | ir.Const | ir.Index | ir.Attr) or code.operation(argument) in _SMALL
 
 
 def _gives_a_value(code: Code) -> bool:

@@ -124,7 +124,10 @@ def _seeks_character(site: Site) -> bool:
             return False
     texts = [proofs.type_of(home, one) for one in sources]
     is_text = any(one is not None and home.library.types.get(one.name) == "string" for one in texts)
-    return is_text or any(path_of(one) == path_of(site.collection) != "" for one in sources)
+    # A text that is merely asked for the characters of another is as a rule a short alphabet.
+    return (is_text and site.work.rule == "count") or any(
+        path_of(one) == path_of(site.collection) != "" for one in sources
+    )
 
 
 def _bulk(site: Site) -> Waste | None:

@@ -90,6 +90,8 @@ def _unchanging(site: Site, variation: Variation, node: ir.Node) -> ir.Node | No
     costly = [one for one in chain if one is node or code.operation(one) in _VALUES or code.operation(one) in _COPIES]
     if not chain or code.block_of(chain[-1]) is not None or variation.may_change(chain[-1]):
         return None
+    if code.use(costly[-1]) == "each" and not code.operation(costly[-1]).startswith("sort"):
+        return None
     return costly[-1] if any(_is_value(code, one) for one in chain) or _is_only_read(code, costly[-1]) else None
 
 
