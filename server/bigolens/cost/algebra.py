@@ -168,8 +168,10 @@ def tidy(bound: Bound) -> Bound:
     bound = of_terms(frozenset(factor for factor in term if factor[1] > 0) for term in bound.terms)
     terms = set(bound.terms)
     for term in sorted(bound.terms, key=_rank) if len(terms) > 2 else ():
-        others, whole = of_terms(terms - {term}), of_terms([term])
-        for pair in combinations(sorted(whole.sizes), 2):
+        rivals = [_sizes_in(one)[0] for one in terms if term_growth(one) >= term_growth(term)]
+        sizes = _sizes_in(term)[0]
+        for pair in combinations([size for size in sorted(sizes) if sizes - {size} in rivals], 2):
+            others, whole = of_terms(terms - {term}), of_terms([term])
             if all(whole.substitute({old: of(new)}.get) <= others for old, new in (pair, pair[::-1])):
                 terms.remove(term)
                 break

@@ -13,13 +13,20 @@ from bigolens.cost.amortisation import all_rows
 from bigolens.cost.exact import ZERO, from_bound
 from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Due, FoundRecursion, Frame, Run
-from bigolens.cost.summary import HELPER_WEIGHT, PROGRAM_HELPER_WEIGHT, RECURSION_WEIGHT, Charge, Step, Summary
+from bigolens.cost.summary import (
+    HELPER_WEIGHT,
+    PROGRAM_HELPER_WEIGHT,
+    RECURSION_WEIGHT,
+    SHORT_WEIGHT,
+    Charge,
+    Step,
+    Summary,
+)
 from bigolens.cost.values import Cell, Value
 from bigolens.library import OPERATIONS
 
 _STEPS_FOR_HELPERS = 5000
 _DEEPEST_IN_PLACE = 10
-_LARGEST_CYCLE = 3
 
 
 def invoke(
@@ -47,7 +54,7 @@ def invoke(
         return _in_place(run, function, arguments, this, closure, node, callee)
     summary = run.summaries.of(function)
     if summary is None:
-        if has_room and 0 < run.summaries.cycle_length(function) <= _LARGEST_CYCLE:
+        if has_room and run.summaries.is_on_small_cycle(function):
             return _in_place(run, function, arguments, this, closure, node, callee)
         run.estimate(f"`{function.name}` is part of a recursion through many functions")
         calls = of(Size("guess", "recursive calls"))
@@ -57,7 +64,7 @@ def invoke(
     if summary.reads_input and _only_reads(function, summary):
         return operations.read_input(run, node, summary.result.kind if summary.result else None)
     if has_room and _gains_in_place(run, summary, this):
-        if summary.recursion and run.summaries.cycle_length(function) == 0:
+        if summary.recursion and not run.summaries.is_on_cycle(function):
             run.recursive.add(function)
         return _in_place(run, function, arguments, this, closure, node, callee)
     if this is not None and this.role == "new" and this.cls is not None and summary.depends_on_caller:
@@ -68,6 +75,8 @@ def invoke(
 
 def _gains_in_place(run: Run, summary: Summary, this: Value | None) -> bool:
     """Whether the caller knows something that could change the cost, and the callee is small enough to look."""
+    if summary.recursion == "guess" or (summary.weight > SHORT_WEIGHT and not _may_differ(summary, this)):
+        return False
     if summary.recursion or (run.mode == "program" and summary.reads_input):
         return summary.weight <= RECURSION_WEIGHT
     if not summary.depends_on_caller or summary.weight > (
@@ -77,6 +86,17 @@ def _gains_in_place(run: Run, summary: Summary, this: Value | None) -> bool:
     if summary.needs_caller or run.scope.parent is not None or (this is not None and this.role == "new"):
         return True
     return run.mode == "program" or run.summaries.outline(run.frames[0].function).has_loops
+
+
+def _may_differ(summary: Summary, this: Value | None) -> bool:
+    """A longer function is worth a second look only for its loops, its effects or its guesses about the caller."""
+    builds = this is not None and this.role == "new"
+    has_holes = summary.time_basis != "derived" and not (
+        summary.needs_caller or summary.recursion or summary.reads_input
+    )
+    return not has_holes and bool(
+        summary.loops or summary.recursion or summary.growths or summary.needs_caller or summary.reads_input or builds
+    )
 
 
 def _only_reads(function: ir.Function, summary: Summary) -> bool:

@@ -8,11 +8,12 @@ from bigolens import ir
 from bigolens.cost import finishing, functions, interpreter, memory, shapes
 from bigolens.cost.definitions import Definitions
 from bigolens.cost.state import FoundRecursion, Frame, Run
-from bigolens.cost.summary import Summary
+from bigolens.cost.summary import HELPER_WEIGHT, Summary
 from bigolens.cost.symbols import MOST_STEPS, OverBudget
 from bigolens.cost.values import Shape, Value
 
 _DEEPEST_NESTING = 16
+_LARGEST_CYCLE = 4
 
 
 class _TooDeep(Exception):
@@ -79,8 +80,15 @@ class Summaries(Definitions):
             self._lowest[caller] = min(self._lowest[caller], self._lowest[callee])
         return self._done.get(callee)
 
-    def cycle_length(self, function: ir.Function) -> int:
-        return len(self._cycles.get(function, ()))
+    def is_on_cycle(self, function: ir.Function) -> bool:
+        return function in self._cycles
+
+    def is_on_small_cycle(self, function: ir.Function) -> bool:
+        """Whether the functions that it calls in turn are few and short enough to be read as one."""
+        members = self._cycles.get(function, ())
+        return (
+            0 < len(members) <= _LARGEST_CYCLE and sum(len(self.outline(one).nodes) for one in members) <= HELPER_WEIGHT
+        )
 
     def _begin(self, function: ir.Function) -> None:
         self._order[function] = self._lowest[function] = len(self._open)

@@ -13,7 +13,7 @@ from bigolens.report import Basis
 if TYPE_CHECKING:
     from bigolens.cost.values import Shape
 
-WEIGHTS = HELPER_WEIGHT, PROGRAM_HELPER_WEIGHT, RECURSION_WEIGHT = 300, 1500, 3000
+WEIGHTS = SHORT_WEIGHT, HELPER_WEIGHT, PROGRAM_HELPER_WEIGHT, RECURSION_WEIGHT = 60, 300, 1500, 2000
 """The most nodes that a callee may take and still be interpreted in place."""
 
 
@@ -104,7 +104,13 @@ class Summary:
         """Everything that a caller's analysis reads."""
         costs = self.time, self.space, self.time_basis, self.space_basis, self.reason, self.leading_charges
         effects = self.result, self.growths, self.reads_input, self.prints, self.unknown_calls, self.assumptions
-        in_place = self.recursion, self.depends_on_caller, self.needs_caller, bisect_left(WEIGHTS, self.weight)
+        in_place = (
+            self.recursion,
+            bool(self.loops),
+            self.depends_on_caller,
+            self.needs_caller,
+            bisect_left(WEIGHTS, self.weight),
+        )
         return costs, effects, in_place
 
     @property

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 NUMBER, SIZE, EXTENT = "value", "len", "nodes"
 """The three measures of a value: its magnitude, its length, and how many nodes can be reached from it."""
+Steps = tuple[object, ...]
 
 
 class Test(NamedTuple):
@@ -129,19 +130,23 @@ class Value:
             else:
                 return value
 
-    def steps_from(self, ancestor: Value) -> tuple[object, ...] | None:
+    def steps_from(self, ancestor: Value, known: dict[Value, Steps | None] | None = None) -> Steps | None:
         """The fields and elements that lead here from `ancestor`, if any do."""
-        if self is ancestor:
-            return ()
+        known = {ancestor: ()} if known is None else known
+        if self not in known:
+            known[self] = self._steps_from(ancestor, known)
+        return known[self]
+
+    def _steps_from(self, ancestor: Value, known: dict[Value, Steps | None]) -> Steps | None:
         if self.role == "join":
-            found = [member.steps_from(ancestor) for member in self.members if member.literal is None]
-            return min(found, key=len) if found and None not in found else None  # type: ignore[arg-type]
-        if self.role == "head" and self.scope is not None and not self.scope.is_recursion:
-            above = self.members[0].steps_from(ancestor)
-            return above and (*above, self)
+            ways = [member.steps_from(ancestor, known) for member in self.members if member.literal is None]
+            return min((way for way in ways if way is not None), key=len) if ways and None not in ways else None
         if self.role == "alias":
-            return self.members[0].steps_from(ancestor)
-        above = self.parent.steps_from(ancestor) if self.parent is not None else None
+            return self.members[0].steps_from(ancestor, known)
+        if self.role == "head" and self.scope is not None and not self.scope.is_recursion:
+            above = self.members[0].steps_from(ancestor, known)
+            return above and (*above, self)
+        above = self.parent.steps_from(ancestor, known) if self.parent is not None else None
         return None if above is None else (*above, self.step or self)
 
 
