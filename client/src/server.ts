@@ -69,7 +69,11 @@ export class Server {
       initializationOptions: settings,
       initializationFailedHandler: () => false,
       middleware: {
-        workspace: { configuration: ({ items }) => items.map(() => settings()) },
+        // Left to itself, the library would send the section as it stands, with any model that a workspace names.
+        workspace: {
+          configuration: ({ items }) => items.map(() => settings()),
+          didChangeConfiguration: () => this.sendSettings(),
+        },
         executeCommand: (command, args, next) =>
           TAKEN_OVER.includes(command)
             ? commands.executeCommand(command.replace(COMMAND_PREFIX, `${SECTION}.`), ...args)

@@ -129,11 +129,14 @@ test("results come back after the cache is cleared and the server restarted", as
   await code.command("Big-O Lens: Restart Server");
   await code.open("shop.py");
   await code.command("Notifications: Clear All Notifications");
-  for (const theme of ["Dark", "Light"]) {
-    code.configure({ "workbench.colorTheme": `${theme} Modern` });
+  for (const [theme, word, expected] of [
+    ["Dark", "not in", /Quick\sFix\.\.\./],
+    ["Light", "find_order", "len(order_ids)"],
+  ] as const) {
+    code.configure({ "workbench.colorTheme": `${theme} Modern`, "editor.hover.above": false });
     await expect(code.page.locator(".monaco-workbench")).toHaveClass(new RegExp(`${theme.toLowerCase()}_modern`));
-    await code.expectHover("unpaid", "def unpaid", "len(payments)");
     await expect(code.status).toContainText("shipped model");
+    await code.expectHover(word, word, expected);
     await code.screenshot(theme.toLowerCase());
   }
 });

@@ -111,7 +111,7 @@ export class VSCode {
   /** After each test: no fault of the server has surfaced, and a failure leaves a picture. */
   async check(): Promise<void> {
     if (test.info().status !== "passed") await this.screenshot(`failed ${test.info().title}`);
-    await expect(this.notification(/Error in server|Traceback/)).toHaveCount(0, { timeout: 1000 });
+    expect(await this.notification(/Error in server|Traceback|unavailable/).allTextContents()).toEqual([]);
     await expect(this.status).toBeVisible();
   }
 
@@ -157,12 +157,14 @@ export class VSCode {
 
   /** Retries, since the palette lists only the commands that were enabled when it opened. */
   async command(title: string): Promise<void> {
+    const row = this.picker.locator(".monaco-list-row", { hasText: title }).first();
     await expect(async () => {
       if (await this.picker.isVisible()) await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("F1");
       await this.picker.locator("input[type=text]").fill(`>${title}`, { timeout: 3000 });
-      await this.picker.locator(".monaco-list-row", { hasText: title }).first().click({ timeout: 3000 });
+      await row.waitFor({ timeout: 3000 });
     }).toPass({ timeout: 30_000 });
+    await row.click();
   }
 
   /** Chooses, or ticks, a row of the picker that is open. */
