@@ -13,6 +13,7 @@ from findings.annotated import findings_in, marked, read
 
 ROOT = Path(__file__).parents[2]
 CASES = [case for case in tomllib.loads((ROOT / "tests" / "cases.toml").read_text("utf-8"))["case"] if "warns" in case]
+EXAMPLES = sorted(path for path in Path(__file__).parent.glob("*/*.txt") if path.parent.name != "fixes")
 JOIN = """\
 def with_owners(pets, people):
     return [(pet, owner_of(pet, people)) for pet in pets]
@@ -25,10 +26,9 @@ def owner_of(pet, people):
 """
 
 
-@pytest.mark.parametrize("folder", ["examples", "applications"])
-@pytest.mark.parametrize("language", ["python", "java", "javascript", "typescript", "cpp"])
-def test_marked_lines_warn_and_their_look_alikes_do_not(language, folder):
-    source = read(folder, language)
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_marked_lines_warn_and_their_look_alikes_do_not(path):
+    source, language = read(path.parent.name, path.stem), path.stem
     assert {(one.span.line, one.rule) for one in findings_in(source, language)} == marked(source, "warns")
 
 

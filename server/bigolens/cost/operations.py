@@ -68,8 +68,12 @@ def _specialised(run: Run, operation: Operation, operands: list[Value]) -> Opera
         spare = memory.number(run, last) - size
         if size.sizes() and not set(size.sizes()) & set(spare.sizes()) and not spare.is_negative:
             return OPERATIONS["reserve_more"]
-    if operation.name == "splice" and len(operands) == 3 and memory.number(run, operands[1]).constant == 0:
-        return OPERATIONS["take_front"] if memory.number(run, last).constant else operation
+    if operation.name == "splice" and len(operands) > 2 and memory.number(run, operands[1]).constant == 0:
+        taken = memory.number(run, operands[2])
+        if taken.constant == 0:
+            return OPERATIONS["push_front"]
+        if len(operands) == 3 and (taken - memory.size(run, first)).constant is None:
+            return OPERATIONS["take_front"]
     if operation.name == "splice" and len(operands) == 3:
         return operation._replace(effect="takes")
     if operation.name not in ("insert_at", "remove_at") or len(operands) < 2 or operands[0].kind in (*MAPS, *SETS):

@@ -11,7 +11,7 @@ from bigolens import ir
 from bigolens.cost.algebra import ONE, Bound, Size, of
 from bigolens.cost.summary import Charge, Operand, Step
 from bigolens.cost.syntax import last_name
-from bigolens.findings.code import Code, holds, inside, method_call
+from bigolens.findings.code import Code, holds, inside, method_call, path_of
 from bigolens.findings.variation import Variation
 
 _REPEATS_ITSELF = frozenset(("sum_lists", "contains_all", "remove_listed", "overlapping", "branching", "divide"))
@@ -95,6 +95,8 @@ class Site:
         if self.is_recursion:
             outline = code.store.outline(code.function)
             moving = {one.name for at, one in enumerate(code.function.params) if not outline.passes_on(at, one.name)}
+            if any(path_of(call[0]) != ir.THIS for call in map(method_call, code.self_calls) if call):
+                moving |= {ir.THIS, *(code.function.owner.fields if code.function.owner else ())}
             return Variation(code, code.nodes, moving)
         if not is_own(self.loop, code.function):
             return Variation(code, inside(*filter(_is_lambda, code.ancestors(self.anchor))), set())

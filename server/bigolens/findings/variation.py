@@ -48,7 +48,13 @@ class Variation:
     def _is_same_each_time(self, node: ir.Assign, names: set[str]) -> bool:
         if node.value is None or self.code.only_definition(node.target) is not node or self._varies(node.value, names):
             return False
-        return not any(proofs.changes(self.code, one) for one in self.code.mentions(node.target))
+        changed = [one for one in self.code.mentions(node.target) if proofs.changes(self.code, one)]
+        return all(self._sorts_alike(one, names - free_names(node.target)) for one in changed)
+
+    def _sorts_alike(self, use: ir.Node, names: set[str]) -> bool:
+        """Whether a use sorts a collection in the same order on every pass."""
+        calls = (one for one in self.code.ancestors(use) if self.code.operation(one) in ("sort", "sort_in_place"))
+        return (sort := next(calls, None)) is not None and not free_names(sort) & names
 
     def varies(self, *nodes: ir.Node) -> bool:
         """Whether one of these may be another value, or another collection, on the next pass."""
@@ -127,12 +133,35 @@ class Variation:
         if last_name(call.callee) in _UNREPEATABLE:
             return False
         if (callee := code.summary.callees.get(call)) is not None and callee.name:
-            return proofs.is_pure(code.other(callee))
+            return proofs.is_pure(code.other(callee)) and not self._may_change_state_of(callee)
         if (operation := OPERATIONS.get(code.operation(call))) is not None:
             return not operation.effect and operation.result != "read"
         method = method_call(call)
         is_getter = method is not None and not call.args and not free_names(method[0]) & free
         return is_getter or bool(code.operation(call)) or last_name(call.callee) in code.library.types
+
+    def _may_change_state_of(self, helper: ir.Function) -> bool:
+        """Whether the loop may change a field or an outer variable that a helper reads."""
+        code = self.code.other(helper)
+        reached = {code, *map(code.other, code.summary.callees.values())}
+        shared = {
+            last_name(node)
+            for one in reached
+            for node in one.nodes
+            if path_of(node) and not one.is_local(node) and one.use(node) != "called"
+        }
+        return bool(shared) and (self._calls_for_effect or not shared.isdisjoint(self._changed))
+
+    @cached_property
+    def _calls_for_effect(self) -> bool:
+        callees = (self.code.summary.callees.get(node) for node in self.body)
+        return not all(proofs.is_pure(self.code.other(one)) for one in callees if one is not None and one.name)
+
+    @cached_property
+    def _changed(self) -> set[str | None]:
+        places = [node for node in self.body if path_of(node)]
+        written = [node for node in places if proofs.changes(self.code, node) or self.code.use(node) == "assigned"]
+        return {*map(last_name, written), *self._given}
 
     def may_change(self, node: ir.Node, besides: ir.Node | None = None) -> bool:
         """Whether the loop may change what is in a collection that this expression reads."""

@@ -37,6 +37,9 @@ def _detect(site: Site) -> Waste | None:
             isinstance(one, ir.Index) and isinstance(one.owner, ir.Index) and home.use(one) == "assigned"
         ):
             return None
+    rows = [one.owner for one in inside(test) if isinstance(one, ir.Index) and free_names(one.index) & items]
+    if any(isinstance(row, ir.Index) and free_names(row) & site.at_home.names - items for row in rows):
+        return None
     matched = _matched(site, test, items, assigned_in(on_match))
     if matched is None:
         return None
@@ -84,7 +87,7 @@ def _parts(site: Site) -> tuple[set[str], ir.Node, list[ir.Node]] | None:
     if isinstance(scan, ir.ForEach):
         items, body = free_names(scan.target), scan.body
     elif isinstance(scan, ir.Loop):
-        items, body = assigned_in(scan.update), scan.body
+        items, body = _counters(scan, None), scan.body if scan.update else scan.body[:-1]
     elif isinstance(scan, ir.Call) and (callback := _callback(home, scan)) is not None:
         items, body = {param.name for param in callback.params[:1]}, callback.body
     else:
@@ -101,6 +104,8 @@ def _parts(site: Site) -> tuple[set[str], ir.Node, list[ir.Node]] | None:
         case [ir.If(test=test, then=[ir.Jump(breaks=False) | ir.Return(value=None)], otherwise=[]), _, *_]:
             return items, ir.Op(test.start, test.end, "not", [test]), body[1:]
         case [ir.If(test=test, then=then, otherwise=[])]:
+            while len(then) == 1 and isinstance(inner := then[0], ir.If) and not inner.otherwise:
+                test, then = ir.Op(test.start, test.end, "and", [test, inner.test]), inner.then
             return items, test, then
         case [ir.Return(value=ir.Node() as test) | ir.Yield(value=ir.Node() as test)] if _wants_matches(site):
             return items, ir.Op(test.start, test.end, "not", [test]) if _wants_others(site) else test, []
@@ -140,6 +145,8 @@ def _matched(site: Site, test: ir.Node, items: set[str], written: set[str], equa
             pass
         case _ if call and call[1] in ("equals", "equalsIgnoreCase") and equal:
             sides = [call[0], *call[2]][-2:]
+        case ir.Call(args=[_, _] as sides) if equal and _compares_keys(site.home, test):
+            pass
         case _:
             return None
     changing = site.at_home.names - items
@@ -152,10 +159,18 @@ def _matched(site: Site, test: ir.Node, items: set[str], written: set[str], equa
     return None
 
 
+def _compares_keys(code: Code, call: ir.Call) -> bool:
+    """Whether a helper only says if a part of one argument equals a part of the other."""
+    match code.summary.callees.get(call):
+        case ir.Function(params=[one, other], body=[ir.Return(value=ir.Op(op="==", args=sides))]):
+            return sorted(map(sorted, map(free_names, sides))) == sorted([[one.name], [other.name]])
+    return False
+
+
 def _counters(scan: ir.Node, kind: str | None) -> set[str]:
     match scan:
-        case ir.Loop(update=update):
-            return assigned_in(update)
+        case ir.Loop(update=update, body=body):
+            return assigned_in(update or [last for last in body[-1:] if isinstance(last, ir.Assign) and last.op])
         case ir.ForEach(target=ir.Literal(items=[first, _]), iterable=ir.Call(callee=ir.Name(id="enumerate"))):
             return free_names(first)
         case ir.ForEach(target=target) if kind == "range":

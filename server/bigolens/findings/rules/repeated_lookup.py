@@ -54,6 +54,8 @@ def _detect(site: Site) -> Waste | None:
     search = _search(site)
     if search is None or not (site.is_direct and site.is_steady and _is_scanned(site, search)):
         return None
+    if site.is_changed and site.collection is not None and site.is_kept_short(site.collection):
+        return None
     is_method = site.loop.node is work.node
     problem = f"{home.quoted(work.node)} scans {site.label}" + (" for each item" if is_method else f" {site.when}")
     removals = proofs.removals_at(home, work.node)
@@ -64,8 +66,9 @@ def _detect(site: Site) -> Waste | None:
 def _search(site: Site) -> str | None:
     """Which of the searches for one value the work is."""
     node, rule = site.work.node, site.work.rule
-    if rule == "remove" and isinstance(node, ir.Call) and site.home.language == "java":
-        rule = "remove_at"
+    if site.home.language == "java" and rule.startswith("remove") and rule != "remove_if":
+        # A list's `remove` takes an item or a position.
+        rule = "remove" if node is site.loop.node or site.operand.kind in ("heap", "deque") else "remove_at"
     if rule in _REMEDIES:
         is_resumed = rule == "index" and (call := method_call(node)) and len(call[2]) > 1 and node is not site.loop.node
         return None if is_resumed else rule

@@ -60,9 +60,17 @@ def _detect(site: Site) -> Waste | None:
         what = "This loop" if isinstance(whole, ir.Loop | ir.ForEach) else code.quoted(whole)
         once = next(step for step in site.charge.steps[site.depth + 1 :] if step.factor.sizes).factor
         problem = f"{what} gives the same result {site.when}"
+        also = [one for one in code.definitions(site.collection or whole) if one in variation.body and site.is_own]
         remedy = "Work it out once, beforehand"
         return Waste(
-            whole, problem, remedy, site.after(once=once), is_own=code is site.code, about=what, counts_logs=True
+            whole,
+            problem,
+            remedy,
+            site.after(once=once),
+            is_own=code is site.code,
+            also=also,
+            about=what,
+            counts_logs=True,
         )
     return None
 

@@ -90,7 +90,7 @@ def _fits(site: Site, kind: str) -> bool:
     user = home.parents.get(node)
     if isinstance(user, ir.Assign) and isinstance(user.target, ir.Name):
         uses = [one for one in home.mentions(user.target, site.at_home.body) if one is not user.target]
-        return path_of(user.target) == path_of(site.collection) or all(_is_glance(home, one) for one in uses)
+        return path_of(user.target) == path_of(home.source_of(node)) or all(_is_glance(home, one) for one in uses)
     return _is_glance(home, node)
 
 
@@ -131,6 +131,8 @@ def _changes_a_little(site: Site, source: ir.Node, kind: str) -> bool:
     ):
         return False
     own = inside(site.work.node)
+    if rebound and any(isinstance(one, ir.Op) and one.op == "+" and home.operation(one) == "concat" for one in own):
+        return True
     return any(proofs.changes(home, one) for one in uses if one not in own) or (not site.is_own and site.is_changed)
 
 
