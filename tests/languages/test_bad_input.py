@@ -4,12 +4,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from ir_text import show_all, show_module
 
 from bigolens import ir
 from bigolens.analysis import Analyzer
 from bigolens.languages import Refusal, decode, lower, read_source
 from bigolens.languages.limits import MAX_BYTES, MAX_DEPTH, MAX_LITERAL_ITEMS
+from ir_text import show_all, show_module
 
 CLEAN = "def größe(xs):\n    # café\n    for x in xs:\n        print(x)\n"
 
@@ -116,7 +116,7 @@ def test_a_long_run_of_comments_keeps_each_one():
 
 @pytest.mark.parametrize(
     ("language", "broken"),
-    [("python", text) for text in ('"""unclosed', "x = g(a,", "x = [", "x = 'a", "for x in", "a.")]
+    [("python", text) for text in ('"""unclosed', "x = g(a,", "x = [", "x = 'a", "for x in", "a.", "fo x in y:")]
     + [(language, text) for language in ("javascript", "java", "cpp") for text in ("x = g(a,", "if (x) {", 'x = "a')],
 )
 def test_an_error_costs_only_its_own_function(language, broken):
@@ -148,6 +148,17 @@ def test_an_error_hides_cost_only_where_a_call_or_loop_could_be(line, hides_cost
 )
 def test_valid_code_that_a_grammar_stumbles_over(language, path, code):
     assert show_all(lower(code, language, path).functions[0].body) == "return a"
+
+
+def test_a_mistyped_keyword_does_not_end_its_function():
+    (function,) = lower("def f(xs):\n    n = 0\n    fo x in xs:\n        n += x\n    return n\n", "python").functions
+    assert show_all(function.body) == "n = 0; tuple[]; hidden[]; n += x; return n"
+
+
+def test_an_outdented_comment_parts_no_decorator_from_its_function():
+    module = lower('def f():\n    @cache\n # note\n    def g(): return """\n# text"""\n', "python")
+    assert (show_all(module.functions[1].decorators), module.top_level.has_syntax_error) == ("cache", False)
+    assert [module.text(*comment) for comment in module.comments] == ["# note"]
 
 
 def test_threads_do_not_share_a_parser():

@@ -1,11 +1,11 @@
 import random
 
 import pytest
-from sample_programs import DENSE, PROGRAMS, mutated
 
 from bigolens.analysis import Analyzer
 from bigolens.languages import lower
 from bigolens.languages.offsets import spanned_in_module
+from sample_programs import DENSE, PROGRAMS, mutated
 
 
 def damaged(text, seed, count):

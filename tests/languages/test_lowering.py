@@ -1,9 +1,9 @@
 import pytest
-from ir_text import show_all, show_function, show_module
-from sample_programs import PROGRAMS
 
 from bigolens import ir
 from bigolens.languages import lower
+from ir_text import show_all, show_function, show_module
+from sample_programs import PROGRAMS
 
 AROUND = {"python": "def f():\n    {}\n", "java": "void f() {{ {} }}", "tsx": "function f() {{ {} }}"}
 AROUND["cpp"] = AROUND["java"]

@@ -2,10 +2,10 @@ import dataclasses
 import random
 
 import pytest
-from sample_programs import DENSE, PROGRAMS, mutated
 
 from bigolens import ir
 from bigolens.languages import Document, lower
+from sample_programs import DENSE, PROGRAMS, mutated
 
 
 def plain(value, numbers):

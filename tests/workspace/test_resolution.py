@@ -110,8 +110,8 @@ HIERARCHIES = {
     },
     "typescript": {
         "store.ts": "export default class Store { has(x: number) {} }",
-        "use.ts": "import Store from './store'; function count(s: Store, xs: number[]) { for (const x of xs) s.has(x) }",
-        "slow.ts": "import Base from './store'; class Slow extends Base { ys: number[]; has(x) { for (x of this.ys); } }",
+        "use.ts": "import Store from './store'; function count(s: Store, xs: T[]) { for (x of xs) s.has(x) }",
+        "slow.ts": "import Base from './store'; class Slow extends Base { ys: T[]; has(x) { for (x of this.ys); } }",
     },
     "cpp": {
         "store.h": "struct Store { virtual void has(int x) = 0; };",

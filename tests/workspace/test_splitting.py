@@ -3,11 +3,11 @@
 import re
 
 import pytest
-from sample_programs import CASES
 
 from bigolens import findings
 from bigolens.analysis import Analyzer
 from bigolens.languages import LANGUAGES, lower
+from sample_programs import CASES
 
 _DEFINITION = {
     "python": r"^(?:@.*\n)*(?:async def|def|class) (\w+).*\n(?:(?:[ )].*)?\n)*",

@@ -10,6 +10,7 @@ from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
 from bigolens.languages.limits import MAX_CHAIN
 from bigolens.languages.lowering import Arm, Lowering, operator
 
+_COMMENT_START = re.compile(rb"/[/*]")
 _ESCAPES = {"n": 10, "t": 9, "r": 13, "b": 8, "f": 12, "v": 11, "a": 7}
 
 
@@ -22,8 +23,6 @@ class Case(NamedTuple):
 
 
 class Braces(Lowering):
-    comment_start = re.compile(rb"/[/*]")
-
     def __init__(self, module: ir.Module, parsed: Parsed) -> None:
         super().__init__(module, parsed)
         self.labels: dict[str, int] = {}
@@ -37,6 +36,15 @@ class Braces(Lowering):
     on_null = Lowering.constant
     do_throw_statement = Lowering.raises
     do_else_clause = Lowering.each
+
+    def comments(self, root: Syntax) -> Iterator[ir.Comment]:
+        position = root.start_byte
+        while match := _COMMENT_START.search(self.source, position, root.end_byte):
+            position = match.end()
+            node = root.descendant_for_byte_range(match.start(), position)
+            if node.type.endswith("comment"):
+                position = node.end_byte
+                yield ir.Comment(node.start_byte, position - self.source.endswith(b"\r", 0, position))
 
     def on_this(self, node: Syntax) -> ir.Node:
         return ir.Name(node.start_byte, node.end_byte, ir.THIS)

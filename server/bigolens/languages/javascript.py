@@ -280,6 +280,8 @@ class JavaScript(JavaScriptExpressions):
         return {self.text(alias or name): self.text(name) for alias, name in names if name}
 
     def _require(self, target: Syntax, value: Syntax) -> bool:
+        while value.type in ("parenthesized_expression", "as_expression") and (inside := parts(value)):
+            value = inside[0]
         if not self.source.startswith((b"require", b"await import"), value.start_byte):
             return False
         match = _REQUIRE.fullmatch(self.text(value))

@@ -115,7 +115,7 @@ class JavaScriptExpressions(Braces):
         elif isinstance(value := self.expression(node), ir.Name):
             pair = [ir.Const(start, end, value.id), value]
         else:
-            return value
+            return value if isinstance(value, ir.Spread) else ir.Spread(start, end, value)
         return ir.Literal(start, end, "tuple", pair)
 
     def method_in(self, member: Syntax) -> tuple[Syntax, Syntax]:

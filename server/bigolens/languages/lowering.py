@@ -15,7 +15,7 @@ from typing import Any, ClassVar, NamedTuple
 from bigolens import ir
 from bigolens.languages.grammars import Parsed, Syntax, grammar, parse, parts
 from bigolens.languages.limits import MAX_CHAIN, MAX_DEPTH, MAX_LITERAL_ITEMS, Refusal
-from bigolens.languages.recovery import without_unclosed_line
+from bigolens.languages.recovery import recovered
 from bigolens.languages.scopes import Scopes
 from bigolens.languages.variables import Variables, Write, unpack
 
@@ -56,7 +56,6 @@ def operator(token: str) -> str:
 
 
 class Lowering:
-    comment_start: ClassVar[re.Pattern[bytes]]
     bare_fields: ClassVar[bool] = False
     """Whether a method may name a field without a receiver."""
     hoists: ClassVar[bool] = False
@@ -85,8 +84,7 @@ class Lowering:
 
     @classmethod
     def parse(cls, grammar_name: str, source: bytes) -> Parsed:
-        parsed = cls.first_parse(grammar_name, source)
-        return without_unclosed_line(parsed) if parsed.errors else parsed
+        return recovered(cls.first_parse(grammar_name, source))
 
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes) -> Parsed:
@@ -112,14 +110,7 @@ class Lowering:
         """Renames the uses whose meaning depends on what the whole of `module` defines."""
 
     def comments(self, root: Syntax) -> Iterator[ir.Comment]:
-        position, end = root.start_byte if root.parent else 0, root.end_byte
-        while match := self.comment_start.search(self.source, position, end):
-            position = match.end()
-            node = root.descendant_for_byte_range(match.start(), position)
-            if node.type.endswith("comment"):
-                is_one_line = match[0] == b"#"  # The parser may have been given a run of them as one.
-                position = self.source.find(b"\n", position) % (len(self.source) + 1) if is_one_line else node.end_byte
-                yield ir.Comment(match.start(), position - (self.source[position - 1] == ord("\r")))
+        raise NotImplementedError
 
     def text(self, node: Syntax) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")

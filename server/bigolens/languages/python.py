@@ -1,28 +1,17 @@
 """Python's statements and definitions."""
 
 import re
+from collections.abc import Iterator
 
 from bigolens import ir
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
-from bigolens.languages.limits import MAX_INDENT_LEVELS, Refusal
 from bigolens.languages.lowering import Arm, operator
 from bigolens.languages.python_expressions import PythonExpressions
+from bigolens.languages.python_layout import COMMENT, for_the_parser
 from bigolens.languages.variables import unpack
 
+_TEXT = ("string", "string_content", "format_specifier")
 _PROPERTIES = {"property", "cached_property", "abstractproperty"}
-_COMMENT_RUN = re.compile(rb"(?:\n\s{0,200}+#[^\n]*+){50,}+")
-_LINE_BREAKS_TO_SPACES = bytes.maketrans(b"\r\n", b"  ")
-
-
-def _misindented_lines(source: bytes) -> int:
-    levels, count, previous = [0], 0, b""
-    for line in source.expandtabs().splitlines():
-        if (code := line.partition(b"#")[0].strip()) and not previous.endswith((b",", b"(", b"[", b"{", b"\\")):
-            indent = len(line) - len(line.lstrip())
-            count += indent <= levels[-1] if previous.endswith(b":") else indent not in levels
-            levels = [level for level in levels if level < indent] + [indent]
-        previous = code or previous
-    return count
 
 
 def _last_name(node: ir.Node) -> str:
@@ -39,7 +28,6 @@ def _is_placeholder(body: list[ir.Node]) -> bool:
 
 
 class Python(PythonExpressions):
-    comment_start = re.compile(rb"#")
     hoists = True
 
     def __init__(self, module: ir.Module, parsed: Parsed) -> None:
@@ -49,15 +37,16 @@ class Python(PythonExpressions):
 
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes) -> Parsed:
-        if re.search(rb"[ \t\f]{%d}" % (MAX_INDENT_LEVELS // 8), source):
-            indents = set(re.findall(rb"^[ \t\f]+(?=\S)", source, re.M))
-            if len(indents) > MAX_INDENT_LEVELS:
-                raise Refusal(f"it has more than the limit of {MAX_INDENT_LEVELS} indent levels")
-        # The grammar takes quadratic time over a run of comment lines, so a long one is joined into one line.
-        text = _COMMENT_RUN.sub(lambda run: b"\n" + run[0][1:].translate(_LINE_BREAKS_TO_SPACES), source)
-        if b"\n\t" in text and b"\n " in text:  # Pasted together from several editors: which width does a tab have?
-            text = min(text, text.replace(b"\t", b" "), key=_misindented_lines)
-        return parse(grammar_name, text, source)
+        return parse(grammar_name, for_the_parser(source), source)
+
+    def comments(self, root: Syntax) -> Iterator[ir.Comment]:
+        span = root.byte_range if root.parent else (0, len(self.source))
+        for match in COMMENT.finditer(self.source, *span):
+            start = match.start()
+            while start >= 0 and root.descendant_for_byte_range(start, start + 1).type in _TEXT:
+                start = self.source.find(b"#", start + 1, match.end())
+            if start >= 0:
+                yield ir.Comment(start, match.end())
 
     def finish(self) -> None:
         self.module_scope.declared |= dict.fromkeys(self.module_loop_names - self.module.definitions.keys(), 0)

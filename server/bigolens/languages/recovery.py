@@ -14,6 +14,9 @@ _PYTHON_TOKEN = re.compile(rb"\#[^\n]*|(?P<long>\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:
 _BRACED_TOKEN = re.compile(rb"//[^\n]*|(?P<long>/\*.*?(?:\*/|\Z)|`.*?(?:`|\Z))" + _REST, re.S)
 _DEFINITION = re.compile(rb"\n([ \t]*)(?:(?:async )?def \w+\(|class \w+[(:]|\}\r?\n)")
 _OPENS_NO_INDENT = re.compile(rb"\s*(?:namespace|extern|switch|class|struct)\b")
+_HEADING = re.compile(rb"\s*(?:async )?(?:def .*\).*|class .*):")
+_LINE = re.compile(rb"\S(?:[^\n]*\S)?")
+_NEEDS_CONTEXT = re.compile(rb"""^(?:el|except|finally|try|case|match|[]@)}])|[,([{\\]$|\"\"\"|\'\'\'""")
 _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
 
 
@@ -26,40 +29,63 @@ def better(parsed: Parsed, grammar: str, text: bytes) -> Parsed:
     return min(parsed, parse(grammar, text, parsed.source), key=damage)
 
 
-def without_unclosed_line(parsed: Parsed) -> Parsed:
-    """The parser finds its way back from a small error itself; after an unclosed opening it may not."""
-    is_python, text = parsed.grammar == "python", parsed.text
-    tries = min(_MOST_TRIES, _MOST_RETRIED_BYTES // (len(text) + 1))
-    # A long string may have opened well before the first error, but a bracket is near one.
-    suspects = (
-        position
-        for position, is_bracket in _suspects(text, _PYTHON_TOKEN if is_python else _BRACED_TOKEN)
-        if not is_bracket or position < parsed.errors[-1][1]
-    )
-    for position in islice(suspects, tries):
-        line_start = text.rfind(b"\n", 0, position) + 1
-        line = text[line_start : text.find(b"\n", position) % (len(text) + 1)].rstrip()
-        start, end = line_start + _indent(line), line_start + len(line)
-        opening, closing, lone = (b"(", b")", b"0") if is_python else (b"{", b"}", b";")
+def recovered(parsed: Parsed) -> Parsed:
+    """Blanks the lines to blame, one at a time, and counts each as an error."""
+    blanked: list[tuple[int, int]] = []
+    tries = min(_MOST_TRIES, _MOST_RETRIED_BYTES // (len(parsed.text) + 1))
+    lines = _suspect_lines(parsed)
+    while tries and parsed.errors and (line := next(lines, None)):
+        tries -= 1
+        (start, end), text = line, parsed.text
+        opening, closing, lone = (b"(", b")", b"0") if parsed.grammar == "python" else (b"{", b"}", b";")
         filler = opening.ljust(end - start - 1) + closing if end - start > 1 else lone
         retried = parse(parsed.grammar, text[:start] + filler + text[end:], parsed.source)
         if _is_cleaner(retried, parsed, start, end):
-            return retried._replace(errors=sorted([*retried.errors, (start, end)]))
-    return parsed
+            parsed, lines = retried, _suspect_lines(retried)
+            blanked.append(line)
+    return parsed._replace(errors=sorted({*parsed.errors, *blanked})) if blanked else parsed
+
+
+def _suspect_lines(parsed: Parsed) -> Iterator[tuple[int, int]]:
+    is_python, text = parsed.grammar == "python", parsed.text
+    positions = [
+        position
+        for position, is_bracket in islice(_unclosed(text, _PYTHON_TOKEN if is_python else _BRACED_TOKEN), 100)
+        if not is_bracket or position < parsed.errors[-1][1]
+    ]
+    positions.sort(key=lambda position: not any(first - 200 < position < last for first, last in parsed.errors[:50]))
+    if is_python:  # Even a small error may make the parser lose track of the indentation.
+        first, last = parsed.errors[0]
+        positions[2:2] = [max(last - 1, first), first, *_lines_that_fail_alone(text, first, last)]
+    for line_start in dict.fromkeys(text.rfind(b"\n", 0, position) + 1 for position in positions):
+        line = text[line_start : text.find(b"\n", line_start) % (len(text) + 1)].rstrip()
+        if line and not (is_python and _HEADING.match(line)):
+            yield line_start + _indent(line), line_start + len(line)
+
+
+def _lines_that_fail_alone(text: bytes, start: int, end: int) -> list[int]:
+    found = []
+    for line in islice(_LINE.finditer(text, start, end), 200) if text.count(b"\n", start, end) > 1 else ():
+        if not _NEEDS_CONTEXT.search(line[0]) and parse("python", line[0] + b" 0" * line[0].endswith(b":")).errors:
+            found.append(line.start())
+    return found
 
 
 def _is_cleaner(retried: Parsed, parsed: Parsed, start: int, end: int) -> bool:
+    if any(first <= end and start <= last for first, last in retried.errors):
+        return False
+    if parsed.grammar == "python":
+        return damage(retried) < damage(parsed)
     if all(start <= first and last <= end for first, last in parsed.errors):
         return False
-    is_clear = not any(first <= end and start <= last for first, last in retried.errors)
-    return is_clear and (not retried.errors or damage(retried) + end - start < damage(parsed))
+    return not retried.errors or damage(retried) + end - start < damage(parsed)
 
 
 def _indent(line: bytes) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _suspects(text: bytes, tokens: re.Pattern[bytes]) -> Iterator[tuple[int, bool]]:
+def _unclosed(text: bytes, tokens: re.Pattern[bytes]) -> Iterator[tuple[int, bool]]:
     """Openings that the indentation says have ended, each with whether it is a bracket."""
     opened: list[tuple[int, bytes, int]] = []
     indent = 0
@@ -80,6 +106,7 @@ def _suspects(text: bytes, tokens: re.Pattern[bytes]) -> Iterator[tuple[int, boo
                 line = text[text.rfind(b"\n", max(token.start() - 200, 0), token.start()) + 1 : token.start()]
                 if len(line) < last[2] and not line.strip():  # It closes something further out.
                     yield last[0], True
+                indent = last[2]  # What opens after a wrapped heading belongs to its first line.
             elif token[0] != b"}":
                 yield token.start(), True
         elif kind == "quote":

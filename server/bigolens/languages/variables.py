@@ -31,7 +31,7 @@ def unpack(target: ir.Node, value: ir.Node | None) -> Iterator[tuple[ir.Node, ir
         paired = isinstance(value, ir.Literal) and value.kind != "map" and len(value.items) == len(target.items)
         for position, item in enumerate(target.items):
             part = value
-            if target.kind == "map" and isinstance(item, ir.Literal) and len(item.items) == 2:
+            if target.kind == "map" and isinstance(item, ir.Literal):
                 key, item = item.items
                 part = value and ir.Attr(value.start, value.end, value, str(getattr(key, "value", "")))
             elif paired and isinstance(value, ir.Literal):

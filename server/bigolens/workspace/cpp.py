@@ -28,7 +28,10 @@ class CppInquiry(Inquiry):
 
     def exported(self, module: ir.Module, name: str) -> ir.Definition | None:
         """A namespace spans files, so `module` is the importer; its own `f` is the last thing `util::f` may mean."""
-        return self.resolve(module, name) or module.definitions.get(name)
+        found = self.resolve(module, name)
+        if isinstance(found, list):
+            found = [function for function in found if function.module is not module]
+        return found or module.definitions.get(name)
 
     def is_importable(self, owner: ir.Class) -> bool:
         return is_header(owner.module.path)

@@ -174,4 +174,4 @@ class Disk:
                 seen |= new
                 names += new
         wanted = f" {method}( " if family == "cpp" else f" {method} "
-        return "\0".join(sorted(path for path in paths if not method or wanted in self._functions_in(path)))
+        return "\0".join(sorted(path for path in paths if wanted in self._functions_in(path)))

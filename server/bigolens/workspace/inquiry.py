@@ -6,9 +6,11 @@ import os
 from collections.abc import Callable
 
 from bigolens import ir
-from bigolens.workspace.disk import Disk, Question
+from bigolens.workspace.disk import Disk, Question, family_of
+from bigolens.workspace.survey import stem_of
 
 _LONGEST_CHAIN = 100
+_MOST_OVERRIDING_FILES = 40
 
 
 class Inquiry:
@@ -20,6 +22,7 @@ class Inquiry:
         self._inside = os.path.join(root, "")
         self._following: set[tuple[ir.Module, str]] = set()
         self._members: dict[tuple[ir.Module, str], ir.Definition | None] = {}
+        self._overriding: dict[tuple[ir.Class, str], list[ir.Class] | None] = {}
         self._names: dict[tuple[ir.Module, str], ir.Definition | None] = {}
 
     def resolve(self, module: ir.Module, name: str) -> ir.Definition | None:
@@ -52,6 +55,36 @@ class Inquiry:
         if (module, name) not in self._members:
             self._members[module, name] = self.exported(module, name)
         return self._members[module, name]
+
+    def overriding(self, base: ir.Class, name: str) -> list[ir.Class] | None:
+        if (base, name) not in self._overriding:
+            declared = next(iter(self._bases(base)), base) if base.is_partial else base
+            modules = self._modules_that_may_override(declared, name)
+            heirs = (heir for module in modules or () for heir in module.classes if name in heir.methods)
+            found = [heir for heir in heirs if not heir.is_partial and self._derives(heir, declared)]
+            self._overriding[base, name] = None if modules is None else found
+        return self._overriding[base, name]
+
+    def _modules_that_may_override(self, base: ir.Class, method: str) -> list[ir.Module] | None:
+        home, family = base.module, family_of(base.module.language)
+        family_members = [heir for heir in home.classes if heir is base or self._derives(heir, base)]
+        names = {member.name for member in family_members if self.is_importable(member)}
+        if family == "javascript":
+            names.add(stem_of(home.path))
+        paths = self.search("overriding", family, method, *sorted(names)) if names else []
+        if len(paths) > _MOST_OVERRIDING_FILES:
+            return None
+        return [home, *filter(None, (self.module(path) for path in paths if path != home.path))]
+
+    def _bases(self, heir: ir.Class) -> list[ir.Class]:
+        found = (self.lookup(heir.module, written.name) for written in heir.bases)
+        return [base for base in found if isinstance(base, ir.Class) and base is not heir]
+
+    def _derives(self, heir: ir.Class, base: ir.Class) -> bool:
+        lineage = self._bases(heir)
+        for ancestor in lineage:
+            lineage += [parent for parent in self._bases(ancestor) if parent not in lineage]
+        return base in lineage and heir is not base
 
     def _guarded(
         self, resolve: Callable[[ir.Module, str], ir.Definition | None], module: ir.Module, name: str

@@ -16,12 +16,10 @@ from bigolens.workspace.inquiry import Inquiry
 from bigolens.workspace.java import JavaInquiry
 from bigolens.workspace.javascript import JavaScriptInquiry
 from bigolens.workspace.python import PythonInquiry
-from bigolens.workspace.survey import stem_of
 
 _INQUIRIES = {"python": PythonInquiry, "java": JavaInquiry, "javascript": JavaScriptInquiry, "cpp": CppInquiry}
 MOST_IDLE_BYTES = 3_000_000
 """How much source that no open file needs stays loaded."""
-MOST_OVERRIDING_FILES = 40
 
 
 class Workspace(Linker):
@@ -200,38 +198,6 @@ class Workspace(Linker):
         inquiry = self._inquiry(owner.module) if name in owner.methods else None
         return inquiry.bodies(owner, name) if inquiry else super().methods(owner, name)
 
-    def subclasses(self, base: ir.Class) -> list[ir.Class]:
-        return [heir for heir in self._candidates(base, "") or base.module.classes if base in self._bases(heir)]
-
     def overriding(self, base: ir.Class, name: str) -> list[ir.Class] | None:
-        """The classes derived from `base`, at any remove, that define `name`; None where they are too many to read."""
-        if base.is_partial:
-            base = next(iter(self._bases(base)), base)
-        if (candidates := self._candidates(base, name)) is None:
-            return None
-        return [
-            heir for heir in candidates if name in heir.methods and not heir.is_partial and self._derives(heir, base)
-        ]
-
-    def _candidates(self, base: ir.Class, method: str) -> list[ir.Class] | None:
-        module, inquiry = base.module, self._inquiry(base.module)
-        if inquiry is None or not inquiry.is_importable(base):
-            return module.classes
-        family = family_of(module.language)
-        names = {heir.name for heir in module.classes if heir is base or self._derives(heir, base)}
-        if family == "javascript":
-            names.add(stem_of(module.path))
-        paths = [path for path in inquiry.search("overriding", family, method, *sorted(names)) if path != module.path]
-        if len(paths) > MOST_OVERRIDING_FILES:
-            return None
-        return [heir for other in (module, *map(inquiry.module, paths)) if other for heir in other.classes]
-
-    def _bases(self, heir: ir.Class) -> list[ir.Class]:
-        found = (self.lookup(heir.module, written.name) for written in heir.bases)
-        return [base for base in found if isinstance(base, ir.Class) and base is not heir]
-
-    def _derives(self, heir: ir.Class, base: ir.Class) -> bool:
-        lineage = self._bases(heir)
-        for ancestor in lineage:
-            lineage += [parent for parent in self._bases(ancestor) if parent not in lineage]
-        return base in lineage and heir is not base
+        inquiry = self._inquiry(base.module)
+        return inquiry.overriding(base, name) if inquiry else super().overriding(base, name)

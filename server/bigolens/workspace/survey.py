@@ -15,7 +15,7 @@ _DEFAULT_IMPORT = re.compile(
 _KEYWORDS = {"extends", "implements", "public", "final", "object"}
 _IMPORTS_LENGTH = 10_000
 _CALLED = re.compile(r"\b(\w++)\s*\(")
-_PYTHON_METHOD = re.compile(r"def[ \t]+(\w+)|(\w+)[ \t]*=[ \t]*lambda")
+_PYTHON_METHOD = re.compile(r"\n[ \t]++(?:(?:async )?def[ \t]+(\w+)|(\w++)[ \t]*+=[ \t]*+lambda)")
 _BRACED_FUNCTION = re.compile(
     r"(?<![\w$])(?:(\w+)(?:<[^;{}()]{0,80}>)?::)?(operator\W{1,3}?|[\w$~]+)\s*+"
     r"(?:=\s*(?:async\b|function\b|[(<]|[\w$]+\s*=>)|(?:<[^;(){}]{0,200}>)?\((?=[^;{]{0,800}+\{))"
