@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost.algebra import Bound
+from bigolens.cost.algebra import Bound, Size, of
 from bigolens.cost.notation import Naming, growth_class, growth_name
 from bigolens.cost.state import excerpt
 from bigolens.cost.summary import Charge, Step, Summary
+from bigolens.cost.syntax import last_name
 from bigolens.positions import Positions
 from bigolens.report import Basis, Complexity, FunctionReport, Note
 
@@ -35,7 +36,11 @@ class Reporter:
         function, naming = summary.function, naming_of(summary)
         span = self.positions(self.module).span
         leading = summary.leading_charges[:_MOST_CHARGES_EXPLAINED]
-        explanation = self.notes(sorted(leading, key=lambda charge: charge.steps[0].node.start), naming)
+        explanation = self.notes(
+            sorted(leading, key=lambda charge: charge.steps[0].node.start),
+            naming,
+            summary.time.sizes | summary.space.sizes,
+        )
         assumptions = [f"`{name}` is unknown and counts as O(1)" for name in summary.unknown_calls[:_MOST_CALLS_NAMED]]
         if (more := len(summary.unknown_calls) - _MOST_CALLS_NAMED) > 0:
             assumptions.append(f"{more} more unknown calls count as O(1)")
@@ -53,22 +58,37 @@ class Reporter:
             has_syntax_error=function.has_syntax_error,
         )
 
-    def notes(self, charges: list[Charge], naming: Naming) -> list[Note]:
-        steps = {(step.node, step.kind == "operation"): step for charge in charges for step in charge.steps}
-        shown = [step for step in steps.values() if step.factor.sizes or step.kind == "call"]
-        return [self.note(step, naming) for step in shown[:_MOST_NOTES]]
+    def notes(self, charges: list[Charge], naming: Naming, defined: frozenset[Size]) -> list[Note]:
+        notes: dict[tuple[ir.Node, bool], Note] = {}
+        for charge in charges:
+            is_shared = any(step.kind == "amortised" for step in charge.steps[:-1])
+            calls = [step for step in charge.steps if step.kind == "call"]
+            # Of a chain of calls, the first says where it starts and the last where the cost is.
+            for step in (one for one in charge.steps if one not in calls[1:-1]):
+                if is_shared and step is charge.steps[-1]:
+                    note = self._note(step, f"{naming.expression(charge.bound)} over all passes")
+                elif step.factor.sizes:
+                    note = self.note(step, naming)
+                    others = naming.variables(*(of(size) for size in step.factor.sizes - defined))
+                    note.text += "".join(f", {letter} = `{meaning}`" for letter, meaning in others.items())
+                else:
+                    continue
+                notes.setdefault((step.node, step.kind == "operation"), note)
+        return list(notes.values())[:_MOST_NOTES]
 
     def note(self, step: Step, naming: Naming) -> Note:
-        module = step.function.module
-        text = step.text.replace("{}", excerpt(module, step.subject or step.node))
-        if step.kind == "amortised":
-            text += f", ×{naming.grouped(step.factor)}; the work inside is shared between its passes"
-        elif step.kind == "call":
-            text += f", {naming.expression(step.factor)}"
-        else:
-            text += f", ×{naming.grouped(step.factor)}"
-        span = self.positions(module).span(step.node.start, step.node.end)
-        return Note(span, text, None if module is self.module else module.path)
+        return self._note(
+            step, naming.expression(step.factor) if step.kind == "call" else f"×{naming.grouped(step.factor)}"
+        )
+
+    def _note(self, step: Step, cost: str) -> Note:
+        module, node = step.function.module, step.node
+        text = step.text.replace("{}", excerpt(module, step.subject or node))
+        actor = node.op if isinstance(node, ir.Op) else last_name(node.callee) if isinstance(node, ir.Call) else None
+        if actor and step.kind == "operation" and text.partition(" ")[0].endswith("s") and not text.startswith("`"):
+            text = f"`{actor}` {text}"
+        span = self.positions(module).span(node.start, node.end)
+        return Note(span, f"{text}, {cost}", None if module is self.module else module.path)
 
 
 def _complexity(bound: Bound, basis: Basis, reason: str | None, naming: Naming) -> Complexity:

@@ -27,7 +27,7 @@ def test_a_bound_names_the_users_variables_and_explains_itself():
     assert report.time.variables == {"n": "len(orders)", "m": "len(payments)"}
     assert [(note.span.line, note.text) for note in report.explanation] == [
         (3, "loop over `orders`, ×n"),
-        (3, "scans `paid`, ×m"),
+        (3, "`in` scans `paid`, ×m"),
     ]
 
 
@@ -42,6 +42,7 @@ def reach(graph, start):
                 stack.append(other)
 """
     assert (last(code).time.expression, last(code).space.expression) == ("O(V + E)", "O(V)")
+    assert last(code).explanation[-1].text == "loop over `graph[stack.pop()]`, O(E) over all passes"
 
 
 def test_an_unknown_call_is_an_assumption_and_an_estimate_once_it_gets_a_collection():
@@ -92,7 +93,7 @@ def test_a_function_past_the_work_limit_spoils_no_other():
 def test_notes_on_a_loop_an_operation_and_a_call():
     analysis = analyse(UNPAID + "def twice(a, b):\n    return unpaid(a, b)\n")
     assert analysis.notes_at(3, 15)[0].text == "loop over `orders`, ×n"
-    assert analysis.notes_at(3, 42)[0].text == "scans `paid`, ×m"
+    assert analysis.notes_at(3, 42)[0].text == "`in` scans `paid`, ×m"
     assert analysis.notes_at(5, 13)[0].text.startswith("`unpaid` takes O(n·m) time")
     assert analysis.notes_at(1, 0) == []
 

@@ -13,7 +13,7 @@ from bigolens.cost.algebra import LOG_LOG, ONE, Bound, Size, Term, multiply, of,
 from bigolens.cost.exact import ZERO, Poly
 from bigolens.cost.state import Carried, Run, Scope
 from bigolens.cost.symbols import Local
-from bigolens.cost.values import Value
+from bigolens.cost.values import SIZE, Value
 from bigolens.library import HASHED
 
 _DEEPEST = 24
@@ -113,7 +113,11 @@ class Totals:
         if row is None or row.parent is None:
             return None
         whole = None
-        if not isinstance(row.step, str) and row.parent.born < self.scope.born and self._is_new_each_pass(row):
+        pool = self.scope.carried.get((row.base.held or row, SIZE))
+        is_settled = row.parent.born < self.scope.born and (
+            pool is None or not any(c > 0 for c in (pool.next - pool.local.poly).terms.values())
+        )
+        if not isinstance(row.step, str) and is_settled and self._is_new_each_pass(row):
             whole = self._tally(row.parent) if local.role == "element" else all_rows(self.run, row.parent)
         if whole is None and (local.role == "element" or not row.origins):
             return None
@@ -167,12 +171,12 @@ class Totals:
     def _used_up(self, local: Local) -> Bound | None:
         """An inner loop that spends an amount can only spend what there was, plus what the outer loop gives back."""
         for slack in local.slacks if not self.scope.is_recursion else ():
-            for slack_path in (self.symbols.paths([slack], self.scope.born) or [])[:1]:
+            for (amount,) in self.symbols.paths([slack], self.scope.born) or ():
                 for carried in self.scope.carried.values():
-                    sign = slack_path[0].coefficient(carried.local.size)
-                    refills = self._moves_against(carried, sign, local, slack_path[0]) if sign else None
+                    sign = amount.coefficient(carried.local.size)
+                    refills = self._moves_against(carried, sign, local, amount) if sign else None
                     if refills is not None:
-                        start = slack_path[0].substitute({carried.local.size: carried.entry}).bound()
+                        start = amount.substitute({carried.local.size: carried.entry}).bound()
                         return total(map(self._highest, start.terms)) + refills
         return None
 
@@ -189,14 +193,21 @@ class Totals:
 
     def _moves_against(self, carried: Carried, sign: float, spent: Local | None, slack: Poly = ZERO) -> Bound | None:
         """How much the loop gives back to an amount that holds `carried` with this sign."""
-        paths = self.symbols.paths([carried.next], self.scope.born) if hasattr(carried, "next") else None
+        # Clamping it in the direction that it is spent gives nothing back.
+        paths = self.symbols.paths([carried.next], self.scope.born, ("min" if sign > 0 else "max", carried.local.poly))
         if paths is None:
             return None
         refills, is_spent = ZERO, spent is None
         for (after,) in paths:
             if after.coefficient(carried.local.size) == 1:
                 change = (after - carried.local.poly).scaled(sign)
-                is_spent = is_spent or (spent is not None and change.coefficient(spent.size) < 0)
+                caught_up = {
+                    one.size: one.ceiling for one in self.symbols.within(change) if one.runs_out and one is not spent
+                }
+                exact = self.symbols.exactly(change.substitute(caught_up))  # type: ignore[arg-type]
+                is_spent |= spent is not None and min(change.coefficient(spent.size), exact.coefficient(spent.size)) < 0
+            elif spent is not None and spent.role == "links" and any(one.row for one in self.symbols.within(after)):
+                continue
             else:
                 change = slack.substitute({carried.local.size: after}) if spent is not None else after
             refills += Poly({term: c for term, c in change.terms.items() if c > 0})
@@ -214,8 +225,8 @@ def all_rows(run: Run, collection: Value) -> Bound | None:
         return of(Size("cells", *collection.path)) + added
     rows = [memory.element(run, collection)]
     for row in rows:
-        rows += [member for member in row.members if member not in rows] if row.role in ("any", "head", "join") else []
-    is_foreign = any(row.held is not None or row.role in ("input", "view") for row in rows[1:])
+        rows += [member for member in row.members if member not in rows]
+    is_foreign = any(row.role == "input" or (row.role == "new" and row.held is not None) for row in rows)
     return None if collection.held is None or is_foreign else added
 
 

@@ -128,6 +128,10 @@ def cursor(run: Run, collection: Value, position: Poly) -> Value:
     return value
 
 
+def digits(run: Run, number: Value) -> Poly:
+    return run.local(lambda: memory.number(run, number).magnitude().log()).poly
+
+
 def _text_size(run: Run, value: Value) -> Poly:
     if (value.is_piece and value.role != "head") or value.kind not in (*COLLECTIONS, None):
         return UNITY
@@ -149,9 +153,14 @@ def concatenate(run: Run, parts: list[Value], node: ir.Node, is_format: bool = F
 
     sizes = [size_of(part) for part in parts]
     whole = sum(sizes, ZERO)
-    if is_text and whole.constant is not None and any(part.is_piece for part in parts):
+    if is_text and whole.constant is not None and any(part.literal is None for part in parts):
+        lengths = (
+            digits(run, part) if part.kind == "number" else memory.size(run, part)
+            for part in parts
+            if part.is_piece or part.kind == "number"
+        )
         result = run.new("string")
-        result.size, result.is_piece = whole, True
+        result.size, result.is_piece = sum(lengths, whole), True
         result.origins = frozenset().union(*(part.origins for part in parts))
         return result
     if in_place or (is_text and run.frame.library.joins_text_lazily):

@@ -207,7 +207,9 @@ def new(run: Run, node: ir.New) -> Value:
     elif run.frame.library.function(node.type.name, len(args)):
         return call_value(run, names.reference(run, ir.External(node.type.name)), args, {}, node)
     else:
-        value = unknown(run, node, args) if any(_is_input_sized(run, one) for one in args) else run.new("object")
+        value = (
+            unknown(run, node, args) if any(_is_input_sized(run, one) for one in args) else run.new(kind or "object")
+        )
     return memory.apply_type(run, value, node.type, module)
 
 

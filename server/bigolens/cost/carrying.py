@@ -191,8 +191,19 @@ def pass_charges_on(run: Run, scope: Scope, totals: Totals, step: Step, subject:
     if step.factor.sizes:
         scope.parent.charges.append(Due(step.factor, (step,), subject))
     for due in scope.charges:
+        gap, due.only_at = due.only_at, None
+        if gap is not None and _passes_zero_once(run, scope, gap):
+            scope.parent.charges.append(due)
+            continue
         due.bound = totals.over_loop(due.bound)
         repeat(scope, due, step._replace(kind="amortised") if totals.was_amortised else step)
+
+
+def _passes_zero_once(run: Run, scope: Scope, amount: Poly) -> bool:
+    """`if i == last:` holds in one pass."""
+    amount = run.symbols.exactly(amount)
+    moving = [local for local in run.symbols.within(amount) if local.born >= scope.born]
+    return len(moving) == 1 and moving[0].role == "index" and bool(amount.coefficient(moving[0].size))
 
 
 def repeat(scope: Scope, due: Due, step: Step) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from bigolens import ir
 from bigolens.cost import memory, merging
@@ -28,10 +28,21 @@ def evaluate_test(run: Run, node: ir.Node) -> tuple[Value, list[Value]]:
         return value, []
     tested = run.looked_in[before:]
     tested += [(leaf.base, leaf.step) for leaf in leaves(value) if leaf.role == "view" and isinstance(leaf.step, Value)]
+    relaxed = {side.base for sides in _orderings(value) for side in sides if side.role == "view"}
     for scope in run.open_scopes():
+        scope.relaxed |= relaxed
         for collection, key in tested:
             scope.tested.setdefault(collection, []).append(key)
     return value, [collection for collection, _ in tested]
+
+
+def _orderings(value: Value) -> Iterator[Sequence[Value]]:
+    if value.test is not None:
+        op, operands = value.test
+        if op == "<" and all(side.literal is None for side in operands):
+            yield operands
+        for operand in operands:
+            yield from _orderings(operand)
 
 
 def leaves(value: Value) -> Iterator[Value]:
@@ -96,6 +107,14 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
         run.branches.append(Branch(tested))
         side()
         note_resets(run, run.branches.pop())
+        if in_loop and len(scope.charges) > charges:
+            equalities = [
+                guard.slack
+                for guard in guards(run, condition, not holds, "must")
+                if guard.is_equality and guard.strength == "must"
+            ]
+            for due in scope.charges[charges:] if len(equalities) == 2 and len(list(leaves(condition))) == 2 else ():
+                due.only_at = equalities[0]
         left_by, run.left_by = run.left_by, None
         if left_by is None:
             states.append(scope.state)

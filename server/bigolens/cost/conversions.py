@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from bigolens import ir
 from bigolens.cost import (
+    arithmetic,
     memory,
     operations,
     results,
@@ -55,7 +56,7 @@ def _to_text(call: Call) -> Value:
         return results.sized(call, "string")
     # Digits cost nothing until the code goes through them.
     digits = run.new("string")
-    digits.size = run.local(lambda: memory.number(run, source).magnitude().log()).poly
+    digits.size = arithmetic.digits(run, source)
     digits.is_piece, digits.origins = True, source.origins
     return digits
 
@@ -63,7 +64,7 @@ def _to_text(call: Call) -> Value:
 def _to_number(call: Call) -> Value:
     run, source = call.run, call.operands[0]
     if (
-        source.kind in ("number", "cursor", "character")
+        source.kind in ("number", "cursor", "character", "truth")
         or (source.kind is None and source.role != "input")
         or (source.literal is None and (source.path is not None or source.role == "view"))
     ):

@@ -162,7 +162,7 @@ def _literal(run: Run, node: ir.Literal) -> Value:
         result = memory.tuple_of(run, items, node.kind)
         if items and not spreads and node.kind == "list" and len(items) <= 4:
             # Short lists stand for tuples where a language has none.
-            result.items, result.origins = items, memory.element(run, result).origins
+            result.items = items
         for item in items:
             if item.kind in COLLECTIONS and item.role == "new" and item.literal is None and node.kind != "tuple":
                 storing.store(run, result, item)

@@ -116,7 +116,10 @@ def over(
         early = by_progress(scope, progress, progress.moving(exits), []) if exits else None
         index.role, index.ceiling = "index", trips
         if early is None:
-            return Count("each", trips, [trips])
+            shrinking = [
+                one for one in scope.carried.values() if one.measure == SIZE and (one.next - one.local.poly).is_negative
+            ]
+            return Count("each", trips, [trips, *(one.entry for one in shrinking)])
         index.ceiling = minimum(run.symbols.bound(trips), progress.as_bound(early.trips))
         return Count("each", index.ceiling)
 
@@ -188,6 +191,10 @@ def _run(
     passes.slacks = scope.spans = count.slacks
     passes.mark, passes.read_in = count.mark, run.branches[scope.parent.branch_depth :] or [scope.parent.tail]
     passes.dividend = scope.divided.entry if scope.divided and count.rule == "geometric" else None
+    stops = [guard for guard in scope.guards if guard.strength != "index"]
+    passes.runs_out = (
+        isinstance(count.trips, Poly) and len(stops) == 1 and not scope.lookups_in_test and not scope.can_exit
+    )
     passes.role = count.rule if count.rule in ("guess", "links") else ""
     scope.trips = passes.poly if fixed is None else constant(max(fixed, 1))
     if any(mark in scope.writes for taken in run.branches for mark in taken.tested):
@@ -217,8 +224,10 @@ def _share_states(run: Run, scope: Scope, worklist: traversal.Worklist, passes: 
     rows = traversal.row_totals(run, family, passes)
     pushed = {size for size in run.symbols.exactly(waiting.next).sizes() if waiting.next.coefficient(size) > 0}
 
+    has_marks = any(mark not in family for mark in traversal.lasting_marks(scope))
+
     def special(local: Local) -> Bound | None:
-        if local is waiting.local or (local.slacks and local.size in pushed and worklist.mark is None):
+        if local is waiting.local or (local.slacks and local.size in pushed and not has_marks):
             return passes.bound
         return rows(local)
 

@@ -285,9 +285,8 @@ def tuple_of(run: Run, items: Sequence[Value], kind: str = "tuple") -> Value:
     value = run.new(kind)
     value.size = constant(len(items))
     value.element = among("any", run.clock, list(items[:16]))
-    if kind == "tuple":
-        value.items = items
-        value.origins = value.element.origins
+    value.items = items if kind == "tuple" else None
+    value.origins = value.element.origins if len(items) <= 4 else frozenset()
     return value
 
 

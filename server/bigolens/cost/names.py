@@ -8,7 +8,7 @@ from bigolens.cost.exact import UNITY, ZERO
 from bigolens.cost.state import Frame, Run
 from bigolens.cost.syntax import last_name
 from bigolens.cost.values import Cell, Shape, Value
-from bigolens.library import COLLECTIONS, MAPS
+from bigolens.library import COLLECTIONS, MAPS, RECORDS
 
 
 def cell_of(run: Run, name: str) -> Cell:
@@ -181,6 +181,10 @@ def assign(run: Run, target: ir.Node, value: Value) -> None:
 
 
 def _assign_field(run: Run, owner: Value, name: str, value: Value) -> None:
+    if owner.kind == "list" and name in run.frame.library.properties:
+        storing.resize(run, owner, memory.number(run, value))
+        storing.note_write(run, owner, None, removes=True)
+        return
     found = run.summaries.field(owner.target, name) if isinstance(owner.target, ir.Class) else None
     cell = _shared(run, found[0], found[1].module) if found else field_cell(run, owner, name)
     if value.literal is not None and value.literal.value is None and owner.role == "new":
@@ -189,11 +193,11 @@ def _assign_field(run: Run, owner: Value, name: str, value: Value) -> None:
     run.scope.state[cell] = value
     run.summary.depends_on_caller |= value.kind in COLLECTIONS or owner.role != "new"
     value.name = value.name or f"{owner.name}.{name}"
-    if value.kind in ("object", None) and value.literal is None:
+    if value.kind in (*RECORDS, None) and value.literal is None:
         run.link_targets.append(value)
         for scope in run.open_scopes():
             scope.relinks = True
-        if value.role == "new" and value.kind == "object":
+        if value.role == "new" and value.kind in RECORDS:
             storing.keep_alive(run, value)
 
 

@@ -133,15 +133,19 @@ class Naming:
         return text + _raised(power)
 
     def _exponential(self, atom: Exp) -> str:
-        exponent = self.grouped(atom.exponent)
+        exponent = self.grouped(atom.exponent, is_exponent=True)
         if atom.base is None:
             return f"{exponent}!"
-        base = self.grouped(atom.base) if isinstance(atom.base, Bound) else f"{atom.base:g}"
+        base = self.grouped(atom.base, is_exponent=True) if isinstance(atom.base, Bound) else f"{atom.base:g}"
         return base + (exponent.translate(_SUPERSCRIPTS) if exponent in ("n", "m", "k") else f"^{exponent}")
 
-    def grouped(self, bound: Bound) -> str:
+    def grouped(self, bound: Bound, is_exponent: bool = False) -> str:
         formula = self.formula(bound)
-        return formula if formula.isalnum() and formula.isascii() else f"({formula})"
+        return (
+            f"({formula})"
+            if " " in formula or (is_exponent and not (formula.isalnum() and formula.isascii()))
+            else formula
+        )
 
 
 def _raised(power: float) -> str:

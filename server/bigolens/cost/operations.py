@@ -51,6 +51,8 @@ def operate(
     charge(run, operation, operands, node, subject)
     call = Call(run, operation, operands, node, subject, keywords or {})
     result = results.build(call)
+    if result.role == "new" and result.kind == "string":
+        result.origins = result.origins.union(*(operand.origins for operand in operands))
     if operation.effect:
         _apply_effect(call, result)
     return result
@@ -188,7 +190,7 @@ def _apply_effect(call: Call, result: Value) -> None:
             charge(run, OPERATIONS["extend"], [collection, last], call.node, call.subject)
             add_all(run, collection, last)
         else:
-            _add(run, collection, operands[1:], call.operation, result)
+            _add(run, collection, operands[1:], call, result)
     elif effect == "adds_all":
         for source in operands[1:]:
             add_all(run, collection, source)
@@ -206,7 +208,8 @@ def _apply_effect(call: Call, result: Value) -> None:
     storing.note_write(run, collection, last if is_marking else None, removes=effect in ("takes", "clears", "fills"))
 
 
-def _add(run: Run, collection: Value, added: list[Value], operation: Operation, result: Value) -> None:
+def _add(run: Run, collection: Value, added: list[Value], call: Call, result: Value) -> None:
+    operation, node = call.operation, call.node
     value = added[-1]
     if collection.kind in MAPS or (operation.name == "put" and len(added) > 1):
         key, value = (added[0], value) if len(added) > 1 or not value.items else (value.items[0], value.items[-1])
@@ -216,8 +219,8 @@ def _add(run: Run, collection: Value, added: list[Value], operation: Operation, 
     elif len(added) > 1 and operation.name == "push" and run.frame.library.copies_values:
         value = memory.tuple_of(run, added)
     is_text = collection.kind in ("string", "builder") and value.kind in ("string", "builder") and not value.is_piece
-    if run.frame.library.copies_values and value.kind in COLLECTIONS and value.born < run.scope.born:
-        value = results.copy(run, value, value.kind)
+    if run.frame.library.copies_values and collection.kind not in ("string", "builder"):
+        value = converted(run, value, node.args[-1], None, node.args[-1]) if isinstance(node, ir.Call) else value
     storing.grow(run, collection, memory.size(run, value) if is_text else UNITY)
     if collection.kind not in ("string", "builder") and value is not result:
         storing.store(run, collection, value, replaces=collection.kind in MAPS)

@@ -255,11 +255,11 @@ class Progress:
         sure = [(guard, moves) for guard, moves in steady if not any(map(self.is_by_data, moves))]
         if any(all(move.advances for move in moves) for _, moves in sure):
             steady = sure
-        if any(guard.strength == "either" for guard, _ in steady):
-            # Each side of an `or` runs out by itself, and a path that moves none is the one on which all have.
-            return self._sum([(guard, moves) for guard, moves in steady if guard.strength == "either"])
         always = [(guard, moves) for guard, moves in steady if all(move.advances for move in moves)]
         slacks = [slack for guard, moves in always for slack in self.count(guard.slack, moves).slacks]
+        if either := [(guard, moves) for guard, moves in steady if guard.strength == "either"]:
+            # Each side of an `or` runs out by itself, and a path that moves none is the one on which all have.
+            return self._sum(either)._replace(slacks=slacks)
         tiers = (
             [(g, m) for g, m in always if g.strength == "must" and not g.is_equality],
             [(g, m) for g, m in always if g.strength == "must"],

@@ -75,7 +75,10 @@ class Recurrence:
         branches = any(len(trace) > 1 or any(self._times(call) != 1 for call in trace) for trace in self.traces)
         candidates = self.candidates()
         table = {call: self._moves(call, candidates) for call in self.calls}
-        found = memoisation.by_marks(self, memo) if branches or memo else None
+        found = self._by_division(candidates, table) if branches and not memo else None
+        if found is None or len(found.ranges) < 2:
+            # The halves of an interval never meet again, so marks say nothing more about those.
+            found = memoisation.by_marks(self, memo) if branches or memo else None
         if found is None and not branches:
             found = self._by_table() or self._by_division(candidates, table) or self._by_steps(candidates, table, False)
         found = found or self.by_structure() or self._by_division(candidates, table) or self._by_partition(candidates)

@@ -81,13 +81,9 @@ def call_again(run: Run, frame: Frame, arguments: dict[str, Value], this: Value 
     result_number = memory.settled(run, ONE)
     part = run.local(result_size.poly)
     starts = [cell.initial for cell in frame.cells.values() if cell.initial and cell.initial.scope is frame.recursion]
-    if any(
-        value.steps_from(start)
-        for value in (*arguments.values(), this)
-        if value
-        for start in (*starts, frame.this)
-        if start
-    ):
+    passed = [value for value in (*arguments.values(), this) if value is not None]
+    descends = any(value.steps_from(start) for value in passed for start in (*starts, frame.this) if start)
+    if descends or any(value.role == "view" and not value.origins.isdisjoint(starts) for value in passed):
         part.whole = result_size.bound
     result.size, result.number = part.poly, result_number.poly
     if this is not None:

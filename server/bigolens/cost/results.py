@@ -47,6 +47,9 @@ def copy(run: Run, source: Value, kind: str | None, size: Poly | None = None) ->
         pairs = source.members[0] if source.kind == "entries" else source
         entry = memory.tuple_of(run, [memory.view(run, pairs, keys=True), memory.view(run, pairs)])
         result.element = memory.among("any", run.clock, [entry])
+        values = memory.among("alias", pairs.born, [pairs])
+        values.kind = "iterator"
+        result.sources = (pairs, values) if pairs.kind in MAPS and kind not in MAPS else ()
     elif kind in MAPS and source.kind not in (*MAPS, None) and memory.element(run, source).kind in ("list", "tuple"):
         result.element = memory.among("any", run.clock, [memory.item(run, memory.view(run, source), 1)])
     elif source.stride is not None and source.number is not None:

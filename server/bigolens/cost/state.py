@@ -26,12 +26,14 @@ Trace = tuple["SelfCall", ...]
 class Due:
     """A charge that is still being multiplied by the loops around it."""
 
-    __slots__ = ("bound", "changed_in", "same_in", "steps", "subject")
+    __slots__ = ("bound", "changed_in", "only_at", "same_in", "steps", "subject")
 
     def __init__(self, bound: Bound, steps: tuple[Step, ...], subject: Value | None = None) -> None:
         self.bound = bound
         self.steps = steps
         self.subject = subject
+        self.only_at: Poly | None = None
+        """It is due only in passes where this amount is zero."""
         self.same_in: frozenset[ir.Node] = frozenset()
         self.changed_in: frozenset[ir.Node] = frozenset()
 
@@ -110,6 +112,8 @@ class Scope:
         self.traces: set[Trace] = set()
         self.tested: dict[Value, list[Value]] = {}
         """The collections that conditions consult, and by which keys."""
+        self.relaxed: set[Value] = set()
+        """The tables whose entries are compared by size with other amounts, and so may be improved many times."""
         self.tail = Branch([])
         """The passes that reach the end of the body."""
         self.charges_before_continue = 0

@@ -6,7 +6,7 @@ from bigolens.cost import memory
 from bigolens.cost.exact import UNITY, ZERO, Poly
 from bigolens.cost.state import Run, Write
 from bigolens.cost.values import Value
-from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAPS
+from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAPS, RECORDS
 
 
 def resize(run: Run, collection: Value, new_size: Poly) -> None:
@@ -60,7 +60,7 @@ def store(run: Run, collection: Value, value: Value, keys: bool = False, replace
         return
     memory.include(memory.element(run, collection, keys), value)
     for stored in value.items or (value,):
-        if stored.role == "new" and stored.kind == "object":
+        if stored.role == "new" and stored.kind in RECORDS:
             keep_alive(run, stored)
         elif stored.kind in COLLECTIONS and stored.role in ("new", "head", "join") and not stored.is_piece:
             grow(run, memory.held(run, collection.base), _footprint(run, stored))

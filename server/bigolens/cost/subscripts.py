@@ -59,7 +59,7 @@ def assign_subscript(run: Run, target: ir.Index | ir.Slice, value: Value) -> Non
         width = _width(run, target, collection) + memory.size(run, value)
         run.charge(run.step("operation", "copy", target, "writes the slice `{}`", target, run.symbols.bound(width)))
         memory.include(memory.element(run, collection), memory.element(run, value))
-        storing.note_write(run, collection, value)
+        storing.note_write(run, collection, value, removes=True)
         return
     key = run.evaluate(run, target.index)
     _look_up(run, target, collection, key, "set_at")

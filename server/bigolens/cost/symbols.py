@@ -40,6 +40,8 @@ class Local:
     """Symbols with the same fork take the same option together."""
     slacks: Sequence[Poly] = ()
     """For a number of passes: the amounts, as they stood before the loop, that each pass uses up."""
+    runs_out = False
+    """It is a number of passes that always equals its ceiling."""
     whole: Bound | None = None
     """What it adds up to over any loop: it is the size of one of several disjoint parts."""
     dividend: Poly | None = None
@@ -129,8 +131,13 @@ class Symbols:
             poly = poly.substitute(found)
         return poly
 
-    def paths(self, polys: Sequence[Poly], since: int) -> list[list[Poly]] | None:
-        """What the amounts are together on each way through the branches taken since then; None if too many."""
+    def paths(
+        self, polys: Sequence[Poly], since: int, keeping: tuple[str, Poly] | None = None
+    ) -> list[list[Poly]] | None:
+        """What the amounts are together on each way through the branches taken since then; None if too many.
+
+        With `keeping`, a `min` or `max` that has that amount as an option takes it.
+        """
         finished: list[list[Poly]] = []
         pending: list[tuple[list[Poly], dict[object, int]]] = [(list(polys), {})]
         for _ in range(8 * _MOST_PATHS):
@@ -149,6 +156,8 @@ class Symbols:
                     finished.append(current)
                 continue
             fork, options = open_choices[0].fork, open_choices[0].options
+            if keeping is not None and open_choices[0].role == keeping[0] and keeping[1] in options:
+                taken = {**taken, fork: options.index(keeping[1])}
             for side in [taken[fork]] if fork in taken else range(len(options)):
                 found = {local.size: local.options[side] for local in open_choices if local.fork is fork}
                 pending.append(([poly.substitute(found) for poly in current], {**taken, fork: side}))

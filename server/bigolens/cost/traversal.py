@@ -37,7 +37,7 @@ def note_graphs(run: Run, scope: Scope) -> None:
     for mark in lasting_marks(scope):
         for key in scope.tested[mark]:
             rows = key.parent.parent if key.parent is not None and key.step is None else None
-            if rows is not None and rows.path is not None and mark.kind not in HASHED:
+            if rows is not None and rows.path is not None and mark.kind not in HASHED and scope.writes[mark][0].value:
                 run.graphs.add(rows.path)
 
 
@@ -53,6 +53,9 @@ def marks_what_it_tests(scope: Scope, mark: Value, parameters: Set[Value], argum
             return True
         if tested.number is None or written.number is None:
             return tested.role == written.role == "view"
+        if tested.role == written.role == "new" and len(written.origins & parameters) > 1:
+            # Several parameters packed into one key.
+            return True
         passed = [argument.number for argument in arguments]
         return tested.number == written.number or (written in parameters and tested.number in passed)
 
@@ -94,7 +97,7 @@ def reachable_states(
         collection
         for collection, key in scope.lookups
         if (key.origins & sources or key in keys)
-        and not (collection.parent is not None and key.base is collection.base)
+        and not (collection.parent is not None and (key.base is collection.base or collection.kind in HASHED))
     ]
     tables = [one for one in used if one.base in marks and one.kind not in HASHED and one.kind != "string"]
     others = [one for one in used if one.base not in scope.writes and one.base.born < scope.born]
@@ -150,7 +153,10 @@ def _worklist(run: Run, scope: Scope, queue: Value, family: set[Value], added: l
     states = reachable_states(run, scope, family, marks, set(parts))
     descends = [part for part in parts if _descends(part, family)]
     if marks and states is not None:
-        return Worklist(queue, states + seeds, marks[0], True)
+        once = [mark for mark in marks if mark not in scope.relaxed]
+        # Only a heap takes states in an order that settles each the first time.
+        is_ordered = queue.kind == "heap" or any(name == "heap_pop" for name, _ in run.summary.operations.values())
+        return Worklist(queue, states + seeds, once[0] if once else None, bool(once) or is_ordered)
     if descends:
         starts = [memory.element(run, queue), *(head.members[0] for head in scope.heads.values() if head is not queue)]
         roots = [seed for start in starts for seed in _seeds(start, scope.born, set())]

@@ -70,7 +70,7 @@ def _by_division(progress: Progress) -> Count | None:
     numbers = [one for one in progress.carried.values() if one.measure == NUMBER][:5]
     following = {one.local.size: one.next for one in numbers}
     amounts = [one.local.poly - other.local.poly for one, other in permutations(numbers, 2)]
-    for amount in amounts + [one.local.poly for one in numbers if progress.scope.tests_remainder]:
+    for amount in [one.local.poly for one in numbers if progress.scope.tests_remainder] + amounts:
         moves = [move for (move,) in progress.moves([amount], following) if move is not SAME]
         if moves and all(move.rule == "shrinks" for move in moves):
             return progress.count(amount, moves)
@@ -163,4 +163,4 @@ def chain_length(run: Run, scope: Scope, table: Value) -> Bound:
     if compresses and is_ranked:
         run.assume("union-find with path compression and ranks counts as O(1), amortised")
         return ONE
-    return entries.log() if compresses or is_ranked else entries
+    return entries.log() if (compresses or is_ranked) and table.base in scope.tested else entries

@@ -15,6 +15,8 @@ HASHED = MAPS | SETS
 FIXED_LENGTH = frozenset(("array", "tuple", "string", "range"))
 LAZY = frozenset(("iterator", "range", "entries"))
 COLLECTIONS = HASHED | FIXED_LENGTH | LAZY | {"list", "deque", "linked", "heap", "sorted_list", "builder", "table"}
+RECORDS = ("object", "foreign")
+"""Instances of the user's classes, and of classes that nothing is known of."""
 KINDS = COLLECTIONS | {"number", "character", "truth", "object", "cursor", "function", "reader", "writer"}
 EFFECTS = ("", "adds", "adds_all", "takes", "clears", "fills", "resizes", "writes", "prints", "exits")
 
