@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 from functools import cached_property
+from typing import Any
 
 from bigolens import ir
 from bigolens.cost.state import excerpt
@@ -21,6 +22,8 @@ class Code:
     def __init__(self, summary: Summary, store: Summaries, known: dict[ir.Function, Code]) -> None:
         self.store = store
         self._known = known
+        self.answers: dict[object, Any] = {}
+        """What has been worked out about this function, by question."""
         self.summary = summary
         self.function = summary.function
         self.module = summary.function.module
@@ -107,8 +110,17 @@ class Code:
 
     def definitions(self, place: ir.Node) -> list[ir.Node]:
         """The assignments and loops that bind a variable."""
-        bound = [node for node in self.mentions(place) if self.use(node) == "assigned"]
-        return [next(one for one in self.ancestors(node) if isinstance(one, ir.Assign | ir.ForEach)) for node in bound]
+        return self._definitions.get(path_of(place), [])
+
+    @cached_property
+    def _definitions(self) -> dict[str, list[ir.Node]]:
+        found: dict[str, list[ir.Node]] = {}
+        for node in self.nodes:
+            # `+=` on a collection changes it and binds nothing.
+            if isinstance(node, ir.Assign | ir.ForEach) and self.use(node.target) == "assigned":
+                for target in ir.walk([node.target]) if isinstance(node.target, ir.Literal) else [node.target]:
+                    found.setdefault(path_of(target), []).append(node)
+        return found | {"": []}
 
     def parameter(self, node: ir.Node | None) -> ir.Param | None:
         return next((one for one in self.function.params if isinstance(node, ir.Name) and one.name == node.id), None)
@@ -131,8 +143,10 @@ class Code:
         return None
 
     def is_local(self, node: ir.Node) -> bool:
+        if isinstance(node, ir.Name) and node.id in self.function.locals:
+            return True
         lambdas = (one.function for one in self.ancestors(node) if isinstance(one, ir.Lambda))
-        return isinstance(node, ir.Name) and any(node.id in one.locals for one in (self.function, *lambdas))
+        return isinstance(node, ir.Name) and any(node.id in one.locals for one in lambdas)
 
     def consumer(self, node: ir.Node) -> ir.Node | None:
         """The expression or statement that uses a value: for a method's receiver, the call."""

@@ -168,6 +168,12 @@ def is_contained(code: Code, nodes: list[ir.Node]) -> bool:
 
 def is_pure(code: Code) -> bool:
     """Whether calling a function again with the same arguments evidently does nothing new."""
+    if is_pure not in code.answers:
+        code.answers[is_pure] = _has_no_effect(code)
+    return bool(code.answers[is_pure])
+
+
+def _has_no_effect(code: Code) -> bool:
     summary = code.summary
     if summary.prints or summary.reads_input or summary.growths or code.function.is_generator:
         return False

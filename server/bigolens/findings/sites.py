@@ -91,6 +91,13 @@ class Site:
     @cached_property
     def passes(self) -> Variation:
         """What differs between passes, in this function."""
+        if not is_own(self.loop, self.code.function):
+            return Variation(self.code, inside(*filter(_is_lambda, self.code.ancestors(self.anchor))), set())
+        key = (self.loop.node, self.is_recursion)
+        variation: Variation = self.code.answers.get(key) or self.code.answers.setdefault(key, self._of_own_loop())
+        return variation
+
+    def _of_own_loop(self) -> Variation:
         code, node = self.code, self.loop.node
         if self.is_recursion:
             outline = code.store.outline(code.function)
@@ -98,8 +105,6 @@ class Site:
             if any(path_of(call[0]) != ir.THIS for call in map(method_call, code.self_calls) if call):
                 moving |= {ir.THIS, *(code.function.owner.fields if code.function.owner else ())}
             return Variation(code, code.nodes, moving)
-        if not is_own(self.loop, code.function):
-            return Variation(code, inside(*filter(_is_lambda, code.ancestors(self.anchor))), set())
         if isinstance(node, ir.Call):
             return Variation(
                 code, inside(*filter(_is_lambda, inside(*node.args, *(node.keywords or {}).values()))), set()

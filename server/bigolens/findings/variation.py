@@ -24,12 +24,13 @@ class Variation:
         self.code = code
         self.body = dict.fromkeys(body)
         self._given = changing
+        self._helpers: dict[tuple[ir.Node, Code], Variation] = {}
 
     @cached_property
     def names(self) -> set[str]:
         """The variables and fields that may hold something else on each pass."""
         written = [node for node in self.body if isinstance(node, ir.Assign | ir.ForEach)]
-        names = self._given | assigned_in([*written])
+        names = self._given | assigned_in([ir.Assign(0, 0, node.target, None) for node in written])
         for node in self.body:
             if isinstance(node, ir.Try):
                 # What a handler catches is bound without an assignment.
@@ -84,8 +85,11 @@ class Variation:
         )
 
     def is_written_field(self, field: ir.Attr) -> bool:
-        is_written = any(isinstance(node, ir.Attr) and node.name == field.name for node in self._targets)
-        return is_written or f".{field.name}" in self._given
+        return f".{field.name}" in self._fields
+
+    @cached_property
+    def _fields(self) -> set[str]:
+        return self._given | {f".{node.name}" for node in self._targets if isinstance(node, ir.Attr)}
 
     def is_reset(self, place: ir.Node, before: ir.Node) -> bool:
         """Whether each pass gives a variable a value that owes nothing to the last, before it comes to a node."""
@@ -192,13 +196,18 @@ class Variation:
 
     def inside_call(self, call: ir.Node, callee: Code) -> Variation:
         """The same question about the body of a helper that the loop calls."""
+        if (call, callee) not in self._helpers:
+            self._helpers[call, callee] = Variation(callee, callee.nodes, self._changing_in(call, callee))
+        return self._helpers[call, callee]
+
+    def _changing_in(self, call: ir.Node, callee: Code) -> set[str]:
         names = [param.name for param in callee.function.params]
         changing = set(names)
         if isinstance(call, ir.Call) and not self.code.operation(call):
             given = dict(zip(names, call.args, strict=False)) | (call.keywords or {})
             changing = {name for name, value in given.items() if self.varies(value)}
         changing |= self.names - callee.function.locals
-        changing |= {f".{node.name}" for node in self._targets if isinstance(node, ir.Attr)}
+        changing |= {name for name in self._fields if name.startswith(".")}
         if (method := method_call(call)) and self.varies(method[0]):
             changing |= {ir.THIS, *(callee.function.owner.fields if callee.function.owner else ())}
-        return Variation(callee, callee.nodes, changing)
+        return changing

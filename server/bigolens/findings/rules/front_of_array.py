@@ -6,13 +6,13 @@ import re
 
 from bigolens import ir
 from bigolens.findings import editing, proofs
-from bigolens.findings.code import Code, holds, method_call
+from bigolens.findings.code import Code, free_names, holds, method_call, path_of
 from bigolens.findings.rule import Change, Repair, Rule, Waste
 from bigolens.findings.sites import Site
 
 _DOCS = """
 Taking the first item of an array, or inserting before it, moves all the others: `pop(0)`, `insert(0, x)`, `shift()`,
-`unshift(x)`, `remove(0)`, `erase(v.begin())`.
+`unshift(x)`, `remove(0)`, `erase(v.begin())`. So does removing items one by one on the way through it.
 
 ```python
 def drain(jobs):
@@ -21,18 +21,21 @@ def drain(jobs):
         print(pending.pop(0))
 ```
 
-Use a deque, or an index to the front, or append and reverse once. JavaScript engines hide this cost for short arrays
-only. There is no warning for an array whose length the loop holds to a constant.
+Use a deque or an index to the front, append and reverse once, or filter once. JavaScript engines hide this cost for
+short arrays only. There is no warning for an array whose length is held to a constant.
 
 **Quick fix:** `collections.deque`, `LinkedList` or `std::deque`, and an index to the front in JavaScript. It is offered
 for an array that is made in the function, is not handed on, and is used only at its ends.
 """
+_STEPS = {"pop_front", "push_front", "take_front", "remove_at", "splice"}
 _ARRAYS = ("list", "array", "string", "builder")
 
 
 def _detect(site: Site) -> Waste | None:
     home, node, kind = site.home, site.work.node, site.operand.kind
     call = method_call(node)
+    if site.work.rule in ("remove_at", "splice"):
+        return _removal_on_the_way(site)
     # Without a type, the method's name must tell that this is an array.
     is_array = kind in _ARRAYS or (
         kind is None and call is not None and call[1] in ("pop", "insert", "shift", "unshift")
@@ -48,6 +51,27 @@ def _detect(site: Site) -> Waste | None:
         remedy = "Use a deque" if has_deque else "Keep an index to the front"
     problem = f"{home.quoted(node)} moves every item of {site.label} {site.when}"
     return Waste(node, problem, remedy, site.after(), lambda: _use_deque(site))
+
+
+def _removal_on_the_way(site: Site) -> Waste | None:
+    code, loop, array = site.code, site.loop.node, site.collection
+    if not (site.is_own and site.is_same and site.operand.kind == "list") or array is None or site.is_recursion:
+        return None
+    call = method_call(site.work.node)
+    if (call is not None and len(call[2]) != 1 + (site.work.rule == "splice")) or not isinstance(
+        loop, ir.Loop | ir.ForEach
+    ):
+        return None
+    counters = (
+        free_names(loop.target) if isinstance(loop, ir.ForEach) else free_names(loop.test or loop) & site.passes.names
+    )
+    if isinstance(loop, ir.ForEach) and code.operation(loop.iterable) != "range":
+        return None
+    position = call[2][0] if call else getattr(site.work.node, "index", None)
+    if path_of(position) not in counters:
+        return None
+    problem = f"{code.quoted(site.work.node)} moves the rest of {site.label} {site.when}"
+    return Waste(site.work.node, problem, "Keep the other items, in one pass", site.after(once=site.work.factor))
 
 
 def _use_deque(site: Site) -> Repair | None:
@@ -189,6 +213,4 @@ def _with_index(site: Site, queue: ir.Name, definition: ir.Assign, uses: list[ir
     return Repair(f"Read `{queue.id}` through an index", [declared, *changes])
 
 
-RULE = Rule(
-    "front-of-array", "An array is changed at its front", _DOCS, {"pop_front", "push_front", "take_front"}, _detect
-)
+RULE = Rule("front-of-array", "An array is changed at its front", _DOCS, _STEPS, _detect)

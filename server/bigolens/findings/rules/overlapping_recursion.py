@@ -68,23 +68,19 @@ def _gives_a_value(code: Code) -> bool:
 
 
 def _are_twins(code: Code, one: ir.Call, other: ir.Call) -> bool:
-    """Whether one call of the function can make both calls, with the same arguments."""
+    """Whether the later of two calls always repeats the earlier."""
     if code.text(one) != code.text(other):
         return False
-    for around in code.ancestors(one):
-        if holds(around, other):
-            test = around.test if isinstance(around, ir.If) else getattr(around, "args", [around])[0]
-            is_choice = isinstance(around, ir.If) or (isinstance(around, ir.Op) and around.op == "?:")
-            is_same_branch = isinstance(around, ir.If) and any(
-                holds(ir.Node(block[0].start, block[-1].end), ir.Node(one.start, other.end))
-                for block in (around.then, around.otherwise)
-                if block
-            )
-            return not is_choice or holds(test, one) or is_same_branch
-        returns = isinstance((code.block_of(around) or [around])[-1], ir.Return)
-        if returns and around in code.parents and not holds(code.parents[around], other):
+    for node in (one, *code.ancestors(one)):
+        parent, block = code.parents.get(node), code.block_of(node)
+        if block is not None and any(holds(statement, other) for statement in block):
+            return True
+        is_optional = isinstance(parent, ir.Op) and parent.op in ("?:", "and", "or") and node is not parent.args[0]
+        if block is not None or is_optional:
             return False
-    return True
+        if parent is not None and holds(parent, other):
+            return True
+    return False
 
 
 RULE = Rule(

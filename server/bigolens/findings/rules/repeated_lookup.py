@@ -40,6 +40,8 @@ _REMEDIES = {
 _CPP_NAMES = {"find": "contains", "count": "count", "remove": "remove", "erase": "remove"}
 _STEPS = {*_REMEDIES, "remove_at", "find_place", "find_index", "remove_if", "contains_all", "remove_listed"}
 _SEQUENCES = ("list", "array", "tuple", "deque", "linked", "heap", "iterator")
+_JAVA_VALUES = ("String", "Integer", "Long", "Short", "Byte", "Character", "Double", "UUID", "BigInteger")
+_CPP_VALUES = {"int": "int", "long": "long long", "size_t": "std::size_t", "string": "std::string"}
 _TEXT_NAMES = re.compile(
     r"(\A|_|(?<=[a-z]))(text|str|string|line|content|source|src|code|body|html|message|msg|url|path|name|title|query"
     r"|word|sentence|description|output|haystack|lower)\Z|\As\Z",
@@ -212,10 +214,6 @@ def _can_hash(code: Code, searched: ir.Node, tests: list[tuple[ir.Node, ir.Node]
         case _ if not _is_hashable(element):
             return False
     return all(_is_hashable(proofs.type_of(code, one)) or _is_identifier(code, one) for one in (*keys, *added))
-
-
-_JAVA_VALUES = ("String", "Integer", "Long", "Short", "Byte", "Character", "Double", "UUID", "BigInteger")
-_CPP_VALUES = {"int": "int", "long": "long long", "size_t": "std::size_t", "string": "std::string"}
 
 
 def _is_hashable(written: ir.Type | None) -> bool:

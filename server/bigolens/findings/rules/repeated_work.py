@@ -34,11 +34,12 @@ _COPIES = {
     *("union", "concat", "slice", "heap_select", "top_counts"),
 }
 _SORTS = ("sort", "sort_in_place")
-_LOOPS = ("each", "counted", "links", "for_each")
+_STEPS = {*_VALUES, *_COPIES, *_SORTS, "each", "counted", "links", "for_each"} - {"at", "peek_end"}
+_EXPRESSIONS = (ir.Call, ir.New, ir.Op, ir.Attr, ir.Index, ir.Slice, ir.Build, ir.Literal)
 
 
 def _detect(site: Site) -> Waste | None:
-    if site.work.rule in ("at", "peek_end") or (site.is_changed and site.work.rule not in (*_SORTS, "measure")):
+    if site.is_changed and site.work.rule not in (*_SORTS, "measure"):
         return None
     is_search = site.work.rule in ("contains", "index", "count", "find_key", "test_text")
     if (is_search and site.operand.kind in (None, "string")) or "partition" in site.home.text(site.work.node)[-40:]:
@@ -49,30 +50,19 @@ def _detect(site: Site) -> Waste | None:
     elif not site.is_own and site.is_direct and not proofs.is_pure(site.home):
         candidates = [(site.at_home, site.work.node)]
     for variation, node in candidates:
-        code = variation.code
         whole = _unchanging(site, variation, node)
-        if (
-            whole is None
-            or variation.is_seldom(whole)
-            or (code is not site.code and site.passes.is_seldom(site.anchor))
-        ):
-            continue
-        what = "This loop" if isinstance(whole, ir.Loop | ir.ForEach) else code.quoted(whole)
-        once = next(step for step in site.charge.steps[site.depth + 1 :] if step.factor.sizes).factor
-        problem = f"{what} gives the same result {site.when}"
-        also = [one for one in code.definitions(site.collection or whole) if one in variation.body and site.is_own]
-        remedy = "Work it out once, beforehand"
-        return Waste(
-            whole,
-            problem,
-            remedy,
-            site.after(once=once),
-            is_own=code is site.code,
-            also=also,
-            about=what,
-            counts_logs=True,
-        )
+        if whole is not None and not variation.is_seldom(whole) and not site.passes.is_seldom(site.anchor):
+            return _waste(site, variation, whole)
     return None
+
+
+def _waste(site: Site, variation: Variation, whole: ir.Node) -> Waste:
+    code = variation.code
+    what = "This loop" if isinstance(whole, ir.Loop | ir.ForEach) else code.quoted(whole)
+    after = site.after(once=next(step.factor for step in site.charge.steps[site.depth + 1 :] if step.factor.sizes))
+    copies = [one for one in code.definitions(site.collection or whole) if one in variation.body and site.is_own]
+    problem, remedy = f"{what} gives the same result {site.when}", "Work it out once, beforehand"
+    return Waste(whole, problem, remedy, after, is_own=code is site.code, also=copies, about=what, counts_logs=True)
 
 
 def _unchanging(site: Site, variation: Variation, node: ir.Node) -> ir.Node | None:
@@ -103,9 +93,6 @@ def _unchanging(site: Site, variation: Variation, node: ir.Node) -> ir.Node | No
     return costly[-1] if any(_is_value(code, one) for one in chain) or _is_only_read(code, costly[-1]) else None
 
 
-_EXPRESSIONS = (ir.Call, ir.New, ir.Op, ir.Attr, ir.Index, ir.Slice, ir.Build, ir.Literal)
-
-
 def _keeps_length(code: Code, text: ir.Node) -> bool:
     """Whether this use of a C string reads it, or changes one character to another."""
     store = code.parents.get(code.consumer(text) or text)
@@ -126,15 +113,11 @@ def _is_value(code: Code, node: ir.Node) -> bool:
 def _is_only_read(code: Code, node: ir.Node) -> bool:
     """Whether one copy could serve all passes: none changes it, keeps it or writes it out."""
     user = code.parents.get(node)
-    is_named = isinstance(user, ir.Assign) and code.only_definition(user.target) is user
-    uses = (
-        [one for one in code.mentions(user.target) if one is not user.target]
-        if is_named and isinstance(user, ir.Assign)
-        else [node]
-    )
-    return bool(uses) and all(
-        code.only_reads(one) and code.use(one) not in ("print", "concat", "spread") for one in uses
-    )
+    uses = [node]
+    if isinstance(user, ir.Assign) and code.only_definition(user.target) is user:
+        uses = [one for one in code.mentions(user.target) if one is not user.target]
+    is_written_out = any(code.use(one) in ("print", "concat", "spread") for one in uses)
+    return bool(uses) and not is_written_out and all(map(code.only_reads, uses))
 
 
 def _is_closed_loop(variation: Variation, loop: ir.Loop | ir.ForEach) -> bool:
@@ -160,10 +143,4 @@ def _is_closed_loop(variation: Variation, loop: ir.Loop | ir.ForEach) -> bool:
     return not fields and not any(variation.may_change(one, loop) for one in read)
 
 
-RULE = Rule(
-    "repeated-work",
-    "The same value is worked out on every pass",
-    _DOCS,
-    {*_VALUES, *_COPIES, *_SORTS, *_LOOPS},
-    _detect,
-)
+RULE = Rule("repeated-work", "The same value is worked out on every pass", _DOCS, _STEPS, _detect)

@@ -34,6 +34,7 @@ _KINDS = {
     **dict.fromkeys(("tally", "copy", "list_keys", "distinct"), "count"),
     **dict.fromkeys(("join", "to_text", "concat_all", "measure"), "join"),
 }
+_GLANCES = {"is_empty", "at", "peek_end", "slice", "equals", "contains", "index", "truth", "top_counts", "returned"}
 _ADVICE = {
     "sort": ("sorts", "Keep a heap or a sorted container, or sort once after the loop"),
     "sum": ("adds up", "Keep a running total"),
@@ -49,9 +50,8 @@ def _detect(site: Site) -> Waste | None:
     if source is None or not site.is_direct or not isinstance(node, ir.Call | ir.New) or not _fits(site, kind):
         return None
     variation, name = site.at_home, path_of(source)
-    given = [one for one in inside(node) if isinstance(one, ir.Lambda | ir.Build)] + [
-        *(getattr(node, "keywords", None) or {}).values()
-    ]
+    keywords = (node.keywords or {}).values() if isinstance(node, ir.Call) else ()
+    given = [*keywords, *(one for one in inside(node) if isinstance(one, ir.Lambda | ir.Build))]
     if not name or free_names(*given) & variation.names - free_names(source) or variation.is_seldom(node):
         return None
     is_window = any(_is_part(home, one) for one in inside(node))
@@ -99,36 +99,19 @@ def _is_glance(code: Code, node: ir.Node) -> bool:
     user = code.consumer(node)
     is_key = (isinstance(user, ir.Index) and user.index is node) or (isinstance(user, ir.Call) and node in user.args)
     is_sought = isinstance(user, ir.Op) and user.op == "in" and user.args[0] is node
-    glances = (
-        "size",
-        "is_empty",
-        "at",
-        "peek_end",
-        "slice",
-        "equals",
-        "contains",
-        "index",
-        "truth",
-        "top_counts",
-        "returned",
-    )
-    return code.use(node) == "size" or (code.use(node) in glances and not is_key and not is_sought)
+    return code.use(node) == "size" or (code.use(node) in _GLANCES and not is_key and not is_sought)
 
 
 def _changes_a_little(site: Site, source: ir.Node, kind: str) -> bool:
     """Whether the collection lives across passes, each of which adds, removes or replaces some items."""
     variation, home = site.at_home, site.home
     uses = home.mentions(source, variation.body)
-    rebound = [home.parents[one] for one in uses if home.use(one) == "assigned"]
-    if any(home.use(one) == "clear" for one in uses) or not all(
-        home.mentions(source, inside(getattr(one, "value", None) or ir.Node(0, 0))) for one in rebound
-    ):
+    rebound = [one for one in home.definitions(source) if one in variation.body]
+    is_replaced = not all(isinstance(one, ir.Assign) and len(home.mentions(source, inside(one))) > 1 for one in rebound)
+    changes = {home.use(one) for one in uses if proofs.changes(home, one)}
+    if is_replaced or "clear" in changes or (not rebound and variation.varies(source)):
         return False
-    if not rebound and variation.varies(source):
-        return False
-    if kind == "join" and any(
-        home.use(one) not in ("push", "append_text", "extend") and proofs.changes(home, one) for one in uses
-    ):
+    if kind == "join" and not changes <= {"push", "append_text", "extend"}:
         return False
     own = inside(site.work.node)
     if rebound and any(isinstance(one, ir.Op) and one.op == "+" and home.operation(one) == "concat" for one in own):
