@@ -51,6 +51,12 @@ class Totals:
 
     def _work_out(self, term: Term, depth: int) -> tuple[Bound, bool]:
         inside, powers = self._inside(term), dict(term)
+        divisors = {of(atom) for atom, power in term if power < 0}
+        for local in inside if divisors else ():
+            if powers.get(local.size, 0) > 0 and (step := self.symbols.ceiling(local)) in divisors:
+                # As much as one step, once for each step.
+                (cancelled,) = of_terms([term]).substitute({local.size: step}.get).terms
+                return self._sum(cancelled, depth + 1)
         for local in inside:
             if powers.get(local.size, 0) >= 1 and (whole := self.total(local)) is not None:
                 return self._highest(multiply(term, frozenset({(local.size, -1)}))) * whole, True
