@@ -369,7 +369,7 @@ class Module:
     type_qualifiers: dict[str, str] = field(default_factory=dict)
     """What stood before a type's last name: `models` for `models.Order`."""
     declared_only: set[str] = field(default_factory=set)
-    """C++ functions with a prototype here, whose bodies may be in another file."""
+    """C++ functions and classes that are announced here, and may be defined in another file."""
     package: str = ""
     comments: list[Comment] = field(default_factory=list)
 

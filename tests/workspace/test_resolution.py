@@ -34,6 +34,8 @@ RESOLVED = [
         "f",
         "src/b.ts",
     ),
+    ({"a.h": "class B;", "a.cc": '#include "a.h"\n#include "b.h"', "b.h": "class B {};"}, "B", "b.h"),
+    ({"a.js": "const {f} = /* cast */ (require('./b'))", "b.js": FUNCTION}, "f", "b.js"),
     ({"a.cpp": '#include "b.h"', "b.h": '#include "c.h"', "c.h": BODY}, "f", "c.h"),
     ({"src/a.cpp": '#include "b.h"', "include/b.h": "int f();", "x.cpp": f'#include "b.h"\n{BODY}'}, "f", "x.cpp"),
     (

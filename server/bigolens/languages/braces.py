@@ -8,7 +8,8 @@ from typing import NamedTuple
 from bigolens import ir
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
 from bigolens.languages.limits import MAX_CHAIN
-from bigolens.languages.lowering import Arm, Lowering, operator
+from bigolens.languages.lowering import Lowering
+from bigolens.languages.walker import Arm, operator
 
 _COMMENT_START = re.compile(rb"/[/*]")
 _ESCAPES = {"n": 10, "t": 9, "r": 13, "b": 8, "f": 12, "v": 11, "a": 7}

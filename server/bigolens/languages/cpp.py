@@ -4,25 +4,11 @@ import re
 
 from bigolens import ir
 from bigolens.languages.cpp_expressions import CppExpressions, Declarator
-from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
+from bigolens.languages.cpp_parsing import parse_cpp
+from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
 from bigolens.languages.macros import NUMBER
-from bigolens.languages.recovery import better
 
 _RECORDS = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
-# The grammar takes `= {}` in a parameter list for an error.
-_EMPTY_BRACES_DEFAULT = re.compile(rb"=(\s*)\{\}(?=\s*[,)])")
-# Macros from other files: `class EXPORT Name`, `EXPORT Status f()`, `int size_ GUARDED_BY(mutex_);`.
-_EXPORTED_CLASS = re.compile(
-    rb"(?:class|struct) (?P<macro>[A-Z][A-Z0-9_]{2,})(?= +(?!final\b)\w+(?: final)?\s*(?:\{\s*\n|:\s))"
-)
-_ANNOTATION = re.compile(
-    rb"(?:^\s*(?=\w+ +[\w:<>]+[ *&]+[\w:]+\()|(?<=[\w)\]])(?<!return)(?<!else) |^\s+(?=\w+\(\w+_\)))"
-    rb"(?P<macro>[A-Z]+_[A-Z0-9_]+(?:\([^()]*\))?(?=\s*[;{]| +[A-Za-z]))"
-)
-
-
-def _blanked(match: re.Match[bytes]) -> bytes:
-    return match[0].removesuffix(match["macro"]).ljust(len(match[0]))
 
 
 class Cpp(CppExpressions):
@@ -33,16 +19,7 @@ class Cpp(CppExpressions):
 
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes) -> Parsed:
-        text = _EXPORTED_CLASS.sub(_blanked, _EMPTY_BRACES_DEFAULT.sub(rb"=\g<1>0 ", source))
-        parsed = parse(grammar_name, text, source)
-        if not parsed.errors:
-            return parsed
-        lines = text.split(b"\n")
-        for row in {
-            text.count(b"\n", 0, edge) + step for span in parsed.errors[:500] for edge in span for step in (0, 1)
-        }:
-            lines[row : row + 1] = [_ANNOTATION.sub(_blanked, line) for line in lines[row : row + 1]]
-        return parsed if (retried := b"\n".join(lines)) == text else better(parsed, grammar_name, retried)
+        return parse_cpp(source)
 
     do_compound_statement = CppExpressions.scoped
     do_declaration_list = do_init_statement = CppExpressions.each
@@ -66,10 +43,6 @@ class Cpp(CppExpressions):
             if name.id in own:
                 self.module.imports[f"std::{name.id}"] = ir.Import("std", name.id)
                 name.id = f"std::{name.id}"
-
-    @property
-    def class_body(self) -> ir.Class | None:
-        return self.owner if self.owner is not self.function.owner else None
 
     # Statements
 
@@ -276,6 +249,8 @@ class Cpp(CppExpressions):
     def do_class_specifier(self, node: Syntax, out: list[ir.Node]) -> None:
         if node.child_by_field_name("body"):
             self._record(node)
+        elif name := node.child_by_field_name("name"):
+            self.module.declared_only.add(self.text(name))
 
     do_struct_specifier = do_union_specifier = do_enum_specifier = do_class_specifier
 

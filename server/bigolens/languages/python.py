@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from bigolens import ir
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
-from bigolens.languages.lowering import Arm, operator
 from bigolens.languages.python_expressions import PythonExpressions
 from bigolens.languages.python_layout import COMMENT, for_the_parser
 from bigolens.languages.variables import unpack
+from bigolens.languages.walker import Arm, operator
 
 _TEXT = ("string", "string_content", "format_specifier")
 _PROPERTIES = {"property", "cached_property", "abstractproperty"}
@@ -57,11 +57,6 @@ class Python(PythonExpressions):
                 if isinstance(write.target, ir.Name) and write.target.id == name
             ):
                 del self.module.definitions[name]
-
-    @property
-    def class_body(self) -> ir.Class | None:
-        """The class whose body, outside any method, is being lowered."""
-        return self.owner if self.owner is not self.function.owner else None
 
     def bind(self, target: ir.Node, temporary: bool = False) -> ir.Node:
         for name, _ in ((target, None),) if isinstance(target, ir.Name) else unpack(target, None):

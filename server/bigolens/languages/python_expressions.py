@@ -5,8 +5,9 @@ import re
 from bigolens import ir
 from bigolens.languages.grammars import Syntax, parts
 from bigolens.languages.limits import MAX_CHAIN
-from bigolens.languages.lowering import Lowering, operator
+from bigolens.languages.lowering import Lowering
 from bigolens.languages.variables import unpack
+from bigolens.languages.walker import operator
 
 _TYPE_TOKEN = re.compile(r"[\w.]+|[][|,(]")
 _TRANSPARENT_TYPES = {"Optional", "Final", "ClassVar", "Annotated", "Required", "NotRequired"}

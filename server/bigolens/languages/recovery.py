@@ -48,12 +48,10 @@ def recovered(parsed: Parsed) -> Parsed:
 
 def _suspect_lines(parsed: Parsed) -> Iterator[tuple[int, int]]:
     is_python, text = parsed.grammar == "python", parsed.text
-    positions = [
-        position
-        for position, is_bracket in islice(_unclosed(text, _PYTHON_TOKEN if is_python else _BRACED_TOKEN), 100)
-        if not is_bracket or position < parsed.errors[-1][1]
-    ]
-    positions.sort(key=lambda position: not any(first - 200 < position < last for first, last in parsed.errors[:50]))
+    unclosed = list(islice(_unclosed(text, _PYTHON_TOKEN if is_python else _BRACED_TOKEN), 100))
+    # A long string may have opened well before the first error, but a bracket is usually near one.
+    unclosed.sort(key=lambda it: it[1] and not any(first - 200 < it[0] < last for first, last in parsed.errors[:50]))
+    positions = [position for position, _ in unclosed if position < parsed.errors[-1][1]]
     if is_python:  # Even a small error may make the parser lose track of the indentation.
         first, last = parsed.errors[0]
         positions[2:2] = [max(last - 1, first), first, *_lines_that_fail_alone(text, first, last)]

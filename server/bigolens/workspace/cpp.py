@@ -7,6 +7,7 @@ from functools import cached_property
 from bigolens import ir
 from bigolens.languages import is_header
 from bigolens.workspace.inquiry import Inquiry, joined
+from bigolens.workspace.survey import stem_of
 
 _MOST_HEADERS = 300
 _MOST_DEFINING_FILES = 16
@@ -24,7 +25,16 @@ class CppInquiry(Inquiry):
             defined = found if isinstance(found, list) else []
             bodies = self._function_bodies(header, name) if name in header.declared_only else []
             overloads += [function for function in defined + bodies if function not in overloads]
-        return overloads or None
+        return overloads or self._announced_class(module, name)
+
+    def _announced_class(self, header: ir.Module, name: str) -> ir.Class | None:
+        """`class Table;` means the class that the header's own source file sees."""
+        for suffix in (".cpp", ".cc", ".cxx") if name in header.declared_only and is_header(header.path) else ():
+            path = self.nearest(self.search("ending", stem_of(header.path) + suffix), header.path)
+            source = self.module(path) if path else None
+            if source and header in self._visible(source) and isinstance(found := self.lookup(source, name), ir.Class):
+                return found
+        return None
 
     def exported(self, module: ir.Module, name: str) -> ir.Definition | None:
         """A namespace spans files, so `module` is the importer; its own `f` is the last thing `util::f` may mean."""

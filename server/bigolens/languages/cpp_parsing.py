@@ -1,0 +1,32 @@
+"""Parsing C++ around what its grammar takes for errors."""
+
+import re
+
+from bigolens.languages.grammars import Parsed, parse
+from bigolens.languages.recovery import better
+
+# The grammar takes `= {}` in a parameter list for an error.
+_EMPTY_BRACES_DEFAULT = re.compile(rb"=(\s*)\{\}(?=\s*[,)])")
+# Macros from other files: `class EXPORT Name`, `EXPORT Status f()`, `int size_ GUARDED_BY(mutex_);`.
+_EXPORTED_CLASS = re.compile(
+    rb"(?:class|struct) (?P<macro>[A-Z][A-Z0-9_]{2,})(?= +(?!final\b)\w+(?: final)?\s*(?:\{\s*\n|:\s))"
+)
+_ANNOTATION = re.compile(
+    rb"(?:^\s*(?=\w+ +[\w:<>]+[ *&]+[\w:]+\()|(?<=[\w)\]])(?<!return)(?<!else) |^\s+(?=\w+\(\w+_\)))"
+    rb"(?P<macro>[A-Z]+_[A-Z0-9_]+(?:\([^()]*\))?(?=\s*[;{]| +[A-Za-z]))"
+)
+
+
+def _blanked(match: re.Match[bytes]) -> bytes:
+    return match[0].removesuffix(match["macro"]).ljust(len(match[0]))
+
+
+def parse_cpp(source: bytes) -> Parsed:
+    text = _EXPORTED_CLASS.sub(_blanked, _EMPTY_BRACES_DEFAULT.sub(rb"=\g<1>0 ", source))
+    parsed = parse("cpp", text, source)
+    if not parsed.errors:
+        return parsed
+    lines = text.split(b"\n")
+    for row in {text.count(b"\n", 0, edge) + step for span in parsed.errors[:500] for edge in span for step in (0, 1)}:
+        lines[row : row + 1] = [_ANNOTATION.sub(_blanked, line) for line in lines[row : row + 1]]
+    return parsed if (retried := b"\n".join(lines)) == text else better(parsed, "cpp", retried)
