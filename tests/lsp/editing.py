@@ -59,6 +59,11 @@ NO_MODEL = {"model": {"enabled": False}}
 SERVE = [sys.executable, "-P", "-m", "bigolens", "serve", "--stdio"]
 
 
+def patched(code):
+    """A server that runs `code` first."""
+    return [sys.executable, "-P", "-c", f"{code}\nfrom bigolens.lsp import serve\nserve()"]
+
+
 def span(start, end=None):
     return {"start": position(*start), "end": position(*(end or start))}
 

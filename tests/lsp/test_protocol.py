@@ -1,7 +1,6 @@
 """The traps of pygls, and of running as an editor's child."""
 
 import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -9,12 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks.client import ResponseError
 from bigolens.lsp.protocol import split_lines
-from lsp.editing import CONSTANT, LINEAR, MODERN, SERVE, TOTAL, eventually, span
-
-
-def patched(code):
-    """A server that runs `code` first."""
-    return [sys.executable, "-P", "-c", f"{code}\nfrom bigolens.lsp import serve\nserve()"]
+from lsp.editing import CONSTANT, LINEAR, MODERN, SERVE, TOTAL, eventually, patched, span
 
 
 @given(st.text("a\r\n\f\x1c\x85\u2028"))

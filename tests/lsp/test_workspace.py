@@ -1,6 +1,12 @@
+import random
 import shutil
 
-from lsp.editing import CONSTANT, LINEAR, SHOP, TOTAL, eventually
+import pytest
+
+from bigolens import wording
+from bigolens.pipeline import Pipeline
+from bigolens.settings import Settings
+from lsp.editing import CONSTANT, LINEAR, SHOP, TOTAL, eventually, patched
 
 CALLER = "from lib.helper import total\n\n\ndef report(rows):\n    return total(rows)\n"
 INSTANT = "def total(items):\n    return 0\n"
@@ -91,3 +97,45 @@ def test_cancel_the_analysis_of_the_workspace(editor):
     editor.wait_for("$/progress", lambda params: params["value"]["kind"] == "report")
     editor.notify("window/workDoneProgress/cancel", {"token": "survey"})
     assert result.result(60)["cancelled"] and 0 < result.result()["files"] < 300
+
+
+def test_open_file_is_answered_while_its_imports_are_slow(start):
+    stall = "import time, bigolens.workspace as w; w.Workspace._dependency = lambda *_: time.sleep(3600)"
+    editor = start(command=patched(stall))
+    editor.write("lib/helper.py", TOTAL)
+    uri = editor.show("main.py", CALLER)
+    assert UNRESOLVED in editor.lenses(uri)[3]
+    editor.retype(uri, CALLER + TOTAL.replace("total", "own"))
+    assert LINEAR in editor.hover(uri, 5, 5)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_after_random_changes_results_equal_a_fresh_run(editor, seed):
+    choose, names = random.Random(seed).choice, [f"part{number}.py" for number in range(4)]
+    bodies = ["return 0", "return sum(xs)", "return sorted(xs)", "return g(xs)", "return [g(xs) for x in xs]"]
+
+    def text_of(name):
+        imported = choose(names[names.index(name) + 1 :] or ["none"]).removesuffix(".py")
+        return f"from {imported} import f as g\ndef f(xs):\n    {choose(bodies)}\n"
+
+    unsaved = {}
+    for _ in range(40):
+        name, event = choose(names), choose(["type", "type", "write", "delete", "close"])
+        path = editor.folder / name
+        if event == "type" and name in unsaved:
+            unsaved[name] = text_of(name)
+            editor.retype(path.as_uri(), unsaved[name])
+        elif event == "type":
+            editor.open(path.as_uri(), "python", unsaved.setdefault(name, text_of(name)))
+            editor.hover(path.as_uri(), 1, 4)
+        elif event == "close" and unsaved.pop(name, None):
+            editor.hide(path.as_uri())
+        else:
+            path.unlink(missing_ok=True) if event == "delete" else editor.write(name, text_of(name))
+            editor.noticed(name)
+        fresh = Pipeline([editor.folder], Settings())
+        for own, text in unsaved.items():
+            fresh.workspace.update(str(editor.folder / own), text, "python")
+        for own in unsaved:
+            (expected,) = fresh.analyze_file(str(editor.folder / own)).report.functions
+            editor.await_lens((editor.folder / own).as_uri(), 1, wording.headline(expected))

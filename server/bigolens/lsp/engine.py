@@ -12,7 +12,8 @@ from lsprotocol.types import Position
 
 from bigolens import settings
 from bigolens.analysis import Analyzer
-from bigolens.lsp.glance import Definition, glance
+from bigolens.lsp.entries import Entry, View
+from bigolens.lsp.glance import glance
 from bigolens.lsp.project import Answer, Project
 from bigolens.lsp.source import Source
 from bigolens.pipeline import Pipeline, guarded
@@ -57,12 +58,14 @@ class Engine:
             pass
         return reply[1]
 
-    async def glance(self, path: str, uri: str, position: Position) -> tuple[Source, Definition | list[Note]] | None:
-        def job() -> tuple[Source, Definition | list[Note]] | None:
+    async def glance(
+        self, path: str, uri: str, position: Position, last: View | None
+    ) -> tuple[Source, Entry | list[Note]] | None:
+        def job() -> tuple[Source, Entry | list[Note]] | None:
             if (found := self._open(path)) and found[1].has(uri) and (module := found[0].module(found[1])):
                 project, source = found
                 with guarded(FileReport(path, source.language), "a hover"):
-                    return source, glance(project.store, module, *source.point(uri, position))
+                    return source, glance(project.store, module, last, *source.point(uri, position))
             return None
 
         return await asyncio.wrap_future(self._thread.submit(job))

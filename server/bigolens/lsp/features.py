@@ -29,7 +29,7 @@ def register(server: Server) -> None:
 
 async def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     uri = params.text_document.uri
-    if (reply := await ls.session.at(ls.path_of(uri), uri, params.position)) is None:
+    if (reply := await ls.session.at(ls.path_of(uri), uri, params.position)) is None or not reply[1]:
         return None
     source, found = reply
     if isinstance(found, list):

@@ -1,24 +1,19 @@
 """What is at one place, found without analysing the rest of the file."""
 
-from typing import NamedTuple
-
 from bigolens import algorithms, ir
 from bigolens.analysis import Analysis
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
-from bigolens.lsp.entries import Key
-from bigolens.report import FileReport, FunctionReport, Note
+from bigolens.lsp.entries import Entry, View, succeeding
+from bigolens.report import FileReport, Note
 from bigolens.reporting import Reporter
 
 
-class Definition(NamedTuple):
-    key: Key
-    report: FunctionReport
-    """Without findings, and without the algorithms that only its callers reveal it to be part of."""
+def glance(store: Summaries, module: ir.Module, last: View | None, line: int, column: int) -> Entry | list[Note]:
+    """The function whose name is there, or else what the call, loop or operation there costs.
 
-
-def glance(store: Summaries, module: ir.Module, line: int, column: int) -> Definition | list[Note]:
-    """The function whose name is there, or else what the call, loop or operation there costs."""
+    The function lacks its findings, and the algorithms that only its callers or siblings show it to be part of.
+    """
     reporter = Reporter(module)
     positions = reporter.positions(module)
     offset = positions.offset(line, column)
@@ -26,11 +21,13 @@ def glance(store: Summaries, module: ir.Module, line: int, column: int) -> Defin
     if function is None:
         report = FileReport(module.path, module.language)
         return Analysis(module, positions, report, {}, Summary(module.top_level), store).notes_at(line, column)
-    summary = store.summary(function)
-    summaries = {each: Summary(each) for each in (*module.functions, module.top_level)}
-    nested = (each for each in module.functions if function.start <= each.start < function.end)
-    summaries |= {each: store.summary(each) for each in (*nested, *summary.callees.values()) if each in summaries}
-    found = reporter.function_report(summary)
-    found.algorithms = algorithms.of_function(function, summaries)
     namesakes = [each for each in module.functions if each.qualified_name == function.qualified_name]
-    return Definition((function.qualified_name, namesakes.index(function)), found)
+    old = last.entries.get((function.qualified_name, namesakes.index(function))) if last else None
+    if (unanalysed := succeeding(old, reporter.function_report(Summary(function)))).is_stale:
+        return unanalysed
+    summary = store.summary(function)
+    nested = (each for each in module.functions if function.start <= each.start < function.end)
+    helpers = (each for each in summary.callees.values() if each.module is module and each.name)
+    found = reporter.function_report(summary)
+    found.algorithms = algorithms.of_function(function, {each: store.summary(each) for each in (*nested, *helpers)})
+    return succeeding(old, found)

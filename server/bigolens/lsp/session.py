@@ -14,7 +14,6 @@ from bigolens import labels
 from bigolens.lsp import entries
 from bigolens.lsp.engine import Engine, folder_of
 from bigolens.lsp.entries import Entry, Key, View
-from bigolens.lsp.glance import Definition
 from bigolens.lsp.models import Models
 from bigolens.lsp.project import Answer
 from bigolens.lsp.source import Source
@@ -23,6 +22,8 @@ from bigolens.report import Note
 T = TypeVar("T")
 _TYPING_PAUSE = 0.15
 _MODEL_PAUSE = 0.3
+_HOVER_PATIENCE = 1.0
+"""While other files take longer than this, a hover is answered from its own file alone."""
 _SHORT_TEXT = 4_000
 """Up to this many characters, analysing the whole document is as good as instant."""
 log = logging.getLogger(__name__)
@@ -144,16 +145,18 @@ class Session:
         """The function whose name is at a position, or else what the code there costs."""
         if (document := self.documents.get(path)) is None:
             return None
-        if document.epoch == self._epoch or len(self._linked.sources[path].text) < _SHORT_TEXT:
-            view = await self.view(path)
-            if view and view.source.has(uri) and (key := view.named_at(*view.source.point(uri, position))):
-                return view.source, view.entries[key]
-        match await self._engine(document).glance(path, uri, position):
-            case source, Definition(key, report):
-                return source, entries.succeeding(document.view.entries.get(key) if document.view else None, report)
-            case source, list(notes) if notes:
-                return source, notes
-        return None
+        try:
+            async with asyncio.timeout(_HOVER_PATIENCE if document.is_linked else None):
+                if document.epoch == self._epoch or len(self._linked.sources[path].text) < _SHORT_TEXT:
+                    view = await self.view(path)
+                    if view and view.source.has(uri) and (key := view.named_at(*view.source.point(uri, position))):
+                        return view.source, view.entries[key]
+                return await self._engine(document).glance(path, uri, position, document.view)
+        except TimeoutError:
+            try:
+                return await self._alone.glance(path, uri, position, document.view)
+            finally:
+                self._alone.release(path)
 
     def _engine(self, document: Document) -> Engine:
         return self._linked if document.is_linked else self._alone
