@@ -44,9 +44,8 @@ class File:
         """The short methods of a data structure say nothing alone: read them where a neighbour gives a reason."""
         owners = {facts.function.owner for facts in self.examined if self.about(facts, is_telling)}
         read = {facts.function for facts in self.examined}
-        self.examined += [
-            self.facts(each) for each in self.module.functions if each.owner in owners and each not in read
-        ]
+        siblings = (each for each in self.module.functions if each.owner in owners and each in self._is_worth)
+        self.examined += [self.facts(each) for each in siblings if each not in read]
 
     def facts(self, function: ir.Function) -> Facts:
         if function not in self._facts:
