@@ -93,6 +93,8 @@ class _Search:
             if depth is None or not charge.steps[-1].factor.sizes:
                 continue
             site = Site(code, charge, depth)
+            if site.is_far_fetched:
+                continue
             for rule in _rules_for(site.work.rule):
                 if (waste := rule.detect(site)) is not None:
                     if not site.is_of_fixed_size and (site.loop is site.work or not site.runs_once):

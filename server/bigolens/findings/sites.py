@@ -18,6 +18,8 @@ _REPEATS_ITSELF = frozenset(("sum_lists", "contains_all", "remove_listed", "over
 _REPEATING = ("loop", "amortised", "recursion")
 PASSES, ITEMS = Size("guess", "how often it runs"), Size("guess", "the items that it goes through")
 _MOST_SIZES = 3
+_MOST_CALLS = 3
+_DRAINS = ("pop_front", "take_front")
 _NO_OPERAND = Operand(None, False, "")
 
 
@@ -225,6 +227,15 @@ class Site:
         """Whether every pass works on the same collection, or on one made from it in the same way."""
         whole = self.collection.owner if isinstance(self.collection, ir.Slice) else self.collection
         return self.is_same or (whole is not None and not self.at_home.varies(whole))
+
+    @property
+    def is_far_fetched(self) -> bool:
+        """Whether the work may well be rare: it is many calls away, or in a helper of a loop that only waits."""
+        calls = sum(step.kind == "call" for step in self.charge.steps[self.depth :])
+        test = self.loop.node.test if isinstance(self.loop.node, ir.Loop) else None
+        is_measured = test is not None and any(self.code.operation(one) for one in inside(test))
+        waits = self.loop.rule in ("guess", "endless") and not self.is_recursion and not is_measured
+        return calls > _MOST_CALLS or (calls > 0 and waits and self.work.rule not in _DRAINS)
 
     @property
     def is_of_fixed_size(self) -> bool:

@@ -95,6 +95,8 @@ class Variation:
         """Whether each pass gives a variable a value that owes nothing to the last, before it comes to a node."""
         code = self.code
         for definition in code.definitions(place):
+            if isinstance(definition, ir.ForEach) and definition in self.body and holds(definition, before):
+                return True
             value = definition.value if isinstance(definition, ir.Assign) and not definition.op else place
             is_fresh = value is not None and not code.mentions(place, inside(value))
             if is_fresh and definition in self.body and code.precedes(definition, before):

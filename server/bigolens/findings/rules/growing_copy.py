@@ -191,7 +191,8 @@ def _keeps_versions(site: Site, accumulator: ir.Node) -> bool:
     """Whether a pass stores, prints or looks up the whole accumulator, which then has to be made."""
     home = site.home
     copying = home.statement_of(site.work.node)
-    for use in home.mentions(accumulator, site.at_home.body):
+    others = [one for one in _versions(home, site.work.node)[1:] if not isinstance(home.consumer(one), ir.Assign)]
+    for use in (*home.mentions(accumulator, site.at_home.body), *others):
         user = home.consumer(use)
         is_key = isinstance(user, ir.Call | ir.Index) and use in (
             user.args if isinstance(user, ir.Call) else [user.index]

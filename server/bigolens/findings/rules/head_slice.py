@@ -42,6 +42,10 @@ def _detect(site: Site) -> Waste | None:
         return None
     if not site.is_recursion and (site.is_kept_short(source) or site.passes.is_reset(source, node) or _trims(site)):
         return None
+    # What is handed whole to an unknown function, as in a loop of partial writes, has to be made.
+    calls = (code.consumer(one) for one in code.mentions(source, site.passes.body) if code.use(one) == "escapes")
+    if any(isinstance(call, ir.Call) and code.mentions(source, call.args) for call in calls):
+        return None
     problem = f"{code.quoted(node)} copies the rest of the sequence {site.when}"
     # With an index, each search and each slice of the head would go on where the last one ended.
     users = [code.consumer(one) or one for one in code.mentions(source) if not site.is_recursion]
