@@ -124,7 +124,9 @@ class Totals:
             pool is None or not any(c > 0 for c in (pool.next - pool.local.poly).terms.values())
         )
         if not isinstance(row.step, str) and is_settled and self._is_new_each_pass(row):
-            whole = self._tally(row.parent) if local.role == "element" else all_rows(self.run, row.parent)
+            whole = (
+                self._tally(row.parent, row.members[0]) if local.role == "element" else all_rows(self.run, row.parent)
+            )
         if whole is None and (local.role == "element" or not row.origins):
             return None
         # A traversal further out may know that no row comes twice.
@@ -149,8 +151,8 @@ class Totals:
         is_queued = index.parent is not None and index.parent.base.role == "new"
         return is_queued and isinstance(index.step, Value) and self._is_new_each_pass(index)
 
-    def _tally(self, table: Value) -> Bound | None:
-        counted = memory.element(self.run, table).held
+    def _tally(self, table: Value, entries: Value) -> Bound | None:
+        counted = entries.held
         if counted is not None:
             return memory.settled(self.run, lambda: memory.peak(self.run, counted)).bound
         is_input = table.role == "input" and self.names_sums

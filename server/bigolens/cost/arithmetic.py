@@ -24,6 +24,11 @@ def binary(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value
             return found
     result = run.scalar(_on_numbers(run, op, memory.number(run, left), memory.number(run, right), node))
     result.origins = left.origins | right.origins if left.origins and right.origins else left.origins or right.origins
+    if op == "/":
+        result.divisor = right.number
+    elif op == "*" and result.number and (left.divisor == right.number or right.divisor == left.number):
+        # Multiplying a quotient back leaves the remainder out.
+        result.number -= run.local(left.divisor or right.divisor or UNITY, "remainder").poly
     if left.kind == "cursor" and right.kind != "cursor":
         result.kind, result.over = "cursor", left.pointee
     elif op == "+" and left.kind != "number" and right.kind != "number":

@@ -8,7 +8,7 @@ from bigolens.cost.exact import ZERO
 from bigolens.cost.state import Run
 from bigolens.cost.syntax import last_name
 from bigolens.cost.values import Value
-from bigolens.library import COLLECTIONS, OPERATIONS
+from bigolens.library import COLLECTIONS, OPERATIONS, RECORDS
 
 Keywords = dict[str, Value]
 
@@ -207,9 +207,9 @@ def new(run: Run, node: ir.New) -> Value:
     elif run.frame.library.function(node.type.name, len(args)):
         return call_value(run, names.reference(run, ir.External(node.type.name)), args, {}, node)
     else:
-        value = (
-            unknown(run, node, args) if any(_is_input_sized(run, one) for one in args) else run.new(kind or "object")
-        )
+        run.link_targets += [one for one in args if one.kind in RECORDS]
+        is_given_much = any(_is_input_sized(run, one) for one in args)
+        value = unknown(run, node, args) if is_given_much else run.new(kind or "object")
     return memory.apply_type(run, value, node.type, module)
 
 

@@ -121,7 +121,7 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
             traces_after |= run.traces
             continue
         ends.append(left_by)
-        if in_loop and left_by != "continue" and not scope.is_recursion:
+        if in_loop and left_by != "continue" and scope is not frame.scope:
             scope.state = before
             scope.guards += guards(run, condition, not holds, strength)
             charge_once(run, charges, calls, left_by)

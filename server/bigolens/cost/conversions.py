@@ -71,7 +71,7 @@ def _to_number(call: Call) -> Value:
         result = run.scalar(call.number(0))
     else:
         result = run.scalar(UNITY if source.literal else run.local(lambda: _parsed(call)).poly)
-    result.origins, result.is_read = source.origins, source.is_read
+    result.origins, result.is_read, result.divisor = source.origins, source.is_read, source.divisor
     return result
 
 

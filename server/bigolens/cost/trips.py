@@ -10,7 +10,7 @@ from bigolens.cost.algebra import ONE, Bound, Size, of, total
 from bigolens.cost.exact import UNITY
 from bigolens.cost.progress import SAME, Count, Progress
 from bigolens.cost.state import Carried, Guard, Run, Scope
-from bigolens.cost.syntax import joins_by_rank
+from bigolens.cost.syntax import joins_by_rank, last_name
 from bigolens.cost.values import NUMBER, Value
 from bigolens.library import HASHED
 
@@ -53,8 +53,9 @@ def by_progress(scope: Scope, progress: Progress, guards: list[Guard], flags: li
         table = progress.moves([guard.slack for guard in chosen], following)
         # A path that changes nothing would repeat for ever, and one that sets the loop's flag is its last.
         sets_flag = any(flag.role == "head" and flag.kind == "truth" for flag in flags)
-        if sets_flag or not (scope.writes or scope.calls_unknown):
-            table = [row for row in table if any(move is not SAME for move in row)] or table
+        moving = [row for row in table if any(move is not SAME for move in row)]
+        if 0 < len(moving) < len(table) and (sets_flag or not _can_change_course(progress, chosen)):
+            table = moving
         if len(chosen) < len(guards) and any(progress.is_by_data(move) for row in table for move in row):
             continue
         if (found := progress.best(chosen, table)) is not None:
@@ -63,6 +64,16 @@ def by_progress(scope: Scope, progress: Progress, guards: list[Guard], flags: li
                 found = found._replace(slacks=[*found.slacks, *(wider.slacks if wider else ())])
             return found
     return None
+
+
+def _can_change_course(progress: Progress, guards: list[Guard]) -> bool:
+    """Whether a pass that moves no guard can still change what the next one's branches do."""
+    if progress.scope.writes or progress.scope.calls_unknown:
+        return True
+    guarded = {one for guard in guards if guard.strength != "index" for one in progress.heads_in(guard.slack)}
+    others = {one.subject.name for one in progress.carried.values() if one not in guarded}
+    tests = [node.test for node in ir.walk([progress.scope.node]) if isinstance(node, ir.If)] if others else []
+    return any(last_name(node) in others for node in ir.walk(tests))
 
 
 def _by_division(progress: Progress) -> Count | None:

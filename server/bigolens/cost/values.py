@@ -47,6 +47,8 @@ class Value:
     size: Poly | None = None
     """The length when it was made; later lengths are in the state."""
     extent: Poly | None = None
+    divisor: Poly | None = None
+    """For a quotient, what was divided by."""
     literal: ir.Const | None = None
     test: Test | None = None
     over: Value | None = None
