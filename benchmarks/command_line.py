@@ -85,7 +85,7 @@ def scaling(options: Namespace) -> None:
 
     _heading("ten times the", "size", "time", "time at ten times", "ratio (≤ 12×)")
     start = seconds({"empty.py": ""})
-    for name, size, make in (("file", 500, _long_file), ("call chain", 500, _chain), ("workspace", 50, _workspace)):
+    for name, size, make in (("file", 200, _long_file), ("call chain", 200, _chain), ("workspace", 20, _workspace)):
         small, large = seconds(make(size)) - start, seconds(make(10 * size)) - start
         _row(name, f"{size} {'files' if make is _workspace else 'functions'}", small, large, f"{large / small:.1f}×")
 

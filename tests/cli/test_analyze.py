@@ -85,7 +85,7 @@ def test_endless_analysis_costs_one_file(project, monkeypatch):
             pass
 
     monkeypatch.setattr("bigolens.pipeline.check_statements", stage)
-    monkeypatch.setattr("bigolens.cli.workers._MOST_SECONDS_PER_FILE", 1)
+    monkeypatch.setattr("bigolens.cli.workers._SECONDS_PER_FILE", 1)
     project.write("a.py", LINEAR)
     project.write("b.py", LINEAR)
     run = project.analyze()

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,12 +17,14 @@ from bigolens.cli.targets import Project, Target
 from bigolens.contracts.verdicts import Demand
 from bigolens.inference.units import Unit, units_of
 from bigolens.languages import language_of
+from bigolens.languages.limits import MAX_BYTES
 from bigolens.pipeline import Pipeline, guarded
 from bigolens.report import FileReport
 
 _MOST_FILES_IN_BATCH = 16
 _BATCHES_PER_WORKER = 16
-_MOST_SECONDS_PER_FILE = 60
+_SECONDS_PER_FILE = 30
+_BYTES_PER_SECOND = 4000
 
 
 @dataclass(slots=True)
@@ -95,7 +97,7 @@ def _analyze(targets: list[Target], wants_units: str) -> bytes:
     global _pipeline
     drafts = []
     for target in targets:
-        with _time_limit():
+        with _time_limit(target.path):
             draft = _draft(target, wants_units)
         if draft.report.internal_errors:
             _pipeline = None  # the fault may have left it half-way through a change
@@ -104,15 +106,18 @@ def _analyze(targets: list[Target], wants_units: str) -> bytes:
 
 
 @contextmanager
-def _time_limit() -> Iterator[None]:
+def _time_limit(path: str) -> Iterator[None]:
     """The analysis has its own limits on work; this is for a fault that gets past them. Windows has no such timer."""
+    seconds = _SECONDS_PER_FILE
+    with suppress(OSError):
+        seconds += min(os.path.getsize(path), MAX_BYTES) // _BYTES_PER_SECOND
 
     def interrupt(*_: object) -> None:
-        raise TimeoutError(f"stopped after {_MOST_SECONDS_PER_FILE} s of processor time")
+        raise TimeoutError(f"stopped after {seconds} s of processor time")
 
     if sys.platform != "win32":
         signal.signal(signal.SIGPROF, interrupt)
-        signal.setitimer(signal.ITIMER_PROF, _MOST_SECONDS_PER_FILE, _MOST_SECONDS_PER_FILE)
+        signal.setitimer(signal.ITIMER_PROF, seconds, seconds)
     yield
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, 0)
