@@ -34,6 +34,7 @@ _TYPED = "count = count + 1;"
 _SIZES = (250, 2_500)
 _STARTS, _HOVERS, _KEYSTROKES = 5, 200, 100
 _KEYSTROKE_PAUSE = 0.05
+_EDITS_PER_LENS = 20
 
 
 @dataclass
@@ -161,14 +162,16 @@ def beside_the_model(chosen: list[Sample], options: argparse.Namespace) -> None:
 
 
 def memory(chosen: list[Sample], options: argparse.Namespace) -> None:
-    sample, step = _large(chosen)[0], options.edits // 4
+    sample, step = chosen[0], options.edits // 4
     _heading("edits, each with a hover", *(f"{step * part:,}" for part in range(5)))
     with opened(OURS, sample, model=True) as (client, _):
         settle(client)
         sizes, keystrokes = [megabytes(client)], sample.typing(client)
         for _ in range(4):
-            for number in islice(keystrokes, step):
+            for count, number in enumerate(islice(keystrokes, step)):
                 sample.hover(client, number)
+                if count % _EDITS_PER_LENS == 0:
+                    client.ask("codeLens", sample.uri)
             sizes.append(megabytes(client))
         _row(f"MB, {sample.path.name}", *sizes)
 

@@ -1,6 +1,6 @@
 -- Drives the server through Neovim's own client, and writes what it saw as JSON.
 local seen = {}
-local id = vim.lsp.start_client({
+local id = (vim.lsp.start or vim.lsp.start_client)({
   cmd = vim.fn.json_decode(vim.env.SERVER),
   root_dir = vim.fn.getcwd(),
   settings = { bigolens = { model = { enabled = false } } },

@@ -41,6 +41,15 @@ def test_results_follow_other_files(editor):
     assert editor.wait_for("client/registerCapability")["registrations"][0]["registerOptions"]["watchers"]
 
 
+def test_changes_are_noticed_without_the_clients_help(start):
+    editor = start({})
+    uri = editor.show("main.py", CALLER)
+    editor.await_lens(uri, 3, UNRESOLVED)
+    for text, title in ((TOTAL, LINEAR), (INSTANT, CONSTANT)):
+        editor.write("lib/helper.py", text)
+        editor.await_lens(uri, 3, title)
+
+
 def test_finding_points_into_the_other_file(editor):
     helper = editor.write("helper.py", "def has(items: list, x):\n    return x in items\n")
     text = "from helper import has\ndef common(a: list, b: list):\n    return [x for x in a if has(b, x)]\n"

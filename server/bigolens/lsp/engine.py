@@ -70,6 +70,16 @@ class Engine:
 
         return await asyncio.wrap_future(self._thread.submit(job))
 
+    async def consulted(self, paths: list[str]) -> set[str]:
+        """The files, present or not, that these documents' results rest on."""
+
+        def job() -> set[str]:
+            homes = (self._homes[path].pipeline.workspace.dependencies(path) for path in paths if path in self._homes)
+            questions = (question.split("\0") for dependencies in homes for question in dependencies)
+            return {question[1] for question in questions if question[0] in ("text", "file")}
+
+        return await asyncio.wrap_future(self._thread.submit(job))
+
     def reset(self, folders: list[Path]) -> None:
         """Start afresh, reading the settings files again."""
 

@@ -11,11 +11,11 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from bigolens import __version__, labels, languages, settings
-from bigolens.lsp import diagnostics, options, source
+from bigolens.lsp import diagnostics, options, polling, source
 from bigolens.lsp.entries import View
 from bigolens.lsp.models import Models
 from bigolens.lsp.protocol import Protocol
-from bigolens.lsp.session import Session
+from bigolens.lsp.session import Session, background
 
 SECTION = "bigolens"
 _REFRESHES = {
@@ -90,8 +90,7 @@ class Server(LanguageServer):
             types.INITIALIZED: self._initialized,
             types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._configuration_changed,
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: lambda _: self._read_folders(),
-            types.WORKSPACE_DID_CHANGE_WATCHED_FILES: lambda p: self._on_disk([each.uri for each in p.changes]),
-            types.TEXT_DOCUMENT_DID_SAVE: lambda params: self._on_disk([params.text_document.uri]),
+            types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._files_changed,
         }
         for method in (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE):
             handlers[method] = lambda params: self._read(params.text_document.uri)
@@ -118,6 +117,8 @@ class Server(LanguageServer):
         ]
         self._register("did_change_watched_files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, {"watchers": watchers})
         self._register("did_change_configuration", types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION})
+        watches = self.protocol.supports("workspace.did_change_watched_files.dynamic_registration")
+        self._polling = background(polling.poll(self.session, watches, self._on_disk))
 
     def _register(self, capability: str, method: str, register_options: object) -> None:
         if self.protocol.supports(f"workspace.{capability}.dynamic_registration"):
@@ -162,8 +163,10 @@ class Server(LanguageServer):
             if not self.protocol.supports("text_document.diagnostic"):
                 self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(gone, []))
 
-    def _on_disk(self, uris: list[str]) -> None:
-        paths = [path for path in map(to_fs_path, uris) if path]
+    def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
+        self._on_disk([path for change in params.changes if (path := to_fs_path(change.uri))])
+
+    def _on_disk(self, paths: list[str]) -> None:
         names = set(map(os.path.basename, paths))
         if labels.FILE_NAME in names:
             self.session.labels_changed()

@@ -81,6 +81,9 @@ class Session:
             self._linked.changed_on_disk.extend(paths)
             self._changed(_TYPING_PAUSE)
 
+    async def consulted(self, paths: list[str]) -> set[str]:
+        return await self._linked.consulted(paths) - self.documents.keys()
+
     def reset(self, folders: list[Path]) -> None:
         self.folders = folders
         self._labels.clear()
@@ -180,7 +183,7 @@ class Session:
     def _changed(self, pause: float) -> None:
         self._epoch += 1
         _cancel(self._settling)
-        self._settling = _background(self._settle(pause))
+        self._settling = background(self._settle(pause))
 
     async def _settle(self, pause: float) -> None:
         await asyncio.sleep(pause)
@@ -188,11 +191,11 @@ class Session:
             await self.view(path)
             while not document.is_linked:
                 if self._linking is None or self._linking.done():
-                    self._linking = _background(self._link(document))
+                    self._linking = background(self._link(document))
                 await asyncio.shield(self._linking)
             await self.view(path)
             if document.prediction is None:
-                document.prediction = _background(self._predict(document, pause and _MODEL_PAUSE))
+                document.prediction = background(self._predict(document, pause and _MODEL_PAUSE))
 
     async def _link(self, document: Document) -> None:
         await self._linked.ask(document.path, attrgetter("source"))
@@ -223,7 +226,7 @@ def _cancel(task: asyncio.Task[None] | None) -> None:
         task.cancel()
 
 
-def _background(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+def background(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
     def finish(task: asyncio.Task[None]) -> None:
         if not task.cancelled() and task.exception():
             log.error("Internal error", exc_info=task.exception())
