@@ -78,6 +78,7 @@ export class Session {
   }
 
   async applySettings(): Promise<void> {
+    if (this.installation?.stage === "model" && !wantsModel()) this.installation.abort.abort();
     await this.server.sendSettings();
     this.refresh();
   }
@@ -147,6 +148,7 @@ export class Session {
       }
     });
     if (this.installation === installation) this.installation = undefined;
+    this.refresh();
     return isInstalled;
   }
 

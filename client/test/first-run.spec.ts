@@ -56,6 +56,8 @@ test("PyTorch can be cancelled and retried, and the model joins without a restar
 test("the status item opens the log", async () => {
   await code.status.click();
   await expect(code.page.locator(".output-view")).toContainText("[info]");
+  // While the item has the focus, its tooltip covers the notifications.
+  await code.click("class Routes");
 });
 
 test("a damaged environment is reported and repaired", async () => {
