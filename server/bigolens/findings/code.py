@@ -178,8 +178,10 @@ class Code:
         return node
 
     def is_constant(self, node: ir.Node | None) -> bool:
-        """Whether a collection is a named constant or the members of an enum, and so has a fixed size."""
+        """Whether a collection has a size that the source fixes: a named constant, an enum, or variadic arguments."""
         source = None if node is None else self.source_of(node)
+        if (param := self.parameter(source)) is not None:
+            return param.variadic
         name = last_name(source) or "" if source is not None else ""
         is_class = isinstance(self.module.definitions.get(name), ir.Class) or (source is not node and name.istitle())
         return source is not None and len(name) > 2 and (name.isupper() or is_class) and not self.is_local(source)

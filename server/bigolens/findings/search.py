@@ -47,7 +47,9 @@ def attach(analysis: Analysis) -> None:
     for summary, function in zip(analysis.summaries.values(), report.functions, strict=True):
         function.findings += search.findings(summary)
     if report.program is not None and module.language not in ("java", "cpp"):
-        report.program.findings += search.findings(analysis.store.summary(module.top_level, "program"))
+        script = analysis.store.summary(module.top_level)
+        script = analysis.store.summary(module.top_level, "program") if script.reads_input else script
+        report.program.findings += search.findings(script)
 
 
 class _Search:

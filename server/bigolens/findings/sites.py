@@ -79,7 +79,8 @@ class Site:
     @property
     def is_same(self) -> bool:
         """Whether every pass works on the same collection."""
-        return self._is_among(self.loop, self.operand.same_in)
+        is_own_field = self._walks_objects and not self.code.parameter(self.collection)
+        return self._is_among(self.loop, self.operand.same_in) and not is_own_field
 
     @property
     def is_changed(self) -> bool:
@@ -99,13 +100,19 @@ class Site:
         variation: Variation = self.code.answers.get(key) or self.code.answers.setdefault(key, self._of_own_loop())
         return variation
 
+    @property
+    def _walks_objects(self) -> bool:
+        """Whether a method recurses on other objects, each with fields of its own."""
+        calls = map(method_call, self.code.self_calls if self.is_recursion else ())
+        return any(call is not None and path_of(call[0]) != ir.THIS for call in calls)
+
     def _of_own_loop(self) -> Variation:
         code, node = self.code, self.loop.node
         if self.is_recursion:
             outline = code.store.outline(code.function)
             moving = {one.name for at, one in enumerate(code.function.params) if not outline.passes_on(at, one.name)}
-            if any(path_of(call[0]) != ir.THIS for call in map(method_call, code.self_calls) if call):
-                moving |= {ir.THIS, *(code.function.owner.fields if code.function.owner else ())}
+            if self._walks_objects:
+                moving |= {one.id for one in code.nodes if isinstance(one, ir.Name) and not code.is_local(one)}
             return Variation(code, code.nodes, moving)
         if isinstance(node, ir.Call):
             return Variation(
@@ -240,7 +247,8 @@ class Site:
     @property
     def is_of_fixed_size(self) -> bool:
         """Whether the loop or the work goes over a constant whose size the analysis could not see."""
-        over = self.loop.subject if self.loop.rule == "each" and is_own(self.loop, self.code.function) else None
+        is_each = self.loop.rule == "each" and is_own(self.loop, self.code.function)
+        over = self.loop.subject if is_each and not self.code.parameter(self.loop.subject) else None
         return self.code.is_constant(over) or (not self.is_changed and self.home.is_constant(self.collection))
 
 

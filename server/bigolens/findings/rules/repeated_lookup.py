@@ -88,8 +88,6 @@ def _is_scanned(site: Site, search: str) -> bool:
     kind, home, searched = site.operand.kind, site.home, site.collection
     if search == "contains_value":
         return True
-    if (param := home.parameter(searched)) is not None and param.variadic:
-        return False
     if kind == "string" or (home.language != "cpp" and not site.operand.kind_is_certain and _may_be_text(site)):
         return _seeks_character(site)
     if (written := proofs.type_of(home, searched)) is not None and written.name in ("Collection", "Iterable"):

@@ -41,6 +41,8 @@ _EXPRESSIONS = (ir.Call, ir.New, ir.Op, ir.Attr, ir.Index, ir.Slice, ir.Build, i
 def _detect(site: Site) -> Waste | None:
     if site.is_changed and site.work.rule not in (*_SORTS, "measure"):
         return None
+    if site.is_recursion and not site.is_own:
+        return None
     is_search = site.work.rule in ("contains", "index", "count", "find_key", "test_text")
     if (is_search and site.operand.kind in (None, "string")) or "partition" in site.home.text(site.work.node)[-40:]:
         return None
