@@ -131,7 +131,8 @@ def _unary(run: Run, op: str, operand: Value) -> Value:
 
 
 def _delete(run: Run, target: ir.Node) -> None:
-    if isinstance(target, ir.Index):
+    # C++ frees what the element points to, and leaves the element.
+    if isinstance(target, ir.Index) and not run.frame.library.copies_values:
         operands = [evaluate(run, target.owner), evaluate(run, target.index)]
         if operands[0].kind is None and (operands[1].kind != "number" or run.frame.library.objects_are_maps):
             operands[0].kind, operands[0].kind_is_guess = "map", True
