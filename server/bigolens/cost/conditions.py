@@ -81,7 +81,7 @@ def _differences(run: Run, value: Value, other: Value | None, strength: str) -> 
     is_null = other is not None and other.literal is not None and other.literal.value is None
     if value.kind in COLLECTIONS or (value.kind is None and other is None):
         found.append(Guard(memory.size(run, value), strength, value))
-    if value.kind in ("number", "cursor", "character", None) and not is_null:
+    if value.kind in ("number", "cursor", "character", "foreign", None) and not is_null:
         slack = memory.number(run, value)
         if other is None:
             found.append(Guard(slack, strength, value))

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Set
 
 from bigolens import ir
-from bigolens.cost import calls, carrying, conditions, memory, merging, names, traversal
+from bigolens.cost import calls, carrying, conditions, memory, merging, names, storing, traversal
 from bigolens.cost.algebra import Bound, Size, minimum, of
 from bigolens.cost.amortisation import Totals
 from bigolens.cost.exact import UNITY, ZERO, Poly, constant
@@ -108,8 +108,7 @@ def over(
         if collection.kind == "list" and any(one is collection for one, _ in scope.pushes):
             scope.guards.append(Guard(scope.carried[collection, SIZE].local.poly, "must"))
             return Count("guess", trips)
-        position = Carried(index, ZERO, current, NUMBER) if current.kind == "number" else None
-        progress = Progress(run, scope, position)
+        progress = Progress(run, scope, Carried(index, ZERO, run.scalar(), NUMBER))
         if collection.is_endless:
             return count_while(run, progress, [])
         exits = [guard for guard in scope.guards if guard.strength == "must" and not guard.is_equality]
@@ -214,6 +213,9 @@ def _run(
     step = run.step("loop", rule, scope.node, text, subject, totals.passes)
     carrying.pass_charges_on(run, scope, totals, step, collection)
     carrying.leave(run, scope, totals, scope.trips)
+    for carried in scope.carried.values() if passes.runs_out and count.rule == "draining" else ():
+        if stops[0].slack == carried.local.poly and carried.subject.scope is not scope:
+            storing.resize(run, carried.subject, ZERO)
 
 
 def _share_states(run: Run, scope: Scope, worklist: traversal.Worklist, passes: Local, totals: Totals) -> None:

@@ -300,7 +300,7 @@ def _fits_kind(carried: Carried) -> bool:
         return carried.measure == NUMBER
     if carried.measure == SIZE and kind is None:
         return carried.subject.role != "head"
-    if carried.measure == NUMBER and kind is None:
+    if carried.measure == NUMBER and kind in (None, "foreign"):
         return not any(
             member.parent is not None and isinstance(member.step, str) for member in carried.subject.members[1:]
         )
