@@ -9,6 +9,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from bigolens.languages import LANGUAGES, language_of
 from bigolens.settings import Settings
@@ -28,48 +29,50 @@ def work{number}(rows, wanted):
 """
 
 
+class _Input(NamedTuple):
+    name: str
+    files: list[str]
+    arguments: list[str]
+    """How a user would name those files to `bigolens`."""
+
+
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--corpus",
         metavar="LANGUAGE=DIR",
-        type=_corpus,
+        type=corpus,
         action="append",
         default=[],
         help="a project to time, besides Python's standard library; may be repeated",
     )
     parser.add_argument("--repeats", type=int, default=1, help="report the fastest of this many runs")
-    parser.add_argument("--whole-library", action="store_true", help="run the model on all of the standard library too")
+    parser.add_argument(
+        "--whole-library", action="store_true", help="time all of the standard library, not only its top level"
+    )
 
 
 def against_lizard(options: Namespace) -> None:
-    """Cold and cached without the model, on each corpus and on its median file."""
-    _heading("input", "lines", "lizard", "cold", "speed (≥ 0.25×)", "cached", "speed (≥ 2×)", "cached check")
-    for language, folder in [("python", STANDARD_LIBRARY), *options.corpus]:
-        files = [path for path in source_files(folder, Settings()) if language_of(path) == language]
-        median = sorted(files, key=os.path.getsize)[len(files) // 2]
-        others = [f"--exclude=*{suffix}" for each in LANGUAGES.keys() - {language} for suffix in LANGUAGES[each]]
-        for name, paths, given in ((folder.name, files, [str(folder), *others]), ("one file", [median], [median])):
-            peer = _lizard(paths, options)
+    """Cold and cached without the model, on each input and on its median file."""
+    heading("input", "lines", "lizard", "cold", "speed (≥ 0.25×)", "cached", "speed (≥ 2×)", "cached check")
+    for whole in (*_standard_library(options), *(_project(language, folder) for language, folder in options.corpus)):
+        median = sorted(whole.files, key=os.path.getsize)[len(whole.files) // 2]
+        for name, files, arguments in (whole, _Input("its median file", [median], [median])):
+            peer = _lizard(files, options)
             with TemporaryDirectory() as cache:
-                cold = _cold([*_JSON, "--no-model", *given], options, cache)
-                cached = _seconds([*_BIGOLENS, *_JSON, "--no-model", *given], options.repeats, cache)
-                check = _seconds([*_BIGOLENS, "check", "--no-model", *given], options.repeats, cache)
-            ratios = f"{peer / cold:.2f}×", f"{peer / cached:.1f}×"
-            _row(f"{language}: {name}", f"{_lines(paths):,}", peer, cold, ratios[0], cached, ratios[1], check)
+                cold = _cold([*_JSON, "--no-model", *arguments], options, cache)
+                cached = _seconds([*_BIGOLENS, *_JSON, "--no-model", *arguments], options.repeats, cache)
+                check = _seconds([*_BIGOLENS, "check", "--no-model", *arguments], options.repeats, cache)
+            row(name, f"{_lines(files):,}", peer, cold, f"{peer / cold:.2f}×", cached, f"{peer / cached:.1f}×", check)
 
 
 def with_model(options: Namespace) -> None:
-    _heading("with the model on the CPU", "lines", "lizard", "cold (top level: ≤ 30 s)", "cached", "speed (≥ 2×)")
-    top_level = sorted(map(str, STANDARD_LIBRARY.glob("*.py")))
-    inputs = {"standard library, top level": (top_level, top_level)}
-    if options.whole_library:
-        inputs["standard library"] = list(source_files(STANDARD_LIBRARY, Settings())), [str(STANDARD_LIBRARY)]
-    for name, (paths, given) in inputs.items():
-        peer, arguments = _lizard(paths, options), [*_JSON, "--device", "cpu", *given]
+    heading("with the model on the CPU", "lines", "lizard", "cold (top level: ≤ 30 s)", "cached", "speed (≥ 2×)")
+    for name, files, given in _standard_library(options):
+        peer, arguments = _lizard(files, options), [*_JSON, "--device", "cpu", *given]
         with TemporaryDirectory() as cache:
             cold = _cold(arguments, options, cache)
             cached = _seconds([*_BIGOLENS, *arguments], options.repeats, cache)
-        _row(name, f"{_lines(paths):,}", peer, cold, cached, f"{peer / cached:.1f}×")
+        row(name, f"{_lines(files):,}", peer, cold, cached, f"{peer / cached:.1f}×")
 
 
 def scaling(options: Namespace) -> None:
@@ -83,14 +86,26 @@ def scaling(options: Namespace) -> None:
                 [*_BIGOLENS, *_JSON, "--no-model", "--no-cache", "--jobs=1", folder], max(3, options.repeats)
             )
 
-    _heading("ten times the", "size", "time", "time at ten times", "ratio (≤ 12×)")
+    heading("ten times the", "size", "time", "time at ten times", "ratio (≤ 12×)")
     start = seconds({"empty.py": ""})
     for name, size, make in (("file", 200, _long_file), ("call chain", 200, _chain), ("workspace", 20, _workspace)):
         small, large = seconds(make(size)) - start, seconds(make(10 * size)) - start
-        _row(name, f"{size} {'files' if make is _workspace else 'functions'}", small, large, f"{large / small:.1f}×")
+        row(name, f"{size} {'files' if make is _workspace else 'functions'}", small, large, f"{large / small:.1f}×")
 
 
 SECTIONS: dict[str, Callable[[Namespace], None]] = {"lizard": against_lizard, "model": with_model, "scaling": scaling}
+
+
+def _standard_library(options: Namespace) -> list[_Input]:
+    files = sorted(map(str, STANDARD_LIBRARY.glob("*.py")))
+    top_level = _Input("standard library, top level", files, files)
+    return [top_level, _project("python", STANDARD_LIBRARY)] if options.whole_library else [top_level]
+
+
+def _project(language: str, folder: Path) -> _Input:
+    files = [path for path in source_files(folder, Settings()) if language_of(path) == language]
+    others = [f"--exclude=*{suffix}" for each in sorted(LANGUAGES.keys() - {language}) for suffix in LANGUAGES[each]]
+    return _Input(f"{language}: {folder.name}", files, [str(folder), *others])
 
 
 def _long_file(size: int) -> dict[str, str]:
@@ -108,7 +123,7 @@ def _workspace(size: int) -> dict[str, str]:
     return {f"part{number}.py": caller.format(number // 2) + _long_file(10)["long.py"] for number in range(size)}
 
 
-def _corpus(text: str) -> tuple[str, Path]:
+def corpus(text: str) -> tuple[str, Path]:
     language, folder = text.split("=", 1)
     if language not in LANGUAGES or not os.path.isdir(folder):
         raise ValueError(text)
@@ -145,11 +160,11 @@ def _seconds(command: list[str], repeats: int, cache: str = "") -> float:
     return min(times)
 
 
-def _heading(*titles: str) -> None:
+def heading(*titles: str) -> None:
     print()
-    _row(*titles)
+    row(*titles)
     print("|---" * len(titles) + "|")
 
 
-def _row(*cells: str | float) -> None:
+def row(*cells: str | float) -> None:
     print("|", " | ".join(cell if isinstance(cell, str) else f"{cell:.2f} s" for cell in cells), "|", flush=True)

@@ -22,7 +22,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.client import Client, position
-from benchmarks.command_line import STANDARD_LIBRARY, _corpus, _heading, _row
+from benchmarks.command_line import STANDARD_LIBRARY, corpus, heading, row
 from bigolens import ir, languages
 from bigolens.positions import Positions
 from bigolens.settings import Settings
@@ -143,27 +143,27 @@ def megabytes(client: Client) -> str:
 
 
 def latency(chosen: list[Sample], options: argparse.Namespace) -> None:
-    _heading("file", "lines", "server", "first hover, ms", "idle, median / p95", "after a keystroke", "MB")
+    heading("file", "lines", "server", "first hover, ms", "idle, median / p95", "after a keystroke", "MB")
     for sample in chosen:
         peers = {"jedi-language-server": (options.jedi,)} if options.jedi and sample.language == "python" else {}
         for name, command in ({"Big-O Lens": OURS} | peers).items():
             with opened(command, sample) as (client, _):
                 settle(client)
                 cells = [*hovers(sample, client), megabytes(client)]
-            _row(sample.path.name, str(sample.text.count("\n")), name, f"{first_hover(command, sample):.0f}", *cells)
+            row(sample.path.name, str(sample.text.count("\n")), name, f"{first_hover(command, sample):.0f}", *cells)
 
 
 def beside_the_model(chosen: list[Sample], options: argparse.Namespace) -> None:
     sample = _large(chosen)[0]
-    _heading("while the model", "idle, median / p95", "after a keystroke")
+    heading("while the model", "idle, median / p95", "after a keystroke")
     with opened(OURS, sample, model=True) as (client, _):
         client.wait_for("bigolens/status", lambda status: status["state"] != "ready")
-        _row("loads", *hovers(sample, client))
+        row("loads", *hovers(sample, client))
 
 
 def memory(chosen: list[Sample], options: argparse.Namespace) -> None:
     sample, step = chosen[0], options.edits // 4
-    _heading("edits, each with a hover", *(f"{step * part:,}" for part in range(5)))
+    heading("edits, each with a hover", *(f"{step * part:,}" for part in range(5)))
     with opened(OURS, sample, model=True) as (client, _):
         settle(client)
         sizes, keystrokes = [megabytes(client)], sample.typing(client)
@@ -173,12 +173,12 @@ def memory(chosen: list[Sample], options: argparse.Namespace) -> None:
                 if count % _EDITS_PER_LENS == 0:
                     client.ask("codeLens", sample.uri)
             sizes.append(megabytes(client))
-        _row(f"MB, {sample.path.name}", *sizes)
+        row(f"MB, {sample.path.name}", *sizes)
 
 
 def million_lines(chosen: list[Sample], options: argparse.Namespace) -> None:
     """The sample's folder, copied until there are enough lines."""
-    _heading("file", "first hover alone, ms", "among a million lines", "MB alone", "MB among them")
+    heading("file", "first hover alone, ms", "among a million lines", "MB alone", "MB among them")
     for sample in _large(chosen):
         with tempfile.TemporaryDirectory() as scratch:
             inside = sample.path.relative_to(sample.folder)
@@ -189,7 +189,7 @@ def million_lines(chosen: list[Sample], options: argparse.Namespace) -> None:
                 for path in files:
                     _copied(path, Path(scratch, f"copy{number}" if number else "", path.relative_to(sample.folder)))
             among = _start_and_size(copy)
-        _row(sample.path.name, alone[0], among[0], alone[1], among[1])
+        row(sample.path.name, alone[0], among[0], alone[1], among[1])
 
 
 PARTS: dict[str, Callable[[list[Sample], argparse.Namespace], None]] = {
@@ -202,7 +202,7 @@ PARTS: dict[str, Callable[[list[Sample], argparse.Namespace], None]] = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--corpus", metavar="LANGUAGE=DIR", type=_corpus, action="append", default=[])
+    parser.add_argument("--corpus", metavar="LANGUAGE=DIR", type=corpus, action="append", default=[])
     parser.add_argument("--jedi", default=shutil.which("jedi-language-server"), metavar="PATH")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=[*PARTS])
     parser.add_argument("--edits", type=int, default=10_000)

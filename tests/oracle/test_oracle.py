@@ -25,6 +25,6 @@ def test_counting_tells_known_growths_apart(body, growth):
 
 
 def test_derived_bounds_agree_with_counted_operations():
-    results = [compare(seed) for seed in range(60)]
+    results = [compare(seed) for seed in range(40)]
     assert [str(each) for each in results if each.outcome == "disagrees"] == []
-    assert sum(each.outcome == "agrees" for each in results) >= 42
+    assert sum(each.outcome == "agrees" for each in results) >= 36

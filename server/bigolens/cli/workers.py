@@ -144,5 +144,10 @@ def _draft(target: Target, wants_units: str) -> Draft:
         draft.dependencies = pipeline.workspace.dependencies(target.path)
     if target.project.settings.model and (wants_units == "all" or (wants_units == "constrained" and result.demands)):
         with guarded(draft.report, "the model's input"):
-            draft.units = units_of(result.analysis)
+            units = units_of(result.analysis)
+            seeks_algorithm = any(
+                each.kind in ("require", "forbid") and not each.is_recognised for each in draft.demands
+            )
+            if wants_units == "all" or seeks_algorithm or any(unit.time or unit.space for unit in units):
+                draft.units = units
     return draft
