@@ -92,11 +92,16 @@ def _is_scanned(site: Site, search: str) -> bool:
         return _seeks_character(site)
     if (written := proofs.type_of(home, searched)) is not None and written.name in ("Collection", "Iterable"):
         return proofs.own_collection(home, searched or site.work.node) is not None
-    if kind is None:
-        # Only sequences have these methods.
-        is_sequence = home.language == "javascript" or (home.language == "python" and search in ("index", "count"))
-        return is_sequence and not isinstance(searched, ir.Index)
-    return kind in _SEQUENCES and (kind != "iterator" or search == "contains")
+    if site.operand.kind_is_certain:
+        return kind in _SEQUENCES and (kind != "iterator" or search == "contains")
+    if kind not in (*_SEQUENCES, None) or searched is None or isinstance(searched, ir.Index):
+        return False
+    # Only sequences have these methods, and only they are sliced or appended to.
+    has_method = home.language == "javascript" or (home.language == "python" and search in ("index", "count"))
+    definition = home.only_definition(searched)
+    is_sliced = isinstance(definition.value if definition else searched, ir.Slice)
+    calls = (method_call(home.consumer(one)) for one in home.mentions(searched))
+    return has_method or is_sliced or any(call and call[1] in ("append", "push_back") for call in calls)
 
 
 def _key(site: Site) -> ir.Node | None:
