@@ -63,6 +63,7 @@ BODIES = {
         ("for (const auto& [k, v] : m) p->g(*k, &v);", "for tuple[k, v]: auto& in m {{p.g((deref k), (address v))}}"),
         ("auto g = [&](this auto&& g, int i) { g(i); };", "g = fn g(i: int) {{g(i)}}"),
         ("auto g = [&](this auto&& self) { self(); };", "g = fn g() {{self = g; self()}}"),
+        ("a = new int*[n];", "a = new []<int>(n)"),
         ("return static_cast<long>(int(x));", "return x"),
         ("again: g(); goto again; goto done; done: ;", "g(); hidden[]; opaque[]"),
         ("EACH(x, xs) { g(); }", "hidden[g()]"),

@@ -57,6 +57,13 @@ def test_an_edit_inside_a_function_leaves_the_others_as_they_are(new):
     assert document.module.text(statement.start, statement.end) == "return 2"
 
 
+@pytest.mark.parametrize("language", ["java", "cpp"])
+def test_each_keystroke_of_a_statement_is_patched(language):
+    before, after, typed = "void f() {\n  g();\n  ", "\n  g();\n}\nvoid h() {}\n", "count = max(count, 1);"
+    document = Document(before + after, language)
+    assert all(document.edit(before + typed[: length + 1] + after) for length in range(len(typed)))
+
+
 def test_a_fields_assignment_follows_the_edit():
     document = Document(SOURCE, "python")
     assert document.edit(SOURCE.replace("n = 1", "n = []"))

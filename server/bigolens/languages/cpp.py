@@ -18,8 +18,8 @@ class Cpp(CppExpressions):
         self.constants: set[str] = set()
 
     @classmethod
-    def first_parse(cls, grammar_name: str, source: bytes) -> Parsed:
-        return parse_cpp(source)
+    def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
+        return parse_cpp(source, like)
 
     do_compound_statement = CppExpressions.scoped
     do_declaration_list = do_init_statement = CppExpressions.each

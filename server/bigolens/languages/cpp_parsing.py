@@ -5,25 +5,27 @@ import re
 from bigolens.languages.grammars import Parsed, parse
 from bigolens.languages.recovery import better
 
-# The grammar takes `= {}` in a parameter list for an error.
+# The grammar takes `= {}` in a parameter list, and `new int*[n]`, for errors.
 _EMPTY_BRACES_DEFAULT = re.compile(rb"=(\s*)\{\}(?=\s*[,)])")
+_ARRAY_OF_POINTERS = re.compile(rb"new [\w:<> ]{1,80}+(?P<blank>\*+)(?= ?\[)")
 # Macros from other files: `class EXPORT Name`, `EXPORT Status f()`, `int size_ GUARDED_BY(mutex_);`.
 _EXPORTED_CLASS = re.compile(
-    rb"(?:class|struct) (?P<macro>[A-Z][A-Z0-9_]{2,})(?= +(?!final\b)\w+(?: final)?\s*(?:\{\s*\n|:\s))"
+    rb"(?:class|struct) (?P<blank>[A-Z][A-Z0-9_]{2,})(?= +(?!final\b)\w+(?: final)?\s*(?:\{\s*\n|:\s))"
 )
 _ANNOTATION = re.compile(
     rb"(?:^\s*(?=\w+ +[\w:<>]+[ *&]+[\w:]+\()|(?<=[\w)\]])(?<!return)(?<!else) |^\s+(?=\w+\(\w+_\)))"
-    rb"(?P<macro>[A-Z]+_[A-Z0-9_]+(?:\([^()]*\))?(?=\s*[;{]| +[A-Za-z]))"
+    rb"(?P<blank>[A-Z]+_[A-Z0-9_]+(?:\([^()]*\))?(?=\s*[;{]| +[A-Za-z]))"
 )
 
 
 def _blanked(match: re.Match[bytes]) -> bytes:
-    return match[0].removesuffix(match["macro"]).ljust(len(match[0]))
+    return match[0].removesuffix(match["blank"]).ljust(len(match[0]))
 
 
-def parse_cpp(source: bytes) -> Parsed:
+def parse_cpp(source: bytes, like: Parsed | None) -> Parsed:
     text = _EXPORTED_CLASS.sub(_blanked, _EMPTY_BRACES_DEFAULT.sub(rb"=\g<1>0 ", source))
-    parsed = parse("cpp", text, source)
+    text = _ARRAY_OF_POINTERS.sub(_blanked, text)
+    parsed = parse("cpp", text, source, like)
     if not parsed.errors:
         return parsed
     lines = text.split(b"\n")

@@ -46,7 +46,7 @@ class Document:
             source = with_line_feeds(written)
             if self._patcher is None or (self.module.language == "cpp" and expand(source)):
                 return None
-            return self._patcher.patch(written, lambda: self._kind.parse(self._grammar, source))
+            return self._patcher.patch(written, lambda old: self._kind.parse(self._grammar, source, old))
         except Refusal:
             return None
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
-    from tree_sitter import Language
+    from tree_sitter import Language, Tree
 
 Syntax: TypeAlias = Any
 """A tree-sitter node. Its grammar says which children exist, which the library's optional types cannot."""
@@ -29,6 +29,7 @@ class Parsed(NamedTuple):
     source: bytes
     text: bytes
     """What the parser read: the source with the same offsets, but perhaps with parts blanked."""
+    tree: Tree
     root: Syntax
     errors: list[tuple[int, int]]
     """The spans of the outermost errors and the missing tokens, in order."""
@@ -40,11 +41,32 @@ class Parsed(NamedTuple):
         return position < len(self.errors) and self.errors[position][1] <= node.end_byte
 
 
-def parse(name: str, text: bytes, source: bytes | None = None) -> Parsed:
+def parse(name: str, text: bytes, source: bytes | None = None, like: Parsed | None = None) -> Parsed:
+    """`like` is a similar text, whose tree is reused."""
     from tree_sitter import Parser
 
-    root = Parser(grammar(name)).parse(text).root_node  # Threads cannot share a parser.
-    return Parsed(name, source or text, text, root, [(error.start_byte, error.end_byte) for error in _errors_in(root)])
+    parser = Parser(grammar(name))  # Threads cannot share one.
+    tree = parser.parse(text, _edited(like, text)) if like and like.grammar == name else parser.parse(text)
+    errors = [(error.start_byte, error.end_byte) for error in _errors_in(tree.root_node)]
+    return Parsed(name, source or text, text, tree, tree.root_node, errors)
+
+
+def _edited(old: Parsed, text: bytes) -> Tree:
+    start = common_prefix(old.text, text)
+    kept = common_prefix(old.text[start:][::-1], text[start:][::-1])
+    edges = (text, start), (old.text, len(old.text) - kept), (text, len(text) - kept)
+    points = [(of.count(b"\n", 0, offset), offset - of.rfind(b"\n", 0, offset) - 1) for of, offset in edges]
+    tree = old.tree.copy()
+    tree.edit(start, edges[1][1], edges[2][1], points[0], points[1], points[2])
+    return tree
+
+
+def common_prefix(first: bytes, second: bytes) -> int:
+    low, high = 0, min(len(first), len(second))
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if first[low:middle] == second[low:middle] else (low, middle - 1)
+    return low
 
 
 def with_line_feeds(source: bytes) -> bytes:

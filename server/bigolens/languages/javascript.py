@@ -11,6 +11,10 @@ from bigolens.languages.variables import is_own_field, unpack
 _EXPORT = re.compile(r"(?:module\.)?exports\.([\w$]+)")
 _PROTOTYPE = re.compile(r"([\w$]+)\.prototype(?:\.([\w$]+))?")
 _REQUIRE = re.compile(r"""(?:require|await import)\(\s*['"`]([^'"`]+)['"`]\s*\)(?:\.([\w$]+))?""")
+_TSX_SIGNS = {
+    "javascript": re.compile(rb"@flow|import type |\w\): |\(\w+\??: |(?:let|const|var) \w+: "),
+    "typescript": re.compile(rb"</\w*>|/>"),
+}
 _PROPERTY_MARKS = ("accessibility_modifier", "readonly", "override_modifier")
 
 
@@ -21,10 +25,11 @@ class JavaScript(JavaScriptExpressions):
         self.prototypes: list[ir.Class] = []
 
     @classmethod
-    def first_parse(cls, grammar_name: str, source: bytes) -> Parsed:
+    def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
         """The TSX grammar also reads Flow's annotations, and JSX in a file that is not named `.tsx`."""
-        parsed = parse(grammar_name, source)
-        return better(parsed, "tsx", source) if parsed.errors and grammar_name != "tsx" else parsed
+        parsed = parse(grammar_name, source, like=like)
+        may_be_tsx = grammar_name != "tsx" and parsed.errors and _TSX_SIGNS[grammar_name].search(source)
+        return better(parsed, "tsx", source) if may_be_tsx else parsed
 
     do_statement_block = JavaScriptExpressions.scoped
     do_with_statement = do_ambient_declaration = JavaScriptExpressions.each

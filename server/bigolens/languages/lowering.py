@@ -42,12 +42,14 @@ class Lowering(Walker):
         """For each outermost function, its kind of syntax and what was known before it."""
 
     @classmethod
-    def parse(cls, grammar_name: str, source: bytes) -> Parsed:
-        return recovered(cls.first_parse(grammar_name, source))
+    def parse(cls, grammar_name: str, source: bytes, like: Parsed | None = None) -> Parsed:
+        if like and not like.errors and not (parsed := cls.first_parse(grammar_name, source, like)).errors:
+            return parsed
+        return recovered(cls.first_parse(grammar_name, source, None))  # A reused tree may recover differently.
 
     @classmethod
-    def first_parse(cls, grammar_name: str, source: bytes) -> Parsed:
-        return parse(grammar_name, source)
+    def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
+        return parse(grammar_name, source, like=like)
 
     def lower_module(self) -> None:
         module, root = self.module, self.parsed.root

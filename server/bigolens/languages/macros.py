@@ -19,6 +19,7 @@ _BODY_TOKEN = re.compile(
 )
 _PUNCTUATION = re.compile(rb"%b|%b|[(),]" % (_TEXT, _COMMENT), re.S)
 _DEFINE = re.compile(rb"\s*\#\s*(define|undef)\s+(\w+)(?:\(([^)]*)\))?(.*)", re.S)
+_DEFINED_NAME = re.compile(rb"define[ \t]+(\w++)(?![ \t]+-?\d[\w.]*+\r?\n)")
 _OPENING = re.compile(rb"\s*\(")
 NUMBER = re.compile(rb"\s*\(?(?P<number>-?\d[\w.']*)\)?\s*(?://.*|/\*.*)?\Z", re.S)
 """A macro that is a number is lowered as a variable, so that other files see it too."""
@@ -55,11 +56,21 @@ class Expansion:
 
 def expand(source: bytes) -> Expansion | None:
     """None where no macro is used."""
-    if b"define" not in source:
+    if not any(_is_used(name, source) for name in set(_DEFINED_NAME.findall(source))):
         return None
     expansion = Expansion()
     expansion.source = _Expander().expand(source, frozenset(), expansion)
     return expansion if len(expansion.written) > 1 else None
+
+
+def _is_used(name: bytes, source: bytes) -> bool:
+    """Whether it occurs outside a directive, as an include guard does not."""
+    position = source.find(name)
+    while position >= 0:
+        if not source[source.rfind(b"\n", 0, position) + 1 : position].lstrip().startswith(b"#"):
+            return True
+        position = source.find(name, position + 1)
+    return False
 
 
 class _Expander:

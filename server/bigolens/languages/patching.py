@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.languages.grammars import Parsed, Syntax
+from bigolens.languages.grammars import Parsed, Syntax, common_prefix
 from bigolens.languages.lowering import Lowering
 from bigolens.languages.offsets import Spanned, spanned_in, spanned_in_module, variables_of
 from bigolens.languages.variables import Variables, Write, is_own_field
@@ -27,13 +27,13 @@ class Patcher:
         self._origins = lowering.origins
         self._spanned: set[Spanned] = set()
 
-    def patch(self, source: bytes, parse: Callable[[], Parsed]) -> ir.Function | None:
+    def patch(self, source: bytes, parse: Callable[[Parsed], Parsed]) -> ir.Function | None:
         module, old = self._module, self._parsed
-        first_change = _common_prefix(module.source, source)
+        first_change = common_prefix(module.source, source)
         function = max((it for it in self._origins if it.start < first_change), key=lambda it: it.start, default=None)
         if function is None or not source.endswith(module.source[function.end :].lstrip()):
             return None
-        new = parse()
+        new = parse(old)
         old_node, new_node = self._node_of(function, old), self._node_of(function, new)
         if not (old_node and new_node) or _surroundings(old, old_node) != _surroundings(new, new_node):
             return None
@@ -80,9 +80,11 @@ class Patcher:
 
     def _may_reach_a_variable(self, write: Write) -> bool:
         target = write.target
-        if isinstance(target, ir.Attr) and not is_own_field(target):
-            return any(target.name in owner.fields for owner in self._module.classes)
-        return True
+        if is_own_field(target):
+            return True
+        name = target.name if isinstance(target, ir.Attr) else target.id if isinstance(target, ir.Name) else ""
+        is_field = any(name in owner.fields for owner in self._module.classes)
+        return is_field or (isinstance(target, ir.Name) and isinstance(self._module.definitions.get(name), ir.Variable))
 
     def _move_offsets(self, function: ir.Function, heading_end: int, new_end: int, growth: int) -> None:
         module, old_end = self._module, function.end
@@ -163,11 +165,3 @@ def _surroundings(parsed: Parsed, node: Syntax) -> object:
         ancestors.append((node.kind_id, node.start_byte if node.parent else 0, node.child_count))
         node = node.parent
     return parsed.grammar, source[:heading_end], indent, following, errors, ancestors[1:]
-
-
-def _common_prefix(first: bytes, second: bytes) -> int:
-    low, high = 0, min(len(first), len(second))
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if first[low:middle] == second[low:middle] else (low, middle - 1)
-    return low

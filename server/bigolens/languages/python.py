@@ -36,8 +36,8 @@ class Python(PythonExpressions):
         self.module_loop_names: set[str] = set()
 
     @classmethod
-    def first_parse(cls, grammar_name: str, source: bytes) -> Parsed:
-        return parse(grammar_name, for_the_parser(source), source)
+    def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
+        return parse(grammar_name, for_the_parser(source), source, like)
 
     def comments(self, root: Syntax) -> Iterator[ir.Comment]:
         span = root.byte_range if root.parent else (0, len(self.source))

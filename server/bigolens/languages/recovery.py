@@ -26,7 +26,7 @@ def damage(parsed: Parsed) -> int:
 
 def better(parsed: Parsed, grammar: str, text: bytes) -> Parsed:
     """`parsed`, or another reading of the same offsets if that has fewer errors."""
-    return min(parsed, parse(grammar, text, parsed.source), key=damage)
+    return min(parsed, parse(grammar, text, parsed.source, parsed), key=damage)
 
 
 def recovered(parsed: Parsed) -> Parsed:
@@ -39,7 +39,7 @@ def recovered(parsed: Parsed) -> Parsed:
         (start, end), text = line, parsed.text
         opening, closing, lone = (b"(", b")", b"0") if parsed.grammar == "python" else (b"{", b"}", b";")
         filler = opening.ljust(end - start - 1) + closing if end - start > 1 else lone
-        retried = parse(parsed.grammar, text[:start] + filler + text[end:], parsed.source)
+        retried = parse(parsed.grammar, text[:start] + filler + text[end:], parsed.source, parsed)
         if _is_cleaner(retried, parsed, start, end):
             parsed, lines = retried, _suspect_lines(retried)
             blanked.append(line)
@@ -48,7 +48,11 @@ def recovered(parsed: Parsed) -> Parsed:
 
 def _suspect_lines(parsed: Parsed) -> Iterator[tuple[int, int]]:
     is_python, text = parsed.grammar == "python", parsed.text
-    unclosed = list(islice(_unclosed(text, _PYTHON_TOKEN if is_python else _BRACED_TOKEN), 100))
+    is_balanced = all(text.count(opener) == text.count(closer) for opener, closer in _CLOSERS.items())
+    is_confined = all(text.find(b"\n", first, last) < 0 for first, last in parsed.errors)
+    tokens = _PYTHON_TOKEN if is_python else _BRACED_TOKEN
+    may_be_unclosed = not (is_balanced and is_confined) or (is_python and text.count(b'"""') % 2)
+    unclosed = list(islice(_unclosed(text, tokens, parsed.errors[-1][1] + 500), 100)) if may_be_unclosed else []
     # A long string may have opened well before the first error, but a bracket is usually near one.
     unclosed.sort(key=lambda it: it[1] and not any(first - 200 < it[0] < last for first, last in parsed.errors[:50]))
     positions = [position for position, _ in unclosed if position < parsed.errors[-1][1]]
@@ -83,13 +87,15 @@ def _indent(line: bytes) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _unclosed(text: bytes, tokens: re.Pattern[bytes]) -> Iterator[tuple[int, bool]]:
+def _unclosed(text: bytes, tokens: re.Pattern[bytes], until: int) -> Iterator[tuple[int, bool]]:
     """Openings that the indentation says have ended, each with whether it is a bracket."""
     opened: list[tuple[int, bytes, int]] = []
     indent = 0
     for token in tokens.finditer(text):
         kind = token.lastgroup
         if kind == "indent":
+            if token.start() > until and len(opened) < 2:
+                return
             indent = len(token["indent"])
             while opened and opened[-1][2] >= indent:
                 position = opened.pop()[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -164,7 +165,8 @@ class Workspace(Linker):
         self._loaded_since_trim = 0
         needed = self._questions_behind([wanted, *self._disk.unsaved])
         idle = [path for path in self._modules if ("text", path) not in needed]
-        idle.sort(key=lambda path: -len(self._askers({("text", path)})))
+        readers = Counter(question for asked in self._asked.values() for question in asked)
+        idle.sort(key=lambda path: -readers["text", path])
         kept = 0
         for position, path in enumerate(idle):
             kept += len(module.source) if isinstance(module := self._modules[path], ir.Module) else 0
