@@ -102,6 +102,8 @@ class Bound:
 
     def substitute(self, replace: Callable[[Size], Bound | None]) -> Bound:
         """Put a bound in place of each size for which `replace` gives one."""
+        if not self.sizes:
+            return self
         found = {size: bound for size in self.sizes if (bound := replace(size)) is not None}
         if len(found) == 1 and self is of(next(iter(found))):
             return next(iter(found.values()))

@@ -115,7 +115,8 @@ class Definitions:
                 bases = (self.lookup(current.module, base.name) for base in current.bases)
                 found += [base for base in bases if isinstance(base, ir.Class) and base not in found]
             self._lineages[cls] = found
-        self.note_use(*(one.module for one in found))
+        for ancestor in found:
+            self.note_use(ancestor.module)
         return found
 
     def methods(self, cls: ir.Class, name: str) -> list[ir.Function]:

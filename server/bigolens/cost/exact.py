@@ -14,10 +14,11 @@ _MOST_TERMS = 16
 class Poly:
     """Sizes are taken as non-negative, and division as exact."""
 
-    __slots__ = ("_sizes", "terms")
+    __slots__ = ("_bound", "_sizes", "terms")
 
     def __init__(self, terms: dict[Term, float]) -> None:
         self.terms = terms
+        self._bound: Bound | None = None
         self._sizes: list[Size] | None = None
 
     def __repr__(self) -> str:
@@ -44,6 +45,8 @@ class Poly:
         return product
 
     def plus(self, other: Poly, factor: float) -> Poly:
+        if not other.terms or not factor:
+            return self
         terms = self.terms.copy()
         for term, coefficient in other.terms.items():
             summed = terms.get(term, 0) + coefficient * factor
@@ -85,14 +88,18 @@ class Poly:
         return self.terms.get(_alone(size), 0)
 
     def bound(self) -> Bound:
-        positive = [term for term, c in self.terms.items() if c > 0 and term]
-        return of_terms(positive) if positive else ONE
+        if self._bound is None:
+            positive = [term for term, c in self.terms.items() if c > 0 and term]
+            self._bound = of_terms(positive) if positive else ONE
+        return self._bound
 
     def magnitude(self) -> Bound:
         return of_terms(self.terms)
 
     def substitute(self, found: Mapping[Size, Poly]) -> Poly:
         """Replace sizes that stand as factors with small whole powers; others stay."""
+        if found.keys().isdisjoint(self.sizes()):
+            return self
         result = self
         for term, coefficient in self.terms.items():
             for atom, _ in term:

@@ -12,6 +12,9 @@ from bigolens.cost.summary import Charge, Operand, Summary
 from bigolens.cost.values import Value
 from bigolens.library import COLLECTIONS, LAZY
 
+_HIGHEST_GUESS = 4
+"""A higher degree that rests on guesses is their product, and says nothing."""
+
 
 def finish(run: Run, result: Value) -> Summary:
     summary = run.summary
@@ -65,6 +68,8 @@ def finish(run: Run, result: Value) -> Summary:
         resolve.cache_clear()
         derived = total(resolve(due.bound) for due in run.scope.charges)
         summary.least_time = derived.substitute(lambda size: ONE if size.measure == "guess" else None)
+    if summary.time.growth.degree > _HIGHEST_GUESS and summary.least_time.growth < summary.time.growth:
+        run.give_up(f"too much of it is guessed: {summary.reason}")
     summary.weight, summary.reads_input, summary.prints = run.steps, run.reads > 0, run.prints > 0
     is_passed_through = result.role != "new" and not (result.path and result.path[0].endswith("()"))
     varies = result.kind in ("number", "truth", *COLLECTIONS) and result.literal is None

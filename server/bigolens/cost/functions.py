@@ -25,7 +25,7 @@ from bigolens.cost.summary import (
 from bigolens.cost.values import Cell, Value
 from bigolens.library import OPERATIONS
 
-_STEPS_FOR_HELPERS = 5000
+_STEPS_FOR_HELPERS = 1200
 _DEEPEST_IN_PLACE = 10
 
 
@@ -49,7 +49,9 @@ def invoke(
                 raise FoundRecursion(function)
             return recursion.call_again(run, frame, arguments, this, node)
     closure = callee.closure if callee is not None else None
-    has_room = run.steps < _STEPS_FOR_HELPERS and len(run.frames) < _DEEPEST_IN_PLACE
+    has_room = (
+        run.steps < _STEPS_FOR_HELPERS * (3 if run.mode == "program" else 1) and len(run.frames) < _DEEPEST_IN_PLACE
+    )
     if not function.name or (closure is not None and function.outer is not None and has_room):
         return _in_place(run, function, arguments, this, closure, node, callee)
     summary = run.summaries.of(function)
@@ -78,7 +80,9 @@ def _gains_in_place(run: Run, summary: Summary, this: Value | None) -> bool:
     if summary.recursion == "guess" or (summary.weight > SHORT_WEIGHT and not _may_differ(summary, this)):
         return False
     if summary.recursion or (run.mode == "program" and summary.reads_input):
-        return summary.weight <= RECURSION_WEIGHT
+        return summary.weight <= (
+            RECURSION_WEIGHT if summary.time_basis == "derived" or run.mode == "program" else HELPER_WEIGHT
+        )
     if not summary.depends_on_caller or summary.weight > (
         PROGRAM_HELPER_WEIGHT if run.mode == "program" else HELPER_WEIGHT
     ):
@@ -276,7 +280,7 @@ def _by_summary(run: Run, summary: Summary, arguments: dict[str, Value], this: V
     def substitute(bound: Bound) -> Bound:
         return bound.substitute(replace)
 
-    for charge in summary.leading_charges:
+    for charge in summary.leading_charges if summary.time_basis != "unknown" else ():
         bound = substitute(charge.bound.substitute(drop_pieces) if _is_on_text(charge) else charge.bound)
         if bound.sizes:
             steps = tuple(step._replace(factor=substitute(step.factor)) for step in charge.steps[-4:])

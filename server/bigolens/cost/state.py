@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence, Set
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bigolens import ir
@@ -98,6 +97,7 @@ class Scope:
 
     def __init__(self, parent: Scope | None, born: int, node: ir.Node, assigned: Set[str], branch_depth: int) -> None:
         self.parent = parent
+        self.nest: tuple[Scope, ...] = (self, *parent.nest) if parent else ()
         self.born = born
         self.node = node
         self.assigned = assigned
@@ -226,23 +226,14 @@ class Run:
     def text(self, node: ir.Node, longest: int = 40) -> str:
         return excerpt(self.frame.function.module, node, longest)
 
-    def open_scopes(self) -> Iterator[Scope]:
+    def open_scopes(self) -> tuple[Scope, ...]:
         """The loops and recursions under way, innermost first."""
-        scope = self.scope
-        while scope.parent is not None:
-            yield scope
-            scope = scope.parent
+        return self.scope.nest
 
     def open_scope(self, node: ir.Node, assigned: Set[str]) -> Scope:
         self.clock += 1
         self.scope = Scope(self.scope, self.clock, node, assigned, len(self.branches))
         return self.scope
-
-    @contextmanager
-    def free_of_charge(self) -> Iterator[None]:
-        charges, allocations = len(self.scope.charges), len(self.allocations)
-        yield
-        del self.scope.charges[charges:], self.allocations[allocations:]
 
 
 def excerpt(module: ir.Module, node: ir.Node, longest: int = 40) -> str:

@@ -34,6 +34,8 @@ class Summaries(Definitions):
         """Callers of what was edited, each with its summary from before."""
         self._shapes: dict[ir.Variable, tuple[Shape, set[ir.Function | ir.Module]]] = {}
         self._open: list[ir.Function] = []
+        self._firsts: dict[ir.Function, Summary] = {}
+        """The summaries of open functions, in which calls along their cycle are guesses."""
         self._order: dict[ir.Function, int] = {}
         self._lowest: dict[ir.Function, int] = {}
         self._active: list[ir.Function] = []
@@ -100,18 +102,19 @@ class Summaries(Definitions):
         within, self._within = self._within, frozenset()
         if within:
             self._nesting -= _DEEPEST_NESTING * 100
-        summary = self.interpret(function)
+        self._firsts[function] = self.interpret(function)
         if self._lowest[function] == self._order[function]:
             members = self._open[self._order[function] :]
             del self._open[self._order[function] :]
             for member in members:
                 del self._order[member], self._lowest[member]
-            if len(members) == 1:
-                self._done[function] = summary
-            else:
+            firsts = {member: self._firsts.pop(member) for member in members}
+            if len(members) > 1:
                 self._within = frozenset(members)
                 self._cycles.update(dict.fromkeys(members, self._within))
-                self._done.update({member: self.interpret(member) for member in members})
+                if self.is_on_small_cycle(function):
+                    firsts = {member: self.interpret(member) for member in members}
+            self._done.update(firsts)
         if within:
             self._nesting += _DEEPEST_NESTING * 100
         self._nesting, self._within = self._nesting - 1, within

@@ -109,7 +109,7 @@ class Symbols:
 
     def bound(self, poly: Poly, depth: int = 4) -> Bound:
         """A bound on an amount, after letting its parts cancel: `i - max(0, i - k)` is at most k."""
-        if depth and any(c < 0 and term for term, c in poly.terms.items()):
+        if depth and len(poly.terms) > 1 and any(c < 0 and term for term, c in poly.terms.items()):
             poly = self.exactly(poly)
             choices = {
                 local: local.role == ("min" if coefficient > 0 else "max")
@@ -199,6 +199,9 @@ class Symbols:
 
         if size in known or not is_open(size):
             return known.get(size)
+        if not any(map(is_open, self.ceiling(self.locals[size]).sizes - known.keys())):
+            known[size] = self.ceiling(self.locals[size]).substitute(known.get)
+            return known[size]
         # Tarjan's algorithm, since symbols whose ceilings name one another have to be raised together.
         order: dict[Size, int] = {}
         stack: list[Size] = []

@@ -155,9 +155,11 @@ class Library:
         keys = (key for spelling in self._spellings(name) for key in (f"{spelling}/{arity}", spelling))
         return next(filter(None, map(self._functions.get, keys)), None)
 
+    @cache  # noqa: B019
     def value_kind(self, name: str) -> str | None:
         return next(filter(None, map(self._values.get, self._spellings(name))), None)
 
+    @cache  # noqa: B019
     def method(self, name: str, kind: str | None, arity: int | None) -> Operation | None:
         for table in (self._methods.get(kind or ""), self._methods["any"]):
             if table and (found := table.get(f"{name}/{arity}") or table.get(name) or table.get("*")):
