@@ -112,6 +112,29 @@ def test_cached_results_follow_dependencies(project):
     assert not growth()
 
 
+def test_cached_results_follow_overrides_in_files_never_consulted(project, monkeypatch):
+    def growth():
+        return project.analyze("base.py").functions["Store.report"]["time"]["growth"]
+
+    monkeypatch.setattr("bigolens.cli.currency._COARSEST_FILE_TIME_NS", 0)
+    base = """
+        class Store:
+            def size(self, xs):
+                return 0
+            def report(self, xs):
+                return self.size(xs)
+    """
+    heir = "from base import Store\nclass Slow({}):\n    def size(self, xs):\n        return sum(xs)\n"
+    project.write("base.py", base)
+    stamp = project.write("other.py", heir.format("Other")).stat()
+    assert growth() == "1"
+    with monkeypatch.context() as patch:
+        patch.setattr("bigolens.workspace.survey.heirs_in", None)
+        assert growth() == "1"
+    os.utime(project.write("other.py", heir.format("Store")), ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
+    assert growth() == "n"
+
+
 def test_explanations_link_into_other_files(project):
     project.write("caller.py", CALLER)
     project.write("helper.py", QUADRATIC)

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from bigolens.cache import Cache, analyser_version
+from bigolens.cli.currency import Currency
 from bigolens.cli.targets import Target
 from bigolens.cli.terminal import complain, with_progress
 from bigolens.inference.client import ModelClient
 from bigolens.languages.limits import Refusal
 from bigolens.languages.sources import read_bytes
 from bigolens.report import FileReport
-from bigolens.workspace import Disk
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -46,7 +46,6 @@ class Runner:
         self._model_for = model_for
         self._cache = None if options.no_cache else Cache(complain)
         self._model = None if model_for == "none" else ModelClient(options.model, options.device, self._cache, complain)
-        self._disk = Disk()
 
     def close(self) -> None:
         if self._model:
@@ -62,21 +61,23 @@ class Runner:
         """As they are ready, cached ones first."""
         keys: dict[str, str | None] = {}
         missing = []
+        currency = Currency(self._cache) if self._cache and is_cached else None
         for target in targets:
-            key = keys[target.path] = self._key(target) if is_cached else None
-            if key and (entry := self._cached(key)):
+            key = keys[target.path] = self._key(target) if currency else None
+            if key and currency and (entry := self._cached(key)) and currency.holds(entry.dependencies):
                 yield target, entry.report
             else:
                 missing.append(target)
         for target, entry, is_complete in self._fresh(missing) if missing else ():
             # The file may have been saved since its key was made.
-            if self._cache and is_complete and (key := keys[target.path]) and key == self._key(target):
+            if self._cache and currency and is_complete and (key := keys[target.path]) and key == self._key(target):
                 self._cache.set(key, msgspec.msgpack.encode(entry))
+                currency.note(entry.dependencies)
             yield target, entry.report
+        if currency:
+            currency.save()
 
     def _key(self, target: Target) -> str | None:
-        if not self._cache:
-            return None
         try:
             digest = hashlib.sha256(read_bytes(target.path))
         except Refusal:
@@ -89,10 +90,9 @@ class Runner:
         if not (stored := self._cache and self._cache.get(key)):
             return None
         try:
-            found = _ENTRY.decode(stored)
+            return _ENTRY.decode(stored)
         except msgspec.DecodeError:
             return None
-        return found if self._disk.is_current(found.dependencies) else None
 
     def _fresh(self, targets: list[Target]) -> Iterator[tuple[Target, _Entry, bool]]:
         """The model works on one batch while the workers go on with the next."""
