@@ -79,7 +79,7 @@ class Site:
     @property
     def is_same(self) -> bool:
         """Whether every pass works on the same collection."""
-        is_own_field = self._walks_objects and not self.code.parameter(self.collection)
+        is_own_field = self.walks_objects and not self.code.parameter(self.collection)
         return self._is_among(self.loop, self.operand.same_in) and not is_own_field
 
     @property
@@ -101,7 +101,7 @@ class Site:
         return variation
 
     @property
-    def _walks_objects(self) -> bool:
+    def walks_objects(self) -> bool:
         """Whether a method recurses on other objects, each with fields of its own."""
         calls = map(method_call, self.code.self_calls if self.is_recursion else ())
         return any(call is not None and path_of(call[0]) != ir.THIS for call in calls)
@@ -111,7 +111,7 @@ class Site:
         if self.is_recursion:
             outline = code.store.outline(code.function)
             moving = {one.name for at, one in enumerate(code.function.params) if not outline.passes_on(at, one.name)}
-            if self._walks_objects:
+            if self.walks_objects:
                 moving |= {one.id for one in code.nodes if isinstance(one, ir.Name) and not code.is_local(one)}
             return Variation(code, code.nodes, moving)
         if isinstance(node, ir.Call):
@@ -135,12 +135,13 @@ class Site:
     def runs_once(self) -> bool:
         """Whether the loop or recursion ends once the work is done."""
         code, loop = self.code, self.loop.node
-        if any(isinstance(node, ir.Return) and node.raises for node in self.home.ancestors(self.work.node)):
+        around_work = (self.work.node, *self.home.ancestors(self.work.node, loop))
+        if any(_always_raises(self.home.block_of(node) or [node]) for node in around_work):
             return True
         chain = [self.anchor, *code.ancestors(self.anchor, None if self.is_recursion else loop)]
         for at, node in enumerate(chain):
             around, block = chain[at + 1 :], code.block_of(node)
-            if isinstance(node, ir.Return) and node.raises:
+            if _always_raises([node]):
                 return True
             if not block or not around or any(isinstance(one, ir.Lambda | ir.Build) for one in around):
                 continue
@@ -168,7 +169,9 @@ class Site:
                 case ir.Op(op="<" | "<=" | ">" | ">=" | "==", args=sides) as test:
                     limits = [one.value if isinstance(one, ir.Const) else last_name(one) or "" for one in sides]
                     is_limit = any(one.isupper() if isinstance(one, str) else (one or 0) > 1 for one in limits)
-                    if is_limit and code.parents.get(test) is not self.loop.node:
+                    # `while len(xs) > 2` drains a collection of any length; `while len(xs) < 2` fills a short one.
+                    is_filled = test.op in ("<", "<=") and sides[0] is size
+                    if is_limit and (is_filled or code.parents.get(test) is not self.loop.node):
                         return True
         return False
 
@@ -250,6 +253,11 @@ class Site:
         is_each = self.loop.rule == "each" and is_own(self.loop, self.code.function)
         over = self.loop.subject if is_each and not self.code.parameter(self.loop.subject) else None
         return self.code.is_constant(over) or (not self.is_changed and self.home.is_constant(self.collection))
+
+
+def _always_raises(block: list[ir.Node]) -> bool:
+    exits = (one for one in ir.walk(block) if isinstance(one, ir.Return | ir.Jump))
+    return isinstance(block[-1], ir.Return) and all(isinstance(one, ir.Return) and one.raises for one in exits)
 
 
 def _product(steps: list[Step]) -> Bound:

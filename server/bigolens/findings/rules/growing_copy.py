@@ -56,6 +56,8 @@ def _detect(site: Site) -> Waste | None:
         return None
     if site.work.rule in ("copy", "to_list") and not path_of(accumulator):
         return None
+    if accumulator is not None and site.is_kept_short(accumulator):
+        return None
     name = home.quoted(accumulator) if accumulator is not None else "the result so far"
     problem = f"{home.quoted(node)} copies all of {name} {site.when}"
     after = site.after(once=site.work.factor)

@@ -36,7 +36,11 @@ def _detect(site: Site) -> Waste | None:
         return Waste(twin, problem, "Keep its result in a variable", depth if len(code.self_calls) == 2 else None)
     is_candidate = site.work.rule == "overlapping" or (site.work.factor.growth.exponential and _gives_a_value(code))
     moving = site.passes.names & {param.name for param in code.function.params}
-    if not is_candidate or not all(_is_step(code, one, moving) for call in code.self_calls for one in call.args):
+    if (
+        not is_candidate
+        or site.walks_objects
+        or not all(_is_step(code, one, moving) for call in code.self_calls for one in call.args)
+    ):
         return None
     memoised = code.store.interpret(code.function, "memoised")
     after = memoised.time if memoised.recursion == "memoised" and not memoised.time.growth.exponential else None

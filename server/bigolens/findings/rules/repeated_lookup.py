@@ -92,7 +92,7 @@ def _is_scanned(site: Site, search: str) -> bool:
         return _seeks_character(site)
     if (written := proofs.type_of(home, searched)) is not None and written.name in ("Collection", "Iterable"):
         return proofs.own_collection(home, searched or site.work.node) is not None
-    if site.operand.kind_is_certain:
+    if site.operand.kind_is_certain and not _is_known_by_default(site, written):
         return kind in _SEQUENCES and (kind != "iterator" or search == "contains")
     if kind not in (*_SEQUENCES, None) or searched is None or isinstance(searched, ir.Index):
         return False
@@ -102,6 +102,20 @@ def _is_scanned(site: Site, search: str) -> bool:
     is_sliced = isinstance(definition.value if definition else searched, ir.Slice)
     calls = (method_call(home.consumer(one)) for one in home.mentions(searched))
     return has_method or is_sliced or any(call and call[1] in ("append", "push_back") for call in calls)
+
+
+def _is_known_by_default(site: Site, written: ir.Type | None) -> bool:
+    """An empty default, of a parameter or of a look-up, says nothing of what is there otherwise."""
+    home = site.home
+    if home.language != "python" or (written is not None and home.library.types.get(written.name)):
+        return False
+    param, definition = home.parameter(site.collection), home.only_definition(site.collection or site.work.node)
+    is_parameter = (
+        param is not None and param.default is not None and not home.definitions(site.work.subject or param.default)
+    )
+    return is_parameter or (
+        definition is not None and isinstance(definition.value, ir.Index) and site.work.rule == "remove"
+    )
 
 
 def _key(site: Site) -> ir.Node | None:
