@@ -11,6 +11,7 @@ from bigolens.algorithms.facts import Event, Facts
 from bigolens.algorithms.gate import is_worth_reading
 from bigolens.algorithms.reading import Reader
 from bigolens.algorithms.scope import Scope
+from bigolens.algorithms.terms import parts
 from bigolens.cost.summary import Summary
 
 T = TypeVar("T")
@@ -22,6 +23,7 @@ class File:
         self, module: ir.Module, summaries: Mapping[ir.Function, Summary], earlier: File | None = None
     ) -> None:
         """`earlier` is the same file before an edit. A function whose summary still stands has not changed."""
+        parts.cache_clear()  # Terms name functions, so the cache would keep earlier versions of the file alive.
         self.module = module
         self._scope = Scope(module, summaries)
         self._facts: dict[ir.Function, Facts] = {}
