@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from bigolens.report import CLASSES
+from bigolens.settings import algorithm_name
 
 FILE_NAME = "bigolens-labels.jsonl"
 VERSION = 1
@@ -55,13 +56,6 @@ def fingerprint(code: str, language: str) -> str:
     """Identifies a function, given as whole lines, wherever it stands and however it is indented."""
     text = "\n".join(filter(None, dedent(code))) if language == "python" else "".join(code.split())
     return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def algorithm_name(title: str) -> str:
-    """`Binary search` is stored as `binary_search`."""
-    if name := "_".join(re.findall(r"[^\W_][^\s_,-]*", title.lower())):
-        return name
-    raise LabelsError(f"An algorithm's name needs a letter or a digit, and {title!r} has none.")
 
 
 def read(file: Path) -> Labels:
@@ -155,7 +149,7 @@ def _parse(line: str) -> Label:
         raise ValueError(f"not JSON ({error.msg})") from error
     if not isinstance(row, dict):
         raise ValueError("not a JSON object")
-    if row.get("version", VERSION) != VERSION:
+    if str(row.get("version", VERSION)) != str(VERSION):
         raise ValueError(f"format version {row['version']!r} needs a newer Big-O Lens")
     texts = {key: row.get(key, "") for key in ("path", "function", "fingerprint")}
     texts |= {key: row.get(key) for key in ("language", "code")}
@@ -166,4 +160,4 @@ def _parse(line: str) -> Label:
         raise ValueError(f"`label` is {label!r}, not one of {', '.join(CLASSES)}")
     if algorithms is not None and not (isinstance(algorithms, list) and all(isinstance(a, str) for a in algorithms)):
         raise ValueError("`algorithms` must be a list of names")
-    return Label(**texts, label=label, algorithms=algorithms)
+    return Label(**texts, label=label, algorithms=algorithms and [*map(algorithm_name, algorithms)])

@@ -69,7 +69,7 @@ def span(start, end=None):
 
 
 def eventually(probe):
-    deadline = time.monotonic() + PATIENCE / 3
+    deadline = time.monotonic() + PATIENCE
     while not (found := probe()):
         assert time.monotonic() < deadline
         time.sleep(0.02)

@@ -1,13 +1,22 @@
 """The traps of pygls, and of running as an editor's child."""
 
+import gc
+import graphlib
+import inspect
 import subprocess
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pygls.workspace import PositionCodec
 
 from benchmarks.client import ResponseError
+from bigolens import ir
+from bigolens.lsp.project import Project
 from bigolens.lsp.protocol import split_lines
+from bigolens.lsp.source import Source
+from bigolens.pipeline import Pipeline
+from bigolens.settings import Settings
 from lsp.editing import CONSTANT, LINEAR, MODERN, SERVE, TOTAL, eventually, patched, span
 
 
@@ -89,6 +98,17 @@ def test_notifications_leave_nothing_behind(start):
         editor.edit(uri, (5, 0), (5, 0), "#")
     editor.command("clearCache")
     assert int(editor.log.read_text()) < 5
+
+
+def test_edits_leave_no_old_module_behind():
+    project = Project(None, Pipeline([], Settings()))
+    text = inspect.getsource(graphlib)
+    for number in range(8):
+        edited = text.replace("self._nfinished = 0", f"self._nfinished = self.spare{number} = 0") + f"x{number} = 0\n"
+        project.overlay(source := Source("untitled:leak", "python", edited, [], [0], PositionCodec()))
+        assert project.answer(source).result.report.functions
+    gc.collect()
+    assert sum(type(each) is ir.Module and each.path == "untitled:leak" for each in gc.get_objects()) <= 2
 
 
 def test_server_leaves_when_the_editor_dies(editor):

@@ -22,6 +22,7 @@ from bigolens.lsp.protocol import Failure
 from bigolens.lsp.server import Server
 from bigolens.lsp.source import path_of
 from bigolens.report import ALGORITHMS, FunctionReport
+from bigolens.settings import algorithm_name
 
 PREFIX = "bigolens.lsp."
 Outcome = dict[str, Any]
@@ -122,7 +123,7 @@ class _Request:
             if chosen is None:
                 return {}
             titles = [chosen] if chosen else []
-        names = [*dict.fromkeys(map(labels.algorithm_name, titles))]
+        names = [*dict.fromkeys(filter(None, map(algorithm_name, titles)))]
         await self._save(target, algorithms=names)
         said = ", ".join(map(wording.algorithm, names)) or "no algorithm"
         return {"message": f"Labelled {target.entry.shown.name} as {said}."}

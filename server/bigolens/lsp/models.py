@@ -48,7 +48,7 @@ class Models:
         self._on_problem = on_problem
         self._on_status = on_status
         self._running: dict[Path | None, _Model] = {}
-        self._workspace: Path | None = None
+        self.workspace: Path | None = None
         """The folder that the status is about."""
         self._is_training = False
         self._last_problem: str | None = None
@@ -75,7 +75,7 @@ class Models:
 
     async def predict(self, workspace: Path | None, units: list[Unit], is_urgent: bool) -> list[Prediction] | None:
         model = self._model(self.folder_for(workspace))
-        self._workspace = workspace if is_urgent else self._workspace
+        self.workspace = workspace if is_urgent else self.workspace
         model.waiting += 1
         self._announce()
         try:
@@ -93,7 +93,7 @@ class Models:
         output = retrained_folder(workspace)
         arguments = ["train", "--labels", str(workspace / labels.FILE_NAME), "--workspace", str(workspace)]
         arguments += ["--output", str(output), "--device", self.options.model_device, "--progress", "json"]
-        self._is_training, self._workspace = True, workspace
+        self._is_training, self.workspace = True, workspace
         self._announce()
         try:
             async with tasks.child("Retraining", "bigolens_training", *arguments) as lines:
@@ -113,7 +113,7 @@ class Models:
             return False
         (own / "config.json").unlink()
         shutil.rmtree(own)
-        self._workspace = workspace
+        self.workspace = workspace
         self.reload()
         return True
 
@@ -146,7 +146,7 @@ class Models:
         self._on_problem(problem)
 
     def _announce(self) -> None:
-        folder = self.folder_for(self._workspace)
+        folder = self.folder_for(self.workspace)
         model = self._running.get(folder)
         device = model.client.device if model else None
         kind = "shipped" if folder is None else "custom" if folder == self.options.model_path else "retrained"

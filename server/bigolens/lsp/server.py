@@ -18,6 +18,8 @@ from bigolens.lsp.protocol import Protocol
 from bigolens.lsp.session import Session, background
 
 SECTION = "bigolens"
+_BUSY_FOLDERS = frozenset({".git", "__pycache__", "node_modules", "site-packages"})
+"""Tools write thousands of files in these, which matter only to a document that is in one itself."""
 _REFRESHES = {
     "code_lens": types.WORKSPACE_CODE_LENS_REFRESH,
     "inlay_hint": types.WORKSPACE_INLAY_HINT_REFRESH,
@@ -151,6 +153,8 @@ class Server(LanguageServer):
         known = self.workspace.folders.values()
         uris = [folder.uri for folder in known] if known or self.session.folders else [self.workspace.root_uri or ""]
         self.session.reset([Path(path) for path in map(to_fs_path, uris) if path])
+        if self.models.workspace not in self.session.folders:
+            self.models.workspace = next(iter(self.session.folders), None)
 
     def _read(self, uri: str) -> None:
         path = source.path_of(uri)
@@ -164,7 +168,9 @@ class Server(LanguageServer):
                 self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(gone, []))
 
     def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
-        self._on_disk([path for change in params.changes if (path := to_fs_path(change.uri))])
+        unread = _BUSY_FOLDERS.difference(*(path.split(os.sep) for path in self.session.documents))
+        paths = (to_fs_path(change.uri) for change in params.changes)
+        self._on_disk([path for path in paths if path and unread.isdisjoint(path.split(os.sep))])
 
     def _on_disk(self, paths: list[str]) -> None:
         names = set(map(os.path.basename, paths))

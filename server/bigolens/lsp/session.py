@@ -77,7 +77,7 @@ class Session:
             self._changed(_TYPING_PAUSE)
 
     def changed_on_disk(self, paths: list[str]) -> None:
-        if self.documents:
+        if paths and self.documents:
             self._linked.changed_on_disk.extend(paths)
             self._changed(_TYPING_PAUSE)
 
@@ -212,11 +212,16 @@ class Session:
             from bigolens.inference.units import units_of
 
             units = await self._linked.ask(path, lambda answer: units_of(analysis) if answer is asked else None)
-            is_in_front = path == next(reversed(self.documents))
+            if units is None:
+                return
+            is_in_front = path == next(reversed(self.documents), None)
             if units and (said := await self._models.predict(folder_of(path, self.folders), units, is_in_front)):
                 join = asked.result.with_model
-                joined = await self._linked.ask(path, lambda now: join(units, said) if now is asked else None)
-                report = joined or report
+                if not (
+                    joined := await self._linked.ask(path, lambda now: join(units, said) if now is asked else None)
+                ):
+                    return
+                report = joined
         if document.view and document.answer is asked:
             self._show(document, entries.joined(document.view, report))
 
