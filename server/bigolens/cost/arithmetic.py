@@ -22,6 +22,8 @@ def binary(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value
         found = _on_collections(run, op, left, right, node)
         if found is not None:
             return found
+    if op == "+" and None is left.kind is right.kind and (left.is_sized or right.is_sized):
+        return concatenate(run, [left, right], node)
     result = run.scalar(_on_numbers(run, op, memory.number(run, left), memory.number(run, right), node))
     result.origins = left.origins | right.origins if left.origins and right.origins else left.origins or right.origins
     if op == "/":
@@ -35,7 +37,7 @@ def binary(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value
         # It may be text or a list after all.
         result.kind, result.is_piece = None, left.is_piece or right.is_piece
         if left.role == "head" or not (left.is_piece and right.is_piece):
-            result.size = _text_size(run, left) + _text_size(run, right)
+            result.size = memory.size(run, left) + memory.size(run, right)
     return result
 
 
@@ -146,7 +148,7 @@ def _text_size(run: Run, value: Value) -> Poly:
 def concatenate(run: Run, parts: list[Value], node: ir.Node, is_format: bool = False, in_place: bool = False) -> Value:
     """`in_place` says that the first part is extended, not copied."""
     is_text = is_format or any(part.kind in _TEXT for part in parts)
-    kind = "string" if is_text else next(part.kind for part in parts if part.kind in COLLECTIONS)
+    kind = "string" if is_text else next(part.kind for part in parts if part.kind in COLLECTIONS or part.is_sized)
 
     def size_of(part: Value) -> Poly:
         if not is_text:

@@ -67,6 +67,7 @@ def call_method(
     elif owner.fields is not None and name in owner.fields:
         return call_value(run, names.attribute(run, owner, name), args, keywords, node)
     if owner.kind is None and _is_of_own_class(run, owner, name, args):
+        run.assume(f"`{run.text(subject or node)}` is taken to be of the same class")
         return functions.invoke(run, run.frame.function, args, keywords, node, owner)
     operation = run.summaries.declared(f"{owner.type.name if owner.type else ''}.{name}")
     if operation is None and (owner.kind != "foreign" or name in library.universal):
@@ -138,7 +139,9 @@ def call_value(run: Run, callee: Value, args: list[Value], keywords: Keywords, n
                 subject = node.args[1] if isinstance(node, ir.Call) and len(node.args) > 1 else None
             return operations.operate(run, operation, args, node, subject, keywords)
         if kind := library.types.get(library.plain(target.name)):
-            return operations.construct(run, kind, args, node, subject)
+            made = operations.construct(run, kind, args, node, subject)
+            made.limit = memory.number(run, keywords["maxlen"]) if "maxlen" in keywords else None
+            return made
         owner, _, method = target.name.rpartition(".")
         if args and owner in library.types and library.method(method, library.types[owner], len(args) - 1):
             return call_method(run, args[0], method, args[1:], keywords, node, subject)

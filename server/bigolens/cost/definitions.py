@@ -9,6 +9,8 @@ from bigolens.cost.syntax import Outline
 from bigolens.library import COLLECTIONS, Library, Operation, declared_operation, library_for
 from bigolens.linking import Linker
 
+Used = ir.Function | ir.Variable | ir.Module
+
 
 class Definitions:
     def __init__(self, linker: Linker, declared_costs: Mapping[str, str]) -> None:
@@ -17,13 +19,13 @@ class Definitions:
         self.reset()
 
     def reset(self) -> None:
-        self._uses: list[set[ir.Function | ir.Module]] = [set()]
+        self._uses: list[set[Used]] = [set()]
         self._outlines: dict[ir.Module, dict[ir.Function, Outline]] = {}
         self._grown: dict[ir.Module, frozenset[tuple[str, bool]]] = {}
         self._edited: set[ir.Module] = set()
         self._lineages: dict[ir.Class, list[ir.Class]] = {}
 
-    def note_use(self, *used: ir.Function | ir.Module) -> None:
+    def note_use(self, *used: Used) -> None:
         if len(self._uses) > 1:
             self._uses[-1].update(used)
 

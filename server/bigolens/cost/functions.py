@@ -89,7 +89,7 @@ def _gains_in_place(run: Run, summary: Summary, this: Value | None) -> bool:
         return False
     if summary.needs_caller or run.scope.parent is not None or (this is not None and this.role == "new"):
         return True
-    return run.mode == "program" or run.summaries.outline(run.frames[0].function).has_loops
+    return run.mode == "program" or (len(run.frames) < 3 and run.summaries.outline(run.frames[0].function).has_loops)
 
 
 def _may_differ(summary: Summary, this: Value | None) -> bool:

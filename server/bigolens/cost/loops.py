@@ -87,7 +87,7 @@ def over(
     times: Poly | None = None,
 ) -> None:
     """Run `body` on each `element`, `key` or `entry` of a collection, or a given number of times."""
-    trips = times or memory.length(run, collection)
+    trips, collection.is_sized = times or memory.length(run, collection), True
     scope = run.open_scope(node, assigned)
     scope.can_exit = True
     index = run.symbols.new(scope.born, trips, "index")
@@ -98,7 +98,7 @@ def over(
         sides = [memory.view(run, one, keys=one.kind in MAPS) if one else position for one in collection.sources]
         current = memory.tuple_of(run, sides)
     elif gives == "entry" or collection.kind == "entries":
-        source = collection.members[0] if collection.kind == "entries" else collection
+        source = collection.pointee
         current = memory.tuple_of(run, [memory.view(run, source, keys=True), memory.view(run, source)])
     else:
         current = memory.view(run, collection, keys=gives == "key")

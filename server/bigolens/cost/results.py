@@ -44,7 +44,7 @@ def copy(run: Run, source: Value, kind: str | None, size: Poly | None = None) ->
     if source.kind == "entries" or (
         source.kind in MAPS and kind not in MAPS and run.frame.library.map_items == "entry"
     ):
-        pairs = source.members[0] if source.kind == "entries" else source
+        pairs = source.pointee
         entry = memory.tuple_of(run, [memory.view(run, pairs, keys=True), memory.view(run, pairs)])
         result.element = memory.among("any", run.clock, [entry])
         values = memory.among("alias", pairs.born, [pairs])
@@ -94,8 +94,9 @@ def fill(run: Run, collection: Value, value: Value, node: ir.Node) -> None:
 
 
 def _like(call: Call) -> Value:
-    result = sized(call, call.operands[0].kind or "list")
-    result.kind_is_guess = call.operands[0].kind is None
+    source = call.operands[0]
+    result = sized(call, source.kind or (None if call.operation.name in ("copy", "union") else "list"))
+    result.kind_is_guess, result.is_sized = source.kind is None or source.kind_is_guess, True
     return result
 
 
@@ -156,6 +157,7 @@ def _element(call: Call) -> Value:
 
 
 def _size(call: Call) -> Value:
+    call.operands[0].is_sized = True
     value = call.run.scalar(memory.size(call.run, call.operands[0]))
     value.origins = call.operands[0].origins if call.operands[0].role == "head" else frozenset()
     return value
@@ -214,6 +216,7 @@ def _mapping_part(call: Call) -> Value:
     kind = "set" if part == "keys" and source.kind in (*MAPS, None) else "iterator"
     result = Value("alias", source.born, "entries" if part == "entries" else kind)
     result.members, result.name = (source,), source.name
+    result.over = source if part == "entries" else None
     if part == "keys":
         result.role, result.size = "new", memory.size(run, source)
         result.element = memory.element(run, source, keys=True)

@@ -24,7 +24,8 @@ def grow(run: Run, collection: Value, amount: Poly) -> None:
         grow(run, run.linked, amount)
     if collection.role != "new" and collection.sizes_seen is None:
         run.allocations.append(collection)
-    resize(run, collection, memory.size(run, collection) + amount)
+    longer = memory.size(run, collection) + amount
+    resize(run, collection, longer if collection.limit is None or amount.is_negative else collection.limit)
     collection.items = None
     if collection.role == "join" and amount.constant and amount.constant > 0:
         for option in collection.members:

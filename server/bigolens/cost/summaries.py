@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import count
+from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.cost import finishing, functions, interpreter, memory, shapes
-from bigolens.cost.definitions import Definitions
+from bigolens.cost.definitions import Definitions, Used
 from bigolens.cost.state import FoundRecursion, Frame, Run
 from bigolens.cost.summary import HELPER_WEIGHT, Summary
 from bigolens.cost.symbols import MOST_STEPS, OverBudget
@@ -14,6 +16,12 @@ from bigolens.cost.values import Shape, Value
 
 _DEEPEST_NESTING = 16
 _LARGEST_CYCLE = 4
+
+
+class _Declared(NamedTuple):
+    shape: Shape
+    home: ir.Module
+    uses: set[Used]
 
 
 class _TooDeep(Exception):
@@ -28,11 +36,14 @@ class Summaries(Definitions):
         self._done: dict[ir.Function, Summary] = {}
         self._programs: dict[ir.Function, Summary] = {}
         self._cycles: dict[ir.Function, frozenset[ir.Function]] = {}
-        self._users: dict[ir.Function | ir.Module, set[ir.Function]] = {}
-        self._used: dict[ir.Function, set[ir.Function | ir.Module]] = {}
+        self._users: dict[Used, set[ir.Function]] = {}
+        self._used: dict[ir.Function, set[Used]] = {}
         self._doubted: dict[ir.Function, Summary | None] = {}
         """Callers of what was edited, each with its summary from before."""
-        self._shapes: dict[ir.Variable, tuple[Shape, set[ir.Function | ir.Module]]] = {}
+        self._shapes: dict[ir.Variable, _Declared] = {}
+        self._doubted_shapes: dict[ir.Variable, _Declared] = {}
+        self._made: dict[ir.Function, int] = {}
+        self._clock = count(1)
         self._open: list[ir.Function] = []
         self._firsts: dict[ir.Function, Summary] = {}
         """The summaries of open functions, in which calls along their cycle are guesses."""
@@ -115,6 +126,7 @@ class Summaries(Definitions):
                 if self.is_on_small_cycle(function):
                     firsts = {member: self.interpret(member) for member in members}
             self._done.update(firsts)
+            self._made.update(dict.fromkeys(members, next(self._clock)))
         if within:
             self._nesting += _DEEPEST_NESTING * 100
         self._nesting, self._within = self._nesting - 1, within
@@ -145,18 +157,17 @@ class Summaries(Definitions):
     def shape(self, variable: ir.Variable, home: ir.Module) -> Shape:
         """What a field, global or captured variable is like, going by its type and what is assigned to it."""
         if variable not in self._shapes:
-            self._shapes[variable] = Shape(), set()
-            self._uses.append({holder for _, holder in variable.assignments})
+            self._shapes[variable] = _Declared(Shape(), home, set())
+            self._uses.append({home, *(holder for _, holder in variable.assignments)})
             home = variable.assignments[0][1].module if variable.assignments else home
             run = Run(home.top_level, self, "declaration")
             values = [_declared_value(run, node, holder) for node, holder in variable.assignments[:4]]
-            self._shapes[variable] = shapes.of_variable(run, variable, values, home), self._uses.pop()
-        shape, uses = self._shapes[variable]
-        self.note_use(*uses)
+            self._shapes[variable] = _Declared(shapes.of_variable(run, variable, values, home), home, self._uses.pop())
+        shape, _, uses = self._shapes[variable]
+        self.note_use(variable, *(used for used in uses if not isinstance(used, ir.Function)))
         return shape
 
     def forget(self, changed: ir.Function | ir.Module) -> None:
-        self._shapes.clear()
         self.forget_syntax(changed)
         if isinstance(changed, ir.Function):
             parts = [changed, *(inner for inner in changed.module.functions if _is_inside(inner, changed))]
@@ -164,12 +175,19 @@ class Summaries(Definitions):
             parts += [
                 one for one in (*self._done, *self._users) if isinstance(one, ir.Function) and _is_inside(one, changed)
             ]
+            edited = {variable for variable, known in self._shapes.items() if not known.uses.isdisjoint(parts)}
+            for variable in [one for one, known in self._shapes.items() if one in edited or known.uses & edited]:
+                self._doubted_shapes.setdefault(variable, self._shapes.pop(variable))
             users = [user for part in parts for user in self._users.pop(part, ())]
             for part in parts:
                 self._drop(part)
             self._doubt(user for user in users if user not in parts)
             return
-        pending: list[ir.Function | ir.Module] = [changed]
+        pending: list[Used] = [changed]
+        for shapes_by_variable in (self._shapes, self._doubted_shapes):
+            for variable in [one for one, known in shapes_by_variable.items() if changed in known.uses]:
+                del shapes_by_variable[variable]
+                pending.append(variable)
         while pending:
             stale = pending.pop()
             pending += self._users.pop(stale, ())
@@ -180,8 +198,11 @@ class Summaries(Definitions):
     def _drop(self, function: ir.Function) -> Summary | None:
         self._programs.pop(function, None)
         self._cycles.pop(function, None)
+        self._made.pop(function, None)
         for used in self._used.pop(function, ()):
             self._users.get(used, set()).discard(function)
+            if not self._users.get(used, True):
+                del self._users[used]
         return self._done.pop(function, None)
 
     def _doubt(self, users: Iterable[ir.Function]) -> None:
@@ -194,14 +215,19 @@ class Summaries(Definitions):
         """Analyse the callers of edited functions again, and go further up only where a summary changed."""
         for module in self.modules_with_new_uses():
             self.forget(module)
+        while self._doubted_shapes:
+            variable, declared = self._doubted_shapes.popitem()
+            if self._users.get(variable) and self.shape(variable, declared.home) != declared.shape:
+                self._doubt(self._users[variable])
         while self._doubted:
             function = next(iter(self._doubted))
             before = self._doubted.pop(function)
             if not self._users.get(function):
                 continue
             after = self._compute(function)
-            if before is None or function in self._cycles or before.outside_view != after.outside_view:
-                self._doubt(self._users[function] - self._cycles.get(function, {function}))
+            if before is None or before.outside_view != after.outside_view:
+                made = self._made[function]
+                self._doubt(user for user in self._users.get(function, ()) if self._made.get(user, 0) < made)
 
 
 def _is_inside(inner: ir.Function, outer: ir.Function) -> bool:

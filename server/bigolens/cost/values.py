@@ -67,6 +67,8 @@ class Value:
     held: Value | None = None
     """Its length is the number of items in all the rows that this collection owns."""
     sizes_seen: list[Poly] | None = None
+    limit: Poly | None = None
+    """The length past which adding drops an item."""
     capacity: Bound | None = None
     copies: Bound | None = None
     """How many of it are alive at once."""
@@ -80,6 +82,8 @@ class Value:
     """The local collections and recursion parameters that it was computed from."""
     is_piece = False
     """An element, or text made from one: it counts as O(1) until the code iterates inside it."""
+    is_sized = False
+    """The code goes through it or takes its length, so it is a collection of some kind."""
     is_endless = False
     is_read = False
     """It comes from the program's input."""
