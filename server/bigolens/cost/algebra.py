@@ -229,8 +229,11 @@ def _sizes_in(term: Term) -> tuple[frozenset[Size], bool]:
     return frozenset(size for atom, _ in term for size in sizes_of(atom)), any(type(atom) is Min for atom, _ in term)
 
 
-def _rank(term: Term) -> tuple[Growth, list[Size]]:
-    return term_growth(term), sorted(_sizes_in(term)[0])
+@lru_cache(maxsize=8192)
+def _rank(term: Term) -> tuple[object, ...]:
+    """An order by growth that is the same in every process, whatever its hash seed."""
+    factors = sorted((type(atom).__name__, sorted(sizes_of(atom)), power) for atom, power in term)
+    return term_growth(term), term_growth(frozenset(one for one in term if type(one[0]) is not Exp)), factors
 
 
 @lru_cache(maxsize=16384)

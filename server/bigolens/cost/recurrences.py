@@ -324,9 +324,11 @@ class Recurrence:
         tables = [memory.cells_of(self.run, one) for one, _ in self.scope.lookups if one.base in marks]
         unknown = of(Size("guess", f"depth of {self.frame.function.name}"))
         depth = memory.settled(self.run, lambda: trips.or_else(self.run, total(spans + tables), unknown)).bound
+        # Among calls that are not known, a mark that is undone more likely guards against cycles than tries choices.
+        branches = branches and not self.scope.calls_unknown
         if branches and self._carries_marks() and not self.scope.writes:
             return self._exponential(depth, depth, is_proved=True)
-        is_arithmetic = all(head.kind == "number" for head in self.heads.values()) and not self.scope.calls_unknown
+        is_arithmetic = all(head.kind == "number" for head in self.heads.values())
         if branches and (
             self._undoes() and any(call.loops for call in self.calls) if marks else is_arithmetic and spans
         ):
