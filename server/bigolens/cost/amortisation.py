@@ -118,6 +118,10 @@ class Totals:
         row = local.row
         if row is None or row.parent is None:
             return None
+        if local.role == "nodes":
+            # The subtrees under one node's children do not overlap.
+            is_child = isinstance(row.parent.step, str) and row.parent.born < self.scope.born
+            return memory.extent(self.run, row.parent).bound() if is_child and self._is_new_each_pass(row) else None
         whole = None
         pool = self.scope.carried.get((row.base.held or row, SIZE))
         is_settled = row.parent.born < self.scope.born and (

@@ -232,6 +232,10 @@ def _assign(run: Run, node: ir.Assign) -> Value:
     if node.op is not None:
         return _update(run, node, node.op, node.value)
     target = node.target
+    if _appends_text(run, node) and isinstance(node.value, ir.Op):
+        value = arithmetic.concatenate(run, [evaluate(run, part) for part in node.value.args], node, in_place=True)
+        names.assign(run, target, value)
+        return value
     if isinstance(node.value, ir.Lambda) and node.value.function.outer is None and node.value.function.name:
         return _lambda(run, node.value)
     outer_naming, run.naming = run.naming, run.naming or (run.frame.function.module, target)
@@ -243,6 +247,18 @@ def _assign(run: Run, node: ir.Assign) -> Value:
         memory.apply_type(run, value, node.type, run.frame.function.module)
     names.assign(run, target, value)
     return value
+
+
+def _appends_text(run: Run, node: ir.Assign) -> bool:
+    """`text = text + piece` is as cheap as `+=` where the runtime extends the old text."""
+    library, target, value = run.frame.library, node.target, node.value
+    if type(target) is not ir.Name or type(value) is not ir.Op or value.op != "+":
+        return False
+    first = value.args[0]
+    is_own = type(first) is ir.Name and first.id == target.id
+    return (
+        is_own and not (library.copies_text_to_append or library.copies_values) and _name(run, target).kind == "string"
+    )
 
 
 def _update(run: Run, node: ir.Assign, op: str, operand: ir.Node) -> Value:

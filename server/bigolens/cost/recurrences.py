@@ -246,7 +246,8 @@ class Recurrence:
 
         if any(overlap(*pair) for trace in self.traces for pair in combinations(trace, 2)):
             return Solution("overlapping", exponential(2.0, nodes), nodes, is_proved=False)
-        return Solution("structural", nodes, nodes, over_nodes=True)
+        branches = any(len(trace) > 1 or trace[0].loops for trace in self.traces)
+        return Solution("structural", nodes, nodes, over_nodes=True, subtree=entries[0] if branches else None)
 
     def _over_tree(self) -> Solution | None:
         """A walk over adjacency lists without marks, which ends only if they form a tree."""

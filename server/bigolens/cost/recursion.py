@@ -115,7 +115,7 @@ def solve(run: Run, frame: Frame, parameters: dict[str, Value], result: Value, c
     count = run.symbols.new(scope.born - 1, solution.calls, "nodes" if solution.over_nodes else "")
     if not solution.is_proved:
         count.role = "guess"
-    count.mark = solution.mark
+    count.mark, count.row = solution.mark, solution.subtree
     totals, down_a_path = Totals(run, scope, count.bound), Totals(run, scope, solution.depth)
     totals.special = recurrence.shares(solution, count)
     carrying.bound_heads(run, scope, totals, count.poly)

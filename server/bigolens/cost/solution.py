@@ -17,6 +17,8 @@ class Solution:
     is_proved: bool = True
     mark: Value | None = None
     over_nodes: bool = False
+    subtree: Value | None = None
+    """For a walk that branches, the one node that it starts from."""
     ranges: dict[Local, Bound] = field(default_factory=dict)
     measure: Bound = ONE
     """For divide and conquer: the size of one call's problem, of the whole problem, and the leaves' exponent."""

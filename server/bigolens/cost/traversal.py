@@ -189,7 +189,7 @@ def row_totals(run: Run, sources: Set[Value], states: Local) -> Callable[[Local]
 
     def total_of(local: Local) -> Bound | None:
         row = local.row
-        if row is None or row.parent is None or local.role == "element" or not row.origins & sources:
+        if row is None or row.parent is None or local.role in ("element", "nodes") or not row.origins & sources:
             return None
         if not isinstance(row.step, Value):
             return states.bound if states.role == "nodes" else None
