@@ -248,6 +248,12 @@ class Site:
         return calls > _MOST_CALLS or (calls > 0 and waits and self.work.rule not in _DRAINS)
 
     @property
+    def is_beside_unknown_work(self) -> bool:
+        """Whether the work is in a helper whose unknown calls may cost as much."""
+        called = [step.function for step in self.charge.steps[self.depth :] if not is_own(step, self.code.function)]
+        return any(self.code.other(helper).summary.unknown_calls for helper in called)
+
+    @property
     def is_of_fixed_size(self) -> bool:
         """Whether the loop or the work goes over a constant whose size the analysis could not see."""
         is_each = self.loop.rule == "each" and is_own(self.loop, self.code.function)

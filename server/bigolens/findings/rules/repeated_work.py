@@ -47,10 +47,10 @@ def _detect(site: Site) -> Waste | None:
     if (is_search and site.operand.kind in (None, "string")) or "partition" in site.home.text(site.work.node)[-40:]:
         return None
     candidates = [(site.passes, site.anchor)]
-    if not site.is_own and site.is_direct and site.code.block_of(site.anchor) is None:
-        candidates.append((site.at_home, site.work.node))
-    elif not site.is_own and site.is_direct and not proofs.is_pure(site.home):
-        candidates = [(site.at_home, site.work.node)]
+    if not site.is_own and site.is_direct and not site.is_beside_unknown_work:
+        # A pure call whose result goes unused is being timed.
+        is_timed = site.code.block_of(site.anchor) is not None and proofs.is_pure(site.home)
+        candidates += [] if is_timed else [(site.at_home, site.work.node)]
     for variation, node in candidates:
         whole = _unchanging(site, variation, node)
         if whole is not None and not variation.is_seldom(whole) and not site.passes.is_seldom(site.anchor):

@@ -49,6 +49,8 @@ def _detect(site: Site) -> Waste | None:
     source = home.source_of(site.collection) if site.collection is not None else None
     if source is None or not site.is_direct or not isinstance(node, ir.Call | ir.New) or not _fits(site, kind):
         return None
+    if site.is_beside_unknown_work:
+        return None
     variation, name = site.at_home, path_of(source)
     keywords = (node.keywords or {}).values() if isinstance(node, ir.Call) else ()
     given = [*keywords, *(one for one in inside(node) if isinstance(one, ir.Lambda | ir.Build))]
