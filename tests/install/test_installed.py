@@ -11,16 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from lsp.editing import COLLATZ
+
 ROOT = Path(__file__).parents[2]
-# No rule bounds this loop, so the estimate and its confidence can only come from the model.
-UNBOUNDED = """
-def steps(n):
-    count = 0
-    while n != 1:
-        n = n // 2 if n % 2 == 0 else 3 * n + 1
-        count += 1
-    return count
-"""
 OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation")
 
 
@@ -52,7 +45,8 @@ def git_url(folder):
 @pytest.fixture(scope="module")
 def sources(tmp_path_factory):
     folder = shutil.copytree(ROOT / "examples", tmp_path_factory.mktemp("sources"), dirs_exist_ok=True)
-    (folder / "unbounded.py").write_text(UNBOUNDED)
+    # No rule bounds its loop, so the confidence of the estimate can only come from the model.
+    (folder / "collatz.py").write_text(COLLATZ)
     return folder
 
 
