@@ -76,19 +76,21 @@ def with_model(options: Namespace) -> None:
 
 
 def scaling(options: Namespace) -> None:
-    """On generated code, with one process. The time to start, that of an empty file, is taken off."""
+    """On generated code, in processor time. The time to start, that of an empty file, is taken off."""
 
     def seconds(files: dict[str, str]) -> float:
         with TemporaryDirectory() as folder:
             for name, text in files.items():
                 Path(folder, name).write_text(text)
             return _seconds(
-                [*_BIGOLENS, *_JSON, "--no-model", "--no-cache", "--jobs=1", folder], max(3, options.repeats)
+                [*_BIGOLENS, *_JSON, "--no-model", "--no-cache", "--jobs=1", folder],
+                max(2, options.repeats),
+                clock=_processor_time,
             )
 
     heading("ten times the", "size", "time", "time at ten times", "ratio (≤ 12×)")
     start = seconds({"empty.py": ""})
-    for name, size, make in (("file", 200, _long_file), ("call chain", 200, _chain), ("workspace", 20, _workspace)):
+    for name, size, make in (("file", 200, _long_file), ("call chain", 200, _chain), ("workspace", 50, _workspace)):
         small, large = seconds(make(size)) - start, seconds(make(10 * size)) - start
         row(name, f"{size} {'files' if make is _workspace else 'functions'}", small, large, f"{large / small:.1f}×")
 
@@ -146,12 +148,19 @@ def _cold(arguments: list[str], options: Namespace, cache: str) -> float:
         return min(_seconds([*_BIGOLENS, *arguments], 1, folder) for folder in (*folders, cache))
 
 
-def _seconds(command: list[str], repeats: int, cache: str = "") -> float:
+def _processor_time() -> float:
+    spent = os.times()
+    return spent.children_user + spent.children_system
+
+
+def _seconds(
+    command: list[str], repeats: int, cache: str = "", clock: Callable[[], float] = time.perf_counter
+) -> float:
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         run = subprocess.run(command, capture_output=True, env=os.environ | {"BIGOLENS_CACHE_DIR": cache})
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
         problems = [line for line in run.stderr.decode(errors="replace").splitlines() if "bigolens: " in line]
         if run.returncode not in (0, 1) or not run.stdout:
             sys.exit(f"{' '.join(command[:6])} failed:\n{run.stderr.decode(errors='replace')[-2000:]}")
