@@ -13,16 +13,6 @@ ELEMENT = "[]"
 _SUPERSCRIPTS = str.maketrans("0123456789nmk", "⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵐᵏ")
 _LETTERS = "nmkpqrstuwxyz"
 
-GROWTH_OF_CLASS = {
-    "constant": Growth(False, 0, 0),
-    "logn": Growth(False, 0, 1),
-    "linear": Growth(False, 1, 0),
-    "nlogn": Growth(False, 1, 1),
-    "quadratic": Growth(False, 2, 0),
-    "cubic": Growth(False, 3, 0),
-    "exponential": Growth(True, 0, 0),
-}
-
 
 def growth_name(growth: Growth) -> str:
     """`n log n`, `n^2`, `n sqrt n`, `exp`."""

@@ -1,0 +1,28 @@
+import pytest
+
+from bigolens import languages
+from bigolens.analysis import Analyzer
+from bigolens.cost import conversions, pipelines, results
+from bigolens.library import KINDS, OPERATIONS, _read
+
+SECTIONS = {"python": "def f(a: list, b: list, n: int):\n    {}\n", "javascript": "function f(a, b, n) {{ {}; }}"}
+SECTIONS["java"] = "class C {{ void f(List<String> a, List<String> b, int n) {{ {}; }} }}"
+SECTIONS["cpp"] = "void f(vector<int> a, vector<int> b, int n) {{ {}; }}"
+
+
+def test_every_result_is_a_kind_or_has_a_builder():
+    known = {"", *KINDS, *results._BUILDERS, *pipelines.BUILDERS, *conversions.BUILDERS}
+    assert {operation.result for operation in OPERATIONS.values()} <= known
+
+
+@pytest.mark.parametrize("language", SECTIONS)
+def test_every_name_takes_any_arguments(language):
+    data = _read(language)
+    names = [name for written in data["functions"].values() for name in written.split()[:1]]
+    names += [f"a.{written.split()[0]}" for table in data["methods"].values() for written in table.values()]
+    callees = {name.partition("/")[0] for name in names if "*" not in name}
+    for callee in sorted(callees):
+        for arguments in ("", "n", "a", "a, b", "n, a, b"):
+            code = SECTIONS[language].format(f"{callee}({arguments})")
+            (function,) = Analyzer().analyze(languages.lower(code, language)).report.functions
+            assert function.time.growth is not None, code
