@@ -33,6 +33,10 @@ class Call(NamedTuple):
         handed_on = [member for one in given if one.role == "collector" for member in one.members]
         return known or handed_on or (given[:1] if self.operation.needs_callback else [])
 
+    @property
+    def spreads(self) -> bool:
+        return isinstance(self.node, ir.Call) and any(isinstance(one, ir.Spread) for one in self.node.args)
+
     def operand(self, position: int) -> Value | None:
         return self.operands[position] if position < len(self.operands) else None
 

@@ -76,8 +76,8 @@ def _specialised(run: Run, operation: Operation, operands: list[Value]) -> Opera
             return OPERATIONS["push_front"]
         if len(operands) == 3 and (taken - memory.size(run, first)).constant is None:
             return OPERATIONS["take_front"]
-    if operation.name == "splice" and len(operands) == 3:
-        return operation._replace(effect="takes")
+    if operation.name == "splice" and len(operands) > 2:
+        return operation._replace(effect="takes" if len(operands) == 3 else "replaces")
     if operation.name not in ("insert_at", "remove_at") or len(operands) < 2 or operands[0].kind in (*MAPS, *SETS):
         return operation
     if operands[0].kind is None and operands[1].kind == "string":
@@ -185,8 +185,7 @@ def _apply_effect(call: Call, result: Value) -> None:
     if collection.kind is None and effect in ("adds", "adds_all") and collection.role == "view":
         collection.members[0].kind = "list"
     if effect == "adds" and len(operands) > 1:
-        is_spread = isinstance(call.node, ir.Call) and any(isinstance(one, ir.Spread) for one in call.node.args)
-        if is_spread or (last.role == "alias" and last.size is not None):
+        if call.spreads or (last.role == "alias" and last.size is not None):
             charge(run, OPERATIONS["extend"], [collection, last], call.node, call.subject)
             add_all(run, collection, last)
         else:
@@ -194,6 +193,10 @@ def _apply_effect(call: Call, result: Value) -> None:
     elif effect == "adds_all":
         for source in operands[1:]:
             add_all(run, collection, source)
+    elif effect == "replaces":
+        storing.grow(run, collection, memory.number(run, operands[2]).scaled(-1))
+        for added in operands[3:]:
+            add_all(run, collection, added if call.spreads and added is last else memory.tuple_of(run, [added], "list"))
     elif effect == "takes":
         taken = memory.size(run, last) if last.role == "alias" and last is not collection else UNITY
         storing.grow(run, collection, taken.scaled(-1))

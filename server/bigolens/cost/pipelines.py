@@ -36,6 +36,9 @@ def each(call: Call, callback: Value, use: Callable[[Value], None], state: Cell 
         use(calls.call_value(run, callback, args[:count], {}, call.node))
 
     times = operations.amount(run, call.operation.callback, call.operands)
+    if call.operation.name.startswith("sort") and "key" in call.keywords and (not function or len(function.params) < 2):
+        # A key is worked out once for each item, unlike a comparison.
+        times = memory.length(run, collection)
     before = len(run.scope.charges)
     loops.over(run, call.node, call.subject, collection, assigned | {""}, body, times=times)
     # The operation has paid for the passes themselves.
@@ -124,9 +127,8 @@ def _together(call: Call) -> Value:
     """`zip`, `enumerate` and `product`: tuples with one item from each operand."""
     run, name = call.run, call.operation.name
     sources = call.operands if name in ("zip", "product") else call.operands[:1] * (1 + (name == "neighbours"))
-    is_spread = isinstance(call.node, ir.Call) and any(isinstance(one, ir.Spread) for one in call.node.args)
     sizes = [memory.size(run, source) for source in sources]
-    if is_spread and name == "zip":
+    if call.spreads and name == "zip":
         column = results.copy(run, memory.view(run, sources[0]), "list", sizes[0])
         result = results.copy(run, sources[0], "iterator", memory.size(run, memory.view(run, sources[0])))
         result.element = memory.among("any", run.clock, [column])
@@ -145,7 +147,7 @@ def _together(call: Call) -> Value:
     if name == "product":
         size = reduce(Poly.__mul__, sizes)
         times = memory.number(run, call.keywords["repeat"]) if "repeat" in call.keywords else UNITY
-        size = arithmetic.power(run, constant(2), size) if is_spread else size
+        size = arithmetic.power(run, constant(2), size) if call.spreads else size
         size = size if times is UNITY else arithmetic.power(run, size, times)
     else:
         sizes = [size for size, source in zip(sizes, sources, strict=True) if not source.is_endless] or sizes
