@@ -35,6 +35,8 @@ def _detect(site: Site) -> Waste | None:
         problem = f"{code.quoted(twin)} is worked out twice in each call"
         return Waste(twin, problem, "Keep its result in a variable", depth if len(code.self_calls) == 2 else None)
     is_candidate = site.work.rule == "overlapping" or (site.work.factor.growth.exponential and _gives_a_value(code))
+    # Equal calls that do not always both run are alternatives.
+    is_candidate &= len(code.self_calls) == 1 or len({"".join(code.text(one).split()) for one in code.self_calls}) > 1
     moving = site.passes.names & {param.name for param in code.function.params}
     if (
         not is_candidate
