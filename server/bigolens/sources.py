@@ -13,7 +13,7 @@ from bigolens.languages import language_of
 from bigolens.settings import Settings
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec, Pattern
+    from pathspec import GitIgnoreSpec
 
 _DEPENDENCY_FOLDERS = {"node_modules", "bower_components", "site-packages", "dist-packages", "vendor", "third_party"}
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -95,11 +95,11 @@ def _compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
     """Git lets a malformed pattern match nothing, where pathspec rejects the whole file."""
     from pathspec import GitIgnoreSpec
 
-    valid: list[Pattern] = []
+    valid = []
     for pattern in patterns:
         with suppress(ValueError, re.error):
-            valid += GitIgnoreSpec.from_lines([pattern]).patterns
-    return GitIgnoreSpec(valid)
+            valid.append(GitIgnoreSpec.from_lines([pattern]))
+    return GitIgnoreSpec([each for spec in valid for each in spec.patterns])
 
 
 def _is_ignored(path: str, ignores: _Ignores) -> bool:
