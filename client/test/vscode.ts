@@ -209,6 +209,6 @@ export class VSCode {
   }
 
   async screenshot(name: string): Promise<void> {
-    await this.page.screenshot({ path: path.join(ROOT, "build/screenshots", `${name}.png`) });
+    await this.page.screenshot({ path: path.join(ROOT, "build/screenshots", `${name}.png`), animations: "disabled" });
   }
 }
