@@ -1,6 +1,7 @@
 """`python -m bigolens_training COMMAND`, which `bigolens COMMAND` also runs."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -20,6 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = import_module(f"bigolens_training.commands.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(f"bigolens {name}", description=command.__doc__)
     command.add_arguments(parser)
+    gc.set_threshold(50_000)  # examples pile up, and collecting them again and again frees nothing
     try:
         return int(command.run(parser.parse_args(rest)) or 0)
     except (BadInput, ModelError, SettingsError, OSError) as error:

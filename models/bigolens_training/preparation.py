@@ -35,9 +35,11 @@ class Prepared:
 
 
 def analyses_in(folder: Path) -> Iterator[Analysis]:
+    """In a fixed but mixed order, so that the first few are a fair sample."""
     settings = load(folder)
     pipeline = Pipeline([folder.absolute()], settings)
-    for path in source_files(folder, settings):
+    paths = list(source_files(folder, settings))
+    for path in Random(0).sample(paths, len(paths)):
         if analysis := pipeline.analyze_file(path).analysis:
             yield analysis
 
@@ -74,6 +76,10 @@ def prepare(rows: Sequence[Row], unlabelled: Sequence[Path], reads_source: bool,
             if (taken := taken + len(examples)) >= _UNITS_PER_FOLDER:
                 break
     prepared.training = [_without_answer(example) for example in prepared.training]
+    # Real code with an estimated time is scarce, and it is all that the growth head is ever asked about.
+    prepared.training += [
+        each for each in prepared.training if each.units[0].time and "time" in each.growths and each.corpus != "generated"
+    ]
     return prepared
 
 

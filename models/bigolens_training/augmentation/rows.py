@@ -3,6 +3,7 @@
 from dataclasses import replace
 from random import Random
 
+from bigolens.languages import Refusal
 from bigolens_training.analysed import analyse
 from bigolens_training.augmentation.loops import convert_loops
 from bigolens_training.augmentation.names import randomise_names
@@ -23,6 +24,9 @@ def rewritten(row: Row, kinds: tuple[str, ...] = KINDS, endpoint: Endpoint | Non
 
 
 def with_random_names(row: Row, random: Random) -> Row:
-    code, renaming = randomise_names(analyse(row.code, row.language), random)
+    try:
+        code, renaming = randomise_names(analyse(row.code, row.language), random)
+    except Refusal:
+        return row
     function = row.function and ".".join(renaming.get(part, part) for part in row.function.split("."))
     return replace(row, code=code, function=function)

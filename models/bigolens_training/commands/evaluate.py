@@ -3,10 +3,12 @@
 import argparse
 import json
 from pathlib import Path
+from random import Random
 
 from tqdm import tqdm
 
 from bigolens_training import corpora, scores
+from bigolens_training.augmentation.rows import with_random_names
 from bigolens_training.commands import options
 from bigolens_training.evaluation import outcomes
 
@@ -25,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--language", action="append", help="only this language; may be repeated")
     parser.add_argument("--sample", type=float, default=1.0, metavar="SHARE", help="a fixed share of the problems")
     parser.add_argument("--seed", type=int, default=0, help="which share")
+    parser.add_argument("--scramble", action="store_true", help="give the user's identifiers random names first")
     parser.add_argument("--misses", type=Path, metavar="FILE", help="write wrong answers, held-out ones excepted")
     parser.add_argument("--format", choices=("text", "json"), default="text")
 
@@ -45,6 +48,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise corpora.BadInput("no row is left after --split, --language and --sample")
     if arguments.misses and any(arguments.misses.resolve() == path.resolve() for path in arguments.corpora):
         raise corpora.BadInput(f"--misses would overwrite {arguments.misses}")
+    if arguments.scramble:
+        rows = [with_random_names(row, Random(arguments.seed)) for row in rows]
     engine = None
     if not arguments.no_model:
         from bigolens.inference.engine import Engine

@@ -20,7 +20,7 @@ from bigolens.inference.units import Unit
 
 BOUNDS = ("time", "space")
 _TRUNK = 256
-_GRAM_DROPOUT = 0.2
+_GRAM_DROPOUT = 0.3
 _MOST_PADDING = 1.5
 _FAR = 2
 
