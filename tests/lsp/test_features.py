@@ -109,6 +109,8 @@ def test_quick_fix(editor):
     uri = editor.show("ids.py", text := SHOP.replace("p.order_id", "int(p)").replace("o.id", "int(o)"))
     assert editor.actions(uri, (19, 5), only=["quickfix"]) == []
     fix = editor.actions(uri, (2, 42), triggerKind=2)[0]
+    assert editor.actions(uri, (2, 42), only=["quickfix"]) == [fix]
+    assert {action["kind"] for action in editor.actions(uri, (2, 42), only=["source"])} == {"source.bigolens"}
     assert fix["kind"] == "quickfix" and fix["diagnostics"][0]["severity"] == 2
     editor.retype(uri, applied(text, fix["edit"]["changes"][uri]))
     assert editor.lenses(uri)[0].startswith("O(n + m) time")

@@ -86,7 +86,7 @@ async def code_actions(ls: Server, params: types.CodeActionParams) -> list[types
     only = params.context.only
 
     def wanted(kind: str) -> bool:
-        return not only or any(f"{kind}.".startswith(f"{each}.") for each in only)
+        return not only or any((kind + ".").startswith(each + ".") for each in only)
 
     actions = diagnostics.quick_fixes(view, asked) if wanted(types.CodeActionKind.QuickFix) else []
     # Editors run source actions on save, and ask for them at each move of the cursor: ours are for when a user asks.
