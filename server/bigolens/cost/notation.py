@@ -98,7 +98,7 @@ class Naming:
         atom, power = factor
         if isinstance(atom, Size):
             letter = self._letters[atom]
-            return (0 if power >= 1 else 1, ("V" + "E" + _LETTERS).find(letter), letter)
+            return (0 if power >= 1 else 1, ("V" + "E" + _LETTERS).find(letter), f"{letter} {99 - power:06.2f}")
         return (3 if isinstance(atom, Log) else 2, 0, self._factor(atom, power))
 
     def _term(self, term: Term) -> str:
