@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-import torch
 from sklearn.linear_model import LogisticRegression
-from torch import Tensor
 
-from bigolens.inference.growths import CHOICES
+from bigolens.inference.growths import choose
 from bigolens.inference.network import BOUNDS
 from bigolens_training.examples import Example
 from bigolens_training.learner import Learner
@@ -14,6 +12,7 @@ from bigolens_training.learner import Learner
 SILENT = 1.0
 """A threshold that no probability passes: the label is left to the structural detector."""
 _THRESHOLDS = (0.99, 0.98, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5)
+_OVERRULES = (0.9, 0.8, 0.7, 0.6, 0.5)
 _LEAST_PRECISION = 0.8
 _FEWEST_ESTIMATES = 30
 
@@ -21,24 +20,31 @@ _FEWEST_ESTIMATES = 30
 def calibrate(learner: Learner, validation: Sequence[Example]) -> None:
     config = learner.network.config
     outputs = list(learner.probabilities(validation))
-    for index, bound in enumerate(BOUNDS):
-        estimates = [
-            (growths[index], example.growths[bound])
+
+    def marks(bound: str, overrule: float) -> list[tuple[float, bool]]:
+        """The log-odds of each estimate, and whether it is right."""
+        return [
+            (log_odds, growth in example.growths[bound])
             for example, (growths, _) in zip(validation, outputs, strict=True)
-            if getattr(example.units[0], bound) and bound in example.growths
+            if (offer := getattr(example.units[0], bound)) and bound in example.growths
+            for growth, log_odds in [choose(growths[BOUNDS.index(bound)].tolist(), offer[0], overrule)]
         ]
-        if line := _platt(estimates):
+
+    config.overrule = max(
+        _OVERRULES, key=lambda each: sum(right for bound in BOUNDS for _, right in marks(bound, each))
+    )
+    for bound in BOUNDS:
+        if line := _platt(marks(bound, config.overrule)):
             config.calibration[bound] = line
     for index, name in enumerate(config.thresholds):
         config.thresholds[name] = _threshold(name, validation, [float(each[index]) for _, each in outputs])
 
 
-def _platt(estimates: list[tuple[Tensor, frozenset[str]]]) -> tuple[float, float] | None:
-    is_right = [CHOICES[int(probabilities.argmax())] in right for probabilities, right in estimates]
-    if len(estimates) < _FEWEST_ESTIMATES or len(set(is_right)) < 2:
+def _platt(marks: list[tuple[float, bool]]) -> tuple[float, float] | None:
+    is_right = [right for _, right in marks]
+    if len(marks) < _FEWEST_ESTIMATES or len(set(is_right)) < 2:
         return None
-    log_odds = torch.stack([probabilities.max() for probabilities, _ in estimates]).logit(eps=1e-4)
-    fitted = LogisticRegression().fit(log_odds[:, None].numpy(), is_right)
+    fitted = LogisticRegression().fit([[log_odds] for log_odds, _ in marks], is_right)
     return round(float(fitted.coef_[0, 0]), 3), round(float(fitted.intercept_[0]), 3)
 
 
@@ -57,4 +63,5 @@ def _threshold(name: str, examples: Sequence[Example], probabilities: list[float
     def gain(threshold: float) -> float:
         return sum(1 if is_right else -penalty for probability, is_right in additions if probability > threshold)
 
-    return max((SILENT, *_THRESHOLDS), key=gain)
+    best = max(_THRESHOLDS, key=gain)
+    return best if gain(best) > 1 else SILENT  # one right addition may be luck

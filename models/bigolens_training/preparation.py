@@ -78,7 +78,9 @@ def prepare(rows: Sequence[Row], unlabelled: Sequence[Path], reads_source: bool,
     prepared.training = [_without_answer(example) for example in prepared.training]
     # Real code with an estimated time is scarce, and it is all that the growth head is ever asked about.
     prepared.training += [
-        each for each in prepared.training if each.units[0].time and "time" in each.growths and each.corpus != "generated"
+        each
+        for each in prepared.training
+        if each.units[0].time and "time" in each.growths and each.corpus != "generated"
     ]
     return prepared
 

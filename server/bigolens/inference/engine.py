@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from math import exp
 from pathlib import Path
 
 import torch
 
-from bigolens.inference.growths import CHOICES
+from bigolens.inference.growths import choose
 from bigolens.inference.network import BOUNDS, Network
 from bigolens.inference.readers import LineReader, similarity
 from bigolens.inference.units import Estimate, Prediction, Unit
@@ -64,16 +65,11 @@ class Engine:
     def _predict(self, units: Sequence[Unit]) -> list[Prediction]:
         network, config = self.network.eval(), self.network.config
         features = network.features(units)
-        best, choices = network.growth_logits(features, units).softmax(dim=-1).cpu().max(dim=-1)
-        slopes, intercepts = torch.tensor([config.calibration.get(bound, (1.0, 0.0)) for bound in BOUNDS]).T
-        confidences = (best.logit(eps=1e-4) * slopes + intercepts).sigmoid().tolist()
+        growths = network.growth_logits(features, units).softmax(dim=-1).tolist()
         probabilities = network.algorithm_logits(features).sigmoid().tolist()
         predictions = []
-        for unit, chosen, sure, likely in zip(units, choices.tolist(), confidences, probabilities, strict=True):
-            time, space = (
-                Estimate(CHOICES[choice], confidence) if offer else None
-                for offer, choice, confidence in zip((unit.time, unit.space), chosen, sure, strict=True)
-            )
+        for unit, per_bound, likely in zip(units, growths, probabilities, strict=True):
+            time, space = (self._estimate(unit, *pair) for pair in zip(BOUNDS, per_bound, strict=True))
             algorithms = {
                 name: probability
                 for (name, threshold), probability in zip(config.thresholds.items(), likely, strict=True)
@@ -83,6 +79,13 @@ class Engine:
                 Prediction(time, space, self._taught(unit) | algorithms if unit.names_algorithms else {})
             )
         return predictions
+
+    def _estimate(self, unit: Unit, bound: str, probabilities: list[float]) -> Estimate | None:
+        if not (offer := getattr(unit, bound)):
+            return None
+        growth, log_odds = choose(probabilities, offer[0], self.network.config.overrule)
+        slope, intercept = self.network.config.calibration.get(bound, (1.0, 0.0))
+        return Estimate(growth, 1 / (1 + exp(-slope * log_odds - intercept)))
 
     def _taught(self, unit: Unit) -> dict[str, float]:
         prototypes, reader = self.network.config.prototypes, self.network.reader

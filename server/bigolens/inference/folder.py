@@ -36,7 +36,9 @@ class Config:
     thresholds: dict[str, float]
     """For each algorithm, in the order of the head's outputs, the probability from which the model names it."""
     calibration: dict[str, tuple[float, float]] = field(default_factory=dict)
-    """For `time` and `space`, the slope and intercept from the best choice's log-odds to those of being right."""
+    """For `time` and `space`, the slope and intercept from the choice's log-odds to those of being right."""
+    overrule: float = 0.0
+    """How probable another growth must be to replace the analysis's guess."""
     prototypes: dict[str, Prototype] = field(default_factory=dict)
     format: int = FORMAT_VERSION
     weights: str = ""

@@ -1,6 +1,7 @@
 """The growths that the model chooses between."""
 
 from functools import cache
+from math import log
 
 from bigolens.cost.algebra import Growth
 from bigolens.cost.notation import growth_name
@@ -23,3 +24,12 @@ def choice_of(growth: Growth) -> str:
 def choices_from(floor: Growth, guess: Growth) -> tuple[str, ...]:
     """Nothing below what the analysis derived is on offer."""
     return tuple(dict.fromkeys([choice_of(guess), *(name for name, growth in GROWTHS.items() if growth >= floor)]))
+
+
+def choose(probabilities: list[float], guess: str, overrule: float) -> tuple[str, float]:
+    """The likeliest of `CHOICES` if it reaches `overrule`, else the analysis's guess; and its log-odds."""
+    probability, growth = max(zip(probabilities, CHOICES, strict=True))
+    if probability < overrule:
+        probability, growth = probabilities[CHOICES.index(guess)], guess
+    probability = min(max(probability, 1e-4), 1 - 1e-4)
+    return growth, log(probability / (1 - probability))
