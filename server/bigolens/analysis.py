@@ -110,6 +110,7 @@ class Analyzer:
         gc.set_threshold(*_COLLECT_AFTER)
 
     def analyze(self, module: ir.Module) -> Analysis:
+        self.store.settle()
         summaries = {function: self.store.summary(function) for function in module.functions}
         program = summarise_program(self.store, module, summaries)
         reporter = Reporter(module)

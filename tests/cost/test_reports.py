@@ -116,3 +116,14 @@ def test_an_edit_goes_no_further_up_than_summaries_change(tmp_path, monkeypatch)
     assert sorted(filter(None, interpreted)) == ["a", "b"]
     report = analyzer.analyze(workspace.update(path, code.replace("x + 1", "sorted(x)"), "python")).report
     assert report.functions[-1].time.growth == "n log n"
+
+
+def test_one_summary_is_current_before_the_rest_of_the_file_is(tmp_path):
+    code = "def a(x):\n    print(x)\ndef b(x):\n    a(x)\ndef c(x):\n    b(x)\n"
+    workspace = Workspace([tmp_path], lambda changed: analyzer.forget(changed))
+    analyzer, path = Analyzer(workspace), str(tmp_path / "m.py")
+    analyzer.analyze(workspace.update(path, code, "python"))
+    module = workspace.update(path, code.replace("print(x)", "print(sorted(x))"), "python")
+    assert analyzer.store.summary(module.functions[-1]).time.growth == (False, 1, 1)
+    module = workspace.update(path, code.replace("print(x)", "print(x and c(x - 1))"), "python")
+    assert [function.time.growth for function in analyzer.analyze(module).report.functions] == ["n"] * 3

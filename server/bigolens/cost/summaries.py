@@ -40,6 +40,9 @@ class Summaries(Definitions):
         self._used: dict[ir.Function, set[Used]] = {}
         self._doubted: dict[ir.Function, Summary | None] = {}
         """Callers of what was edited, each with its summary from before."""
+        self._suspects: set[ir.Function] = set()
+        """The callers of those, at any remove. One is analysed again if it is needed before `settle` clears it."""
+        self._was_edited = False
         self._shapes: dict[ir.Variable, _Declared] = {}
         self._doubted_shapes: dict[ir.Variable, _Declared] = {}
         self._made: dict[ir.Function, int] = {}
@@ -51,10 +54,13 @@ class Summaries(Definitions):
         self._lowest: dict[ir.Function, int] = {}
         self._active: list[ir.Function] = []
         self._nesting = 0
+        self._second_passes = 0
         self._within: frozenset[ir.Function] = frozenset()
 
     def summary(self, function: ir.Function, mode: str = "function") -> Summary:
         self._notice_edits()
+        if function in self._suspects:
+            self._doubt([function])
         if mode == "program":
             if function not in self._programs:
                 self._programs[function] = self.interpret(function, mode)
@@ -81,11 +87,13 @@ class Summaries(Definitions):
         """The summary of a function that the current one calls; None if they are on one cycle."""
         if callee in self._within:
             return None
+        if callee in self._suspects:
+            self._doubt([callee])
         if callee not in self._done and callee not in self._order:
             if not self._active:
                 return self._compute(callee)
             self._begin(callee)
-            if self._nesting >= _DEEPEST_NESTING and not self._within:
+            if self._nesting >= _DEEPEST_NESTING and not self._second_passes:
                 raise _TooDeep
             self._attempt(callee)
         if callee in self._order and self._active[-1] in self._lowest:
@@ -111,8 +119,6 @@ class Summaries(Definitions):
     def _attempt(self, function: ir.Function) -> None:
         self._nesting += 1
         within, self._within = self._within, frozenset()
-        if within:
-            self._nesting -= _DEEPEST_NESTING * 100
         self._firsts[function] = self.interpret(function)
         if self._lowest[function] == self._order[function]:
             members = self._open[self._order[function] :]
@@ -124,11 +130,11 @@ class Summaries(Definitions):
                 self._within = frozenset(members)
                 self._cycles.update(dict.fromkeys(members, self._within))
                 if self.is_on_small_cycle(function):
+                    self._second_passes += 1
                     firsts = {member: self.interpret(member) for member in members}
+                    self._second_passes -= 1
             self._done.update(firsts)
             self._made.update(dict.fromkeys(members, next(self._clock)))
-        if within:
-            self._nesting += _DEEPEST_NESTING * 100
         self._nesting, self._within = self._nesting - 1, within
         self._active.pop()
 
@@ -169,6 +175,7 @@ class Summaries(Definitions):
 
     def forget(self, changed: ir.Function | ir.Module) -> None:
         self.forget_syntax(changed)
+        self._was_edited = True
         if isinstance(changed, ir.Function):
             parts = [changed, *(inner for inner in changed.module.functions if _is_inside(inner, changed))]
             # Lambdas and nested functions are new after an edit, so the old ones are found by what they were in.
@@ -199,6 +206,7 @@ class Summaries(Definitions):
         self._programs.pop(function, None)
         self._cycles.pop(function, None)
         self._made.pop(function, None)
+        self._suspects.discard(function)
         for used in self._used.pop(function, ()):
             self._users.get(used, set()).discard(function)
             if not self._users.get(used, True):
@@ -212,13 +220,24 @@ class Summaries(Definitions):
                 self._doubted.setdefault(member, before)
 
     def _notice_edits(self) -> None:
-        """Analyse the callers of edited functions again, and go further up only where a summary changed."""
+        if not self._was_edited:
+            return
         for module in self.modules_with_new_uses():
             self.forget(module)
         while self._doubted_shapes:
             variable, declared = self._doubted_shapes.popitem()
             if self._users.get(variable) and self.shape(variable, declared.home) != declared.shape:
                 self._doubt(self._users[variable])
+        self._was_edited = False
+        pending = list(self._doubted)
+        while pending:
+            found = self._users.get(pending.pop(), set()) - self._suspects
+            self._suspects |= found
+            pending += found
+
+    def settle(self) -> None:
+        """Analyse the callers of edited functions again, and go further up only where a summary changed."""
+        self._notice_edits()
         while self._doubted:
             function = next(iter(self._doubted))
             before = self._doubted.pop(function)
@@ -228,6 +247,7 @@ class Summaries(Definitions):
             if before is None or before.outside_view != after.outside_view:
                 made = self._made[function]
                 self._doubt(user for user in self._users.get(function, ()) if self._made.get(user, 0) < made)
+        self._suspects.clear()
 
 
 def _is_inside(inner: ir.Function, outer: ir.Function) -> bool:
