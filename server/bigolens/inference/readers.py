@@ -15,6 +15,9 @@ from bigolens.inference.units import Unit
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
+_SLIGHT = 18.0
+"""A profile shorter than this shrinks: a plain sum has so little in it that it would resemble any loop."""
+
 Chunk = tuple[tuple[int, ...], ...]
 """For each position, the ids whose embeddings are summed there."""
 
@@ -31,8 +34,8 @@ def grams(line: str) -> list[str]:
     return list(dict.fromkeys([*marks, *runs, *placed, *([" ".join(code)] if code else [])]))
 
 
-def normalised(vector: dict[int, float]) -> dict[int, float]:
-    length = hypot(*vector.values()) or 1.0
+def normalised(vector: dict[int, float], slack: float = 0.0) -> dict[int, float]:
+    length = hypot(slack, *vector.values()) or 1.0
     return {gram: weight / length for gram, weight in vector.items()}
 
 
@@ -58,9 +61,9 @@ class LineReader:
         return cls({gram: round(log((1 + len(documents)) / counts[gram]), 1) for gram in kept}, window)
 
     def profile(self, unit: Unit) -> dict[int, float]:
-        """The unit's runs weighted by rarity, as a vector of length one."""
+        """The unit's runs weighted by rarity, as a vector of length at most one."""
         lines = "\n".join(unit.bodies).split("\n")
-        return normalised({gram: self._rarities[gram] for line in lines for gram in self.line(line)})
+        return normalised({gram: self._rarities[gram] for line in lines for gram in self.line(line)}, _SLIGHT)
 
     def chunks(self, unit: Unit) -> list[list[Chunk]]:
         """The chunks of each of the unit's functions."""
