@@ -22,6 +22,11 @@ test.afterAll(() => code.stop());
 
 const lens = (text: string | RegExp) => code.lenses.filter({ hasText: text }).first();
 
+async function revertShop(): Promise<void> {
+  await code.command("File: Revert File");
+  await expect(lens("O(n·m) time")).toBeVisible();
+}
+
 const LANGUAGES = [
   ["shop.py", "find_order", /O\(log\sn\)\stime.*binary\ssearch/, "len(order_ids)", "not in", /paid.*set/],
   ["Routes.java", "stopsFrom", /O\(V\s\+\sE\)\stime.*bfs/, "lines", "text +=", /StringBuilder/],
@@ -53,7 +58,7 @@ test("results follow an edit, and a half-typed function keeps its last one", asy
   await code.page.keyboard.insertText("paid)");
   await expect(lens("O(n + m) time")).toBeVisible();
   await expect(code.page.locator(".squiggly-warning, .squiggly-info")).toHaveCount(0);
-  await code.command("File: Revert File");
+  await revertShop();
 });
 
 test("a quick fix mends the accidental quadratic", async () => {
@@ -66,7 +71,7 @@ test("a quick fix mends the accidental quadratic", async () => {
   await code.page.keyboard.press("Enter");
   await expect(lens("O(n + m) time")).toBeVisible();
   await expect(code.page.locator(".squiggly-warning")).toHaveCount(0);
-  await code.command("File: Revert File");
+  await revertShop();
 });
 
 test("a lens opens the breakdown, whose lines lead to the code", async () => {

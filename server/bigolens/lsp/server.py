@@ -181,8 +181,8 @@ class Server(LanguageServer):
         else:
             self.session.changed_on_disk(paths)
 
-    def _on_view(self, view: View, is_unprompted: bool) -> None:
-        if is_unprompted:
+    def _on_view(self, view: View, needs_refresh: bool) -> None:
+        if needs_refresh:
             self.refresh()
         if not self.protocol.supports("text_document.diagnostic"):
             self._loop.call_soon(self._publish, view)  # after the answer that a request may be waiting for

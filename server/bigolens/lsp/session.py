@@ -44,7 +44,7 @@ class Document:
 
 class Session:
     def __init__(self, models: Models, on_problem: Callable[[str], None], on_view: Callable[[View, bool], None]):
-        """`on_view` is also told whether the view changed without an edit to its own text."""
+        """`on_view` is also told whether the client should ask again for what it shows."""
         self.folders: list[Path] = []
         self.documents: dict[str, Document] = {}
         """By path, the most recently touched last."""
@@ -177,7 +177,8 @@ class Session:
         last, document.view = document.view, view
         is_news = last is not None and last.source is view.source
         if self.documents.get(document.path) is document and not (is_news and last == view):
-            self._on_view(view, is_news)
+            # VS Code drops its pending request for lenses when the editor loses focus just after an edit.
+            self._on_view(view, is_news or (last is not None and _titles(last) != _titles(view)))
         return view
 
     def _changed(self, pause: float) -> None:
@@ -239,3 +240,7 @@ def background(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
     task = asyncio.ensure_future(work)
     task.add_done_callback(finish)
     return task
+
+
+def _titles(view: View) -> list[str]:
+    return [entries.title(entry, None) for entry in view.entries.values()]
