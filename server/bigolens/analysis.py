@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from bigolens import ir
+from bigolens import ir, wording
 from bigolens.cost.algebra import Bound
 from bigolens.cost.program import summarise_program
 from bigolens.cost.summaries import Summaries
@@ -54,9 +54,7 @@ class Analysis:
         for node, callee in summary.callees.items():
             if node in own and isinstance(node, ir.Call) and _names_callee(node, offset) and callee.name:
                 report = Reporter(callee.module).function_report(self.store.summary(callee))
-                time, space = (
-                    ("~" * (one.basis == "estimated")) + one.expression for one in (report.time, report.space)
-                )
+                time, space = wording.bound(report.time), wording.bound(report.space)
                 meanings = "".join(f", {name} = `{meaning}`" for name, meaning in report.time.variables.items())
                 text = f"`{callee.qualified_name}` takes {time} time and {space} space{meanings}"
                 return [Note(report.name_span, text, None if callee.module is self.module else callee.module.path)]

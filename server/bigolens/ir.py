@@ -305,6 +305,16 @@ class Function:
     is_generator: bool = False
     has_syntax_error: bool = False
 
+    def encloses(self, inner: Function | None) -> bool:
+        """Whether `inner` is this function, or is nested in it at any depth."""
+        while inner and inner is not self:
+            inner = inner.outer
+        return inner is self
+
+    def sees_local(self, name: str) -> bool:
+        """Whether this function or one around it declares the name."""
+        return name in self.locals or (self.outer is not None and self.outer.sees_local(name))
+
 
 @dataclass(slots=True, eq=False, repr=False)
 class Variable:

@@ -84,7 +84,7 @@ class Pipeline:
         directives = read_directives(analysis, comments, self.settings)
         for owner, problem in directives.problems:
             (report.program if owner is None else report.functions[owner]).findings.append(problem)
-        for function in (report.program, *report.functions):
+        for function in report.program_and_functions:
             function.findings = [each for each in function.findings if not directives.ignores(each.rule, each.span)]
             function.may_get_worse = directives.ignores(WORSE, function.name_span)
         constraints = directives.constraints + [(None, each) for each in self.settings.constraints_for(report.path)]

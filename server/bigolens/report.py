@@ -125,3 +125,7 @@ class FileReport:
     constraints: list[Verdict] = field(default_factory=list)
     internal_errors: list[str] = field(default_factory=list)
     """Faults of this tool that left the report incomplete."""
+
+    @property
+    def program_and_functions(self) -> list[FunctionReport]:
+        return [self.program, *self.functions] if self.program else []

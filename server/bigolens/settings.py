@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
@@ -100,18 +100,15 @@ def find(path: Path) -> Path | None:
     return None
 
 
-def load(path: Path, overrides: Mapping[str, Any] | None = None) -> Settings:
-    """The settings for a file or folder, or those in a TOML file. `overrides` has the keys of a settings file."""
+def load(path: Path) -> Settings:
+    """The settings for a file or folder, or those in a TOML file."""
     path = Path(os.path.abspath(path))
     file = path if path.suffix.lower() == ".toml" and not os.path.isdir(path) else find(path)
     root = file.parent if file else path.parent if os.path.isfile(path) else path
     table = _table(file) if file else {}
     if table is None:
         raise SettingsError(f"{file}: there is no [tool.bigolens] table")
-    found = _validated(table, str(file))
-    if overrides:
-        found = _validated({**table, **overrides}, "Big-O Lens settings")
-    return msgspec.structs.replace(found, root=str(root))
+    return msgspec.structs.replace(_validated(table, str(file)), root=str(root))
 
 
 def check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None:

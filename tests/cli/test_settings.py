@@ -31,9 +31,9 @@ def test_search_stops_at_the_repository(project):
     assert settings.load(project.folder / "inner").exclude == ()
 
 
-def test_overrides_and_dotted_costs(project):
-    project.write("bigolens.toml", '[costs]\ngeo.nearest = "log n"\n"geo.join" = "n m"')
-    found = settings.load(project.folder, {"model": False})
+def test_model_and_dotted_costs(project):
+    project.write("bigolens.toml", 'model = false\n[costs]\ngeo.nearest = "log n"\n"geo.join" = "n m"')
+    found = settings.load(project.folder)
     assert (found.costs, found.model) == ({"geo.nearest": "log n", "geo.join": "n m"}, False)
 
 

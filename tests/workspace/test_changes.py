@@ -5,7 +5,7 @@ import pytest
 
 from bigolens import ir
 from bigolens.languages import Refusal
-from bigolens.workspace import is_current, linker
+from bigolens.workspace import Disk, linker
 
 QUICK = "def find(xs, x):\n    return xs[0]\n"
 SLOW = "def find(xs, x):\n    for y in xs:\n        print(y)\n"
@@ -72,9 +72,9 @@ def test_refused_text_leaves_no_old_result(opened):
 def test_dependencies_include_what_was_missing(project, change, stays):
     project.write(FILES).analysis("app.py")
     dependencies = project.workspace.dependencies(project.path("app.py"))
-    assert is_current(dependencies)
+    assert Disk().is_current(dependencies)
     project.write(change)
-    assert is_current(dependencies) == stays
+    assert Disk().is_current(dependencies) == stays
 
 
 def test_dependencies_include_those_of_a_reused_summary(project):
@@ -82,7 +82,7 @@ def test_dependencies_include_those_of_a_reused_summary(project):
     project.analysis("app.py"), project.analysis("outer.py")
     dependencies = project.workspace.dependencies(project.path("outer.py"))
     project.write({"lib/search.py": SLOW})
-    assert not is_current(dependencies)
+    assert not Disk().is_current(dependencies)
 
 
 def test_idle_files_are_dropped_and_needed_ones_kept(opened, monkeypatch):

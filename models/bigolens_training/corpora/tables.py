@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bigolens import labels
 from bigolens.languages import LANGUAGES
 from bigolens.report import ALGORITHMS, CLASSES
 from bigolens_training.corpora.rows import BadInput, Row
 
-FORMAT_VERSION = 1
 _MOST_REPORTED = 20
 
 
@@ -68,7 +68,7 @@ def _csv_records(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 def _row(fields: Any, path: Path, line: int) -> Row:
     if not isinstance(fields, dict):
         raise ValueError("a row must be an object with `code` and `language`")
-    if str(fields.get("version") or FORMAT_VERSION) != str(FORMAT_VERSION):
+    if str(fields.get("version") or labels.VERSION) != str(labels.VERSION):
         raise ValueError(f"format version {fields['version']} needs a newer Big-O Lens")
     if not (code := _text(fields, "code")):
         raise ValueError("`code` is missing")

@@ -152,7 +152,7 @@ class Revision:
 
 
 def _is_trivial(report: FileReport) -> bool:
-    functions = (report.program, *report.functions) if report.program else ()
+    functions = report.program_and_functions
     return bool(functions) and all(
         each.time.growth == each.space.growth == "1" and not each.findings for each in functions
     )

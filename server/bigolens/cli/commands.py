@@ -76,7 +76,7 @@ def _reports(targets: list[Target], options: Namespace) -> list[FileReport]:
 
 
 def _make_relative(report: FileReport) -> None:
-    for function in (report.program, *report.functions) if report.program else ():
+    for function in report.program_and_functions:
         for notes in (function.explanation, *(finding.related for finding in function.findings)):
             for note in notes:
                 if note.path and os.path.isabs(note.path):

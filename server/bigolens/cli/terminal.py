@@ -44,7 +44,7 @@ def with_progress(files: Iterator[_Item], total: int) -> Iterator[_Item]:
 
 
 def findings_of(report: FileReport) -> list[tuple[FunctionReport, Finding]]:
-    holders = (report.program, *report.functions) if report.program else ()
+    holders = report.program_and_functions
     return sorted(((each, finding) for each in holders for finding in each.findings), key=lambda pair: pair[1].span)
 
 

@@ -113,11 +113,8 @@ def _dotted(node: ir.Node, function: ir.Function) -> str:
         node = node.owner
     if isinstance(node, ir.Name):
         module = function.module
-        scope: ir.Function | None = function
-        while scope and node.id not in scope.locals:
-            scope = scope.outer
         if imported := module.imports.get(node.id):
             members[:0] = filter(None, imported)
-        elif scope is None and node.id not in module.definitions:
+        elif not function.sees_local(node.id) and node.id not in module.definitions:
             members.insert(0, node.id)
     return ".".join(members)

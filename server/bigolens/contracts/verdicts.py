@@ -47,7 +47,7 @@ def judge(report: FileReport, demands: list[Demand]) -> FileReport:
     """A new report with a verdict for each demand, and findings for those that are not met."""
     if not demands or report.program is None:
         return report
-    program, *functions = (replace(each, findings=[*each.findings]) for each in (report.program, *report.functions))
+    program, *functions = (replace(each, findings=[*each.findings]) for each in report.program_and_functions)
     report = replace(report, program=program, functions=functions, constraints=[])
     for demand in demands:
         subject = program if demand.target is None else functions[demand.target]

@@ -140,6 +140,10 @@ def product(bounds: Iterable[Bound]) -> Bound:
     return reduce(Bound.__mul__, bounds, ONE)
 
 
+def without_guesses(bound: Bound) -> Bound:
+    return bound.substitute(lambda size: ONE if size.measure == "guess" else None)
+
+
 def exponential(base: float | Bound | None, exponent: Bound) -> Bound:
     if isinstance(base, Bound) and base.is_constant:
         base = 2.0

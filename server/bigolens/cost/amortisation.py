@@ -222,7 +222,7 @@ class Totals:
                 continue
             else:
                 change = slack.substitute({carried.local.size: after}) if spent is not None else after
-            refills += Poly({term: c for term, c in change.terms.items() if c > 0})
+            refills += change.positive_part
         if not is_spent:
             return None
         return self.over_loop(refills.bound()) if refills.terms else ONE

@@ -166,7 +166,7 @@ def _final(run: Run, scope: Scope, totals: Totals, carried: Carried, passes: Pol
         amount = carried.entry.plus(passes, surely)
     for sign in (1, -1):
         moves = [step.plus(UNITY, -surely).scaled(sign) for step in steps]
-        gains = [Poly({term: c for term, c in move.terms.items() if c > 0}) for move in moves]
+        gains = [move.positive_part for move in moves]
         last = total(move.scaled(sign).bound() for move in leaving)
         if any(gain.terms for gain in gains):
             amount = amount.plus(_gained(run, totals, gains, passes, carried.measure == NUMBER), sign)

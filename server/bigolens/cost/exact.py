@@ -76,6 +76,10 @@ class Poly:
         return Poly({term: c for term, c in self.terms.items() if term}) if UNIT in self.terms else self
 
     @property
+    def positive_part(self) -> Poly:
+        return Poly({term: c for term, c in self.terms.items() if c > 0})
+
+    @property
     def is_negative(self) -> bool:
         return bool(self.terms) and all(c < 0 for c in self.terms.values())
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from bigolens.cost import memory, shapes
-from bigolens.cost.algebra import ONE, Bound, Size, of, product, tidy, total
+from bigolens.cost.algebra import ONE, Bound, Size, of, product, tidy, total, without_guesses
 from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Due, Run
 from bigolens.cost.summary import Charge, Operand, Summary
@@ -62,14 +62,12 @@ def finish(run: Run, result: Value) -> Summary:
 
     if result.kind is not None or result.cls is not None:
         summary.result = shapes.of_value(run, result, resolve)
-    summary.least_time = summary.time
-    if summary.time_basis == "estimated":
+    if summary.time_basis == "estimated" and summary.time.growth.degree > _HIGHEST_GUESS:
         run.symbols.forget_guesses()
         resolve.cache_clear()
         derived = total(resolve(due.bound) for due in run.scope.charges)
-        summary.least_time = derived.substitute(lambda size: ONE if size.measure == "guess" else None)
-    if summary.time.growth.degree > _HIGHEST_GUESS and summary.least_time.growth < summary.time.growth:
-        run.give_up(f"too much of it is guessed: {summary.reason}")
+        if without_guesses(derived).growth < summary.time.growth:
+            run.give_up(f"too much of it is guessed: {summary.reason}")
     summary.weight, summary.reads_input, summary.prints = run.steps, run.reads > 0, run.prints > 0
     is_passed_through = result.role != "new" and not (result.path and result.path[0].endswith("()"))
     varies = result.kind in ("number", "truth", *COLLECTIONS) and result.literal is None

@@ -30,13 +30,11 @@ def read_at(run: Run, collection: Value, key: Value) -> Value:
 
 def _look_up(run: Run, node: ir.Node, collection: Value, key: Value, operation: str) -> None:
     run.summary.operations[node] = (operation, collection.kind)
-    if run.scope.parent is not None:
-        storing.note_lookup(run, collection, key)
-        if key.kind in ("number", None) and key.literal is None and collection.kind not in MAPS:
-            note_in_range(run, collection, key)
-    else:
+    storing.note_lookup(run, collection, key)
+    if run.scope.parent is None:
         run.summary.depends_on_caller = True
-        storing.note_lookup(run, collection, key)
+    elif key.kind in ("number", None) and key.literal is None and collection.kind not in MAPS:
+        note_in_range(run, collection, key)
     if collection.kind in OPERATIONS[operation].time:
         operations.charge(run, OPERATIONS[operation], [collection, key], node, getattr(node, "owner", node))
 

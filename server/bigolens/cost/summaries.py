@@ -177,10 +177,12 @@ class Summaries(Definitions):
         self.forget_syntax(changed)
         self._was_edited = True
         if isinstance(changed, ir.Function):
-            parts = [changed, *(inner for inner in changed.module.functions if _is_inside(inner, changed))]
+            parts = [changed, *(inner for inner in changed.module.functions if changed.encloses(inner.outer))]
             # Lambdas and nested functions are new after an edit, so the old ones are found by what they were in.
             parts += [
-                one for one in (*self._done, *self._users) if isinstance(one, ir.Function) and _is_inside(one, changed)
+                one
+                for one in (*self._done, *self._users)
+                if isinstance(one, ir.Function) and changed.encloses(one.outer)
             ]
             edited = {variable for variable, known in self._shapes.items() if not known.uses.isdisjoint(parts)}
             for variable in [one for one, known in self._shapes.items() if one in edited or known.uses & edited]:
@@ -248,10 +250,6 @@ class Summaries(Definitions):
                 made = self._made[function]
                 self._doubt(user for user in self._users.get(function, ()) if self._made.get(user, 0) < made)
         self._suspects.clear()
-
-
-def _is_inside(inner: ir.Function, outer: ir.Function) -> bool:
-    return inner.outer is not None and (inner.outer is outer or _is_inside(inner.outer, outer))
 
 
 def _inputs(run: Run, function: ir.Function) -> dict[str, Value]:

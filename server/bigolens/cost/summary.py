@@ -69,8 +69,6 @@ class Summary:
     function: ir.Function
     time: Bound = ONE
     space: Bound = ONE
-    least_time: Bound = ONE
-    """The time with every guess taken as O(1): the part that was derived."""
     time_basis: Basis = "derived"
     space_basis: Basis = "derived"
     reason: str | None = None

@@ -236,7 +236,7 @@ def inside(*nodes: ir.Node) -> list[ir.Node]:
     return list(ir.walk(nodes, into_functions=True))
 
 
-def holds(outer: ir.Node | ir.Function, inner: ir.Node | ir.Function) -> bool:
+def holds(outer: ir.Node | ir.Function | ir.Class, inner: ir.Node | ir.Function) -> bool:
     return outer.start <= inner.start and inner.end <= outer.end
 
 

@@ -116,7 +116,8 @@ class _Search:
         message = f"{waste.problem}, which costs {cost} ({legend}). {waste.remedy}{after}."
         steps = [step for step in site.charge.steps[site.depth :] if step.factor.sizes and step.kind != "call"]
         elsewhere = [step for step in steps if not is_own(step, site.code.function) or step.node is not found.node]
-        related = [Reporter(self.module).note(step, naming) for step in elsewhere]
+        reporter = Reporter(self.module)
+        related = [reporter.note(step, naming) for step in elsewhere]
         finding = Finding(found.rule.name, "warning", span(found.node.start, found.node.end), message, related)
         if waste.repair is not None and (repair := waste.repair()) is not None:
             edits = [Edit(span(start, end), text) for start, end, text in sorted(repair.changes, key=lambda c: c[:2])]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 import re
 from functools import cached_property
 from itertools import pairwise
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound, Size, of
+from bigolens.cost.algebra import ONE, Bound, Size, of, product
 from bigolens.cost.summary import Charge, Operand, Step
 from bigolens.cost.syntax import last_name
 from bigolens.findings.code import Code, holds, inside, method_call, path_of
@@ -267,7 +266,7 @@ def _always_raises(block: list[ir.Node]) -> bool:
 
 
 def _product(steps: list[Step]) -> Bound:
-    return math.prod((step.factor for step in steps), start=ONE)
+    return product(step.factor for step in steps)
 
 
 def _is_lambda(node: ir.Node) -> bool:

@@ -140,10 +140,8 @@ class _Writer:
         return [f"({name})", receiver if isinstance(callee, ir.Attr | ir.Name) else callee, *arguments]
 
     def _is_declared(self, name: str) -> bool:
-        function: ir.Function | None = self._summary.function
-        while function and name not in function.locals:
-            function = function.outer
-        return bool(function) or name in self._summary.function.module.definitions
+        function = self._summary.function
+        return function.sees_local(name) or name in function.module.definitions
 
     def _parts(self, node: ir.Node) -> list[Any]:
         if name := _variable(node):

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound, Size, total
+from bigolens.cost.algebra import Bound, total, without_guesses
 from bigolens.inference import tokens
 from bigolens.inference.growths import choice_of, choices_from
 
@@ -91,7 +91,7 @@ class Units:
         facts = [f"reads:{summary.reads_input}", f"unknown:{bool(summary.unknown_calls)}"]
         for name, bound, floor, basis in (
             ("time", summary.time, total(map(_certain_part, summary.charges)), summary.time_basis),
-            ("space", summary.space, _without_guesses(summary.space), summary.space_basis),
+            ("space", summary.space, without_guesses(summary.space), summary.space_basis),
         ):
             least = min(floor.growth, bound.growth)
             setattr(unit, name, list(choices_from(least, bound.growth)) if basis == "estimated" else [])
@@ -153,18 +153,11 @@ def _certain_part(charge: Charge) -> Bound:
     if charge.operand and not charge.operand.kind_is_certain and charge.steps[-1].kind == "operation":
         guessed[-1] = True
     if not any(guessed):
-        return _without_guesses(charge.bound)
+        return without_guesses(charge.bound)
     # Across a guess the factors may be amortised, so each is certain only by itself.
-    return _without_guesses(
+    return without_guesses(
         total(step.factor for step, is_guess in zip(charge.steps, guessed, strict=True) if not is_guess)
     )
-
-
-def _without_guesses(bound: Bound) -> Bound:
-    def least(size: Size) -> Bound | None:
-        return ONE if size.measure == "guess" else None
-
-    return bound.substitute(least)
 
 
 def _source(function: ir.Function) -> str:

@@ -104,7 +104,7 @@ class Patcher:
 
     def _adopt(self, function: ir.Function, trial: _Trial) -> None:
         module, copy = self._module, trial.function
-        functions = [other for other in module.functions if not _is_inside(other.outer, function)]
+        functions = [other for other in module.functions if not function.encloses(other.outer)]
         writes = [write._replace(function=function) if write.function is copy else write for write in trial.writes]
         rewritten: dict[ir.Variable | None, list[tuple[ir.Node, ir.Function]]] = {}
         variables = Variables(module, self._kind.bare_fields)
@@ -114,7 +114,7 @@ class Patcher:
         for variable, fresh in rewritten.items():
             if variable:
                 variable.assignments = [
-                    fresh.pop() if fresh and _is_inside(entry[1], function) else entry for entry in variable.assignments
+                    fresh.pop() if fresh and function.encloses(entry[1]) else entry for entry in variable.assignments
                 ]
         function.body, function.locals = copy.body, copy.locals
         function.is_generator, function.has_syntax_error = copy.is_generator, copy.has_syntax_error
@@ -129,13 +129,7 @@ class Patcher:
 
 def _contents(function: ir.Function) -> set[Spanned]:
     assignments = (entry for variable in variables_of(function.module) for entry in variable.assignments)
-    return spanned_in([*function.body, *(value for value, holder in assignments if _is_inside(holder, function))])
-
-
-def _is_inside(inner: ir.Function | None, outer: ir.Function) -> bool:
-    while inner and inner is not outer:
-        inner = inner.outer
-    return inner is outer
+    return spanned_in([*function.body, *(value for value, holder in assignments if function.encloses(holder))])
 
 
 def _described(write: Write, module: ir.Module) -> object:

@@ -97,7 +97,7 @@ def _covers(span: Span, line: int) -> bool:
 
 
 def _has_syntax_error(report: FileReport) -> bool:
-    return any(function and function.has_syntax_error for function in (report.program, *report.functions))
+    return any(function.has_syntax_error for function in report.program_and_functions)
 
 
 def succeeding(old: Entry | None, new: FunctionReport) -> Entry:

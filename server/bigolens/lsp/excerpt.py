@@ -2,6 +2,7 @@
 
 from bigolens import ir, labels
 from bigolens.analysis import Analysis
+from bigolens.findings.code import holds
 
 
 def excerpt(analysis: Analysis, function: ir.Function) -> str:
@@ -16,15 +17,11 @@ def excerpt(analysis: Analysis, function: ir.Function) -> str:
         return set(range(span.line - 1, span.end_line))
 
     own = set().union(*map(lines_of, reached))
-    around = set().union(*(lines_of(part) for part in module.classes if any(_holds(part, f) for f in reached)))
+    around = set().union(*(lines_of(part) for part in module.classes if any(holds(part, f) for f in reached)))
     others = set().union(*(lines_of(other) for other in module.functions if other not in reached))
     kept = (lines[number].decode(errors="replace") for number in sorted(own | (around - others)))
     code = "\n".join(labels.dedent("".join(line for line in kept if line.strip())))
     return "".join(_python_imports(module, reached)) + code
-
-
-def _holds(outer: ir.Function | ir.Class, inner: ir.Function) -> bool:
-    return outer.start <= inner.start and inner.end <= outer.end
 
 
 def _reached(analysis: Analysis, function: ir.Function) -> set[ir.Function]:

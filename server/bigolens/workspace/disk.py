@@ -29,10 +29,6 @@ def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
 
 
-def is_current(dependencies: Mapping[str, str]) -> bool:
-    return Disk().is_current(dependencies)
-
-
 class Disk:
     def __init__(self) -> None:
         self.unsaved: dict[str, str] = {}
