@@ -1,4 +1,4 @@
-"""Each file under programs/ holds short programs, headed `=== title: every algorithm in it`."""
+"""Each programs/LANGUAGE[-TOPIC].txt holds short programs, headed `=== title: every algorithm in it`."""
 
 import re
 import tomllib
@@ -13,7 +13,7 @@ from bigolens.workspace import Workspace
 
 HERE = Path(__file__).parent
 PROGRAMS = [
-    pytest.param(path.stem, code, set(names.split()), id=f"{path.stem}: {title}")
+    pytest.param(path.stem.partition("-")[0], code, set(names.split()), id=f"{path.stem}: {title}")
     for path in sorted((HERE / "programs").iterdir())
     for title, names, code in re.findall(r"^=== (.*?):(.*?)\n(.*?)(?=^===|\Z)", path.read_text(), re.M | re.S)
 ]
