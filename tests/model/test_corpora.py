@@ -22,6 +22,13 @@ def test_csv_as_a_spreadsheet_saves_it(tmp_path, text):
     assert (row.code, row.language, row.label, row.algorithms) == (CODE, "python", "linear", {"my_scan", "bfs"})
 
 
+@pytest.mark.parametrize("name", ["binary-search", " Binary Search", "binary_search"])
+def test_every_spelling_of_a_name_is_one_algorithm(tmp_path, name):
+    text = json.dumps({"code": CODE, "language": "python", "algorithms": [name]})
+    (row,) = corpora.read(written(tmp_path, "own.jsonl", text))
+    assert row.algorithms == {"binary_search"}
+
+
 def test_only_names_that_the_file_uses_count_as_absent(tmp_path):
     rows = [{"algorithms": ["bfs"]}, {"algorithms": [], "split": "dev"}, {"label": "linear"}]
     text = "\n\n".join(json.dumps({"code": CODE, "language": "python", **row}) for row in rows)

@@ -12,6 +12,7 @@ from typing import Any
 from bigolens import labels
 from bigolens.languages import LANGUAGES
 from bigolens.report import ALGORITHMS, CLASSES
+from bigolens.settings import algorithm_name
 from bigolens_training.corpora.rows import BadInput, Row
 
 _MOST_REPORTED = 20
@@ -117,4 +118,4 @@ def _algorithms(value: object) -> frozenset[str]:
         value = [name.strip("[]\"' ") for name in re.split("[,;]", value)]
     if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
         raise ValueError("`algorithms` must be a list of names")
-    return frozenset("_".join(name.lower().split()) for name in value if name.strip())
+    return frozenset(algorithm_name(name) for name in value if name.strip())
