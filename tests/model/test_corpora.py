@@ -60,7 +60,7 @@ def test_another_encoding_is_named(tmp_path):
 
 
 SOLUTION = (
-    "class Solution:\n    def step(self, x):\n        pass\n\n    def solve(self, xs, k):\n        self.step(k)\n"
+    "class Solution:\n    def step(self, x):\n        pass\n\n    def solve (self, xs, k):\n        self.step(k)\n"
 )
 
 

@@ -91,7 +91,7 @@ def _entry(python: str) -> tuple[str | None, set[str]]:
     entries = [
         (name, set(re.findall(r"\w+", method.partition(")")[0])))
         for method in methods
-        for name in [method.partition("(")[0]]
+        for name in [method.partition("(")[0].strip()]
         if not any(f"self.{name}" in other for other in methods if other is not method)
     ]
     return entries[0] if len(entries) == 1 and not entries[0][0].startswith("_") else (None, set())
