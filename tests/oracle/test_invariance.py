@@ -76,9 +76,8 @@ def loops_converted(code, language, rng):
     return convert_loops(code, language) or code
 
 
-# Known limits. Each gets a looser bound once converted: the first steps behind a flag, and the others walk an
-# adjacency list's rows with `next`, which makes it a grid.
-LOOSER_WHEN_CONVERTED = {"cpp-sqrt-helper-in-loop", "seed 0", "seed 3", "seed 10"}
+# A known limit: once converted it steps behind a flag, and gets an estimate.
+LOOSER_WHEN_CONVERTED = {"cpp-sqrt-helper-in-loop"}
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,8 @@ def _on_numbers(run: Run, op: str, left: Poly, right: Poly, node: ir.Node) -> Po
         return left * factor if op == "<<" else divide(left, factor)
     if op == "&":
         return _bitwise_and(run, left, right)
+    if op == "|" and not right.terms:
+        return left
     if op == "^" and any(local.role == "lowest_bit" for local in run.symbols.within(right)):
         return left - right
     return run.local(lambda: left.magnitude() + right.magnitude(), "bits").poly
@@ -84,8 +86,12 @@ def _bitwise_and(run: Run, left: Poly, right: Poly) -> Poly:
 def power(run: Run, base: Poly, exponent: Poly) -> Poly:
     fixed_base, fixed = base.constant, exponent.constant
     if fixed is None:
+        moving = {local.born for local in run.symbols.within(exponent)} if fixed_base else ()
+        for scope in run.open_scopes():
+            scope.shifts_by_position |= scope.born in moving
         raised = exponential(base.magnitude() if fixed_base is None else abs(fixed_base), run.symbols.bound(exponent))
-        return from_bound(raised)
+        # 2ⁿ⁻¹ is half of 2ⁿ, so that the two do not cancel.
+        return from_bound(raised).scaled(min(abs(fixed_base or 1), 16) ** max(-4, min(exponent.offset, 4)))
     if fixed_base is not None:
         return constant(abs(fixed_base) ** min(fixed, 64) if 0 < abs(fixed_base) < 1e4 and fixed > -64 else fixed_base)
     if fixed == 2:
@@ -97,7 +103,10 @@ def _compare(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Val
     has_contents = all(
         side.kind in COLLECTIONS and side.kind != "array" and not side.is_piece for side in (left, right)
     )
-    if has_contents and run.frame.library.compares_contents:
+    is_token = run.scope.parent is not None and any(
+        side.is_read and side.role == "input" and side.born >= run.scope.born for side in (left, right)
+    )
+    if has_contents and not is_token and run.frame.library.compares_contents:
         shorter = minimum(*(run.symbols.bound(memory.size(run, side)) for side in (left, right)))
         run.charge(run.step("operation", "equals", node, "`{}` compares item by item", node, shorter), left)
     if op in ("==", "!="):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost import functions, memory, names, operations
+from bigolens.cost import functions, memory, names, operations, streams
 from bigolens.cost.exact import ZERO
 from bigolens.cost.state import Run
 from bigolens.cost.syntax import last_name
@@ -26,7 +26,10 @@ def call(run: Run, node: ir.Call) -> Value:
         inherited = run.summaries.inherited(names.class_of(run.frame.function), callee.name)
         if inherited:
             return functions.invoke(run, _overload(run, inherited, args), args, keywords, node, owner)
-        return run.new(None) if callee.name == ir.CONSTRUCTOR else unknown(run, node, args)
+        if callee.name == ir.CONSTRUCTOR:
+            return run.new(None)
+        stream = streams.stream_behind(run, names.class_of(run.frame.function))
+        return call_method(run, stream, callee.name, args, keywords, node, None) if stream else unknown(run, node, args)
     library = run.frame.library
     if owner.kind is None and owner.cls is None and owner.target is None and owner.name:
         if callee.name in library.suggests:
@@ -62,6 +65,10 @@ def call_method(
             return call_value(run, names.reference(run, methods, owner), args, keywords, node)
         if run.summaries.field(owner.cls, name):
             return call_value(run, names.attribute(run, owner, name), args, keywords, node)
+        if stream := streams.stream_behind(run, owner.cls):
+            return call_method(run, stream, name, args, keywords, node, subject)
+        if name == library.operators.get("start") and _run_tasks(run, [owner], node):
+            return run.new(None)
         if name not in library.universal and owner.kind not in COLLECTIONS:
             return unknown(run, node, args)
     elif owner.fields is not None and name in owner.fields:
@@ -98,6 +105,8 @@ def _is_of_own_class(run: Run, owner: Value, name: str, args: list[Value]) -> bo
 
 def items_of(run: Run, value: Value, node: ir.Node) -> Value:
     """What iterating over a value goes through, where its class says so."""
+    if value.kind == "reader":
+        return streams.lines_of(run, node)
     name = run.frame.library.operators.get("iterate")
     if value.cls is None or name is None or not run.summaries.methods(value.cls, name):
         return value
@@ -145,6 +154,8 @@ def call_value(run: Run, callee: Value, args: list[Value], keywords: Keywords, n
         owner, _, method = target.name.rpartition(".")
         if args and owner in library.types and library.method(method, library.types[owner], len(args) - 1):
             return call_method(run, args[0], method, args[1:], keywords, node, subject)
+    if callee.cls is not None and (name := library.operators.get("call")) and run.summaries.methods(callee.cls, name):
+        return call_method(run, callee, name, args, keywords, node, None)
     run.summary.needs_caller |= callee.role in ("input", "head") and target is None and callee.parent is None
     return unknown(run, node, [*args, *keywords.values()])
 
@@ -213,6 +224,8 @@ def new(run: Run, node: ir.New) -> Value:
         run.link_targets += [one for one in args if one.kind in RECORDS]
         is_given_much = any(_is_input_sized(run, one) for one in args)
         value = unknown(run, node, args) if is_given_much else run.new(kind or "object")
+        if not is_given_much:
+            _run_tasks(run, args, node)
     return memory.apply_type(run, value, node.type, module)
 
 
@@ -234,9 +247,8 @@ def unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
         run.summary.unknown_calls.append(callee)
     if any(_is_input_sized(run, value) for value in args):
         run.estimate(f"`{callee}` is given a collection, and its cost is not known")
-    for value in args:
-        if isinstance(value.target, list) and value.closure is not None and run.mode != "declaration":
-            _run_handed_over(run, value, callee, node)
+    if not _run_tasks(run, args, node) and run.mode != "declaration" and any(_may_loop(run, one) for one in args):
+        run.estimate(f"`{callee}` may run the function that it is given")
     for scope in run.open_scopes():
         scope.calls_unknown = True
     result = memory.named(f"{callee}()", born=run.clock)
@@ -244,13 +256,25 @@ def unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
     return result
 
 
-def _run_handed_over(run: Run, callback: Value, callee: str, node: ir.Node) -> None:
+def _run_tasks(run: Run, handed_over: list[Value], node: ir.Node) -> bool:
     """Nobody knows how often an unknown function runs its callback; a program's is its work, as in a thread."""
-    assert isinstance(callback.target, list)
-    if run.mode == "program":
-        call_value(run, callback, [], {}, node)
-    elif any(isinstance(one, ir.Loop | ir.ForEach) for one in run.summaries.outline(callback.target[0]).nodes):
-        run.estimate(f"`{callee}` may run the function that it is given")
+    if run.mode != "program":
+        return False
+    name, tasks = run.frame.library.operators.get("run", ""), []
+    for value in handed_over:
+        if isinstance(value.target, list):
+            tasks.append(value)
+        elif value.cls is not None and (methods := run.summaries.methods(value.cls, name)):
+            tasks.append(names.reference(run, methods, value))
+    for task in tasks:
+        call_value(run, task, [], {}, node)
+    return bool(tasks)
+
+
+def _may_loop(run: Run, callback: Value) -> bool:
+    if not isinstance(callback.target, list) or callback.closure is None:
+        return False
+    return any(isinstance(one, ir.Loop | ir.ForEach) for one in run.summaries.outline(callback.target[0]).nodes)
 
 
 def _is_input_sized(run: Run, value: Value) -> bool:

@@ -127,6 +127,9 @@ def leave(run: Run, scope: Scope, totals: Totals, passes: Poly) -> None:
         if isinstance(place, Cell) and place not in scope.heads and place.born < scope.born:
             is_set = memory.is_set(run, place) and scope.variable is not value
             run.scope.state[place] = merging.join(run, value, memory.read(run, place), object()) if is_set else value
+        elif isinstance(place, Cell) and place.is_field and place.born >= scope.born:
+            # A record made in a pass may be kept, and its fields read later.
+            place.initial = value
 
 
 def _last_value(run: Run, head: Value, after: dict[tuple[Value, str], Poly]) -> Value:
@@ -180,6 +183,10 @@ def _final(run: Run, scope: Scope, totals: Totals, carried: Carried, passes: Pol
 def _gained(run: Run, totals: Totals, gains: list[Poly], passes: Poly, is_number: bool) -> Poly:
     if all(gain.constant is not None for gain in gains):
         return run.local(passes.scaled(max(gain.offset for gain in gains))).poly
+    most = run.symbols.at_most(gains[0], totals.scope.born, ()) if len(gains) == 1 and passes.constant else None
+    if most is not None and not is_number and all(one.born < totals.scope.born for one in run.symbols.within(most)):
+        # A loop further out must see that this multiplies.
+        return run.local(most * passes).poly
     if is_number:
         totals = Totals(run, totals.scope, totals.passes, names_sums=True)
     return run.local(lambda: totals.over_loop(total(gain.bound() for gain in gains))).poly

@@ -99,13 +99,14 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
     scope, frame = run.scope, run.frame
     in_loop = scope.parent is not None
     strength = "must" if len(run.branches) == scope.branch_depth and not scope.continues else "exit"
-    before, traces = scope.state, run.traces
+    before, traces, reads, most_reads = scope.state, run.traces, run.reads, run.reads
     states, ends, traces_after = [], [], set()
     for holds, side in ((True, then), (False, otherwise)):
-        scope.state, run.traces = before.copy(), traces
+        scope.state, run.traces, run.reads = before.copy(), traces, reads
         charges, calls = len(scope.charges), len(frame.self_calls)
         run.branches.append(Branch(tested))
         side()
+        run.reads = most_reads = max(most_reads, run.reads)
         note_resets(run, run.branches.pop())
         if in_loop and len(scope.charges) > charges:
             equalities = [

@@ -8,8 +8,8 @@ from bigolens import ir
 from bigolens.cost import (
     arithmetic,
     memory,
-    operations,
     results,
+    streams,
 )
 from bigolens.cost.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost.library_call import Call
@@ -19,7 +19,7 @@ from bigolens.library import COLLECTIONS
 
 def _split(call: Call) -> Value:
     run, text = call.run, call.operands[0]
-    limit = call.operands[2].literal if len(call.operands) > 2 else None
+    limit = len(call.operands) > 2 and (call.number(2).constant or 0) > 0
     is_piece = text.is_piece and not text.is_read
     result = run.new("list", None if is_piece else constant(2) if limit else memory.size(run, text))
     result.size, result.is_piece, result.is_read = result.size or memory.size(run, text), is_piece, text.is_read
@@ -70,9 +70,16 @@ def _to_number(call: Call) -> Value:
     ):
         result = run.scalar(call.number(0))
     else:
-        result = run.scalar(UNITY if source.literal else run.local(lambda: _parsed(call)).poly)
+        result = run.scalar(
+            _written_number(source.literal) if source.literal else run.local(lambda: _parsed(call)).poly
+        )
     result.origins, result.is_read, result.divisor = source.origins, source.is_read, source.divisor
     return result
+
+
+def _written_number(literal: ir.Const) -> Poly:
+    text = str(literal.value)
+    return constant(int(text)) if text.isdecimal() and len(text) < 30 else UNITY
 
 
 def _parsed(call: Call) -> Poly:
@@ -83,9 +90,11 @@ def _read(call: Call) -> Value:
     run, name = call.run, call.operation.name
     if name == "read_into" and isinstance(call.node, ir.Call):
         for target in call.node.args[1:]:
-            operations.read_into(run, target)
+            streams.read_into(run, target)
         return run.new("reader")
-    value = operations.read_input(run, call.node, {"read_number": "number", "read_lines": "list"}.get(name, "string"))
+    if name == "read_lines":
+        return streams.lines_of(run, call.node)
+    value = streams.read_input(run, call.node, "number" if name == "read_number" else "string")
     value.is_piece = value.is_piece and name == "read"
     return value
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from bigolens.cost import memory, shapes
+from bigolens.cost import memory, program_loops, shapes, streams
 from bigolens.cost.algebra import ONE, Bound, Size, of, product, tidy, total, without_guesses
 from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Due, Run
@@ -17,11 +17,11 @@ _HIGHEST_GUESS = 4
 
 
 def finish(run: Run, result: Value) -> Summary:
-    summary = run.summary
+    summary, fixed = run.summary, streams.lines_of_scalars(run)
 
     def spell_out(size: Size) -> Bound | None:
         if size.measure != "cells":
-            return None
+            return ONE if size in fixed else None
         if size[1:] in run.graphs:
             return of(size._replace(measure="edges"))
         return of(size._replace(measure="len")) * of(Size("len", size.root, (*size.path, ELEMENT)))
@@ -37,8 +37,10 @@ def finish(run: Run, result: Value) -> Summary:
             if any(step.kind == "amortised" for step in steps):
                 plain = tidy(product(step.factor for step in steps if step.kind != "call"))
                 steps = tuple(s._replace(kind="loop") if s.kind == "amortised" and plain == bound else s for s in steps)
-            summary.charges.append(Charge(bound, steps, _operand(due)))
+            summary.charges.append(Charge(*program_loops.pooled(run, bound, steps), _operand(due)))
     summary.time = tidy(total(charge.bound for charge in summary.charges))
+    if run.mode == "program":
+        program_loops.note_judgements(run, total(resolve(due.bound) for due in run.scope.charges))
     summary.loops = {node: fact._replace(trips=resolve(fact.trips)) for node, fact in summary.loops.items()}
 
     space = total(map(resolve, run.extra_space))

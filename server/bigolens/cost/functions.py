@@ -7,7 +7,7 @@ function is costed by its summary, with the caller's sizes put in.
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost import memory, merging, names, operations, recursion, shapes, storing
+from bigolens.cost import memory, merging, names, operations, recursion, shapes, storing, streams
 from bigolens.cost.algebra import ONE, Bound, Size, of
 from bigolens.cost.amortisation import all_rows
 from bigolens.cost.exact import ZERO, from_bound
@@ -63,8 +63,8 @@ def invoke(
         run.charge(run.step("recursion", "guess", node, "`{}` leads back here", node, calls))
         run.extra_space.append(calls)
         return memory.named(f"{function.name}()")
-    if summary.reads_input and _only_reads(function, summary):
-        return operations.read_input(run, node, summary.result.kind if summary.result else None)
+    if summary.reads_input and streams.only_reads(run, summary):
+        return streams.read_input(run, node, streams.token_kind(run, function))
     if has_room and _gains_in_place(run, summary, this):
         if summary.recursion and not run.summaries.is_on_cycle(function):
             run.recursive.add(function)
@@ -103,26 +103,14 @@ def _may_differ(summary: Summary, this: Value | None) -> bool:
     )
 
 
-def _only_reads(function: ir.Function, summary: Summary) -> bool:
-    """A tokeniser of the program's own, whose buffering is part of reading one token."""
-    is_token = summary.result is not None and summary.result.kind in ("number", "string", "character", "truth")
-    counts = any(
-        fact.rule in ("each", "counted") and getattr(loop, "update", True) for loop, fact in summary.loops.items()
-    )
-    return (
-        is_token
-        and not counts
-        and not summary.prints
-        and not function.params
-        and function.returns is not None
-        and function.owner is not None
-    )
-
-
 def _bind(
     run: Run, function: ir.Function, args: list[Value], keywords: dict[str, Value], node: ir.Node
 ) -> dict[str, Value]:
     bound = {}
+    ends_in_spread = isinstance(node, ir.Call) and len(node.args) == len(args) > 0 and type(node.args[-1]) is ir.Spread
+    if ends_in_spread and not any(param.variadic for param in function.params):
+        required = sum(param.default is None for param in function.params)
+        args = [*args[:-1], *(memory.item(run, args[-1], at) for at in range(required - len(args) + 1))]
     for position, param in enumerate(function.params):
         if param.variadic:
             is_spread = isinstance(node, ir.Call) and any(isinstance(one, ir.Spread) for one in node.args)

@@ -6,7 +6,20 @@ from collections.abc import Callable
 from typing import Any
 
 from bigolens import ir
-from bigolens.cost import arithmetic, calls, conditions, loops, memory, merging, names, operations, storing, subscripts
+from bigolens.cost import (
+    arithmetic,
+    calls,
+    conditions,
+    loops,
+    memory,
+    merging,
+    names,
+    operations,
+    storing,
+    streams,
+    subscripts,
+)
+from bigolens.cost.algebra import ONE
 from bigolens.cost.exact import UNITY, ZERO, constant
 from bigolens.cost.state import Run
 from bigolens.cost.symbols import MOST_STEPS, OverBudget
@@ -86,7 +99,7 @@ def _op(run: Run, node: ir.Op) -> Value:
     if op == ">>" and run.frame.library.copies_values:
         stream = evaluate(run, args[0])
         if stream.kind == "reader":
-            operations.read_into(run, args[1])
+            streams.read_into(run, args[1])
             return stream
         return arithmetic.binary(run, op, stream, evaluate(run, args[1]), node)
     values = [evaluate(run, argument) for argument in args]
@@ -172,7 +185,8 @@ def _literal(run: Run, node: ir.Literal) -> Value:
         is_record = node.kind == "map" and spread.role != "head" and (spread.kind != "map" or spread.is_piece)
         if not is_record:
             operations.add_all(run, result, spread)
-            copied = run.symbols.bound(memory.length(run, spread))
+            result.is_read = spread.is_being_read and len(node.items) == 1
+            copied = ONE if result.is_read else run.symbols.bound(memory.length(run, spread))
             run.summary.operations[node] = ("spread", node.kind)
             run.charge(run.step("operation", "spread", node, "`{}` copies what it spreads", node, copied), spread)
     return result
@@ -194,7 +208,9 @@ def _build(run: Run, node: ir.Build) -> Value:
     execute(run, node.body)
     result, frame.yielded = frame.yielded, outer
     added = run.scope.charges[charges:]
-    if run.reads == reads + 1 and len(added) == 1 and added[0].subject is not None and added[0].subject.is_read:
+    source = added[0].subject if len(added) == 1 else None
+    is_words = source is not None and source.kind == "list" and source.is_being_read and run.reads == reads
+    if source is not None and source.is_read and (run.reads == reads + 1 or is_words):
         # Converting the tokens of one line is part of reading it.
         del run.scope.charges[charges:]
         result.is_read = True
@@ -262,6 +278,7 @@ def _appends_text(run: Run, node: ir.Assign) -> bool:
 
 
 def _update(run: Run, node: ir.Assign, op: str, operand: ir.Node) -> Value:
+    calls_before = len(run.frame.self_calls)
     old, change = evaluate(run, node.target), evaluate(run, operand)
     is_text = "string" in (old.kind, change.kind) and old.kind not in ("list", "deque", "number", "builder")
     if op == "+" and is_text:
@@ -282,7 +299,9 @@ def _update(run: Run, node: ir.Assign, op: str, operand: ir.Node) -> Value:
             storing.grow(run, old.parent, UNITY)
             storing.store(run, old.parent, old.step, keys=True)
         storing.store(run, old.parent, new)
-        storing.note_write(run, old.parent, None)
+        # Adding up results, or reducing them, takes no earlier write back.
+        accumulates = op == "%" or len(run.frame.self_calls) > calls_before
+        storing.note_write(run, old.parent, new if accumulates else None)
         if new.number is not None and op in ("+", "-"):
             storing.note_tally(run, old.parent, change)
         return new if new.kind != "number" or run.scope.parent is None else memory.view(run, old.parent, old.step)

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable, Set
 
 from bigolens import ir
-from bigolens.cost import calls, carrying, conditions, memory, merging, names, storing, traversal
-from bigolens.cost.algebra import Bound, Size, minimum, of
+from bigolens.cost import calls, carrying, conditions, memory, merging, names, program_loops, storing, traversal
+from bigolens.cost.algebra import Bound, minimum
 from bigolens.cost.amortisation import Totals
 from bigolens.cost.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost.progress import Count, Progress, as_poly
@@ -31,10 +31,9 @@ _TEXTS = {
     "draining": "loop while `{}`, emptying it",
     "flag": "loop while `{}`, until nothing moves",
     "worklist": "worklist loop on `{}`, once for each state",
+    "limit": "loop on `{}`, taken to run up to the limit of the input",
     "guess": "loop while `{}`, which no rule bounds",
 }
-_STANDS_FOR_LIMIT = 10_000
-"""A program that reads input and counts this far is running up to the limit of that input."""
 
 
 def while_loop(run: Run, node: ir.Loop) -> None:
@@ -101,7 +100,7 @@ def over(
         source = collection.pointee
         current = memory.tuple_of(run, [memory.view(run, source, keys=True), memory.view(run, source)])
     else:
-        current = memory.view(run, collection, keys=gives == "key")
+        current = memory.view(run, collection.walked, keys=gives == "key")
     scope.variable = current
 
     def count() -> Count:
@@ -168,7 +167,7 @@ def _run(
     collection: Value | None = None,
 ) -> None:
     assert scope.parent is not None
-    reads, prints, traces = run.reads, run.prints, run.traces
+    before, traces = program_loops.traffic(run), run.traces
     one_pass()
     runs_once, run.left_by = run.left_by is not None, None
     run.traces = run.traces | scope.traces if not runs_once else traces | scope.traces
@@ -179,7 +178,7 @@ def _run(
     if worklist is not None:
         count = Count("worklist", worklist.states)
     if run.mode == "program":
-        count = _in_program(run, scope, count, reads, prints)
+        count = program_loops.reinterpreted(run, scope, count, before)
     if count.rule == "endless":
         run.give_up("a loop runs until something outside it stops it")
     elif count.rule == "guess" or (worklist is not None and not worklist.is_proved):
@@ -197,7 +196,10 @@ def _run(
     passes.role = count.rule if count.rule in ("guess", "links") else ""
     scope.trips = passes.poly if fixed is None else constant(max(fixed, 1))
     if any(mark in scope.writes for taken in run.branches for mark in taken.tested):
-        passes.role = "sieve" if any(p < 0 for term in as_poly(count.trips).terms for _, p in term) else passes.role
+        most = run.symbols.at_most(
+            as_poly(count.trips), scope.parent.born, [one.local.size for one in scope.parent.carried.values()]
+        )
+        passes.role = "sieve" if any(power < 0 for term in most.terms for _, power in term) else passes.role
     traversal.note_graphs(run, scope)
     totals = Totals(run, scope, scope.trips.bound())
     if worklist is not None:
@@ -208,6 +210,7 @@ def _run(
         for due in scope.charges:
             due.bound = memory.settled(run, due.bound, "guess").bound
     rule = "constant" if fixed is not None and count.rule not in ("cases", "endless") else count.rule
+    rule = "guess" if rule == "limit" else rule
     run.summary.loops[scope.node] = LoopFact(rule, totals.passes)
     text = _TEXTS.get(count.rule, "loop") if subject is not None else "loop"
     step = run.step("loop", rule, scope.node, text, subject, totals.passes)
@@ -245,20 +248,3 @@ def _share_states(run: Run, scope: Scope, worklist: traversal.Worklist, passes: 
         for collection in (queue, *family, *queue.members, *filter(None, [worklist.mark])):
             if collection.sizes_seen and (collection in family or collection.kind in ("set", "map")):
                 collection.capacity = worklist.states
-
-
-def _in_program(run: Run, scope: Scope, count: Count, reads: int, prints: int) -> Count:
-    trips = as_poly(count.trips)
-    if max(trips.constant or 0, count.reach) >= _STANDS_FOR_LIMIT:
-        limit = of(Size("guess", "the limit of the input"))
-        run.estimate("a loop runs up to a large constant, which may stand for the limit of the input")
-        return Count("guess", limit.log() if count.reach else limit)
-    is_outermost = scope.parent is not None and scope.parent.parent is None
-    if is_outermost and reads <= 1 and run.reads > reads and count.rule in ("each", "counted", "guess"):
-        keeps_count = any(
-            one.measure == NUMBER and one.local.exact is None and (one.next - one.local.poly).constant is None
-            for one in scope.carried.values()
-        )
-        if run.prints > prints and not keeps_count:
-            return Count("cases", UNITY)
-    return count

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost import memory, operations, shapes, storing, subscripts
-from bigolens.cost.exact import UNITY, ZERO
+from bigolens.cost import memory, shapes, storing, streams, subscripts
+from bigolens.cost.exact import UNITY, ZERO, constant
 from bigolens.cost.state import Frame, Run
 from bigolens.cost.syntax import last_name
 from bigolens.cost.values import Cell, Shape, Value
@@ -88,6 +88,8 @@ def reference(run: Run, target: ir.Definition, receiver: Value | None = None) ->
         return memory.read(run, _shared(run, target, run.frame.function.module))
     value = Value("new", 0)
     if isinstance(target, ir.External) and receiver is None:
+        if (known := run.frame.library.number(target.name)) is not None:
+            return run.scalar(constant(known))
         kind = run.frame.library.value_kind(target.name)
         if kind not in ("number", "string"):
             value = memory.named(target.name)
@@ -103,7 +105,7 @@ def attribute(run: Run, owner: Value, name: str) -> Value:
         return reference(run, found or ir.External(name))
     if owner.kind in ("reader", "writer") and target is None:
         is_method = run.frame.library.method(name, owner.kind, None) and not run.frame.library.implicit_this
-        return reference(run, ir.External(name), owner) if is_method else operations.read_input(run, run.node, None)
+        return reference(run, ir.External(name), owner) if is_method else streams.read_input(run, run.node, None)
     if isinstance(target, ir.External) and owner.receiver is None:
         return reference(run, ir.External(f"{target.name}.{name}"))
     cls = target if isinstance(target, ir.Class) else owner.cls
@@ -165,7 +167,9 @@ def _first_field(run: Run, owner: Value, cell: Cell, shape: Shape) -> Value:
 
 def assign(run: Run, target: ir.Node, value: Value) -> None:
     if type(target) is ir.Name:
-        run.scope.state[cell_of(run, target.id)] = value
+        cell = cell_of(run, target.id)
+        run.scope.state[cell] = value
+        run.summary.depends_on_caller |= cell.is_field
         if not value.name:
             value.name = target.id
     elif isinstance(target, ir.Attr):
@@ -202,6 +206,10 @@ def _assign_field(run: Run, owner: Value, name: str, value: Value) -> None:
 
 
 def _destructure(run: Run, pattern: ir.Literal, value: Value) -> None:
+    if run.mode == "program" and not any(isinstance(target, ir.Spread) for target in pattern.items):
+        run.unpacked.append(value)
+    if value.is_read and value.items is None:
+        run.reads += len(pattern.items) - 1
     for position, target in enumerate(pattern.items):
         if isinstance(target, ir.Spread):
             left_over = memory.size(run, value).plus(UNITY, 1 - len(pattern.items))
@@ -214,9 +222,7 @@ def _destructure(run: Run, pattern: ir.Literal, value: Value) -> None:
             key = target.items[0]
             assign(run, target.items[1], attribute(run, value, str(key.value) if isinstance(key, ir.Const) else ""))
         elif value.is_read and value.items is None and not isinstance(target, ir.Literal):
-            read = memory.named(run.text(target))
-            read.kind, read.is_read = memory.element(run, value).kind, True
-            assign(run, target, read)
+            assign(run, target, streams.named_input(run, run.text(target), memory.element(run, value).kind))
         else:
             assign(run, target, memory.item(run, value, position))
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from bigolens import ir
-from bigolens.cost import calls, memory, names, results, storing
+from bigolens.cost import calls, memory, results, storing, streams
 from bigolens.cost.algebra import ONE, exponential
 from bigolens.cost.exact import UNITY, ZERO, Poly, from_bound
 from bigolens.cost.library_call import Call
-from bigolens.cost.state import Run, excerpt
+from bigolens.cost.state import Run
 from bigolens.cost.values import Value
 from bigolens.library import COLLECTIONS, MAPS, OPERATIONS, SETS, Formula, Operation
 
@@ -35,13 +35,25 @@ def operate(
         for part in first.items[1:]:
             whole = operate(run, OPERATIONS["concat"], [whole, part], node, subject)
         return whole
+    if first.kind == "reader" and operation.name in ("iterate", "dequeue"):
+        return first if operation.name == "iterate" else streams.read_input(run, node, "string")
+    if operation.name == "open" and first.literal is not None and first.literal.value == 0:
+        return run.new("reader")
+    if operation.name == "sort_range":
+        part = memory.among("alias", first.born, [first])
+        part.size = memory.number(run, operands[2]) - memory.number(run, operands[1])
+        return operate(run, OPERATIONS["sort_in_place"], [part, *operands[3:]], node, subject)
     if operation.name == "as_list":
         is_array = len(operands) == 1 and first.kind == "array"
         return first if is_array else memory.tuple_of(run, operands, "list")
     method = run.frame.library.operators.get(operation.name)
     if first.cls is not None and method is not None and run.summaries.methods(first.cls, method):
         return calls.call_method(run, first, method, operands[1:], {}, node, subject)
-    if first.cls is not None and operation.name != "iterate" and any(operation.time_for(first.kind)):
+    if (
+        (first.cls is not None or first.kind == "reader")
+        and operation.name != "iterate"
+        and any(operation.time_for(first.kind))
+    ):
         first = operands[0] = calls.items_of(run, first, subject or node)
     operation = _specialised(run, operation, operands)
     run.summary.operations[node] = (operation.name, first.kind)
@@ -180,8 +192,13 @@ def _apply_effect(call: Call, result: Value) -> None:
         return
     if effect == "exits":
         run.left_by = "return"
+        for scope in run.open_scopes():
+            scope.can_exit = True
         return
     run.summary.depends_on_caller |= collection.role != "new"
+    if collection.kind == "range":
+        # Only Python 2's can be changed, and that is a list.
+        collection.kind, collection.stride = "list", None
     if collection.kind is None and effect in ("adds", "adds_all") and collection.role == "view":
         collection.members[0].kind = "list"
     if effect == "adds" and len(operands) > 1:
@@ -219,6 +236,7 @@ def _add(run: Run, collection: Value, added: list[Value], call: Call, result: Va
         storing.store(run, collection, key, keys=True)
         if value.target is not None and isinstance(value.target, list):
             value = result
+        storing.note_recount(run, collection, key, value)
     elif len(added) > 1 and operation.name == "push" and run.frame.library.copies_values:
         value = memory.tuple_of(run, added)
     is_text = collection.kind in ("string", "builder") and value.kind in ("string", "builder") and not value.is_piece
@@ -300,19 +318,3 @@ def converted(
         return value
     operation = OPERATIONS["pass_by_value" if is_argument else "copy"]
     return operate(run, operation, [value], node, source)
-
-
-def read_input(run: Run, node: ir.Node, kind: str | None) -> Value:
-    run.reads += 1
-    value = memory.named(excerpt(*run.naming) if run.naming else run.text(node))
-    value.kind, value.is_read, value.born = kind, True, run.clock
-    value.is_piece = run.scope.parent is not None and kind == "string" and run.mode != "program"
-    return value
-
-
-def read_into(run: Run, target: ir.Node) -> None:
-    run.reads += 1
-    old = run.evaluate(run, target)
-    value = memory.named(run.text(target).lstrip("&"), born=run.clock)
-    value.kind, value.is_read = old.kind, True
-    names.assign(run, target, value)

@@ -7,12 +7,12 @@ from functools import reduce
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound, Size, minimum, total
+from bigolens.cost.algebra import ONE, Bound, Exp, Size, minimum, total
 from bigolens.cost.exact import UNITY, Poly, from_bound
 from bigolens.cost.state import Carried, Guard, Run, Scope
 from bigolens.cost.syntax import last_name
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Value
-from bigolens.library import COLLECTIONS
+from bigolens.library import COLLECTIONS, HASHED
 
 
 class Move(NamedTuple):
@@ -82,7 +82,9 @@ class Progress:
                 if one.size not in self.carried
             )
             heads = self.heads_in(slack)
-            if heads and not chases and all(map(_fits_kind, heads)):
+            # Adding to a set need not make it larger.
+            fills_set = any(one.subject.kind in HASHED and slack.coefficient(one.local.size) < 0 for one in heads)
+            if heads and not chases and not fills_set and all(map(_fits_kind, heads)):
                 found.setdefault(slack.varying, guard._replace(slack=slack))
         return list(found.values())[:most]
 
@@ -151,6 +153,11 @@ class Progress:
     def _own_move(self, slack: Poly, head: Carried, after: Poly) -> Move | None:
         """A variable that is multiplied or divided, or that counts up to a root."""
         size = head.local.size
+        exponents = [
+            atom.exponent for term, c in slack.terms.items() for atom, _ in term if c < 0 and type(atom) is Exp
+        ]
+        if any(size in exponent.sizes for exponent in exponents) and (head.local.poly - after).is_negative:
+            return Move("bits")
         powers = [(dict(term)[size], c) for term, c in slack.terms.items() if size in dict(term)]
         if not powers:
             return None
@@ -169,7 +176,11 @@ class Progress:
         if sign > 0 and is_divided and len(after.varying.terms) == 1:
             return Move("shrinks", ratio=ratio if ratio < 1 else 0.5)
         step = after - head.local.poly
-        is_nonlinear = power > 1 or len(powers) > 1
+        is_nonlinear = (
+            power > 1
+            or min(powers)[0] < power
+            or any(size in dict(term) and len(self.heads_in(Poly({term: 1}))) > 1 for term in slack.terms)
+        )
         if sign < 0 and is_nonlinear and step.terms and step.scaled(-1).is_negative:
             return Move("root", ratio=1 / max(power, 2))
         return None
@@ -191,6 +202,14 @@ class Progress:
         ]
         return any(not (divisor.next - divisor.local.poly).constant for divisor in divisors)
 
+    def _may_be_remainder(self, after: Poly) -> bool:
+        return any(
+            local.role == "remainder"
+            and after == local.poly
+            and self.symbols.widened(local.bound, local.born, self.carried.keys()).sizes & self.carried.keys()
+            for local in self.symbols.within(after)
+        )
+
     def scales_a_number(self) -> bool:
         """Whether a variable in the condition is multiplied on some path, or divided, but not both."""
         test = self.scope.node.test if isinstance(self.scope.node, ir.Loop) else None
@@ -198,7 +217,7 @@ class Progress:
         for size, one in self.carried.items():
             if one.measure == NUMBER and (named is None or one.subject.name in named):
                 paths = [after for (after,) in self.symbols.paths([one.next], self.scope.born) or ()]
-                ratios = [0.5 if self._is_remainder(after) else after.coefficient(size) for after in paths]
+                ratios = [0.5 if self._may_be_remainder(after) else after.coefficient(size) for after in paths]
                 if any(ratio > 1 for ratio in ratios) != any(0 < ratio < 1 for ratio in ratios):
                     return True
         return False
@@ -258,8 +277,16 @@ class Progress:
         always = [(guard, moves) for guard, moves in steady if all(move.advances for move in moves)]
         slacks = [slack for guard, moves in always for slack in self.count(guard.slack, moves).slacks]
         if either := [(guard, moves) for guard, moves in steady if guard.strength == "either"]:
+            if any(
+                guard.strength == "either" and OTHER in moves and self._is_length(guard) for guard, moves in columns
+            ):
+                return None
             # Each side of an `or` runs out by itself, and a path that moves none is the one on which all have.
-            return self._sum(either)._replace(slacks=slacks)
+            whole = self._sum(either)
+            # Sides that are used up from the start leave it to one that does not move.
+            if not (isinstance(whole.trips, Poly) and whole.trips.constant in (0, 1)):
+                return whole._replace(slacks=slacks)
+            steady, always = ([one for one in columns if one not in either] for columns in (steady, always))
         tiers = (
             [(g, m) for g, m in always if g.strength == "must" and not g.is_equality],
             [(g, m) for g, m in always if g.strength == "must"],
@@ -277,6 +304,9 @@ class Progress:
             if chosen and all(any(moves[path].advances for _, moves in chosen) for path in range(len(table))):
                 return self._sum(chosen)
         return None
+
+    def _is_length(self, guard: Guard) -> bool:
+        return all(one.measure == SIZE and one.subject.kind in COLLECTIONS for one in self.heads_in(guard.slack))
 
     def is_by_data(self, move: Move) -> bool:
         steps = self.symbols.within(move.amount)

@@ -76,6 +76,8 @@ class Recurrence:
         candidates = self.candidates()
         table = {call: self._moves(call, candidates) for call in self.calls}
         found = self._by_division(candidates, table) if branches and not memo else None
+        if found is None and branches and not memo and (walk := self._over_tree()) and walk.skips_parent:
+            return walk
         if found is None or len(found.ranges) < 2:
             # The halves of an interval never meet again, so marks say nothing more about those.
             found = memoisation.by_marks(self, memo) if branches or memo else None
@@ -84,6 +86,7 @@ class Recurrence:
         found = found or self.by_structure() or self._by_division(candidates, table) or self._by_partition(candidates)
         found = (
             found
+            or self._by_shared_position(candidates)
             or self._over_tree()
             or self._by_steps(candidates, table, branches)
             or memoisation.by_marks(self, memo)
@@ -249,6 +252,14 @@ class Recurrence:
         branches = any(len(trace) > 1 or trace[0].loops for trace in self.traces)
         return Solution("structural", nodes, nodes, over_nodes=True, subtree=entries[0] if branches else None)
 
+    def _by_shared_position(self, candidates: Sequence[Guard]) -> Solution | None:
+        """A position that all calls share, that each moves on before it branches and that none moves back."""
+        moved = set.intersection(*(call.moved for call in self.calls))
+        guards = [one for one in candidates if all(head.subject in moved for head in self.progress.heads_in(one.slack))]
+        if not guards or any(self._times(call) == math.inf for call in self.calls):
+            return None
+        return self._by_steps(guards, {call: self._moves(call, guards) for call in self.calls}, branches=False)
+
     def _over_tree(self) -> Solution | None:
         """A walk over adjacency lists without marks, which ends only if they form a tree."""
         if self._carries_marks():
@@ -259,10 +270,15 @@ class Recurrence:
             states = traversal.reachable_states(self.run, self.scope, {head}, [])
             if states is None or not all(value.role == "view" and head in value.origins for value in passed):
                 continue
-            skips_parent = all(head in call.arguments.values() for call in self.calls)
+            skips_parent = len(sources) > 1 and all(head in call.arguments.values() for call in self.calls)
             if skips_parent or not self._undoes():
-                return Solution("structural", states, states, skips_parent and len(sources) > 1)
+                is_tree = skips_parent and not self._heeds_marks()
+                return Solution("structural", states, states, skips_parent, skips_parent=is_tree)
         return None
+
+    def _heeds_marks(self) -> bool:
+        """Marks that are tested on the way down guard against cycles."""
+        return any(mark in call.tested for call in self.calls for mark in self.scope.writes)
 
     def _carries_marks(self) -> bool:
         """Whether each call gets its own copy of what has been tried, which undoes marks as surely as removing them."""
@@ -334,6 +350,8 @@ class Recurrence:
             self._undoes() and any(call.loops for call in self.calls) if marks else is_arithmetic and spans
         ):
             return self._exponential(depth, depth, bool(marks) and self._undoes())
+        if not branches and self.progress.scales_a_number():
+            depth = depth.log()
         return Solution("guess", depth, depth, is_proved=False)
 
     def shares(self, solution: Solution, count: Local) -> Callable[[Local], Bound | None]:
@@ -348,7 +366,14 @@ class Recurrence:
         widths |= {
             local for trips in siblings if trips for local in self.run.symbols.within(trips) if local.role == "links"
         }
-        return lambda local: count.bound if local in widths else rows(local)
+
+        def share(local: Local) -> Bound | None:
+            # A tree has fewer edges than nodes.
+            is_branches = solution.skips_parent and local.row is not None and local.role != "element"
+            is_branches = is_branches and local.row is not None and bool(local.row.origins & walked)
+            return count.bound if local in widths else rows(local) or (count.bound if is_branches else None)
+
+        return share
 
     def _descends_into(self, width: Local) -> bool:
         head = next(one.subject for one in self.of_parameters() if one.local is width)

@@ -44,6 +44,10 @@ class SelfCall:
     result_size: Local
     result_number: Local
     allocations_before: int
+    moved: set[Value]
+    """The shared numbers that have taken a step on the way to it."""
+    tested: set[Value]
+    """The collections that conditions have consulted by then."""
 
 
 def begin(run: Run, function: ir.Function) -> None:
@@ -88,8 +92,14 @@ def call_again(run: Run, frame: Frame, arguments: dict[str, Value], this: Value 
     result.size, result.number = part.poly, result_number.poly
     if this is not None:
         arguments = {**arguments, ir.THIS: this}
+    moved = {
+        head
+        for cell, head in frame.recursion.heads.items()
+        if head.kind == "number" and (memory.number(run, memory.read(run, cell)) - memory.number(run, head)).constant
+    }
+    function, allocations, tested = run.frame.function, len(run.allocations), set(frame.recursion.tested)
     call = SelfCall(
-        node, run.frame.function, arguments, sizes, loops, result, result_size, result_number, len(run.allocations)
+        node, function, arguments, sizes, loops, result, result_size, result_number, allocations, moved, tested
     )
     frame.self_calls.append(call)
     run.traces = {(*trace, call) for trace in run.traces}

@@ -151,7 +151,7 @@ def _element(call: Call) -> Value:
     for default in call.operands[2:] if call.operation.key and not made else ():
         memory.include(memory.element(run, collection), default)
     is_keyed = call.operation.key and key is not None
-    value = memory.view(run, collection, key if is_keyed else None, keys=call.operation.name == "first_key")
+    value = memory.view(run, collection.walked, key if is_keyed else None, keys=call.operation.name == "first_key")
     value.is_taken = call.operation.effect == "takes"
     return value
 

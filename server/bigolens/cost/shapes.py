@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from bigolens import ir
 from bigolens.cost import memory
-from bigolens.cost.algebra import Bound
-from bigolens.cost.exact import Poly, constant
+from bigolens.cost.algebra import Bound, Size
+from bigolens.cost.exact import Poly, constant, symbol
 from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Run
 from bigolens.cost.values import Shape, Value
@@ -15,6 +15,8 @@ from bigolens.library import COLLECTIONS, library_for
 
 _LARGEST_ALPHABET = 512
 """A table kept in a field is a constant up to this length; a longer one is room for an input."""
+_LARGEST_SAMPLE = 25
+"""Anything longer is more likely an alphabet than something written out to try a function on."""
 
 
 def of_value(run: Run, value: Value, resolve: Callable[[Bound], Bound], depth: int = 2) -> Shape:
@@ -74,6 +76,8 @@ def as_input(run: Run, shape: Shape, root: str, path: tuple[str, ...] = ()) -> V
     if shape.is_constant:
         value = as_new(run, shape._replace(element=None), lambda bound: bound, born=0)
         value.role, value.name = "constant", ".".join((root, *path))
+        if (root, *path)[-1] in run.samples:
+            _stand_for_input(run, value)
     else:
         value = _typed(memory.named(root, path), shape)
     if shape.element is not None:
@@ -84,6 +88,16 @@ def as_input(run: Run, shape: Shape, root: str, path: tuple[str, ...] = ()) -> V
         rows = rows._replace(is_constant=fixed or (is_table and rows.size != 0 and _is_fixed(rows.size or rows.number)))
         value.element = memory.among("any", 0, [as_input(run, rows, root, (*path, ELEMENT))])
     return value
+
+
+def _stand_for_input(run: Run, value: Value) -> None:
+    amount = value.number or value.size
+    if amount is not None and 1 < (amount.constant or 0) <= _LARGEST_SAMPLE:
+        run.estimate(f"`{value.name}` is fixed, but is taken to be a sample of the input")
+        if value.kind == "number":
+            value.number = symbol(Size("guess", value.name))
+        else:
+            value.size = symbol(Size("guess", f"len({value.name})"))
 
 
 def as_new(run: Run, shape: Shape, substitute: Callable[[Bound], Bound], born: int) -> Value:

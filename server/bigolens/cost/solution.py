@@ -17,6 +17,7 @@ class Solution:
     is_proved: bool = True
     mark: Value | None = None
     over_nodes: bool = False
+    skips_parent: bool = False
     subtree: Value | None = None
     """For a walk that branches, the one node that it starts from."""
     ranges: dict[Local, Bound] = field(default_factory=dict)

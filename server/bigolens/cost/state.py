@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence, Set
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound
+from bigolens.cost.algebra import ONE, Bound, Size
 from bigolens.cost.exact import Poly, constant
 from bigolens.cost.summary import Step, Summary
 from bigolens.cost.symbols import Ceiling, Local, Symbols
@@ -72,6 +72,14 @@ class Write(NamedTuple):
     removes: bool = False
 
 
+class Batch(NamedTuple):
+    """A loop that reads as many cases or lines as the input's first number says, and the names that it gives them."""
+
+    loop: ir.Node
+    passes: Size
+    names: frozenset[str]
+
+
 class Branch:
     def __init__(self, tested: list[Value]) -> None:
         self.tested = tested
@@ -91,6 +99,7 @@ class Scope:
     can_exit = False
     tests_parity = False
     tests_remainder = False
+    shifts_by_position = False
     relinks = False
     lookups_in_test = 0
     calls_unknown = False
@@ -182,7 +191,13 @@ class Run:
         self.naming: tuple[ir.Module, ir.Node] | None = None
         """The target of the assignment under way, which names what it reads."""
         self.recursive: set[ir.Function] = set()
+        self.samples: Set[str] = frozenset()
+        """The constants and fixed tables that stand for a demonstration's input."""
         self.reads = 0
+        self.names_read: list[str] = []
+        self.unpacked: list[Value] = []
+        """The collections that a program takes apart into a fixed number of names."""
+        self.batches: list[Batch] = []
         self.prints = 0
         self.steps = 0
         self.field_depth = 0

@@ -112,6 +112,14 @@ def note_lookup(run: Run, collection: Value, key: Value) -> None:
         run.graphs.add(collection.path)
 
 
+def note_recount(run: Run, table: Value, key: Value, value: Value) -> None:
+    """`counts[key] = counts[key] + 1` is a tally too."""
+    amount = value.number if run.scope.parent is not None else None
+    for old in run.symbols.within(amount) if amount is not None and amount.offset > 0 else ():
+        if old.row is not None and old.row.parent is table and old.row.step is key and amount == old.poly + UNITY:
+            note_tally(run, table, run.scalar(UNITY))
+
+
 def note_tally(run: Run, table: Value, step: Value) -> None:
     """An entry that is counted up in a loop can reach the sum of all the steps."""
     summary = memory.element(run, table)

@@ -72,6 +72,7 @@ def assign_subscript(run: Run, target: ir.Index | ir.Slice, value: Value) -> Non
         # Storing a longer copy of a row grows that row.
         storing.grow(run, row, UNITY)
     storing.store(run, collection, value, replaces=True)
+    storing.note_recount(run, collection, key, value)
     storing.note_write(run, collection, value)
 
 

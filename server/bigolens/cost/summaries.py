@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from itertools import count
 from typing import NamedTuple
 
@@ -138,12 +138,12 @@ class Summaries(Definitions):
         self._nesting, self._within = self._nesting - 1, within
         self._active.pop()
 
-    def interpret(self, function: ir.Function, mode: str = "function") -> Summary:
+    def interpret(self, function: ir.Function, mode: str = "function", samples: Set[str] = frozenset()) -> Summary:
         self._uses.append(set())
         recursive: set[ir.Function] = set()
         while True:
             run = Run(function, self, mode)
-            run.recursive = recursive
+            run.recursive, run.samples = recursive, samples
             try:
                 result = functions.enter(run, function, _inputs(run, function), _receiver(run, function))
                 summary = finishing.finish(run, result)

@@ -17,14 +17,16 @@ from bigolens.library import HASHED
 
 def count_while(run: Run, progress: Progress, flags: list[Value]) -> Count:
     scope = progress.scope
-    waits = all(flag.kind in ("truth", None) and flag.role == "input" and not flag.is_piece for flag in flags)
+    waits = all(
+        flag.kind in ("truth", None) and flag.role == "input" and not (flag.is_piece or flag.is_read) for flag in flags
+    )
     if not scope.can_exit and ((waits and not scope.writes) or all(flag.literal for flag in flags)):
         return Count("endless", of(Size("guess", "passes")))
     drained = [Guard(one.local.poly, "index") for one in scope.carried.values() if one.measure != NUMBER]
     stated = progress.moving([guard for guard in scope.guards if guard.strength != "index"])
     implied = progress.moving([guard for guard in scope.guards if guard.strength == "index"] + drained)
     found = by_progress(scope, progress, stated + implied, flags) or _by_marks(run, scope) or _by_table(run, scope)
-    found = found or _by_division(progress) or _by_entry(run, scope) or _by_flag(run, scope, flags)
+    found = found or by_division(progress) or _by_entry(run, scope) or _by_flag(run, scope, flags)
     if found is not None:
         return found
     spans = [progress.symbols.bound(progress.span(guard.slack)) for guard in stated if not guard.is_equality]
@@ -76,7 +78,7 @@ def _can_change_course(progress: Progress, guards: list[Guard]) -> bool:
     return any(last_name(node) in others for node in ir.walk(tests))
 
 
-def _by_division(progress: Progress) -> Count | None:
+def by_division(progress: Progress) -> Count | None:
     """A number or an interval that every pass divides runs out, whatever the condition asks of it."""
     numbers = [one for one in progress.carried.values() if one.measure == NUMBER][:5]
     following = {one.local.size: one.next for one in numbers}

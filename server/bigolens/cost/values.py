@@ -87,6 +87,8 @@ class Value:
     is_endless = False
     is_read = False
     """It comes from the program's input."""
+    is_stream = False
+    """It is the lines of that input, not yet stored."""
 
     target: ir.Definition | None = None
     """The function, class, module or outside name that it refers to."""
@@ -114,12 +116,19 @@ class Value:
     @property
     def is_being_read(self) -> bool:
         """Whether it is input that is still being taken apart, rather than a collection that was kept."""
-        return self.is_read and (not self.name or self.kind == "string" or self.role == "input")
+        is_words = self.element is not None and self.element.kind == "string" and self.role == "new"
+        return self.is_read and (not self.name or self.kind == "string" or self.role == "input" or is_words)
 
     @property
     def pointee(self) -> Value:
         """The collection that a cursor runs over; one that was handed in stands for its own."""
         return self.over or self
+
+    @property
+    def walked(self) -> Value:
+        """The sequence that a plain iterator goes through, or else the value itself."""
+        source = self.sources[0] if len(self.sources) == 1 else None
+        return source if source is not None and source.kind in ("list", "array", None) else self
 
     @property
     def base(self) -> Value:

@@ -6,6 +6,7 @@ from bigolens.languages.grammars import Syntax, child_of_kind, parts
 
 _INITIALISER = "<initialiser>"
 _RESULT = "<result>"
+_CONTAINERS = ("Map", "List", "Set", "Queue", "Deque")
 
 
 class Java(Braces):
@@ -107,8 +108,9 @@ class Java(Braces):
         args, body = self.operands(node.child_by_field_name("arguments")), child_of_kind(node, "class_body")
         if body:
             members = parts(body)
-            extends_container = args or created.name.endswith(("Map", "List", "Set", "Queue", "Deque"))
-            if not extends_container and len(members) == 1 and members[0].type == "method_declaration":
+            is_thread = created.name == "Thread"
+            extends_container = not is_thread and (args or created.name.endswith(_CONTAINERS))
+            if not (extends_container or is_thread) and len(members) == 1 and members[0].type == "method_declaration":
                 method = self._method(members[0], nested=True)
                 return ir.Lambda(node.start_byte, node.end_byte, self.fill(method, members[0]))
             anonymous = self.new_class(node, f"{created.name}${len(self.module.classes) + 1}", [created])

@@ -125,6 +125,7 @@ class Library:
         self.operators: dict[str, str] = data["operators"]
         self.properties = _operations(data["properties"])
         self._values = _by_name(data["values"])
+        self._numbers: dict[str, float] = data.get("numbers", {})
         self._functions = _operations(data["functions"])
         self._methods = {
             kind: _operations(table) for kinds, table in data["methods"].items() for kind in kinds.split("-")
@@ -158,6 +159,10 @@ class Library:
     @cache  # noqa: B019
     def value_kind(self, name: str) -> str | None:
         return next(filter(None, map(self._values.get, self._spellings(name))), None)
+
+    @cache  # noqa: B019
+    def number(self, name: str) -> float | None:
+        return next((self._numbers[one] for one in self._spellings(name) if one in self._numbers), None)
 
     @cache  # noqa: B019
     def method(self, name: str, kind: str | None, arity: int | None) -> Operation | None:
