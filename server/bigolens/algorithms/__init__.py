@@ -5,6 +5,8 @@ from weakref import WeakKeyDictionary
 
 from bigolens import ir
 from bigolens.algorithms.catalogue import CATALOGUE, is_structure_part
+from bigolens.algorithms.detectors.hashing import is_map_part
+from bigolens.algorithms.detectors.lookups import is_more_than_marks
 from bigolens.algorithms.facts import Facts
 from bigolens.algorithms.file import File
 from bigolens.analysis import Analysis
@@ -36,6 +38,7 @@ def of_function(function: ir.Function, summaries: Mapping[ir.Function, Summary])
 
 def names_by_function(file: File) -> dict[ir.Function, set[str]]:
     file.examine_siblings(is_structure_part)
+    file.examine_siblings(is_map_part)
     found: dict[ir.Function, set[str]] = {}
     for facts in file.examined:
         for name in _implemented(facts, file):
@@ -44,13 +47,20 @@ def names_by_function(file: File) -> dict[ir.Function, set[str]]:
     # A nested function starts after the one that holds it, so it is settled first.
     for function in (*reversed(file.module.functions), file.module.top_level):
         if names := found.get(function):
-            names -= {absorbed for name in names for absorbed in CATALOGUE[name].absorbs.split()}
+            restated = {absorbed for name in names for absorbed in CATALOGUE[name].absorbs.split()}
+            if "hash_lookup" in restated & names and _looks_up_apart(function, file):
+                restated.remove("hash_lookup")
+            names -= restated
             outer = function.outer
             while outer and not outer.name:
                 outer = outer.outer
             if outer:
                 found.setdefault(outer, set()).update(names)
     return {function: names for function, names in found.items() if function.module is file.module}
+
+
+def _looks_up_apart(function: ir.Function, file: File) -> bool:
+    return any(function.encloses(facts.function) and is_more_than_marks(facts) for facts in file.examined)
 
 
 def _implemented(facts: Facts, file: File) -> list[str]:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import reduce
+from typing import TypeVar
 
 from bigolens import ir
 from bigolens.algorithms.facts import Event, Facts
@@ -18,8 +21,10 @@ from bigolens.algorithms.terms import (
     add,
     binary,
     integer,
+    is_position,
 )
 
+T = TypeVar("T")
 _HASHED = {"map", "set"}
 
 
@@ -50,11 +55,18 @@ _ROLES = _by_name(
     pure="min max abs end begin find",
 )
 _NAMESPACES = {"Math", "math", "Arrays", "Collections", "Objects", "Integer", "Array", "heapq", "ranges"}
-RUNNING_TOTALS = {"accumulate", "partial_sum", "cumsum", "inclusive_scan", "exclusive_scan"}
+RUNNING_TOTALS = {"accumulate", "partial_sum", "cumsum", "inclusive_scan", "exclusive_scan", "parallelPrefix"}
 BISECT = "bisect"
+_LODASH_SEARCHES = ("sortedIndex", "sortedLastIndex")
 _TELLING_NAMES = {"heapify", "heappush", "heappop", "swap"}
 """Users give their own functions these names too, so they count only where the analysis saw the library's."""
 PRINTS = {"print", "println", "printf", "log"}
+EACH = {
+    *("forEach", "map", "filter", "reduce", "some", "every", "find", "findIndex", "flatMap"),
+    *("anyMatch", "allMatch", "noneMatch", "mapToInt", "mapToLong", "mapToObj"),
+    *("partition", "stable_partition", "copy_if"),
+}
+"""The library's loops, which call back for each item."""
 
 
 class Evaluator(ABC):
@@ -67,6 +79,8 @@ class Evaluator(ABC):
     operations: dict[ir.Node, tuple[str, str | None]]
     ordered: set[Term]
     """The containers that were constructed with a comparison or a key function."""
+    hidden_roles: Mapping[str, str]
+    """What the methods of an array that is out of sight do, by their names: see `hidden_arrays`."""
     work: int
     """Nodes read so far, with each use of a temporary counted in full."""
 
@@ -90,7 +104,13 @@ class Evaluator(ABC):
     def invoke(self, callee: ir.Function, receiver: Term | None, arguments: list[Term]) -> Term: ...
 
     @abstractmethod
-    def each(self, collection: Term, callback: ir.Function, name: str) -> Term: ...
+    def each(self, collection: Term, callback: ir.Function, name: str, rest: list[Term]) -> Term: ...
+
+    @abstractmethod
+    def closure(self, function: ir.Function, arguments: list[Term]) -> Term: ...
+
+    @abstractmethod
+    def either_way(self, test: ir.Node, then: Callable[[], T], otherwise: Callable[[], T]) -> list[T]: ...
 
     def term(self, node: ir.Node | None) -> Term:
         self.work += 1
@@ -100,7 +120,8 @@ class Evaluator(ABC):
             return ("const", node.value)
         if type(node) is ir.Attr:
             owner = self.term(node.owner)
-            return ("len", owner) if node.name == "length" and owner != THIS else ("field", owner, node.name)
+            is_length = node.name == "length" or (node.name == "size" and self._is_keyed(owner))
+            return ("len", owner) if is_length and owner != THIS else ("field", owner, node.name)
         if type(node) is ir.Op:
             return self._operator(node)
         if type(node) is ir.Index:
@@ -112,13 +133,16 @@ class Evaluator(ABC):
                 return NULL
             case ir.Literal():
                 return ("list", *map(self.term, node.items))
-            case ir.New():
-                return ("new", node.type.name, *map(self.term, node.args))
             case ir.Slice():
                 return ("slice", self.term(node.owner), self.term(node.lower), self.term(node.upper))
             case ir.Spread():
                 return self.term(node.value)
         return self.compound(node)
+
+    def _is_keyed(self, owner: Term) -> bool:
+        """Whether it is a map or set that JavaScript code has made here."""
+        made = [owner, *(write.value for write in self.facts.writes if write.target == owner)]
+        return any(value[:2] in (("new", "Set"), ("new", "Map")) for value in made)
 
     def _kind(self, node: ir.Node) -> str | None:
         return self.operations.get(node, ("", None))[1]
@@ -131,6 +155,8 @@ class Evaluator(ABC):
         self._note_key(node, owner, index)
         if index == ("const", -1) or index == ("+", -1, ("len", owner)):
             return ("end", owner)
+        if owner[0] == "list" and index == ZERO and len(owner) > 1:
+            return owner[1]  # type: ignore[no-any-return]
         return self.subscript(owner, index)
 
     def _operator(self, node: ir.Op) -> Term:
@@ -140,12 +166,14 @@ class Evaluator(ABC):
         match node.op, operands:
             case "neg", [operand]:
                 return add(ZERO, operand, -1)
-            case "deref", [("var", _) as pointer]:
+            case "deref", [("var" | "+", *_) as pointer]:
                 return self.subscript(NULL, pointer)
             case ("deref" | "address", [operand]) | ("~", [("~", operand)]) | (",", [*_, operand]):
                 return operand
             case "delete", [("at", owner, _)]:
                 self.emit("takes", owner, operands[0], "inside")
+            case "<<", [("var", "cout") | ("call", "print", *_), *shown]:
+                return self.emit("calls", ("call", "print", self.work, *shown), ("list", *shown)).target
             case "in", [item, container]:
                 self._note_key(node, container, item)
             case operator, [_, _, *_] if operator not in ("format", "markup"):
@@ -156,32 +184,66 @@ class Evaluator(ABC):
         callee, receiver, name = node.callee, None, ""
         if isinstance(callee, ir.Attr):
             name = callee.name
+            if name in _PUTS and type(callee.owner) is ir.Op and callee.owner.op == "?:":
+                test, *lists = callee.owner.args
+                first, second = (replace(node, callee=replace(callee, owner=each)) for each in lists)
+                return self.either_way(test, lambda: self._call(first), lambda: self._call(second))[0]
             if not (isinstance(callee.owner, ir.Name) and callee.owner.id in _NAMESPACES):
                 receiver = self.term(callee.owner)
         elif isinstance(callee, ir.Name):
             name = callee.id
+        elif isinstance(callee, ir.New) and callee.type.name == "hash":
+            name = "hash"
         else:
             self.term(callee)
         function = self.resolve(node)
-        if receiver and not function and node.args and isinstance(node.args[0], ir.Lambda):
-            return self.each(receiver, node.args[0].function, name)
+        if not function and node.args and (result := self._with_callback(node, name, receiver)):
+            return result
         arguments = [self.term(argument) for argument in node.args]
         if function:
             return self.invoke(function, receiver, arguments)
         operation = self.operations.get(node, ("",))[0]
-        if operation.startswith(BISECT):
+        if operation.startswith(BISECT) or (receiver == ("var", "_") and name.startswith(_LODASH_SEARCHES)):
             name = BISECT
         elif name == BISECT or (name in _TELLING_NAMES and not operation):
             name = ""
+        if name in self.hidden_roles and arguments:
+            return self._hidden(self.hidden_roles[name], receiver or THIS, arguments)
         operands = [receiver, *arguments] if receiver else arguments
         if operands and (known := self._library(node, name, operands, receiver is not None)):
             return known
-        if receiver and not arguments and name not in _ROLES and self._kind(node) is None:
+        if receiver and not arguments and name not in _ROLES and name != "sort" and self._kind(node) is None:
             # An accessor of a class that is out of sight.
             return ("field", receiver, f"{name}()")
         term = ("call", name, 0 if _ROLES.get(name) == "pure" else self.work, *operands)
         self.emit("calls", term, ("list", *arguments)).receiver = receiver
         return term
+
+    def _with_callback(self, node: ir.Call, name: str, receiver: Term | None) -> Term | None:
+        first, last = node.args[0], node.args[-1]
+        if receiver and name == "computeIfAbsent" and isinstance(last, ir.Lambda):
+            element = self._element(node, receiver, key := self.term(first))
+            value = self.closure(last.function, [key])
+            self.emit("writes", element, ("list",) if value[0] == "new" else value)
+            return element
+        if not receiver and name in EACH and isinstance(last, ir.Lambda):
+            return self.each(self.term(first), last.function, name, [])
+        callback = first.function if isinstance(first, ir.Lambda) else None
+        if name in EACH and type(first) in (ir.Name, ir.Attr):
+            callback = self.resolve(replace(node, callee=first, args=[node]))
+        if not callback or not (receiver or (name in EACH and len(node.args) > 1)):
+            return None
+        rest = [self.term(argument) for argument in node.args[1:]]
+        return self.each(receiver or rest.pop(0), callback, name, rest)
+
+    def _hidden(self, role: str, array: Term, arguments: list[Term]) -> Term:
+        first = self.subscript(array, arguments[0])
+        if role == "element" or len(arguments) == 1:
+            return first
+        if role == "store":
+            return self.emit("writes", first, arguments[1]).value
+        second = self.subscript(array, arguments[1])
+        return ("<=>", first, second) if role == "compare" else self._swap(first, second)
 
     def _library(self, node: ir.Call, name: str, operands: list[Term], is_method: bool) -> Term | None:
         first, rest = operands[0], operands[1:]
@@ -196,12 +258,18 @@ class Evaluator(ABC):
                 position = ("var", first)
                 self.emit("writes", position, add(position, ONE))
                 return self.subscript(first, position)
+            case "next" | "prev", [] | [_] if not is_method and self.function.module.language == "cpp":
+                return add(first, rest[0] if rest else ONE, 1 if name == "next" else -1)
+            case "midpoint", [other]:
+                return ("/", add(first, other), TWO)
             case "empty", []:
                 return ("not", first)
             case "peek", []:
                 if name == "front":
                     self.emit("tests", ("front", first), NULL)
                 return ("end", first)
+            case "element", [index] if index == ZERO and name.endswith("CodeAt") and first[0] == "at":
+                return first
             case "element", [index, *_] if is_method:
                 element = self._element(node, first, index)
                 if name in ("setdefault", "computeIfAbsent"):
@@ -210,24 +278,28 @@ class Evaluator(ABC):
             case "element", [] if name.endswith("CodeAt"):
                 return first
             case "store", [index, value] if is_method:
-                return self.emit("writes", self.subscript(first, index), value).value
+                # A list's `set` gives the item that it replaces.
+                write = self.emit("writes", self.subscript(first, index), value)
+                return write.target if name == "set" else write.value
             case "merge", [index, value, _] if is_method:
                 element = self._element(node, first, index)
                 return self.emit("writes", element, add(element, value)).value
             case "member", [item] if is_method:
                 self._note_key(node, first, item)
                 return ("in", item, first)
-
             case "slice", [lower, *upper]:
                 return ("slice", first, lower, upper[0] if upper else NULL)
             case "equals" | "equalsIgnoreCase", [other]:
                 return binary("==", first, other)
+            case "compare", [left, right] if is_method and is_position(left) and is_position(right):
+                self.emit("calls", ("call", name, self.work, *operands), ("list", *rest)).receiver = first
+                return ("<=>", left, right)
             case "compareTo" | "compare" | "compareToIgnoreCase" | "localeCompare" | "strcmp", [*_, _]:
                 return ("<=>", *operands[-2:])
             case "swap", [other] if not is_method:
                 return self._swap(first, other)
             case "iter_swap", [other]:
-                return self._swap(("field", first, "*"), ("field", other, "*"))
+                return self._swap(self.subscript(NULL, first), self.subscript(NULL, other))
             case "swap", [left, right] if isinstance(node.callee, ir.Attr) and not is_method:
                 return self._swap(self.subscript(first, left), self.subscript(first, right))
             case "divmod", [divisor]:
@@ -236,6 +308,13 @@ class Evaluator(ABC):
                 return add(first, other)
             case "remove", [start, count, items] if start == ZERO and count == ("len", first):
                 return self.emit("writes", first, items).value
+            case "remove", [start, ("const", 2), left, right]:
+                self.emit("writes", self.subscript(first, start), left)
+                return self.emit("writes", self.subscript(first, add(start, ONE)), right).value
+            case "remove", [start, count] if name == "splice" and count != ONE:
+                return self.emit("takes", first, ("slice", first, start, add(start, count)), "inside").value
+            case "setLength", [length] if length == add(("len", first), ONE, -1):
+                return self.emit("takes", first, ("end", first), "back").value
             case "floorMod", [divisor]:
                 return ("%", first, divisor)
             case "pow", [exponent] if exponent == TWO:
@@ -273,10 +352,10 @@ class Evaluator(ABC):
             self.emit("puts", container, item, heap_end or _PUTS.get(name, "back"))
         elif role == "remove":
             position = arguments[0]
-            if integer(position) == 0:
-                return self.emit("takes", container, ("end", container), "front").value
-            element = self._element(node, container, position)
-            return self.emit("takes", container, element, "back" if element[0] == "end" else "inside").value
+            is_front = integer(position) == 0
+            element = ("end", container) if is_front else self._element(node, container, position)
+            self.emit("takes", container, element, "front" if is_front else "back" if element[0] == "end" else "inside")
+            return ("list", element) if name == "splice" else element
         else:
             return None
         return UNKNOWN

@@ -18,10 +18,13 @@ from bigolens.algorithms.terms import (
     linear,
     mentions,
     mentions_any,
+    orders,
     parts,
 )
 
 _MOST_RECURSIONS = 12
+_WIDEST_SWAP = 4
+"""How many writes a swap may span: a display is often updated between its halves."""
 
 BREAK: Term = ("break",)
 CONTINUE: Term = ("continue",)
@@ -148,27 +151,39 @@ class Region:
         """Exchanges of two places, by any temporary, tuple, helper or arithmetic trick."""
         places = [write for write in self.writes if write.target[0] != "var"]
         found = []
-        for first, second in pairwise(places):
-            if first.target == second.target or first.branches != second.branches or first.loop is not second.loop:
-                continue
-            is_trick = first.value[0] in ("+", "^") and second.value[0] == first.value[0]
-            if (first.value == second.target and second.value == first.target) or (
-                is_trick and all(mentions(a.value, b.target) for a in (first, second) for b in (first, second))
-            ):
-                found.append(Swap((first.target, second.target), first))
+        for position, first in enumerate(places):
+            for second in places[position + 1 : position + _WIDEST_SWAP]:
+                is_beside = first.branches == second.branches and first.loop is second.loop
+                if is_beside and first.target != second.target and self._exchange(first, second):
+                    found.append(Swap((first.target, second.target), first))
+                    break
         return found + self._unseen_swaps()
 
+    def _exchange(self, first: Event, second: Event) -> bool:
+        if first.value == second.target:
+            is_spare = second.value[0] != "at" and self.values(second.value)[-1:] == [first.target]
+            return second.value == first.target or (is_spare and first.target[0] == second.target[0])
+        is_trick = first.value[0] in ("+", "^") and second.value[0] == first.value[0]
+        return is_trick and all(mentions(a.value, b.target) for a in (first, second) for b in (first, second))
+
     def _unseen_swaps(self) -> list[Swap]:
-        """Calls out of sight, made for their effect, that are handed two positions in an array."""
+        """Calls out of sight, made for their effect, that are handed two positions in an array or their items."""
         found = []
         for call in self.calls:
-            arguments = call.value[1:]
-            if call.is_unseen_effect and len(arguments) in (2, 3):
-                for array in {part[1] for part in self.subscripts}:
-                    places = [("at", array, each) for each in arguments if each != array]
-                    is_read = [place in self.subscripts for place in places]
-                    if len(places) == 2 and (all(is_read) or (any(is_read) and len(arguments) == 3)):
-                        found.append(Swap((places[0], places[1]), call))
+            arguments = call.arguments[:3]
+            if len(arguments) < 2 or call.callee or call.name in ("min", "max", "range"):
+                continue
+            is_kept = len(arguments) == 3 and call.is_conditional and any(w.value == call.target for w in self.writes)
+            if not (call.is_unseen_effect or is_kept):
+                continue
+            are_items = len(arguments) == 2 and arguments[0][0] == "at" and arguments[0][:2] == arguments[1][:2]
+            if are_items and call.is_conditional and not call.receiver and orders(call.guards, *arguments):
+                found.append(Swap((arguments[0], arguments[1]), call))
+            for array in {part[1] for part in self.subscripts}:
+                places = [("at", array, each) for each in arguments if each != array]
+                is_read = [place in self.subscripts for place in places]
+                if len(places) == 2 and (all(is_read) or (any(is_read) and len(arguments) == 3)):
+                    found.append(Swap((places[0], places[1]), call))
         return found
 
     @cached_property
@@ -221,6 +236,7 @@ class Loop(Region):
     over: Term | None = None
     """The collection that it runs over."""
     is_callback: bool = False
+    """Whether a library function such as `map` or `find` runs it; `forEach` is a loop like any other."""
 
     @cached_property
     def chain(self) -> list[Loop]:

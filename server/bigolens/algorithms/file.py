@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from bigolens import ir
 from bigolens.algorithms.facts import Event, Facts
 from bigolens.algorithms.gate import is_worth_reading
+from bigolens.algorithms.hidden_arrays import hidden_roles
 from bigolens.algorithms.reading import Reader
 from bigolens.algorithms.scope import Scope
 from bigolens.algorithms.terms import parts
@@ -51,12 +52,17 @@ class File:
 
     def facts(self, function: ir.Function) -> Facts:
         if function not in self._facts:
-            reader = Reader(function, self._scope)
-            # Code nested too deeply to follow is generated, and keeps the facts read up to there.
-            with suppress(RecursionError):
-                reader.block(function.body)
-            self._facts[function] = reader.facts
+            facts = self._read(function, {})
+            roles = hidden_roles(facts)
+            self._facts[function] = self._read(function, roles) if roles else facts
         return self._facts[function]
+
+    def _read(self, function: ir.Function, roles: dict[str, str]) -> Facts:
+        reader = Reader(function, self._scope, roles)
+        # Code nested too deeply to follow is generated, and keeps the facts read up to there.
+        with suppress(RecursionError):
+            reader.block(function.body)
+        return reader.facts
 
     def called(self, calls: list[Event]) -> list[Facts]:
         """The functions that these calls run."""

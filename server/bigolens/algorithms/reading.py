@@ -6,40 +6,38 @@ whether it was written with a tuple, a spare variable or a call.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TypeVar
+from collections.abc import Callable, Mapping
 
 from bigolens import ir
-from bigolens.algorithms.expressions import PRINTS, Evaluator
-from bigolens.algorithms.facts import BREAK, CONTINUE, RAISE, RETURN, Event, Facts, Loop, Region
-from bigolens.algorithms.scope import Scope
+from bigolens.algorithms.callbacks import Callbacks
+from bigolens.algorithms.control import unpacked
+from bigolens.algorithms.expressions import PRINTS
+from bigolens.algorithms.facts import BREAK, CONTINUE, RAISE, RETURN, Facts
+from bigolens.algorithms.scope import Scope, is_task, only_prints
 from bigolens.algorithms.terms import (
     NULL,
     ONE,
     THIS,
     UNKNOWN,
-    ZERO,
     Term,
-    add,
     atoms,
     binary,
+    either,
+    is_call,
     mentions,
     parts,
 )
-from bigolens.cost.syntax import assigned_in
 
-T = TypeVar("T")
 _MOST_WORK = 8000
 """About 500 lines. Some detectors pair events up, so the rest of a longer function is left unread."""
 _LARGEST_TEMPORARY = 60
 _DEEPEST_HELPER = 3
-_MOST_GUARDS = 24
-_EACH = {"forEach", "map", "filter", "some", "every", "flatMap", "anyMatch", "allMatch"}
+_CONSTRUCTORS = ("set", "dict", "list", "deque", "defaultdict", "OrderedDict", "bytearray", "Array", "fill", "clone")
 
 
-class Reader(Evaluator):
-    def __init__(self, function: ir.Function, scope: Scope) -> None:
+class Reader(Callbacks):
+    def __init__(self, function: ir.Function, scope: Scope, hidden_roles: Mapping[str, str]) -> None:
+        self.hidden_roles = hidden_roles
         self.scope = scope
         self.function = function
         self.facts = Facts(
@@ -50,43 +48,14 @@ class Reader(Evaluator):
         self.values = {}
         self.ordered = set()
         self.work = 0
-        self.loop: Loop | None = None
-        self.guards: tuple[Term, ...] = ()
-        self.branches: tuple[int, ...] = ()
-        self.helpers: list[ir.Function] = []
-        self.returned: list[Term] | None = None
-        """Collects what the helper or callback being read returns."""
+        self.helpers = []
+        self.aliases: dict[str, Term] = {}
+        """The local references to items, through which a write reaches the item."""
         self.built: Term | None = None
         """The comprehension being read."""
 
-    def emit(self, events: str, target: Term, value: Term, end: str = "") -> Event:
-        self.work += 1
-        event = Event(target, value, self.work, self.loop, self.guards, self.branches, self.function, end)
-        getattr(self.facts, events).append(event)
-        if self.loop and events != "lookups":
-            for loop in self.loop.chain:
-                getattr(loop, events).append(event)
-        return event
-
-    def subscript(self, owner: Term, index: Term) -> Term:
-        term = ("at", owner, index)
-        for region in self._regions():
-            region.subscripts.add(term)
-        return term
-
-    def _regions(self) -> list[Region]:
-        return [self.facts, *self.loop.chain] if self.loop else [self.facts]
-
     def variable(self, name: str) -> Term:
-        return self.values.get(name) or self._place(name)
-
-    def _place(self, name: str) -> Term:
-        function = self.function
-        if name in function.locals:
-            return ("var", f"{name} {len(self.helpers)}" if self.helpers else name)
-        if function.owner and name in function.owner.fields:
-            return ("field", self.values.get(ir.THIS, THIS), name)
-        return NULL if name in ("undefined", "NULL") else ("var", name)
+        return self.values.get(name) or (not self.helpers and self.aliases.get(name)) or self._place(name)
 
     def resolve(self, call: ir.Call) -> ir.Function | None:
         return self.scope.resolve(call, self.function)
@@ -104,7 +73,9 @@ class Reader(Evaluator):
 
     def _inline(self, callee: ir.Function, receiver: Term | None, arguments: list[Term]) -> Term:
         saved = self.function, self.values, self.operations
-        self.values = {param.name: value for param, value in zip(callee.params, arguments, strict=False)}
+        captured = self.values.items() if callee.outer is self.function else ()
+        self.values = {name: value for name, value in captured if name not in callee.locals}
+        self.values.update(zip((param.name for param in callee.params), arguments, strict=False))
         self.values[ir.THIS] = receiver or saved[1].get(ir.THIS, THIS)
         self.function, self.operations = callee, self.scope.operations(callee)
         self.helpers.append(callee)
@@ -113,52 +84,25 @@ class Reader(Evaluator):
         self.function, self.values, self.operations = saved
         return value
 
-    def _result(self, function: ir.Function) -> Term:
-        returned: list[Term] = []
-        outer, self.returned = self.returned, returned
-        with self._under(()):
-            self.block(function.body)
-        self.returned = outer
-        return _either(returned)
-
-    def each(self, collection: Term, callback: ir.Function, name: str) -> Term:
-        result = ("call", name, self.work, collection)
-        if name not in _EACH:
-            self._closure(callback, [])
-            return result
-        counter = ("var", f"#{self.work}")
-        with self._looping(callback.body, [], collection) as loop:
-            loop.is_callback = True
-            element = self.subscript(collection, counter)
-            value = self._closure(callback, [element, counter])
-            if name == "filter":
-                with self._under(self._test(value)):
-                    self.emit("puts", result, element, "back")
-
-            self.emit("writes", counter, add(counter, ONE))
-        return result
-
-    def _closure(self, function: ir.Function, arguments: list[Term]) -> Term:
-        outer = self.values
-        self.values = {name: value for name, value in outer.items() if name not in function.locals}
-        self.values.update(zip((param.name for param in function.params), arguments, strict=False))
-        value = self._result(function)
-        self.values = outer
-        return value
-
     def compound(self, node: ir.Node) -> Term:
         match node:
             case ir.Assign():
                 return self._assign(node)
             case ir.Op(args=[test, then, otherwise]):
-                return _either(self._either_way(test, lambda: self.term(then), lambda: self.term(otherwise)))
+                return either(self.either_way(test, lambda: self.term(then), lambda: self.term(otherwise)))
+            case ir.New() if (
+                is_task(self.function) and self.function.owner and node.type.name == self.function.owner.name
+            ):
+                return self.invoke(self.function, None, [self.term(argument) for argument in node.args])
+            case ir.New():
+                return ("new", node.type.name, *map(self.term, node.args))
             case ir.Build():
                 return self._build(node, ("built", self.work))
             case ir.Yield():
                 value = self.term(node.value)
                 self.emit("puts", self.built or ("yielded",), value, "back")
             case ir.Lambda() if not self.scope.is_reported(node.function):
-                self._closure(node.function, [])
+                self.closure(node.function, [])
             case ir.Try():
                 self.block(node.body)
                 self.block(node.final)
@@ -173,7 +117,6 @@ class Reader(Evaluator):
         return ("new", node.kind, container, *(put.value for put in self.facts.puts[-1:] if put.target == container))
 
     def block(self, statements: list[ir.Node]) -> bool:
-        """Reads statements, and says whether they end by leaving."""
         for node in statements:
             if self.work > _MOST_WORK:
                 break
@@ -185,6 +128,8 @@ class Reader(Evaluator):
             elif type(node) is ir.Return:
                 self._return(node)
                 return True
+            elif self.helpers and only_prints(node):
+                continue
             elif type(node) is ir.ForEach:
                 self._for_each(node)
             elif type(node) is ir.Loop:
@@ -197,6 +142,12 @@ class Reader(Evaluator):
         return False
 
     def _effect(self, node: ir.Node) -> None:
+        if type(node) is ir.Op and node.op in ("and", "or") and len(node.args) == 2:
+            condition = self.term(node.args[0])
+            self._test(condition)
+            with self._under(atoms(condition, node.op == "and"), self.work):
+                self._effect(node.args[1])
+            return
         value, calls = self.term(node), self.facts.calls
         if calls and calls[-1].target is value:
             calls[-1].is_unseen_effect = not calls[-1].callee and calls[-1].name not in PRINTS
@@ -210,9 +161,11 @@ class Reader(Evaluator):
             lookups.pop()
 
     def _return(self, node: ir.Return) -> None:
-        if self.returned is not None:
+        if carried := self.carried:
+            self._arms(node.value, lambda value: value != carried and self.emit("writes", carried, value))
+        elif self.returned is not None:
             if not node.raises:
-                self.returned.append(self.term(node.value))
+                self.returned.append((self.term(node.value), self.guards))
         else:
             self._arms(node.value, lambda value: self.emit("exits", RAISE if node.raises else RETURN, value))
 
@@ -220,131 +173,22 @@ class Reader(Evaluator):
         """Uses a value, or each arm of `?:` under its condition."""
         if type(node) is ir.Op and node.op == "?:":
             test, then, otherwise = node.args
-            self._either_way(test, lambda: self._arms(then, use), lambda: self._arms(otherwise, use))
+            self.either_way(test, lambda: self._arms(then, use), lambda: self._arms(otherwise, use))
         else:
             use(self.term(node))
-
-    def _either_way(self, test: ir.Node, then: Callable[[], T], otherwise: Callable[[], T]) -> list[T]:
-        condition = self.term(test)
-        holds, number = self._test(condition), self.work
-        with self._under(holds, number):
-            first = then()
-        with self._under(atoms(condition, False), -number):
-            return [first, otherwise()]
-
-    def _test(self, condition: Term) -> tuple[Term, ...]:
-        found = atoms(condition)
-        for atom in found:
-            self.emit("tests", atom, NULL)
-        return found
-
-    def _assume(self, guards: tuple[Term, ...], branch: int) -> None:
-        self.guards = (*self.guards, *guards)[-_MOST_GUARDS:]
-        if branch:
-            self.branches += (branch,)
-
-    @contextmanager
-    def _under(self, guards: tuple[Term, ...], branch: int = 0) -> Iterator[None]:
-        saved = self.guards, self.branches
-        self._assume(guards, branch)
-        yield
-        self.guards, self.branches = saved
-
-    def _branch(self, node: ir.If) -> bool:
-        condition = self.term(node.test)
-        holds, fails, number = self._test(condition), atoms(condition, False), self.work
-        before, saved = self.values, (self.guards, self.branches)
-        outcomes = []
-        for arm, guards, branch in ((node.then, holds, number), (node.otherwise, fails, -number)):
-            self.values = dict(before)
-            self._assume(guards, branch)
-            if not self.block(arm):
-                outcomes.append((self.values, self.guards, self.branches))
-            self.guards, self.branches = saved
-        if len(outcomes) == 1:
-            self.values, self.guards, self.branches = outcomes[0]
-        elif outcomes:
-            first, second = outcomes[0][0], outcomes[1][0]
-            self.values = {name: value for name, value in first.items() if second.get(name) is value}
-        return not outcomes
-
-    @contextmanager
-    def _looping(self, body: list[ir.Node], header: list[ir.Node], over: Term | None) -> Iterator[Loop]:
-        loop = Loop(outer=self.loop, guards=self.guards, branches=self.branches, order=self.work, over=over)
-        for region in self._regions():
-            region.loops.append(loop)
-        for name in assigned_in([*header, *body]):
-            if start := self.values.pop(name, None):
-                loop.starts[self._place(name)] = start
-        kept = dict(self.values)
-        self.loop, self.guards = loop, ()
-        yield loop
-        self.loop, self.guards, self.branches, self.values = loop.outer, loop.guards, loop.branches, kept
-
-    def _while(self, node: ir.Loop) -> None:
-        with self._looping(node.body, [*node.update, *([node.test] if node.test else [])], None) as loop:
-            loop.test = self._test(self.term(node.test)) if node.test else ()
-            with self._under(()):
-                self.block(node.body)
-            self.block(node.update)
-
-    def _for_each(self, node: ir.ForEach) -> None:
-        target, source = node.target, self.term(node.iterable)
-        counter: Term = ("var", f"#{self.work}")
-        start, stop, step, over = ZERO, ("len", source), ONE, None
-        match source:
-            case ("call", "range" | "xrange", _, *bounds) if bounds and isinstance(target, ir.Name):
-                start, stop, step = (*([ZERO] if len(bounds) == 1 else []), *bounds, ONE)[:3]
-                if isinstance(node.iterable, ir.Call) and getattr(node.iterable.callee, "id", "") == "reversed":
-                    start, stop, step = add(stop, ONE, -1), add(start, ONE, -1), add(ZERO, step, -1)
-                element = counter = self._place(target.id)
-            case ("call", "enumerate", _, over, first):
-                element = ("list", add(counter, first), ("at", over, counter))
-            case ("call", "enumerate", _, over) | ("field", over, "items()" | "entries()"):
-                element = ("list", counter, ("at", over, counter))
-            case ("call", "zip", _, over, *others):
-                element = ("list", *(("at", each, counter) for each in (over, *others)))
-            case _:
-                over = source
-                element = counter if node.over_keys else ("at", source, counter)
-        self.emit("writes", counter, start)
-        with self._looping(node.body, [], over) as loop:
-            loop.starts[counter] = start
-            loop.test = (("<", counter, stop),)
-            self._name(target, element)
-            for part in parts(element) if over else ():
-                if part[0] == "at" and part[2] == counter:
-                    self.subscript(*part[1:])
-            with self._under(()):
-                self.block(node.body)
-            self.emit("writes", counter, add(counter, step))
-
-    def _name(self, target: ir.Node, value: Term) -> None:
-        """Lets a loop's variable stand for its element."""
-        if isinstance(target, ir.Name):
-            self.values[target.id] = value
-        elif isinstance(target, ir.Literal):
-            for item, piece in _unpacked(target, value):
-                self._name(item, piece)
 
     def _assign(self, node: ir.Assign) -> Term:
         target = node.target
         if node.value is None:
             return UNKNOWN
-        if node.op:
-            place = self._target(target)
-            self._arms(node.value, lambda value: self.emit("writes", place, binary(node.op or "", place, value)))
-            if isinstance(target, ir.Name):
-                self.values.pop(target.id, None)
-            return place
+        if node.op and node.op != "or":
+            return self._update(node, node.op)
         if isinstance(target, ir.Literal):
-            pairs = _unpacked(target, self.term(node.value))
-            for item, place, piece in [(item, self._target(item), piece) for item, piece in pairs]:
-                self.emit("writes", place, piece)
-                self._remember(item, place, piece)
-            return UNKNOWN
+            return self._unpack(target, node.value)
+        if isinstance(target, ir.Name) and node.type:
+            self.aliases.pop(target.id, None)
         place = self._target(target)
-        if place[0] == "at":
+        if place[0] == "at" and not node.op:
             self._not_a_lookup(*place[1:])
         if isinstance(node.value, ir.Build) and isinstance(target, ir.Name):
             # Its items go straight into the variable, unless they are made from its old value.
@@ -359,21 +203,60 @@ class Reader(Evaluator):
             self.ordered.add(place)
         written: list[Term] = []
         self._arms(node.value, lambda value: written.append(self.emit("writes", place, value).value))
-        return self._remember(target, place, written[0] if len(written) == 1 else place)
+        if len(written) > 1:
+            is_verdict = all(value[0] in ("<", "<=>") for value in written)
+            return self._remember(target, place, either(written) if is_verdict else place)
+        if isinstance(target, ir.Name) and node.type and node.type.by_reference and written[0][0] == "at":
+            self.aliases[target.id] = written[0]
+        return self._remember(target, place, written[0])
+
+    def _unpack(self, target: ir.Literal, source: ir.Node) -> Term:
+        def assign(value: Term) -> None:
+            pieces = [(item, self._target(item), piece) for item, piece in unpacked(target, value)]
+            for item, place, piece in pieces:
+                self.emit("writes", place, piece)
+                self._remember(item, place, place if is_choice else piece)
+
+        is_choice = type(source) is ir.Op and source.op == "?:"
+        self._arms(source, assign)
+        return UNKNOWN
+
+    def _update(self, node: ir.Assign, operator: str) -> Term:
+        target, place = node.target, self._target(node.target)
+        held = self.values.get(target.id) if isinstance(target, ir.Name) else None
+
+        def update(value: Term) -> None:
+            if operator == "+" and value[0] == "list":
+                for item in value[1:]:
+                    self.emit("puts", place, item, "back")
+            elif operator == "+" and value[:2] == ("new", "list"):
+                self.emit("puts", place, value, "back")
+            elif operator == "-" and place[0] == "len" and value == ONE:
+                self.emit("takes", place[1], ("end", place[1]), "back")
+            else:
+                self.emit("writes", place, binary(operator, place, value))
+
+        self._arms(node.value, update)
+        # A comparison whose sign is turned still compares the same two items.
+        is_turned = held and operator == "*" and held[0] in ("call", "<=>") and _is_negative(node.value)
+        if isinstance(target, ir.Name) and not is_turned and not self._is_alias(target):
+            self.values.pop(target.id, None)
+        return place
 
     def _target(self, node: ir.Node) -> Term:
         return self._place(node.id) if isinstance(node, ir.Name) and not self._is_alias(node) else self.term(node)
 
     def _is_alias(self, name: ir.Name) -> bool:
-        """Whether it is a helper's reference parameter, so that a write reaches the caller's place."""
-        return bool(self.helpers) and any(
-            param.name == name.id and param.type and param.type.by_reference for param in self.function.params
-        )
+        """Whether it is a reference, local or a helper's parameter, so that a write reaches what it stands for."""
+        if not self.helpers:
+            return name.id in self.aliases
+        return any(param.name == name.id and param.type and param.type.by_reference for param in self.function.params)
 
     def _remember(self, target: ir.Node, place: Term, value: Term) -> Term:
         if not isinstance(target, ir.Name) or place[0] != "var" or self._is_alias(target):
             return value
         is_fresh = value[0] in ("new", "list", "?") or (value[0] == "*" and value[1][0] == "list")
+        is_fresh |= is_call(value, *_CONSTRUCTORS) or value[::2] == ("field", "clone()")
         is_fresh |= value[0] == "+" and any(part[0] == "list" for part in parts(value))
         if is_fresh or len(parts(value)) > _LARGEST_TEMPORARY or mentions(value, place):
             self.values.pop(target.id, None)
@@ -382,15 +265,5 @@ class Reader(Evaluator):
         return value
 
 
-def _unpacked(target: ir.Literal, value: Term) -> list[tuple[ir.Node, Term]]:
-    if target.kind == "map":
-        named = [item.items for item in target.items if isinstance(item, ir.Literal)]
-        return [(item, ("field", value, getattr(key, "value", ""))) for key, item in named]
-    if value[0] == "list" and len(value) == len(target.items) + 1:
-        return list(zip(target.items, value[1:], strict=True))
-    return [(item, ("at", value, ("const", position))) for position, item in enumerate(target.items)]
-
-
-def _either(values: list[Term]) -> Term:
-    telling = [value for value in values if value[0] != "const"]
-    return telling[0] if len(telling) == 1 else ("either", *values)
+def _is_negative(node: ir.Node | None) -> bool:
+    return (type(node) is ir.Op and node.op == "neg") or (type(node) is ir.Const and node.value == -1)

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from bigolens import ir
+from bigolens.algorithms.expressions import EACH, PRINTS
 from bigolens.cost.summary import Summary
 from bigolens.cost.syntax import last_name
 from bigolens.library import library_for
 
-_MOST_HELPER_STATEMENTS = 8
+_MOST_HELPER_STATEMENTS = 10
+_TASKS = {"RecursiveAction", "RecursiveTask", "Runnable", "Callable", "Thread"}
 _LIBRARY_METHODS = {
     "get",
     "set",
@@ -38,6 +40,17 @@ class Scope:
             named.setdefault(function.name, []).append(function)
         return named
 
+    @cached_property
+    def _assigned_to(self) -> dict[ir.Function, str]:
+        """The functions that are made members of an object, as `object.member`."""
+        holders = {function.outer or self.module.top_level for function in self.module.functions}
+        return {
+            node.value.function: f"{last_name(node.target.owner)}.{node.target.name}"
+            for holder in holders
+            for node in holder.body
+            if type(node) is ir.Assign and type(node.target) is ir.Attr and type(node.value) is ir.Lambda
+        }
+
     def is_reported(self, function: ir.Function) -> bool:
         return function in self._by_name.get(function.name, ())
 
@@ -65,11 +78,15 @@ class Scope:
         if not candidates:
             return None
         if isinstance(callee, ir.Attr) and last_name(callee.owner) != ir.THIS:
+            member = f"{last_name(callee.owner)}.{name}"
+            if assigned := [each for each in candidates if self._assigned_to.get(each) == member]:
+                return assigned[0]
             candidates = [each for each in candidates if each.owner and len(each.params) == len(call.args)]
             if len(candidates) != 1 or name in _LIBRARY_METHODS:
                 return None
             # A method that calls its namesake on a field mostly delegates, unless its class is made of itself.
-            return candidates[0] if candidates[0] is not caller or self._is_node(caller.owner) else None
+            is_link = candidates[0] is caller and (self._is_node(caller.owner) or self._is_rewired(callee.owner))
+            return candidates[0] if candidates[0] is not caller or is_link else None
         if isinstance(callee, ir.Name) and not library_for(self.module.language).implicit_this:
             candidates = [each for each in candidates if not each.owner or each.outer]
         return max(
@@ -83,12 +100,28 @@ class Scope:
         )
 
     def _is_node(self, owner: ir.Class | None) -> bool:
-        return owner is not None and any(
-            (isinstance(value, ir.Call) and last_name(value.callee) == owner.name)
-            or (isinstance(value, ir.New) and value.type.name == owner.name)
-            for variable in owner.fields.values()
-            for value, _ in variable.assignments
+        return owner is not None and (
+            owner.name == "Array"
+            or any(
+                (isinstance(value, ir.Call) and last_name(value.callee) == owner.name)
+                or (isinstance(value, ir.New) and value.type.name == owner.name)
+                for variable in owner.fields.values()
+                for value, _ in variable.assignments
+            )
         )
+
+    def _is_rewired(self, field: ir.Node) -> bool:
+        """Whether it is a field of the receiver that this file sets on other objects too."""
+        return type(field) is ir.Attr and last_name(field.owner) == ir.THIS and field.name in self._set_on_others
+
+    @cached_property
+    def _set_on_others(self) -> set[str]:
+        return {
+            node.target.name
+            for function in self.module.functions
+            for node in statements(function.body)
+            if type(node) is ir.Assign and type(node.target) is ir.Attr and last_name(node.target.owner) != ir.THIS
+        }
 
     def is_small(self, function: ir.Function) -> bool:
         """Whether it is a few statements without a loop or recursion."""
@@ -97,12 +130,31 @@ class Scope:
                 0 < len(statements(function.body)) <= _MOST_HELPER_STATEMENTS
                 and not function.decorators[function.is_static :]
                 and not any(
-                    isinstance(node, ir.Loop | ir.ForEach | ir.Lambda)
-                    or (isinstance(node, ir.Call) and self.resolve(node, function) is function)
-                    for node in ir.walk(function.body)
+                    (isinstance(node, ir.Loop | ir.ForEach) and not only_prints(node))
+                    or (isinstance(node, ir.Lambda) and len(node.function.body) > 1)
+                    or (isinstance(node, ir.Call) and self._repeats(node, function))
+                    for node in ir.walk(function.body, into_functions=True)
                 )
             )
         return self._small[function]
+
+    def _repeats(self, call: ir.Call, caller: ir.Function) -> bool:
+        return last_name(call.callee) in EACH or self.resolve(call, caller) is caller
+
+
+def is_task(function: ir.Function) -> bool:
+    """Whether a thread may run this method, so that making another object of its class is a recursive call."""
+    owner = function.owner
+    return bool(owner and not function.params and any(base.name in _TASKS for base in owner.bases))
+
+
+def only_prints(node: ir.Node) -> bool:
+    """Whether it is a loop that just shows a collection."""
+    return (
+        (type(node) is ir.Loop or type(node) is ir.ForEach)
+        and bool(node.body)
+        and all(type(each) is ir.Call and last_name(each.callee) in PRINTS for each in node.body)
+    )
 
 
 def statements(body: list[ir.Node]) -> list[ir.Node]:

@@ -56,6 +56,12 @@ def integer(term: Term) -> int | None:
     return term[1] if term[0] == "const" and type(term[1]) is int else None
 
 
+def is_position(term: Term) -> bool:
+    """Whether it is a sum of plain variables, as most indices are."""
+    addends = linear(term)[1]
+    return bool(addends) and all(addend[0] == "var" for addend in addends)
+
+
 def offset(left: Term, right: Term) -> int | None:
     """`left - right`, where that is a constant."""
     return integer(add(left, right, -1))
@@ -66,6 +72,8 @@ def binary(operator: str, left: Term, right: Term) -> Term:
     match operator:
         case "+" | "-":
             return add(left, right, 1 if operator == "+" else -1)
+        case "*" if right == ("const", 0.5):
+            return ("/", left, TWO)
         case "*" if number is not None:
             return add(ZERO, left, number)
         case "*" if integer(left) is not None:
@@ -203,6 +211,12 @@ def without_modulus(term: Term) -> Term:
         rest = add(term[1], term[2], -1)
         term = rest if rest[0] == "%" else term[1]
     return term
+
+
+def either(values: list[Term]) -> Term:
+    """One of these values; a constant beside a single other one is taken for a default."""
+    telling = [value for value in values if value[0] != "const"]
+    return telling[0] if len(telling) == 1 else ("either", *values)
 
 
 def sides(atom: Term) -> tuple[tuple[Term, Term], ...]:

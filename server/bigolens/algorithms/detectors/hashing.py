@@ -1,48 +1,64 @@
-"""Hash maps that are written out, and look-ups in built-in ones."""
+"""Hash maps that are written out."""
 
+from bigolens.algorithms.detectors.lookups import hash_lookup as hash_lookup
 from bigolens.algorithms.facts import Facts
 from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import THIS, Term, callee_of, holder, is_call, linear, mentions_any, operands, parts
+from bigolens.algorithms.terms import (
+    THIS,
+    Term,
+    callee_of,
+    elements,
+    holder,
+    is_call,
+    linear,
+    mentions,
+    mentions_any,
+    operands,
+    parts,
+    root,
+)
 
-_DEEPEST_DEFINITION = 3
+_DEEPEST_DEFINITION = 4
+_LARGEST_BASE = 26
+"""A key that is multiplied by no more than this is being read as digits or letters."""
 
 
 def hash_map(facts: Facts, file: File) -> bool:
     return any(slot[1] in file.once(_hash_tables) for slot in file.about(facts, _slots))
 
 
-def hash_lookup(facts: Facts, _: File) -> bool:
-    """A map or set that the function builds is asked about a different key each time, or counts distinct items."""
-    for use in facts.own(facts.lookups):
-        is_repeated = any(loop.varies(use.value) for loop in use.loops) or (
-            facts.recursions and mentions_any(use.value, facts.params)
-        )
-        if is_repeated and _is_built_here(use.target, facts):
-            return True
-    sets = {
-        ("len", put.target)
-        for put in facts.puts
-        if put.end == "keyed" and put.loop and _is_built_here(put.target, facts)
-    }
-    return any(call.name == "Counter" and call.arguments for call in facts.calls) or any(
-        mentions_any(each.target, sets) or mentions_any(each.value, sets)
-        for each in (*facts.tests, *facts.writes, *facts.results)
-        if sets
+def is_hash_function(facts: Facts) -> bool:
+    returned = [value for way in facts.results for value in (way.value, *facts.values(way.value))]
+    return not facts.stores and (any(map(_is_reduced, returned)) or _folds_key(facts))
+
+
+def is_map_part(facts: Facts, file: File) -> bool:
+    return is_hash_function(facts) or bool(file.about(facts, _slots))
+
+
+def _is_reduced(term: Term) -> bool:
+    term = term[-1] if is_call(term, "abs") else term
+    return _is_remainder(term) or (term[0] == "&" and "const" not in (term[1][0], term[2][0]))
+
+
+def _folds_key(facts: Facts) -> bool:
+    """Whether the result is a number that is mixed from the symbols of the one parameter."""
+    return len(facts.params) == 1 and any(
+        _mixes(value, facts.params[0], way.value)
+        for way in facts.results
+        for value in (way.value, *facts.values(way.value))
     )
 
 
-def _is_built_here(container: Term, facts: Facts) -> bool:
-    """Settings and registries that are handed in are looked into by all code, which is no algorithm."""
-    if container[0] != "var":
-        return container[0] in ("call", "new")
-    outer = facts.function.outer
-    is_captured = outer is not None and container[1] in outer.locals - {param.name for param in outer.params}
-    return container not in facts.params and (container in facts.assigned or is_captured)
-
-
-def is_hash_function(facts: Facts) -> bool:
-    returned = [value for way in facts.results for value in (way.value, *facts.values(way.value))]
-    return not facts.stores and any(map(_is_remainder, returned))
+def _mixes(value: Term, key: Term, total: Term) -> bool:
+    return (
+        value[0] in ("+", "^")
+        and any(holder(part) == key for part in elements(value))
+        and any(
+            (part[0] == "<<" and part[1] == total) or (part[0] == "times" and part[1] > _LARGEST_BASE)
+            for part in parts(value)
+        )
+    )
 
 
 def _is_remainder(term: Term) -> bool:
@@ -61,17 +77,36 @@ def _is_slot(index: Term, facts: Facts, file: File, depth: int = 0) -> bool:
         is_from_key = mentions_any(index[1], facts.derived(facts.params)) or bool(depth and facts.loops)
         return is_hash(index) or (is_from_key and not is_ring)
     if index[0] == "&":
-        is_mask = any(side[:2] == ("+", -1) for side in index[1:])
-        return is_hash(index) or (is_mask and mentions_any(index, facts.params))
+        is_mask = any(side[:2] == ("+", -1) or (side[:2] == ("field", THIS)) for side in index[1:])
+        return is_hash(index) or (
+            is_mask and mentions_any(index, [*facts.params, *(put.target for put in facts.puts if depth)])
+        )
     if index[0] == "field":
         return is_hash(index) and index[1] in facts.params
     if depth == _DEEPEST_DEFINITION:
         return False
-    if callee := callee_of(index):
+    # A helper may return the position, alone or in a tuple, or yield each one to probe.
+    if callee := callee_of(root(index)):
         helper = file.facts(callee)
-        return any(_is_slot(way.value, helper, file, depth + 1) for way in helper.results)
+        given = [way.value for way in helper.results] + [put.value for put in helper.puts if put.target == ("yielded",)]
+        given += [item for each in given if each[0] == "list" for item in operands(each)]
+        return _folds_key(helper) or any(_is_slot(each, helper, file, depth + 1) for each in given)
+    if _is_unseen_hash(index, facts) or any(_mixes(index, key, index) for key in facts.params):
+        return True
     sources = operands(index) if index[0] in ("+", "either") or is_call(index, "abs") else facts.values(index)
     return any(_is_slot(each, facts, file, depth + 1) for each in sources)
+
+
+def _is_unseen_hash(index: Term, facts: Facts) -> bool:
+    """A function out of sight that turns a key, and perhaps the table's size, into a position in an array."""
+    if index[0] != "call" or callee_of(index):
+        return False
+    match [each for each in index[3:] if each != THIS]:
+        case [key, ("len", _) | ("field", _, _) as size]:
+            return key in facts.params and mentions(size, THIS)
+        case [key]:
+            return key in facts.params and index[3] == THIS and not any(use.value == index for use in facts.lookups)
+    return False
 
 
 def _slots(facts: Facts, file: File) -> list[Term]:

@@ -14,6 +14,7 @@ from bigolens.algorithms.terms import (
     Term,
     mentions,
     mentions_any,
+    parts,
 )
 
 _MOST_NODE_FIELDS = 4
@@ -24,9 +25,14 @@ _COLLECTIONS = {"[]", "List", "ArrayList", "list", "vector", "Set", "Map", "Arra
 def linked_list(facts: Facts, file: File) -> bool:
     used = file.about(facts, links_used)
     if not used:
-        return _wraps_first(facts) and any(
-            other.function.owner is facts.function.owner and file.about(other, links_used) and linked_list(other, file)
-            for other in file.examined
+        return _unlinks_in_arrays(facts) or (
+            _wraps_first(facts)
+            and any(
+                other.function.owner is facts.function.owner
+                and file.about(other, links_used)
+                and linked_list(other, file)
+                for other in file.examined
+            )
         )
     is_list = used & file.once(_list_links) or (not used & file.once(_tree_links) and _is_bare_walk(facts, file))
     return bool(is_list) and not union_find(facts, file) and facts.function not in file.once(_chains)
@@ -92,6 +98,16 @@ def _splices_by_call(facts: Facts) -> bool:
     return False
 
 
+def _unlinks_in_arrays(facts: Facts) -> bool:
+    """`after[before[x]] = after[x]` and its mirror, where nodes are numbers."""
+    moves = {
+        (store.target[1], store.target[2][1])
+        for store in facts.stores
+        if store.target[2][0] == "at" and store.value == ("at", store.target[1], store.target[2][2])
+    }
+    return any(after != before and (before, after) in moves for after, before in moves)
+
+
 def _wraps_first(facts: Facts) -> bool:
     """`first = Node(value, first)`."""
     return any(
@@ -135,6 +151,7 @@ def _list_links(file: File) -> set[str]:
     }
     if any(map(_splices_by_call, file.examined)):
         written |= followed
+        spliced |= {name for name in stepped if name.endswith("()")}
     of_nodes = {name for owner in file.module.classes if _is_node(owner) for name in owner.fields}
     declared = {name for owner in file.module.classes for name in owner.fields}
     return (spliced | (stepped & of_nodes) | ((followed & written) - declared)) - file.once(_tree_links)
@@ -154,6 +171,13 @@ def _tree_links(file: File) -> set[str]:
         for (first, cursor, name), (second, other, other_name) in combinations(steps, 2):
             if cursor == other and name != other_name and first.loops[-1:] == second.loops[-1:]:
                 links |= {name, other_name}
+    # The way back from a child is a link of the tree too.
+    links |= {
+        write.target[2]
+        for facts in (file.examined if links else ())
+        for write in facts.writes
+        if write.target[0] == "field" and write.target[1][0] == "field" and write.target[1][2] in links
+    }
     trees = [owner for owner in file.module.classes if len(links & owner.fields.keys()) >= 2]
     return links.union(*(owner.fields for owner in trees))
 
@@ -163,6 +187,14 @@ def _chains(file: File) -> set[ir.Function]:
     users = [facts for facts in file.examined if hash_map(facts, file)]
     owners = {facts.function.owner for facts in users} - {None}
     helpers = {helper.function for facts in users for helper in file.reach(facts)}
+    made = {
+        part[1]
+        for facts in users
+        for write in facts.writes
+        for part in parts(write.value)
+        if part[0] in ("new", "call")
+    }
+    owners |= {each for each in file.module.classes if each.outer in owners or each.name in made}
     return helpers | {function for function in file.module.functions if function.owner in owners}
 
 

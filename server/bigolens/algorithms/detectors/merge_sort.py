@@ -26,10 +26,21 @@ def merge_sort(facts: Facts, file: File) -> bool:
         return any(map(is_merge, file.reach(facts))) or any(
             are_halves(first, second) and _joins(facts, file, first, second) for first, second in facts.branching
         )
+    # Without two calls, runs double in width, or start as single items and are merged in pairs.
+    is_doubled = any(value == add(param, param) for call in facts.recursions for param, value in facts.passed(call))
+    has_single_runs = any(put.value[0] == "list" and len(put.value) == 2 and holder(put.value[1]) for put in facts.puts)
     return any(
         is_merge(facts) or any(map(is_merge, file.called(loop.calls)))
         for loop in facts.loops
-        if loop.loops and any(write.value == add(write.target, write.target) for write in loop.writes)
+        if is_doubled
+        or (loop.loops and any(write.value == add(write.target, write.target) for write in loop.writes))
+        or (has_single_runs and loop.puts)
+    ) or (any(_recurses_on_each_half(loop, facts) for loop in facts.loops) and any(map(is_merge, file.reach(facts))))
+
+
+def _recurses_on_each_half(loop: Loop, facts: Facts) -> bool:
+    return bool(loop.over and loop.over[0] == "list" and middles(loop.over)) and any(
+        call.loop is loop for call in facts.recursions
     )
 
 
@@ -53,6 +64,8 @@ def _merges(body: Region) -> bool:
     outputs = [
         each for each in (*writes, *body.puts, *body.exits, *body.calls) if each.guards or _is_choice(each.value)
     ]
+    if has_output and body.innermost and _takes_turns(body):
+        return True
     return any(
         _is_choice(first.value)
         if first is second
@@ -63,6 +76,22 @@ def _merges(body: Region) -> bool:
     )
 
 
+def _takes_turns(body: Region) -> bool:
+    """The order of two heads decides which cursor moves up, and the lesser is passed on or shifted into place."""
+    moves = [move for steps in body.steps.values() for step, move in steps if step == 1 and move.guards]
+    passed = [each.value for each in (*body.stores, *body.puts)]
+    return any(
+        first.excludes(second) and first.target != second.target
+        for left, right in body.compared[:_MOST_COMPARISONS]
+        if left[0] == right[0] == "at"
+        and any(value in (left, right) or (is_extreme(value) and value[3:] == (left, right)) for value in passed)
+        for first in moves
+        if first.target == left[2]
+        for second in moves
+        if second.target == right[2]
+    )
+
+
 def _is_head(value: Term, compared: Term) -> bool:
     """Whether a value that is passed on is the one that was compared, or holds it."""
     match value[0]:
@@ -70,7 +99,7 @@ def _is_head(value: Term, compared: Term) -> bool:
             sources = operands(value[1]) if value[1][0] == "either" else [value[1]]
             return any(holder(part) in sources for part in parts(compared))
         case "var":
-            return any(part[:2] == ("field", value) for part in parts(compared))
+            return value == compared or any(part[:2] == ("field", value) for part in parts(compared))
         case "either" | "+" | "list":
             return any(_is_head(each, compared) for each in operands(value))
     return value[0] == "at" and mentions(compared, value)
@@ -83,7 +112,14 @@ def _joins(facts: Facts, file: File, first: Event, second: Event) -> bool:
     loops += [loop for helper in file.called(later) for loop in helper.loops]
     is_sliced = any(part[0] == "slice" for part in parts(first.value))
     return any(map(_reorders, loops)) or any(
-        call.name == "inplace_merge" or (is_sliced and call.arguments == (first.target, second.target))
+        call.name == "inplace_merge"
+        or (is_sliced and call.arguments[:2] == (first.target, second.target))
+        or (
+            call.is_unseen_effect
+            and len(call.arguments) > 3
+            and middles(call.value)
+            and call.arguments[0] in first.arguments
+        )
         for call in later
         if not call.callee and not is_extreme(call.target)
     )

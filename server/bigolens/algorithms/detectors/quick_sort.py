@@ -35,7 +35,9 @@ def _partitions_for(first: Event, second: Event, facts: Facts, file: File) -> bo
     if are_halves(first, second) or (first.loop and first.loop.over):
         return False
     collected = _collected(facts)
-    if len(collected) > 1 and mentions_any(first.value, collected) and mentions_any(second.value, collected):
+    if len(collected) > 1 and all(mentions_any(call.target, collected) for call in (first, second)):
+        return True
+    if any(put.target[:2] == ("call", "partition") and mentions(first.value, put.target) for put in facts.puts):
         return True
     earlier = [call for call in facts.calls if call.order < second.order and call.callee is not facts.function]
     helpers = [each for helper in file.called(earlier) for each in file.reach(helper) if each is not facts]
@@ -53,6 +55,7 @@ def _partitions_in_place(loop: Loop) -> bool:
     """Items are compared with a pivot, and change places in their array."""
     places = [root(swap.places[0]) for swap in loop.swaps]
     places += [store.target[1] for store in loop.stores if store.value[:2] == store.target[:2]]
+    places += [put.target for put in loop.puts if put.end in ("inside", "front") and holder(put.value) == put.target]
     if not places:
         return False
     # The result of a three-way comparison may be kept in a variable first.
@@ -91,10 +94,19 @@ def _splits_around(earlier: list[Event], first: Event, second: Event, facts: Fac
         mentions(write.value, first.target) for write in facts.writes
     )
     return not builds and any(
-        {add(call.target, ONE), add(call.target, ONE, -1)} <= {*first.arguments, *second.arguments}
+        all(
+            any(_is_beside(each, call.target, side) for each in (*first.arguments, *second.arguments))
+            for side in (1, -1)
+        )
         for call in earlier
         if sum(argument in facts.params for argument in call.arguments) >= 2
     )
+
+
+def _is_beside(bound: Term, found: Term, side: int) -> bool:
+    """Whether a bound is next to a position that a call gave, alone or as one of a pair."""
+    position = add(bound, ONE, -side)
+    return found in (position, holder(position))
 
 
 def _stacks_ranges(loop: Loop, facts: Facts, file: File) -> bool:

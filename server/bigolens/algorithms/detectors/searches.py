@@ -1,21 +1,29 @@
 """Linear and binary search."""
 
+from bigolens import ir
 from bigolens.algorithms.expressions import BISECT, PRINTS
 from bigolens.algorithms.facts import BREAK, RETURN, Event, Facts, Loop, Region
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     THIS,
+    TWO,
+    ZERO,
     Term,
+    add,
     atoms,
     elements,
     holder,
     mentions,
     mentions_any,
     middles,
+    negate,
     offset,
+    operands,
     parts,
     sides,
 )
+
+_REPORTS = {*PRINTS, "exit", "format", "str"}
 
 
 def linear_search(facts: Facts, _: File) -> bool:
@@ -25,9 +33,10 @@ def linear_search(facts: Facts, _: File) -> bool:
 def binary_search(facts: Facts, _: File) -> bool:
     if any(call.name == BISECT and call.origin is facts.function for call in facts.calls):
         return True
-    if any(map(_halves, facts.loops if facts.branching else facts.bodies)):
+    forks = any(not _are_opposed(first, second) for first, second in facts.branching)
+    if any(map(_halves, facts.loops if forks else facts.bodies)) or any(map(_jumps_by_halves, facts.loops)):
         return True
-    return not facts.branching and sum(_recurses_into_half(call, facts) for call in facts.recursions) > 1
+    return not forks and sum(_halves_entered(call, facts) for call in facts.recursions) > 1
 
 
 def _scans(loop: Loop, facts: Facts) -> bool:
@@ -35,28 +44,58 @@ def _scans(loop: Loop, facts: Facts) -> bool:
     if loop.is_callback or descends_tree or _halves(loop):
         return False
     # The loop ends on a match, or notes it.
-    equalities = [atom for atom in loop.test if atom[0] == "!="]
+    found = [negate(atom) for atom in loop.test]
+    found += [write.value for write in loop.writes if ("false", write.target) in loop.test and write.value[0] == "=="]
     ways = [way for way in loop.exits if way.target in (BREAK, RETURN)]
     notes = [write for write in loop.writes if _notes_match(write, loop)]
+    is_plain = _only_looks(loop)
     notes += [
-        call for call in loop.calls if call.name in PRINTS and not elements(call.value) and loop.varies(call.value)
+        call
+        for call in loop.calls
+        if call.name in PRINTS and (is_plain or (not elements(call.value) and loop.varies(call.value)))
     ]
     notes += [put for put in loop.puts if put.value in loop.counters]
-    equalities += [atom for each in (*ways, *notes) if each.loop is loop for atom in each.guards if atom[0] == "=="]
+    found += [atom for each in (*ways, *notes) if each.loop is loop for atom in each.guards]
+    equalities = [
+        pair for atom in found if (pair := _as_equality(atom, len(loop.calls) == 1 and len(facts.loops) == 1))
+    ]
     # A scan that goes on to unlink or insert is an operation of its list.
     links = {step.value[2] for step in loop.advances}
     if not equalities or any(write.target[0] == "field" and write.target[2] in links for write in facts.writes):
         return False
     probes = [write.target for write in loop.writes if write.target[0] == "var" and write.value[0] in ("%", "at")]
-
     cursors = loop.derived([*loop.counters, *(step.target for step in loop.advances), *probes])
     return any(_matches(atom, cursors, loop, facts) for atom in equalities)
+
+
+def _only_looks(loop: Loop) -> bool:
+    """Whether a loop does nothing but move on and report."""
+    return (
+        not loop.loops
+        and not loop.puts
+        and all(call.name in _REPORTS for call in loop.calls)
+        and all(write.target in loop.cursors for write in loop.writes)
+    )
+
+
+def _as_equality(atom: Term, trusts_predicate: bool) -> Term | None:
+    """The same test by `==`, where it is a comparator's zero, or the loop's only call is asked about a pair."""
+    match atom:
+        case ("false", ("<=>", left, right)):
+            return ("==", left, right)
+        case ("==", ("call", str(), _, *_, left, right), zero) if zero == ZERO:
+            return ("==", left, right)
+        case ("true", ("call", str(), _, ("field" | "var" | "new", *_), left, right)) if trusts_predicate:
+            return ("==", left, right)
+    return atom if atom[0] == "==" else None
 
 
 def _notes_match(write: Event, loop: Loop) -> bool:
     """Whether a write raises a flag or keeps a place, and no other branch of the loop takes that back."""
     is_note = (
-        write.value[0] == "const" or write.value in loop.cursors or (holder(write.value) and loop.varies(write.value))
+        write.value[0] == "const"
+        or any(offset(write.value, cursor) in (0, 1) for cursor in loop.cursors)
+        or (holder(write.value) and loop.varies(write.value))
     )
     is_lasting = write.target in loop.starts or holder(write.target) == THIS
     if not (write.guards and is_note and is_lasting) or write.target in loop.steps:
@@ -81,7 +120,7 @@ def _matches(atom: Term, cursors: list[Term], body: Region, facts: Facts) -> boo
     return any(
         any(holder(part) and mentions_any(part, cursors) for part in parts(item))
         and not mentions_any(sought, cursors)
-        and not any(part in body.assigned for part in parts(sought))
+        and not any(part in body.assigned or part[0] == "end" for part in parts(sought))
         for item, sought in sides(atom)
         if item[0] in ("at", "field", "call") and item[-1] not in links and _is_given(sought, facts)
     )
@@ -89,11 +128,20 @@ def _matches(atom: Term, cursors: list[Term], body: Region, facts: Facts) -> boo
 
 def _is_given(sought: Term, facts: Facts) -> bool:
     """Whether a value comes from outside, unlike a literal, a named constant or an enumeration's member."""
+    function = facts.function
+    if sought[0] == "const":
+        # A demonstration keeps what it looks for in a variable.
+        is_held = any(write.value == sought and len(facts.assigned[write.target]) == 1 for write in facts.writes)
+        return is_held and function.name in ("", "main")
+    if sought[0] == "var" and isinstance(shared := function.module.definitions.get(sought[1]), ir.Variable):
+        is_read = any(isinstance(value, ir.Call) and value.args for value, _ in shared.assignments)
+        if is_read or shared.is_reassigned:
+            return True
     while sought[0] == "field":
         sought = sought[1]
     if sought[0] != "var":
         return sought[0] not in ("const", "len", "new", "list")
-    return sought == THIS or sought[1] in facts.function.locals or sought in facts.assigned or not facts.function.name
+    return sought == THIS or sought[1] in function.locals or sought in facts.assigned or not function.name
 
 
 def _halves(body: Region) -> bool:
@@ -103,13 +151,41 @@ def _halves(body: Region) -> bool:
     for middle in halved:
         marks = [middle.target, *middles(middle.value)]
         moves = [write for write in writes if write.guards and mentions_any(write.value, marks)]
-        if len({move.target for move in moves if mentions(middle.value, move.target)}) > 1:
+        ends = [move for move in moves if mentions(middle.value, move.target)]
+        if any(first.target != second.target and first.guards != second.guards for first in ends for second in ends):
             return True
     # The list itself is cut in half.
-    return sum(write.value[:2] == ("slice", write.target) for write in halved) == 2
+    return (
+        bool(halved) and sum(write.value[:2] == ("slice", write.target) and bool(write.guards) for write in writes) == 2
+    )
 
 
-def _recurses_into_half(call: Event, facts: Facts) -> bool:
+def _jumps_by_halves(loop: Loop) -> bool:
+    """A position moves on by a stride where the item there allows, and the stride is halved."""
+    return any(
+        part[2] == move.value
+        for stride in loop.writes
+        if stride.value == ("/", stride.target, TWO)
+        for move in loop.writes
+        if move.value == add(move.target, stride.target)
+        for atom in move.conditions
+        for part in elements(atom)
+    )
+
+
+def _are_opposed(first: Event, second: Event) -> bool:
+    """Whether two calls stand under the opposite orders of the same two values."""
+    return any(atom[0] == "<" and negate(atom) in second.guards for atom in first.guards)
+
+
+def _halves_entered(call: Event, facts: Facts) -> int:
     """A segment tree also goes into one half, but without a look at the middle item."""
-    is_probed = any(part[0] in ("at", "*") and middles(part) for atom in call.guards for part in parts(atom))
-    return is_probed and any(mentions_any(middle, facts.params) for middle in middles(call.value))
+    choices = [part for part in parts(call.value) if part[0] == "either" and all(map(middles, operands(part)))]
+    asked = [test.target for test in facts.tests] if choices else call.guards
+    is_probed = any(
+        part[0] in ("at", "*", "call") and part[1] is not facts.function and middles(part)
+        for atom in asked
+        for part in parts(atom)
+    )
+    is_half = any(mentions_any(middle, facts.params) for middle in middles(call.value))
+    return (is_probed and is_half) * (2 if choices else 1)

@@ -4,119 +4,170 @@ from collections.abc import Callable
 from itertools import permutations
 
 from bigolens.algorithms.detectors.heaps import sifts
-from bigolens.algorithms.expressions import BISECT
-from bigolens.algorithms.facts import CONTINUE, Facts, Loop, Region, Swap
+from bigolens.algorithms.detectors.sorted_insertion import inserts_each, inserts_given
+from bigolens.algorithms.facts import CONTINUE, Event, Facts, Loop, Region, Swap
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     ZERO,
     Term,
     comparisons,
-    elements,
     holder,
-    is_call,
+    integer,
     linear,
     mentions,
     mentions_any,
     offset,
     orders,
-    parts,
+    root,
 )
 
 
 def bubble_sort(facts: Facts, file: File) -> bool:
-    return _repeats(_bubbles, facts, file)
+    return _repeats(_bubbles, facts, file) or any(map(_starts_over, facts.bodies))
 
 
 def insertion_sort(facts: Facts, file: File) -> bool:
-    return _repeats(_inserts, facts, file) or _inserts_by_library(facts) or _inserts_by_halving(facts)
+    return (
+        _repeats(_inserts, facts, file)
+        or inserts_each(facts, file)
+        or any(_exchanges(loop) and _is_over_front(loop) for loop in facts.loops)
+    )
 
 
 def selection_sort(facts: Facts, file: File) -> bool:
-    for body in facts.bodies:
-        # Elimination also picks a row and swaps it, but goes on to compute new values.
-        if any(store.value[0] in ("+", "*", "/") for store in body.stores):
-            continue
-        if (chosen := extremes_picked(body, file)) and _moves_out(body, body.derived(chosen)):
-            return True
-    return any(map(_exchanges, facts.loops))
+    return (
+        any(_selects(body, file) for body in facts.bodies)
+        or any(_exchanges(loop) and not _is_over_front(loop) for loop in facts.loops)
+        or any(is_selection_pass(helper) and _selects(helper, file) for helper in _repeated_helpers(facts, file))
+    )
 
 
 def is_bubble_pass(facts: Facts) -> bool:
-    return any(map(_bubbles, facts.loops))
+    return any(map(_bubbles, facts.bodies))
 
 
 def is_insertion_pass(facts: Facts) -> bool:
-    return any(map(_inserts, facts.loops))
+    return any(map(_inserts, facts.bodies)) or inserts_given(facts)
 
 
 def is_selection_pass(facts: Facts) -> bool:
+    if not facts.loops:
+        return _is_recursive_extreme(facts)
     return any(map(_extremes_kept, facts.loops)) and not any(loop.outer for loop in facts.loops)
 
 
-def _repeats(is_pass: Callable[[Loop], bool], facts: Facts, file: File) -> bool:
+def _repeated_helpers(facts: Facts, file: File) -> list[Facts]:
+    """Divide and conquer repeats its helpers too, but not over the same items."""
+    is_round = bool(facts.recursions and not facts.branching)
+    return [each for each in file.called([call for call in facts.calls if call.loop or is_round]) if each is not facts]
+
+
+def _repeats(is_pass: Callable[[Region], bool], facts: Facts, file: File) -> bool:
     """Whether the function repeats such a pass, written here or in a helper, by a loop or by recursion."""
     if any((loop.outer or facts.recursions) and is_pass(loop) for loop in facts.loops):
         return True
-    helpers = file.called([call for call in facts.calls if call.loop or facts.recursions])
-    return any(is_pass(loop) for helper in helpers if not helper.recursions for loop in helper.loops if not loop.outer)
+    return any(
+        is_pass(body)
+        for helper in _repeated_helpers(facts, file)
+        for body in ([loop for loop in helper.loops if not loop.outer] or helper.bodies)
+        if not (helper.recursions and helper.loops)
+    )
 
 
-def _are_neighbours(first: Term, second: Term) -> bool:
+def _are_neighbours(first: Term, second: Term, body: Region) -> bool:
     match first, second:
         case ("at", array, left), ("at", other, right) if array == other:
-            return offset(left, right) in (1, -1)
+            return offset(left, right) in (1, -1) or _trails(left, right, body)
         case ("at", record, left), ("at", other, right) if left == right:
-            return _are_neighbours(record, other)
+            return _are_neighbours(record, other, body)
         case ("field", node, name), ("field", other, same) if name == same:
-            return holder(node) == other or holder(other) == node or _are_neighbours(node, other)
+            is_linked = holder(node) == other or holder(other) == node
+            return is_linked or _trails(node, other, body) or _are_neighbours(node, other, body)
     return False
 
 
-def _neighbour_swaps(loop: Loop) -> list[Swap]:
+def _trails(first: Term, second: Term, body: Region) -> bool:
+    """Whether two variables move together, one step apart."""
+    if not isinstance(body, Loop):
+        return False
+    if body.counters.get(first, 0) == body.counters.get(second):
+        return offset(body.starts.get(first, first), body.starts.get(second, second)) in (1, -1)
+    return any(
+        write.value == lead and not write.is_conditional
+        for lag, lead in permutations((first, second))
+        if lead in body.one_way or lead in (step.target for step in body.advances)
+        for write in body.assigned.get(lag, ())
+    )
+
+
+def _neighbour_swaps(body: Region) -> list[Swap]:
     return [
         swap
-        for swap in loop.swaps
-        if swap.event.loop is loop and _are_neighbours(*swap.places) and orders(swap.event.conditions, *swap.places)
+        for swap in body.swaps
+        if swap.event.loop is body.innermost
+        and _are_neighbours(*swap.places, body)
+        and orders(swap.event.conditions, *swap.places)
     ]
 
 
-def _sinks(loop: Loop, swap: Swap) -> bool:
+def _sinks(body: Region, swap: Swap) -> bool:
     """Whether a pass of neighbour swaps carries one item into a sorted part, rather than sweeping the unsorted one."""
+    if not isinstance(body, Loop):
+        return all(orders(call.guards, *swap.places) for call in body.calls if call.callee is call.origin)
+    starts = [(linear(body.starts.get(counter, counter))[1], step) for counter, step in body.counters.items()]
+    if any(not start and step > 0 for start, step in starts):
+        return False
     stops_at_order = not orders(swap.event.guards, *swap.places) or any(
-        way.loop is loop and way.target != CONTINUE and way.excludes(swap.event) for way in loop.exits
+        way.loop is body and way.target != CONTINUE and way.excludes(swap.event) for way in body.exits
     )
-    starts = [linear(loop.starts.get(counter, ZERO))[1] for counter, step in loop.counters.items() if step < 0]
-    outer = loop.outer.counters if loop.outer else {}
-    return stops_at_order or any(start.get(counter) == step == 1 for start in starts for counter, step in outer.items())
+    outer = body.outer.counters if body.outer else {}
+    return stops_at_order or any(
+        start.get(counter) == pace == 1 for start, step in starts if step < 0 for counter, pace in outer.items()
+    )
 
 
-def _bubbles(loop: Loop) -> bool:
-    is_sweep = any(not _sinks(loop, swap) for swap in _neighbour_swaps(loop))
-    return is_sweep and all(abs(step) == 1 for step in loop.counters.values())
+def _bubbles(body: Region) -> bool:
+    is_sweep = any(not _sinks(body, swap) for swap in _neighbour_swaps(body))
+    return is_sweep and (not isinstance(body, Loop) or all(abs(step) == 1 for step in body.counters.values()))
+
+
+def _starts_over(body: Region) -> bool:
+    """A single loop or recursion that sweeps, and sets its cursor back to the start."""
+    if not body.swaps or not _bubbles(body):
+        return False
+    if isinstance(body, Facts):
+        moves = [pair for call in body.recursions for pair in body.passed(call)]
+    else:
+        moves = [(write.target, write.value) for write in body.writes if write.loop is body]
+    stepped = {cursor for cursor, value in moves if offset(value, cursor) == 1}
+    return any(cursor in stepped and integer(value) is not None for cursor, value in moves)
 
 
 def _outer_items(loop: Loop, array: Term) -> list[Term]:
     return [("at", array, counter) for counter in loop.outer.counters] if loop.outer else []
 
 
-def _inserts(loop: Loop) -> bool:
-    if loop.swaps:
-        return any(_sinks(loop, swap) for swap in _neighbour_swaps(loop)) or _follows_item(loop)
-    for shift in loop.stores:
-        array = shift.target[1]
-        is_row = mentions_any(array, loop.chain[-1].steps)
-        if shift.loop is not loop or not _are_neighbours(shift.target, shift.value) or is_row:
-            continue
-        if any(
-            mentions(item, shift.value) and key[0] != "const" and key != shift.target
-            for item, key in comparisons(shift.conditions)
-        ):
-            return mentions_any(shift.target[2], loop.counters)
-        # Binary insertion shifts without comparing, and then writes the current item back.
-        later = [store for store in loop.outer.stores if store.loop is loop.outer] if loop.outer else []
-        if any(store.order > shift.order and store.value in _outer_items(loop, array) for store in later):
-            return True
-    return False
+def _inserts(body: Region) -> bool:
+    if any(_sinks(body, swap) for swap in _neighbour_swaps(body)):
+        return True
+    if not isinstance(body, Loop):
+        return False
+    if body.swaps:
+        return _follows_item(body)
+    return any(_makes_room(shift, body) for shift in body.stores if shift.loop is body)
+
+
+def _makes_room(shift: Event, loop: Loop) -> bool:
+    """Whether a store moves an item up by one place, since it is out of order with the one that is held."""
+    if not _are_neighbours(shift.target, shift.value, loop):
+        return False
+    if mentions_any(shift.target[1], loop.chain[-1].steps) or not mentions_any(shift.value, loop.counters):
+        return False
+    is_refilled = any(value[0] != "const" and not loop.varies(value) for value in loop.values(shift.value))
+    return any(
+        mentions(item, shift.value) and key[0] != "const" and (key != shift.target or is_refilled)
+        for item, key in comparisons(shift.conditions)
+    )
 
 
 def _follows_item(loop: Loop) -> bool:
@@ -126,39 +177,45 @@ def _follows_item(loop: Loop) -> bool:
             if not item[0] == before[0] == "at" or loop.counters.get(before[2]) != -1:
                 continue
             is_tracked = before[2] in loop.values(item[2]) or loop.counters.get(item[2]) == -1
-            held = _outer_items(loop, item[1]) if _are_neighbours(item, before) else []
+            held = _outer_items(loop, item[1]) if _are_neighbours(item, before, loop) else []
             if any(orders(swap.event.conditions, each, before) for each in ([item] if is_tracked else held)):
                 return True
     return False
 
 
-def _inserts_by_library(facts: Facts) -> bool:
-    """A scan for the current item's place, and a list's own insertion."""
-    return any(
-        holder(other) == put.target
-        and any(mentions(item, part) and part[2] in outer.counters for part in elements(put.value))
-        for put in facts.puts
-        if put.end == "inside"
-        for outer in put.loops
-        for inner in outer.loops
-        for item, other in inner.compared
-    )
+def _selects(body: Region, file: File) -> bool:
+    chosen = extremes_picked(body, file) or _picked_out_of_sight(body)
+    if not chosen:
+        return False
+    # Elimination also picks a row and swaps it, but goes on to compute new values.
+    swapped = [place for swap in body.swaps for place in swap.places]
+    if any(
+        store.value[0] in ("+", "*", "/") and store.target not in swapped
+        for store in body.stores
+        if not swapped or root(store.target) in map(root, swapped)
+    ):
+        return False
+    return _moves_out(body, body.derived(chosen))
 
 
-def _inserts_by_halving(facts: Facts) -> bool:
-    """The current item goes back into its array at a place that a search found."""
-    stored = [
-        (store, store.target[1])
-        for store in facts.stores
-        if any(is_call(part, BISECT) for part in parts(store.target[2]))
+def _picked_out_of_sight(body: Region) -> list[Term]:
+    """`swap(a, i, find(a, i))` for each position, with both functions out of sight."""
+    return [
+        place[2]
+        for place, other in body.handed_places
+        if other[2] in body.steps and place[2][0] == "call" and place[2][3:5] == other[1:]
     ]
-    inserted = [(put, put.target) for put in facts.puts if put.end == "inside" and put.loop and put.loop.takes]
-    return any(
-        event.value == ("at", array, counter)
-        and (loop.loops or any(call.callee or call.name == BISECT for call in loop.calls))
-        for event, array in (*stored, *inserted)
-        for loop in event.loops[-1:]
-        for counter in loop.counters
+
+
+def _is_recursive_extreme(facts: Facts) -> bool:
+    """The first item is compared with the best of the rest."""
+    return (
+        len(facts.recursions) == 1
+        and not (facts.stores or facts.puts)
+        and any(
+            best[0] == "at" and best[2] == facts.recursions[0].target and item[:2] == best[:2]
+            for item, best in facts.compared
+        )
     )
 
 
@@ -199,11 +256,14 @@ def _moves_out(body: Region, chosen: list[Term]) -> bool:
     if any(mentions_any(store.target[2], chosen) and store.value[:2] == store.target[:2] for store in body.stores):
         return True
     if any(
-        place[2] in chosen and mentions(place[2], place[1]) and other[2] in body.steps
+        place[2] in chosen and mentions(place[2], place[1]) and (other[2] in body.steps or not body.innermost)
         for place, other in body.handed_places
     ):
         return True
-    is_moved = all(any(mentions_any(each.value, chosen) for each in events) for events in (body.takes, body.puts))
+    outputs = body.puts or (
+        [way for way in body.results if way.value[0] in ("+", "list", "call")] if isinstance(body, Facts) else []
+    )
+    is_moved = all(any(mentions_any(each.value, chosen) for each in events) for events in (body.takes, outputs))
     return is_moved and not any(loop.puts or loop.stores for loop in body.loops)
 
 
@@ -212,7 +272,18 @@ def _exchanges(loop: Loop) -> bool:
     return any(
         fixed in _outer_items(loop, moving[1]) and fixed[2] not in loop.assigned and moving[2] in loop.counters
         for swap in loop.swaps
-        if swap.event.loop is loop and orders(swap.event.guards, *swap.places)
+        if swap.event.loop is loop
         for fixed, moving in permutations(swap.places)
         if moving[0] == "at"
+        # The item in the current place may be kept in a variable too.
+        if any(
+            orders(swap.event.guards, moving, each)
+            for each in (fixed, *(v for v, at in loop.starts.items() if at == fixed))
+        )
     )
+
+
+def _is_over_front(loop: Loop) -> bool:
+    """Whether an inner loop runs from the start up to the outer one's place, over what is sorted already."""
+    outer = loop.outer.counters if loop.outer else {}
+    return any(loop.starts.get(atom[1]) == ZERO and outer.get(atom[-1]) == 1 for atom in loop.test)
