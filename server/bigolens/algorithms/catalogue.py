@@ -12,6 +12,7 @@ from bigolens.algorithms.detectors import (
     hashing,
     heaps,
     lists,
+    lookups,
     merge_sort,
     numbers,
     pointers,
@@ -51,34 +52,35 @@ CATALOGUE = {
     "binary_search": Entry(searches.binary_search, 0.92, repeats=False),
     "linked_list": Entry(lists.linked_list, 0.83, repeats=False, reads_file=True),
     "hash_map": Entry(hashing.hash_map, 0.96, hashing.is_hash_function, "hash_lookup", repeats=False, reads_file=True),
-    "hash_lookup": Entry(hashing.hash_lookup, 0.89, repeats=False),
-    "heap_sort": Entry(heaps.heap_sort, 0.9, heaps.is_sift),
+    "hash_lookup": Entry(lookups.hash_lookup, 0.89, repeats=False),
+    "heap_sort": Entry(heaps.heap_sort, 0.9, heaps.is_sift, repeats=False),
     "counting_sort": Entry(counting_sort.counting_sort, 0.8, counting_sort.is_counting_step, repeats=False),
     "bfs": Entry(traversals.bfs, 0.96, absorbs="hash_lookup"),
     "dfs": Entry(traversals.dfs, 0.98, absorbs="hash_lookup"),
-    "dijkstra": Entry(graph_orders.dijkstra, 0.94, absorbs="dynamic_programming selection_sort hash_lookup"),
+    "dijkstra": Entry(graph_orders.dijkstra, 0.94, absorbs="dynamic_programming selection_sort hash_lookup bfs dfs"),
     "topological_sort": Entry(graph_orders.topological_sort, 0.95),
     "union_find": Entry(disjoint_sets.union_find, 0.98, repeats=False, reads_file=True),
     "dynamic_programming": Entry(dynamic_programming.dynamic_programming, 0.92, absorbs="hash_lookup"),
     "backtracking": Entry(backtracking.backtracking, 0.75, absorbs="hash_lookup"),
     "two_pointers": Entry(pointers.two_pointers, 0.82),
-    "sliding_window": Entry(windows.sliding_window, 0.85),
+    "sliding_window": Entry(windows.sliding_window, 0.85, repeats=False),
     "prefix_sum": Entry(prefix_sums.prefix_sum, 0.84, repeats=False),
     "monotonic_stack": Entry(pointers.monotonic_stack, 0.96),
     "heap": Entry(heaps.heap, 0.98, repeats=False),
     "trie": Entry(tries.trie, 0.95, absorbs="hash_lookup"),
     "sieve": Entry(numbers.sieve, 0.85, absorbs="hash_lookup"),
     "gcd": Entry(numbers.gcd, 0.95),
-    "fast_power": Entry(numbers.fast_power, 0.92),
+    "fast_power": Entry(numbers.fast_power, 0.92, repeats=False),
 }
 
 
 def is_structure_part(facts: Facts, file: File) -> bool:
-    """Whether a function looks like the working part of a hash map, a list, disjoint sets or a heap."""
+    """Whether a function looks like the working part of a hash map, a list, disjoint sets, a heap or a sort."""
     return bool(
-        hashing.is_hash_function(facts)
+        hashing.is_map_part(facts, file)
         or any(map(hashing.is_hash, facts.subscripts))
         or lists.links_used(facts, file)
         or disjoint_sets.climbs(facts)
         or heaps.is_sift(facts)
+        or counting_sort.unrolled(facts)
     )

@@ -63,7 +63,7 @@ _TELLING_NAMES = {"heapify", "heappush", "heappop", "swap"}
 PRINTS = {"print", "println", "printf", "log"}
 EACH = {
     *("forEach", "map", "filter", "reduce", "some", "every", "find", "findIndex", "flatMap"),
-    *("anyMatch", "allMatch", "noneMatch", "mapToInt", "mapToLong", "mapToObj"),
+    *("anyMatch", "allMatch", "noneMatch", "mapToInt", "mapToLong", "mapToDouble", "mapToObj"),
     *("partition", "stable_partition", "copy_if"),
 }
 """The library's loops, which call back for each item."""
@@ -302,6 +302,10 @@ class Evaluator(ABC):
                 return self._swap(self.subscript(NULL, first), self.subscript(NULL, other))
             case "swap", [left, right] if isinstance(node.callee, ir.Attr) and not is_method:
                 return self._swap(self.subscript(first, left), self.subscript(first, right))
+            case "getKey" | "getValue", [] if first[0] == "list" and len(first) == 3:
+                return first[1 if name == "getKey" else 2]  # type: ignore[no-any-return]
+            case "extend", [_, *_] if not is_method:
+                return self._container(node, name, first, rest)
             case "divmod", [divisor]:
                 return ("list", ("/", first, divisor), ("%", first, divisor))
             case "addExact", [other]:

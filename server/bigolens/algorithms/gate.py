@@ -126,6 +126,7 @@ def _may_scan(node: ir.Node) -> bool:
             is_on_item
             or last_name(node.callee) == "extend"
             or any(type(argument) is ir.Op and argument.op == "+" for argument in node.args)
+            or any(type(each) is ir.Call and last_name(each.callee) in ("min", "max", "sum") for each in node.args)
         )
     return type(node) is ir.ForEach
 

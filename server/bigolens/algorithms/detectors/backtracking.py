@@ -2,16 +2,20 @@
 
 from itertools import product
 
-from bigolens.algorithms.detectors.dynamic_programming import is_cached
+from bigolens.algorithms.detectors.dynamic_programming import is_cached, is_memoised
+from bigolens.algorithms.detectors.traversals import marks_of
 from bigolens.algorithms.expressions import PRINTS
 from bigolens.algorithms.facts import RAISE, Event, Facts
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
+    THIS,
     ZERO,
     Term,
     add,
+    elements,
     holder,
     integer,
+    is_call,
     linear,
     mentions,
     mentions_any,
@@ -21,60 +25,116 @@ from bigolens.algorithms.terms import (
     root,
 )
 
-_MOST_TESTS = 40
+_CUTTING = {"setLength", "resize"}
+_MOST_STEPS = 36
+_LAST_COLOUR = 3
 
 
 def backtracking(facts: Facts, _: File) -> bool:
     if not (facts.branching or any(call.loop for call in facts.recursions)) or is_cached(facts.function):
         return False
     # A search reports failure by returning. One that raises is a parser, or a walk that guards against cycles.
-    if len(facts.tests) > _MOST_TESTS or any(way.target == RAISE for way in facts.exits):
+    if max(len(facts.tests), len(facts.calls)) > _MOST_STEPS or any(way.target == RAISE for way in facts.exits):
+        return False
+    marks = marks_of(facts)
+    if is_memoised(facts) or any(_is_lasting(mark, facts) for mark in marks):
         return False
     return any(
-        _undoes(call, facts) or _undoes_by_helper(call, facts) or _copies(call, facts) or _overwrites(call, facts)
+        tries(call, facts)
         for call in facts.recursions
+        if marks or not _walks_a_tree(call, facts)
+        for tries in (_undoes, _undoes_by_helper, _copies, _overwrites, _excludes_taken)
     )
+
+
+def _is_lasting(mark: Event, facts: Facts) -> bool:
+    """A set of visited places that all calls share, and from which nothing is taken."""
+    is_shared = mark.end == "keyed" and mark.target[0] in ("var", "field") and mark.target not in facts.assigned
+    return is_shared and all(take.target != mark.target for take in facts.takes)
+
+
+def _walks_a_tree(call: Event, facts: Facts) -> bool:
+    """A walk that keeps the path to its node visits what is there, and makes no choices."""
+    return any(
+        value[0] in ("field", "at") and _is_inside(value, param) for param, value in facts.passed(call) if param != THIS
+    )
+
+
+def _is_inside(value: Term, node: Term) -> bool:
+    """Whether a value is reached from a node through one of its fields."""
+    owner = holder(value) or (operands(value)[0] if value[0] == "call" and operands(value) else None)
+    return owner is not None and ((owner == node and value[0] == "field") or _is_inside(owner, node))
 
 
 def _undoes(call: Event, facts: Facts) -> bool:
     """Whether a change made before a recursive call is taken back after it."""
     kept = [
-        each for each in facts.writes if each.target[0] == "at" or (holder(each.target) and each.value[0] == "const")
+        each
+        for each in facts.writes
+        if each.target[0] == "at"
+        or (holder(each.target) and each.value[0] == "const")
+        or (each.loop and facts.results and each.value[0] == "+" and elements(each.change))
     ]
-    before = [each for each in (*kept, *facts.puts) if each.order < call.order and not each.excludes(call)]
-    after = [each for each in (*kept, *facts.takes) if each.order > call.order and not each.excludes(call)]
+    changes = [each for each in (*kept, *facts.puts, *facts.takes) if not each.excludes(call)]
+    before = [each for each in changes if each.order < call.order]
+    after = [each for each in changes if each.order > call.order and not mentions(each.value, call.target)]
+    cuts = [each for each in facts.calls if each.name in _CUTTING and each.order > call.order]
     return any(
-        _is_undone(change, undo) and not mentions(undo.value, call.target) for change, undo in product(before, after)
-    )
+        _is_reversed(change, undo, facts) if change.end or undo.end else _is_restored(change, undo)
+        for change, undo in product(before, after)
+        if change.loop is undo.loop
+    ) or any(change.end and change.target == cut.receiver for change, cut in product(before, cuts))
 
 
-def _is_undone(change: Event, undo: Event) -> bool:
-    if change.target != undo.target or change.loop is not undo.loop or bool(change.end) != bool(undo.end):
+def _is_reversed(change: Event, undo: Event, facts: Facts) -> bool:
+    """An item is put and then taken, or taken and then put back."""
+    if not change.end:
+        return undo in facts.takes and change.target == undo.value
+    return change.target == undo.target and bool(undo.end) and (change in facts.puts) != (undo in facts.puts)
+
+
+def _is_restored(change: Event, undo: Event) -> bool:
+    if change.target != undo.target:
         return False
-    if undo.end or undo.value[0] in ("^", "&") or root(undo.value) == root(undo.target):
+    if undo.value[0] in ("^", "&") or root(undo.value) == root(undo.target):
         return True
     if mentions(undo.value, undo.target):
         return add(change.change, undo.change) == ZERO
     # A mark that moves on from "entered" to "done" belongs to a search for cycles.
-    is_finished = 0 < (integer(change.value) or 0) < (integer(undo.value) or 0)
+    is_finished = 0 < (integer(change.value) or 0) < (integer(undo.value) or 0) <= _LAST_COLOUR
     is_restored = undo.value[0] == "const" or ("==", undo.target, undo.value) in change.all_guards
     return is_restored and not is_finished and change.value != undo.value
 
 
 def _undoes_by_helper(call: Event, facts: Facts) -> bool:
     """One helper places and another removes, or one does both by a flag."""
-    helpers = [each for each in facts.calls if each.callee not in (None, facts.function) and each.loop is call.loop]
+    helpers = [
+        each
+        for each in facts.calls
+        if each.loop is call.loop and (each.is_unseen_effect or each.callee not in (None, facts.function))
+    ]
     return call.loop is not None and any(
-        first.arguments[:-1] == second.arguments[:-1]
-        and (first.callee is second.callee) != (first.value == second.value)
+        _is_pair(first, second, call)
         for first, second in product(helpers, helpers)
-        if first.order < call.order < second.order and len(first.arguments) > 1
+        if first.order < call.order < second.order and first.receiver == second.receiver
     )
+
+
+def _is_pair(first: Event, second: Event, call: Event) -> bool:
+    is_same: bool = first.target[1] == second.target[1]
+    if first.callee and len(first.arguments) > 1 and first.arguments[:-1] == second.arguments[:-1]:
+        return is_same != (first.value == second.value)
+    # A move is made on a state that the call is handed, where a walk would hand on the child itself.
+    is_move = any(call.loops[0].varies(each) and each not in call.arguments for each in first.arguments)
+    is_handed = first.receiver in (None, THIS, *call.arguments)
+    return is_move and is_handed and not is_same and second.arguments in (first.arguments, ())
 
 
 def _is_longer(value: Term, param: Term) -> bool:
     """A list or text with something added. Java's and C++'s characters are their code."""
-    return value[0] in ("+", "list") and param in value and (len(operands(value)) > 1 or linear(value)[0] >= ord(" "))
+    if param not in value or not (value[0] in ("+", "list", "format") or is_call(value, "concat")):
+        return False
+    return len(operands(value)) > 1 or value[0] == "format" or linear(value)[0] >= ord(" ")
 
 
 def _copies(call: Event, facts: Facts) -> bool:
@@ -83,7 +143,7 @@ def _copies(call: Event, facts: Facts) -> bool:
     if any(value[0] == "field" for _, value in passed):
         return False
     prints = [each for each in facts.calls if each.name in PRINTS]
-    outputs = [each.value for each in (*facts.puts, *prints) if not each.loop]
+    outputs = [each.value for each in (*facts.puts, *prints) if not each.loop and not _is_mark(each, facts)]
     outputs += [way.value for way in facts.results if way.value[0] == "list" and call.loop]
     lengths = [test.target for test in facts.tests] if call.loop and call.is_conditional else []
     return any(
@@ -95,9 +155,31 @@ def _copies(call: Event, facts: Facts) -> bool:
 
 
 def _overwrites(call: Event, facts: Facts) -> bool:
-    """Whether each choice is written over the last in one place of a solution, and the next place follows."""
+    """Whether each choice is written over the last in one place of a solution, or into a copy that is handed on."""
+    if not call.loop:
+        return False
     places = [param for param, value in facts.passed(call) if offset(value, param) == 1]
-    return call.loop is not None and any(
-        store.order < call.order and store.target[2] in places and mentions_any(store.value, call.loop.counters)
-        for store in call.loop.stores
+    copies = [
+        value
+        for param, value in facts.passed(call)
+        if value != param and any(mentions(each, param) for each in (value, *call.loop.values(value)))
+        if value[0] in ("var", "call", "slice", "new")
+    ]
+    return any(
+        (put.target in copies or root(put.target) in copies or (not put.end and put.target[2] in places))
+        and put.order < call.order
+        and put.loop is call.loop
+        and mentions_any(put.value, call.loop.counters)
+        for put in (*call.loop.stores, *call.loop.puts)
     )
+
+
+def _is_mark(put: Event, facts: Facts) -> bool:
+    return put.end == "keyed" and any(mentions(test.target, put.target) for test in facts.tests)
+
+
+def _excludes_taken(call: Event, facts: Facts) -> bool:
+    """Whether each choice joins a copy of the set, or mask, of those taken, which rules out later ones."""
+    grown = [param for param, value in facts.passed(call) if value[0] == "|" and param in value]
+    asked = [*call.conditions, *call.loops[0].starts.values()] if call.loop else []
+    return any(mentions_any(term, facts.derived(grown)) for term in asked)

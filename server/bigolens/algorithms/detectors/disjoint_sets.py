@@ -1,24 +1,26 @@
 """Union-find: a climb to the root, and one root made the parent of another."""
 
 from bigolens import ir
-from bigolens.algorithms.facts import Facts
+from bigolens.algorithms.facts import Event, Facts
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     ZERO,
     Term,
     holder,
+    mentions,
     mentions_any,
     parts,
+    sides,
 )
 
 
 def union_find(facts: Facts, file: File) -> bool:
     for parent, ends_at_itself in climbs(facts):
         # A climb that ends at a marker may only trace a path back, unless it compresses or its roots are joined.
-        compresses = any(call.target in facts.values(parent) for call in facts.recursions)
+        compresses = parent[0] == "at" and any(call.target in facts.values(parent) for call in facts.recursions)
         if ends_at_itself or compresses or facts.function in file.once(_joined_finds):
             return True
-    return bool(file.about(facts, _finds_joined_by))
+    return any(map(_relabels, facts.stores)) or bool(file.about(facts, _finds_joined_by))
 
 
 def climbs(facts: Facts) -> list[tuple[Term, bool]]:
@@ -30,9 +32,33 @@ def climbs(facts: Facts) -> list[tuple[Term, bool]]:
             stops = [test.target for test in body.tests if parent in test.target] if parent else []
             if parent and any(item in atom and atom[0] in ("==", "!=") for atom in stops):
                 found.append((parent, True))
-            elif parent and parent[0] == "at" and any(ZERO in atom or ("const", -1) in atom for atom in stops):
+            elif parent and any(_is_marker_test(test.target, parent) for test in body.tests):
                 found.append((parent, False))
     return found
+
+
+def _is_marker_test(atom: Term, parent: Term) -> bool:
+    """Whether a test asks if an item has a parent at all."""
+    if atom[0] in ("in", "out"):
+        return parent == ("at", atom[2], atom[1])
+    return parent in atom and (len(atom) == 2 or ZERO in atom or ("const", -1) in atom)
+
+
+def _relabels(store: Event) -> bool:
+    """Quick-find: every item with the label of one gets the label of another."""
+    labels = store.target[1]
+    return (
+        store.loop is not None
+        and store.target[2] in store.loop.counters
+        and store.value[:2] == ("at", labels)
+        and not mentions(store.value, store.target[2])
+        and any(
+            mine == store.target and other[:2] == ("at", labels) and not mentions(other, store.target[2])
+            for atom in store.guards
+            if atom[0] == "=="
+            for mine, other in sides(atom)
+        )
+    )
 
 
 def _is_parent(parent: Term, item: Term) -> bool:

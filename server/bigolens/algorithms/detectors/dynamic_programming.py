@@ -1,15 +1,19 @@
 """Dynamic programming: a memo, a table, or the last rows of one kept in variables."""
 
-from collections.abc import Container
+from collections.abc import Collection, Iterable
 
 from bigolens import ir
 from bigolens.algorithms.detectors.recurrences import recurrences
-from bigolens.algorithms.facts import Facts, Loop
+from bigolens.algorithms.detectors.traversals import descends
+from bigolens.algorithms.expressions import BISECT
+from bigolens.algorithms.facts import Event, Facts, Loop
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     ZERO,
     Term,
+    add,
     elements,
+    holder,
     indices,
     integer,
     is_call,
@@ -23,77 +27,129 @@ from bigolens.algorithms.terms import (
     without_modulus,
 )
 from bigolens.cost.syntax import last_name
+from bigolens.library import library_for
 
-_CACHES = {"cache", "lru_cache"}
+_ARITHMETIC = {"min", "max", "abs", "range", "sum", "begin", "end", BISECT}
 _MOST_OTHER_CALLS = 6
 _MOST_STATES = 12
 
 
-def dynamic_programming(facts: Facts, _: File) -> bool:
-    if facts.recursions and (is_cached(facts.function) or _is_memoised(facts)):
+def dynamic_programming(facts: Facts, file: File) -> bool:
+    if facts.recursions and (is_cached(facts.function) or is_memoised(facts) or _weighs_subtrees(facts)):
         return True
-    return any(each.is_table_step(facts) for each in recurrences(facts)) or any(map(_rolls, facts.loops))
+    return (
+        any(each.is_table_step(facts) for each in file.about(facts, recurrences))
+        or any(map(_rolls, facts.loops))
+        or any(map(_doubles_jumps, facts.stores))
+    )
 
 
 def is_cached(function: ir.Function) -> bool:
-    return any(last_name(node) in _CACHES for node in ir.walk(function.decorators))
+    memoisers = library_for(function.module.language).memoisers
+    return any(last_name(node) in memoisers for node in ir.walk(function.decorators))
 
 
-def _is_memoised(facts: Facts) -> bool:
+def is_memoised(facts: Facts) -> bool:
     """Whether it keeps what the recursion worked out under its arguments, and returns what it kept."""
     # A loader also keeps its results, but mostly calls other things.
     if (
-        sum(call.callee is not facts.function and not is_extreme(call.target) for call in facts.calls)
+        sum(call.callee is not facts.function and call.name not in _ARITHMETIC for call in facts.calls)
         > _MOST_OTHER_CALLS
     ):
         return False
-    first, given = facts.recursions[0], facts.derived(facts.params)
-    # A mark that is set on the way in guards against cycles instead.
-    entered = [
-        each.target
-        for each in facts.stores
-        if each.order < first.order and not each.excludes(first) and integer(each.value)
-    ]
+    given = facts.derived(facts.params)
     return any(
         any(mentions_any(key, given) for key in indices(store.target))
-        and any(test.order < first.order and mentions(test.target, root(store.target)) for test in facts.tests)
-        and any(mentions(way.value, store.target) for way in facts.results)
+        and any(test.order < call.order and mentions(test.target, root(store.target)) for test in facts.tests)
+        and any(
+            mentions_any(way.value, (store.target, ("call", "find", 0, *store.target[1:]))) for way in facts.results
+        )
+        and not _is_mark(store, call, facts)
         for store in facts.stores
-        if store.order > first.order and store.target not in first.arguments
-        if store.value[0] != "const" or store.target not in entered
+        for call in facts.recursions
+        if store.order > call.order and store.target not in call.arguments and store.value != store.target
+    )
+
+
+def _is_mark(store: Event, call: Event, facts: Facts) -> bool:
+    """A mark that is set on the way in guards against cycles, unless it is the answer that is returned at the end."""
+    return (
+        store.value[0] == "const"
+        and any(
+            each.order < call.order and not each.excludes(call) and integer(each.value)
+            for each in facts.assigned[store.target]
+        )
+        and not mentions(facts.results[-1].value, store.target)
+    )
+
+
+def _weighs_subtrees(facts: Facts) -> bool:
+    """Each subtree gives an answer for each of its states, and the best of them is chosen."""
+    answers = [call.target for call in facts.recursions if descends(call, facts)]
+    choices = [call.target for call in facts.calls if is_extreme(call.target)]
+    return any(len({part[2] for part in parts(choice) if holder(part) in answers}) > 1 for choice in choices)
+
+
+def _doubles_jumps(store: Event) -> bool:
+    """`up[i][k] = up[up[i][k - 1]][k - 1]`."""
+    table, keys = root(store.target), indices(store.value)
+    return (
+        store.loop is not None
+        and len(keys) == len(indices(store.target)) == 2
+        and root(store.value) == table
+        and any(key[0] == "at" and root(key) == table for key in keys)
     )
 
 
 def _rolls(loop: Loop) -> bool:
     """The best so far with or without each item, or the last terms of a recurrence."""
     states = {
-        target: [without_modulus(write.value) for write in writes]
+        target: [write.value if _is_remainder(write.value, loop) else without_modulus(write.value) for write in writes]
         for target, writes in loop.assigned.items()
-        if target not in loop.steps and (target in loop.starts or (target[0] == "at" and target[2][0] == "const"))
+        if target not in loop.one_way and (target[0] == "var" or (target[0] == "at" and target[2][0] == "const"))
     }
     if not loop.counters or len(states) > _MOST_STATES:
         return False
-    if any(
-        _restarts(state, loop) or any(_extends(value, state) for value in values) for state, values in states.items()
-    ):
+    carried = [state for state in states if state in loop.starts or state[0] == "at"]
+    if any(_restarts(state, loop) or any(_extends(value, state) for value in states[state]) for state in carried):
         return True
     reads = {
         (target, source): value
         for target, values in states.items()
-        for value in values
-        if _is_combination(value, states, loop)
+        for value in sorted(values, key=lambda each: each not in states)
+        if _is_combination(value, states)
         for source in parts(value)
         if source in states and source != target
     }
-    is_chain = sum(_extends(value, source) for (_, source), value in reads.items()) > 2
-    return is_chain or any((source, target) in reads and value != source for (target, source), value in reads.items())
+    if sum(_extends(value, source) for (_, source), value in reads.items()) > 2:
+        return True
+    # Two states feed each other, and are not merely exchanged.
+    return any(
+        value != source
+        and target in (circle := _sources(source, reads))
+        and sum(each in circle and target in _sources(each, reads) for each in carried) > 1
+        for (target, source), value in reads.items()
+    )
+
+
+def _is_remainder(value: Term, loop: Loop) -> bool:
+    return value[0] == "%" and loop.varies(value[2])
+
+
+def _sources(state: Term, reads: Iterable[tuple[Term, Term]]) -> list[Term]:
+    """A state and all that it is computed from, at any remove."""
+    found = [state]
+    for each in found:
+        found += [source for target, source in reads if target == each and source not in found]
+    return found
 
 
 def _extends(value: Term, state: Term) -> bool:
     """Whether a choice is made between carrying a state on with an item added, and starting again."""
     choices = [operands(part) for part in parts(value) if is_extreme(part)]
+    grown = [each for choice in choices for each in choice if elements(each)]
     if any(
-        each[0] == "+" and linear(each)[1].get(state, 0) > 0 and elements(each) for choice in choices for each in choice
+        (each[0] == "+" and linear(each)[1].get(state, 0) > 0) or (each[0] == "*" and state in each) for each in grown
     ):
         return True
     return bool(value[0] == "+" and elements(value)) and any(
@@ -108,21 +164,27 @@ def _is_at_least_zero(term: Term, state: Term) -> bool:
 def _restarts(total: Term, loop: Loop) -> bool:
     """A running total that starts again when it falls below zero."""
     writes = loop.assigned[total]
-    return any(write.value[0] == "+" and elements(write.change) for write in writes) and any(
-        (write.value == ZERO and ("<", total, ZERO) in write.guards) or _is_at_least_zero(write.value, total)
+    items = [write.change for write in writes if write.value[0] == "+" and elements(write.change)]
+    return any(
+        _is_at_least_zero(write.value, total)
+        or (
+            write.value in (ZERO, item)
+            and not {("<", total, ZERO), ("<", add(total, item), item)}.isdisjoint(write.guards)
+        )
         for write in writes
+        for item in items
     )
 
 
-def _is_combination(value: Term, states: Container[Term], loop: Loop) -> bool:
-    """Whether a value is made from states and items by adding, multiplying and choosing alone."""
-    if value in states or value in loop.steps or value[0] in ("const", "at"):
+def _is_combination(value: Term, states: Collection[Term]) -> bool:
+    """Whether the states enter a value by adding, multiplying and choosing alone."""
+    if value in states or not mentions_any(value, states):
         return True
     if value[0] == "+":
         return all(
-            _is_combination(each, states, loop) and (count > 0 or each not in states)
+            _is_combination(each, states) and (count > 0 or not mentions_any(each, states))
             for each, count in linear(value)[1].items()
         )
-    return (value[0] == "*" or is_extreme(value)) and all(
-        _is_combination(each, states, loop) for each in operands(value)
+    return (value[0] in ("*", "either") or is_extreme(value)) and all(
+        _is_combination(each, states) for each in operands(value)
     )

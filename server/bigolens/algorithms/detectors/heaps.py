@@ -9,18 +9,25 @@ from bigolens.algorithms.terms import (
     TWO,
     ZERO,
     Term,
+    add,
+    callee_of,
     elements,
+    holder,
+    integer,
+    is_extreme,
     linear,
     mentions_any,
+    operands,
+    orders,
 )
 
 _LIBRARY_STEPS = {"heapify", "make_heap", "push_heap", "pop_heap"}
 
 
 def heap(facts: Facts, file: File) -> bool:
-    uses = [each for each in (*facts.puts, *facts.takes) if each.end == "least"]
+    uses = [each for each in (*facts.puts, *facts.takes) if each.end == "least" and not _is_tree(each.target, facts)]
     uses += [call for call in facts.calls if call.name in _LIBRARY_STEPS]
-    if any(use.origin is facts.function for use in uses) or is_sift(facts):
+    if any(use.origin is facts.function for use in uses) or is_sift(facts) or _melds(facts):
         return True
     # A method that adds or removes changes the array, and has a sift restore the order.
     owner = facts.function.owner
@@ -29,12 +36,22 @@ def heap(facts: Facts, file: File) -> bool:
     )
 
 
+def _is_tree(container: Term, facts: Facts) -> bool:
+    return any(value[:2] in (("new", "TreeSet"), ("new", "TreeMap")) for value in facts.values(container))
+
+
 def heap_sort(facts: Facts, file: File) -> bool:
-    return _drains_heap(facts) or any(
-        any(map(sifts, loop.loops)) or any(map(is_sift, file.called(loop.calls)))
+    if any(call.name == "sort_heap" for call in facts.calls):
+        return True
+    return any(
+        (_moves_top_to_end(loop) and _restores_order(loop, file)) or (not loop.outer and _drains(loop, facts, file))
         for loop in facts.loops
-        if _moves_top_to_end(loop)
     )
+
+
+def _restores_order(loop: Loop, file: File) -> bool:
+    helpers = [each for helper in file.called(loop.calls) for each in file.reach(helper)]
+    return any(map(sifts, loop.loops)) or any(map(is_sift, helpers))
 
 
 def is_sift(facts: Facts) -> bool:
@@ -47,7 +64,10 @@ def sifts(body: Region) -> bool:
     arrays |= {swap.places[0][1] for swap in body.swaps}
     if not arrays:
         return False
-    relatives = [write.target for write in body.writes if write.target[0] == "var" and _is_relative(write.value)]
+    relatives = [
+        each.target for each in (*body.writes, *body.puts) if not holder(each.target) and _is_relative(each.value)
+    ]
+    relatives += [each.target for each in body.writes if is_extreme(each.value) and mentions_any(each.value, relatives)]
     return any(
         _is_relative(part[2]) or mentions_any(part[2], relatives)
         for item, other in body.compared
@@ -59,6 +79,8 @@ def sifts(body: Region) -> bool:
 
 def _is_relative(index: Term) -> bool:
     """Whether this is the position of a child or of the parent: 2i + c, or (i + c) / 2."""
+    if index[0] == "at" and index[1][0] == "list":
+        return any(map(_is_relative, operands(index[1])))
     constant, addends = linear(index)
     if len(addends) != 1 or abs(constant) > 2:
         return False
@@ -77,11 +99,41 @@ def _moves_top_to_end(loop: Loop) -> bool:
     )
 
 
-def _drains_heap(facts: Facts) -> bool:
-    """Everything goes into a library's heap, and comes out into a list."""
-    if len(facts.takes) != 1 or facts.takes[0].end != "least" or not (loop := facts.takes[0].loop) or loop.outer:
+def _drains(loop: Loop, facts: Facts, file: File) -> bool:
+    """Everything goes into a heap, and this loop takes it all out into a list."""
+    if not _runs_to_the_end(loop, facts) or any(put.is_conditional for put in facts.own(facts.puts) if put.loop):
         return False
-    outputs = [(each.value, each.end == "least") for each in (*loop.puts, *loop.stores)]
-    takes_some = any(atom[0] == "<" and atom[2][0] not in ("const", "len") for atom in loop.test)
-    is_filtered = any(put.guards for put in facts.puts if put.loop)
-    return outputs == [(facts.takes[0].value, False)] and not takes_some and not is_filtered
+    if [call.name for call in loop.calls if call.name in _LIBRARY_STEPS] == ["pop_heap"]:
+        return True
+    outputs = [each for each in (*loop.puts, *loop.stores) if each.origin is facts.function]
+    if len(outputs) != 1 or outputs[0].end == "least" or outputs[0].is_conditional:
+        return False
+    item = outputs[0].value
+    if any(take.end == "least" for take in loop.takes):
+        return len(facts.takes) == 1 and facts.takes[0].value in (item, holder(item), add(ZERO, item, -1))
+    is_top = callee_of(item) or item[0] in ("either", "var") or item[::2] in (("at", ZERO), ("at", ONE))
+    return bool(is_top and (facts.params or len(facts.loops) > 1) and _restores_order(loop, file))
+
+
+def _runs_to_the_end(loop: Loop, facts: Facts) -> bool:
+    """Whether nothing but the number of items stops the loop."""
+    sizes = [atom[-1] for other in facts.loops if other is not loop for atom in other.test]
+    limits = [
+        each
+        for atom in loop.test
+        if atom[0] == "<"
+        for side in atom[1:]
+        for each in linear(loop.starts.get(side) or side)[1]
+    ]
+    is_counted = any(atom[0] == "<" and (integer(atom[2]) or 0) > 1 for atom in loop.test)
+    return not (loop.exits or is_counted) and all(
+        each[0] in ("len", "field", "call") or each in sizes for each in limits
+    )
+
+
+def _melds(facts: Facts) -> bool:
+    """Two trees are joined under the lesser root, whose children then change sides."""
+    if len(facts.params) != 2 or not orders((test.target for test in facts.tests), *facts.params):
+        return False
+    children = [place for swap in facts.swaps for place in swap.places if place[0] == "field"]
+    return any(call.target in facts.values(child) for call in facts.recursions for child in children)

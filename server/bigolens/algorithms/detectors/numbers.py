@@ -1,11 +1,17 @@
 """The sieve, Euclid's algorithm and exponentiation by squaring."""
 
-from bigolens.algorithms.facts import Event, Facts
+from dataclasses import replace
+
+from bigolens.algorithms.facts import Event, Facts, Loop, Region
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
+    NULL,
+    ONE,
     TWO,
+    ZERO,
     Term,
     add,
+    is_call,
     linear,
     mentions,
     mentions_any,
@@ -16,50 +22,106 @@ from bigolens.algorithms.terms import (
 )
 
 
-def sieve(facts: Facts, _: File) -> bool:
-    marks = (*facts.stores, *facts.puts)
-    return any(_crosses_out(mark) for mark in marks if len(mark.loops) > 1) or any(
-        _crosses_out_slice(write) for write in facts.writes if write.loop
+def sieve(facts: Facts, file: File) -> bool:
+    return (
+        any(_crosses_out(mark) for mark in _marks(facts) if len(mark.loops) > 1)
+        or any(_crosses_out_at_once(write) for write in (*facts.writes, *facts.calls) if write.loop)
+        or any(call.loop and call.is_conditional and _crosses_out_by_helper(call, file) for call in facts.calls)
+        or any(_filters_by_first(updates, body) for body, updates in facts.updates)
     )
 
 
 def gcd(facts: Facts, _: File) -> bool:
-    return any(_is_euclid_step(variable, value, updates) for _, updates in facts.updates for variable, value in updates)
+    return any(
+        _is_euclid_step(variable, value, updates, body)
+        for body, updates in facts.updates
+        for variable, value in updates
+    )
 
 
 def fast_power(facts: Facts, _: File) -> bool:
-    return any(
+    if any(call.name == "modPow" or (call.name == "pow" and len(call.arguments) == 3) for call in facts.calls):
+        return True
+    return any(map(_squares_for_each_bit, facts.loops)) or any(
         any(variable in _squared(value) for variable, value in updates) or (body is facts and _squares_result(facts))
         for body, updates in facts.updates
         if any(value[::2] == ("/", TWO) and linear(value[1])[1] == {variable: 1} for variable, value in updates)
     )
 
 
-def _crosses_out(mark: Event) -> bool:
-    """Whether an inner loop marks the multiples of the outer loop's number, in a table or a set."""
-    table, index = (mark.target, mark.value) if mark.end else mark.target[1:]
-    inner, outer, *_ = mark.loops
-    factors = [each for each in outer.derived(list(outer.counters)) if each not in inner.assigned]
+def _marks(facts: Facts) -> list[Event]:
+    """Stores, and what is put into or taken from a set, all in the form of stores."""
+    keyed = [replace(put, target=("at", put.target, put.value), value=ONE) for put in facts.puts if put.end == "keyed"]
+    listed = [put for put in facts.puts if put.end == "back" and put.target[0] == "at"]
+    taken = [replace(take, target=take.value, value=ZERO) for take in facts.takes if take.value[0] == "at"]
+    bits = [
+        replace(call, target=("at", call.receiver, call.arguments[0]), value=ONE)
+        for call in facts.calls
+        if call.name in ("set", "clear", "reset") and call.receiver and len(call.arguments) == 1
+    ]
+    return [*facts.stores, *keyed, *listed, *taken, *bits]
+
+
+def _marks_multiples(mark: Event, factors: list[Term]) -> bool:
+    inner, index = mark.loops[0], mark.target[2]
     strides = [write.change for write in inner.writes if mentions(index, write.target)]
-    is_multiple = any(len(linear(stride)[1]) == 1 and mentions_any(stride, factors) for stride in strides) or (
+    return any(len(linear(stride)[1]) == 1 and mentions_any(stride, factors) for stride in strides) or (
         index[0] == "*" and mentions_any(index, factors) and mentions_any(index, inner.counters)
     )
-    if not is_multiple or table[0] == "at" or mentions(mark.value, mark.target):
+
+
+def _crosses_out(mark: Event) -> bool:
+    """Whether an inner loop marks the multiples of the outer loop's number, in a table or a set."""
+    table = mark.target[1]
+    inner, outer, *_ = mark.loops
+    factors = [each for each in outer.derived(list(outer.counters)) if each not in inner.assigned]
+    if table[0] == "at" or not _marks_multiples(mark, factors):
         return False
-    # A set, or a table of prime factors, is only a sieve if its marks decide what is crossed out.
+    # A table of factors or totients is only a sieve if its marks decide what is crossed out.
+    if mark.end or mentions(mark.value, mark.target):
+        return any(atom[0] != "<" and mentions(atom, table) for atom in inner.guards) and mark.value[0] != "not"
     is_tested = any(mentions(atom, table) for atom in mark.all_guards)
     return mark.value[0] == "const" or (is_tested and mark.value[0] != "+" and outer.varies(mark.value))
 
 
-def _crosses_out_slice(write: Event) -> bool:
-    starts = [start for each in write.loops[0].counters for start in (("*", each, each), add(each, each))]
-    return write.target[0] == "slice" and write.target[2] in starts
+def _crosses_out_by_helper(call: Event, file: File) -> bool:
+    if not call.callee:
+        return False
+    helper = file.facts(call.callee)
+    factors = [param for param, value in helper.passed(call) if value in call.loops[0].counters]
+    return any(
+        len(mark.loops) == 1 and mark.value[0] == "const" and _marks_multiples(mark, factors) for mark in _marks(helper)
+    )
+
+
+def _crosses_out_at_once(event: Event) -> bool:
+    """A slice from a number's square or double is overwritten, or such a range joins or leaves a set."""
+    if event.target[0] == "slice":
+        first = event.target[2]
+    elif is_call(event.target, "update", "difference_update") or event.value[0] in ("+", "|"):
+        ranges = [part for part in parts(event.value) if is_call(part, "range") and len(operands(part)) == 3]
+        first = ranges[0][3] if ranges and ranges[0][5] in event.loops[0].counters else NULL
+    else:
+        return False
+    return any(first == add(each, each) or each in _squared(first) for each in event.loops[0].counters)
+
+
+def _filters_by_first(updates: list[tuple[Term, Term]], body: Region) -> bool:
+    """The first number left is kept, and the list is replaced by what it does not divide."""
+    return any(
+        atom[1][0] == "%" and atom[1][1] == put.value and atom[1][2] in (("at", numbers, ZERO), ("end", numbers))
+        for put in body.puts
+        for atom in put.guards
+        if atom[0] in ("true", "!=")
+        for numbers, value in updates
+        if mentions(value, put.target)
+    )
 
 
 def _remainder_of(value: Term) -> tuple[Term, Term] | None:
     """The operands of `a % b`, or of `a - (a / b) * b`."""
-    if value[0] == "%":
-        return value[1], value[2]
+    if value[0] == "%" or (is_call(value, "mod", "remainder") and len(operands(value)) == 2):
+        return value[-2], value[-1]
     for term in linear(value)[1] if value[0] == "+" else ():
         for quotient, divisor in sides(term) if term[0] == "*" else ():
             if quotient == ("/", add(value, term), divisor):
@@ -67,16 +129,21 @@ def _remainder_of(value: Term) -> tuple[Term, Term] | None:
     return None
 
 
-def _is_euclid_step(variable: Term, value: Term, updates: list[tuple[Term, Term]]) -> bool:
+def _is_euclid_step(variable: Term, value: Term, updates: list[tuple[Term, Term]], body: Region) -> bool:
     """The remainder replaces one number as the two change places or take turns, or each is taken from the other."""
     if (pair := _remainder_of(value)) and variable in pair and pair[0] != pair[1]:
         dividend, divisor = pair
         return (dividend, divisor) in updates or (divisor, ("%", divisor, dividend)) in updates
-    return (
-        value[0] == "+"
-        and (other := add(variable, value, -1))[0] == "var"
-        and (other, add(other, variable, -1)) in updates
+    difference = value[3] if is_call(value, "abs") else value
+    constant, addends = linear(difference)
+    if constant or sorted(addends.values()) != [-1, 1] or variable not in addends:
+        return False
+    small, large = sorted(addends, key=addends.__getitem__)
+    is_swapped = {(small, large), (large, small)} <= set(updates) or (
+        (large, small) in updates and (small, large) in body.compared
     )
+    takes_least = any(is_call(each, "min") and set(operands(each)) == {small, large} for _, each in updates)
+    return small[0] == large[0] == "var" and (is_swapped or takes_least or (small, add(small, large, -1)) in updates)
 
 
 def _squared(value: Term) -> list[Term]:
@@ -104,4 +171,14 @@ def _squares_result(facts: Facts) -> bool:
         first.target in factors and second.target in factors
         for first, second in facts.branching
         for factors in products
+    )
+
+
+def _squares_for_each_bit(loop: Loop) -> bool:
+    """The exponent's bits are read in place: each round squares, and some rounds also multiply."""
+    squares = [write for write in loop.writes if write.loop is loop and write.target in _squared(write.value)]
+    return any(not square.is_conditional for square in squares) and any(
+        write.is_conditional and write.target in _factors(write.value) and len(_factors(write.value)) > 1
+        for write in loop.writes
+        if write not in squares
     )

@@ -1,6 +1,6 @@
 """Two pointers and monotonic stacks."""
 
-from itertools import permutations
+from itertools import permutations, product
 
 from bigolens.algorithms.detectors.windows import has_trailing_start
 from bigolens.algorithms.facts import Event, Facts, Loop
@@ -11,9 +11,11 @@ from bigolens.algorithms.terms import (
     add,
     comparisons,
     elements,
+    indices,
     mentions,
     mentions_any,
     offset,
+    operands,
     sides,
 )
 
@@ -21,16 +23,20 @@ from bigolens.algorithms.terms import (
 def two_pointers(facts: Facts, _: File) -> bool:
     return any(
         _chases(loop)
-        or (len(loop.steps) >= 2 and (_converges(loop) or _run_apart(loop) or has_trailing_start(loop)))
+        or _laps(loop)
+        or (
+            len(loop.steps) >= 2
+            and (_converges(loop) or _opposes(loop) or _run_apart(loop) or has_trailing_start(loop))
+        )
         or _skips_runs(loop)
         for loop in facts.loops
-    )
+    ) or _converges_by_recursion(facts)
 
 
 def monotonic_stack(facts: Facts, _: File) -> bool:
     """A comparison with the top decides whether it is popped."""
     return any(
-        mentions(side, top) and other[0] != "const"
+        mentions(side, top) and other[0] != "const" and (not pop.loops[0].puts or not mentions(other, top))
         for top, pop in (*_pops(facts), *_pops_from_array(facts))
         for side, other in comparisons(pop.conditions)
     )
@@ -38,10 +44,55 @@ def monotonic_stack(facts: Facts, _: File) -> bool:
 
 def _converges(loop: Loop) -> bool:
     return any(
-        any(step > 0 for step, _ in loop.steps.get(low, ())) and any(step < 0 for step, _ in loop.steps.get(high, ()))
+        any(step > 0 for step, _ in loop.steps.get(low, ()))
+        and any(step < 0 for step, _ in loop.steps.get(high, ()))
+        and _is_used(high, loop)
         for atom in loop.test
         if atom[0] in ("<", "!=")
         for low, high in sides(atom)
+    )
+
+
+def _is_used(cursor: Term, loop: Loop) -> bool:
+    uses = [each.value for each in (*loop.writes, *loop.calls, *loop.puts) if each.target != cursor]
+    uses += [test.target for test in loop.tests if test.target not in loop.test]
+    return any(mentions(use, cursor) for use in (*loop.subscripts, *uses))
+
+
+def _opposes(loop: Loop) -> bool:
+    """One cursor rises and one falls, as a comparison of what they point at decides."""
+    rising = [cursor for cursor in loop.one_way if cursor in loop.counters and loop.counters[cursor] > 0]
+    falling = [cursor for cursor in loop.one_way if cursor in loop.counters and loop.counters[cursor] < 0]
+    for up, down in product(rising, falling):
+        moves = [loop.steps[up][0][1], loop.steps[down][0][1]]
+        if moves[0].excludes(moves[1]):
+            if any(mentions(atom, up) and mentions(atom, down) for atom in moves[0].guards):
+                return True
+        elif any(
+            atom[0] == "==" and {atom[1], atom[2]} == {("at", items, up), ("at", items, down)}
+            for items in loop.read_by(up)
+            for atom in moves[0].conditions
+        ):
+            return True
+    return False
+
+
+def _converges_by_recursion(facts: Facts) -> bool:
+    if facts.branching or facts.loops or len(facts.recursions) > 2:
+        return False
+    moves = {(param, offset(value, param)) for call in facts.recursions for param, value in facts.passed(call)}
+    read = {part[2] for part in facts.subscripts}
+    return any((low, 1) in moves and (high, -1) in moves and {low, high} <= read for low, high in facts.compared)
+
+
+def _laps(loop: Loop) -> bool:
+    """One cursor takes one step through a table or a function, and another takes two."""
+    steps = [write for write in loop.writes if write.value[0] in ("at", "call") and write.target[0] == "var"]
+    return any(
+        slow.value[-1] == slow.target
+        and fast.value[:2] == fast.value[-1][:2] == slow.value[:2]
+        and fast.value[-1][-1] == fast.target
+        for slow, fast in permutations([step for step in steps if operands(step.value)], 2)
     )
 
 
@@ -56,6 +107,7 @@ def _run_apart(loop: Loop) -> bool:
             is_sweep = inner is not loop and (inner.puts or inner.takes or any(call.callee for call in inner.calls))
             compared = ("list", *(part[2] for atom in move.conditions for part in elements(atom)))
             is_decided = mentions(compared, lead) and (compacts or mentions(compared, lag))
+            is_decided &= not any({lead, lag} <= set(indices(part)) for part in loop.subscripts)
             if is_decided and not is_sweep and (move.is_conditional or inner is not loop):
                 return True
     return False
@@ -86,13 +138,20 @@ def _chases(loop: Loop) -> bool:
 
 
 def _pops(facts: Facts) -> list[tuple[Term, Event]]:
-    """Each stack's top with its pop, where that repeats in a loop and the pushes stand outside it."""
+    """Each stack's top with its pop, where that repeats until the current item can be pushed."""
     return [
         (take.value, take)
         for take in facts.takes
-        if take.loop and take.end in ("back", "front") and not any(put.target == take.target for put in take.loop.puts)
+        if take.loop and take.end in ("back", "front")
+        if all(put.excludes(take) and _waits(put, take) for put in take.loop.puts if put.target == take.target)
         if any(put.target == take.target and put.end == take.end for put in facts.puts)
     ]
+
+
+def _waits(push: Event, pop: Event) -> bool:
+    """Whether a single loop moves on to the next item only when it pushes."""
+    moves = [move for cursor, steps in push.loops[0].steps.items() if mentions(push.value, cursor) for _, move in steps]
+    return bool(moves) and all(move.excludes(pop) for move in moves)
 
 
 def _pops_from_array(facts: Facts) -> list[tuple[Term, Event]]:

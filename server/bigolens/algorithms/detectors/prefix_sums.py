@@ -1,5 +1,7 @@
 """Prefix sums: in a table, as a running total whose values are kept, or from a library."""
 
+from itertools import combinations
+
 from bigolens.algorithms.detectors.recurrences import recurrences
 from bigolens.algorithms.expressions import RUNNING_TOTALS
 from bigolens.algorithms.facts import Event, Facts, Loop
@@ -9,37 +11,64 @@ from bigolens.algorithms.terms import (
     ZERO,
     Term,
     add,
+    callee_of,
     holder,
+    indices,
     is_call,
     is_extreme,
     linear,
     mentions,
     mentions_any,
+    operands,
     parts,
+    root,
     without_modulus,
 )
 
 
-def prefix_sum(facts: Facts, _: File) -> bool:
+def prefix_sum(facts: Facts, file: File) -> bool:
     # C++'s `accumulate` takes a range and gives only the last total.
     if any(
         call.name in RUNNING_TOTALS and (call.name != "accumulate" or len(call.arguments) == 1) for call in facts.calls
     ):
         return True
-    found = recurrences(facts)
+    found = file.about(facts, recurrences)
     if {each.table for each in found if each.accumulates} - {each.table for each in found if each.is_table_step(facts)}:
         return True
-    return any(_keeps_running_total(loop, facts) for loop in facts.loops)
+    return any(_keeps_running_total(loop, facts) or _copies_and_counts(loop) for loop in facts.loops)
+
+
+def _copies_and_counts(loop: Loop) -> bool:
+    """Each entry starts as a copy of the last, and then the current item is added to it."""
+    for count in loop.stores:
+        if count.loop is not loop or linear(count.value)[1].get(count.target) != 1 or not indices(count.target):
+            continue
+        table, position = root(count.target), indices(count.target)[0]
+        last = ("at", table, add(position, ONE, -1))
+        copies = [
+            store
+            for store in loop.stores
+            if store.order < count.order
+            and not store.is_conditional
+            and mentions(store.target, ("at", table, position))
+        ]
+        is_copied = any(
+            mentions(each.value, last) and each.value[0] != "+" and not is_extreme(each.value) for each in copies
+        )
+        if is_copied and mentions_any(position, loop.counters) and not mentions(count.change, table):
+            return True
+    return False
 
 
 def _taken_in(write: Event, loop: Loop) -> Term | None:
     """What a write adds to its variable, if that is the current item or is decided by it."""
     value = without_modulus(write.value)
     if write.loop is not loop or not (
-        value[:2] == ("^", write.target) or (value[0] == "+" and linear(value)[1].get(write.target) == 1)
+        value[:2] in (("^", write.target), ("*", write.target))
+        or (value[0] == "+" and linear(value)[1].get(write.target) == 1)
     ):
         return None
-    change = value[2] if value[0] == "^" else add(value, write.target, -1)
+    change = value[2] if value[0] != "+" else add(value, write.target, -1)
     sources = (
         [atom for atom in write.guards[-1:] if not mentions(atom, write.target)] if change[0] == "const" else [change]
     )
@@ -49,11 +78,13 @@ def _taken_in(write: Event, loop: Loop) -> Term | None:
 
 def _keeps_running_total(loop: Loop, facts: Facts) -> bool:
     changes = {
-        total: [_taken_in(write, loop) for write in writes]
+        total: [_taken_in(write, loop) for write in writes if write.value != total]
         for total, writes in loop.assigned.items()
         if total[0] == "var"
     }
-    totals = {total: each[0] for total, each in changes.items() if each[0] and all(each)}
+    totals = {
+        total: each[0] for total, each in changes.items() if each and each[0] and all(each) and not _lets_go(each)
+    }
     outputs = [each for each in (*loop.stores, *loop.puts) if each.loop is loop and each.end != "least"]
     for total, change in totals.items():
         if any(_records(output, total, change[0] == "const", loop) for output in outputs):
@@ -64,16 +95,26 @@ def _keeps_running_total(loop: Loop, facts: Facts) -> bool:
             return True
         if change[0] == "at" and (
             _marks_ranges(change[1], facts)
-            or _weighs_against_whole(total, change[1], loop)
+            or _weighs_against_whole(total, change[1], loop, facts)
             or (is_steady and _tracks_peak(total, loop))
         ):
             return True
     return False
 
 
+def _lets_go(changes: list[Term | None]) -> bool:
+    """Whether a total also gives up earlier items, as a window's does."""
+    counts = [(each, count) for change in changes if change for each, count in linear(change)[1].items()]
+    return any(
+        first != second and first[:2] == second[:2] and count * other < 0
+        for (first, count), (second, other) in combinations(counts, 2)
+    )
+
+
 def _records(output: Event, total: Term, is_count: bool, loop: Loop) -> bool:
     """Whether each value of a running total is kept: in a list, or as a key that later ones are matched against."""
-    if output.value == total:
+    is_listed = output.value == total or (not is_count and output.end and _holds(output.value, total))
+    if is_listed and output.end != "keyed":
         return not output.is_conditional and (
             not is_count or mentions_any(output.target, loop.counters.keys() - {total})
         )
@@ -90,6 +131,10 @@ def _records(output: Event, total: Term, is_count: bool, loop: Loop) -> bool:
     )
 
 
+def _holds(record: Term, total: Term) -> bool:
+    return record == total or (record[0] in ("list", "new") and any(_holds(each, total) for each in operands(record)))
+
+
 def _marks_ranges(table: Term, facts: Facts) -> bool:
     """Whether a table is a difference array: raised where a range starts, and lowered as much where it ends."""
     marks = [store for store in facts.stores if store.target[1] == table and store.loop]
@@ -100,17 +145,27 @@ def _marks_ranges(table: Term, facts: Facts) -> bool:
     )
 
 
-def _weighs_against_whole(total: Term, items: Term, loop: Loop) -> bool:
+def _weighs_against_whole(total: Term, items: Term, loop: Loop, facts: Facts) -> bool:
+    sums = [
+        write.target
+        for write in facts.writes
+        if write.loop and write.order < loop.order and write.change[:2] == ("at", items)
+    ]
     return any(
-        is_call(part, "sum", "reduce", "accumulate") and mentions(part, items)
-        for test in loop.tests
-        if mentions(test.target, total)
-        for part in parts(test.target)
+        part in sums or (is_call(part, "sum", "reduce", "accumulate") and mentions(part, items))
+        for use in (*(test.target for test in loop.tests), *(call.value for call in loop.calls))
+        if mentions(use, total)
+        for part in parts(use)
+        if part != total
     )
 
 
 def _tracks_peak(total: Term, loop: Loop) -> bool:
+    """Whether the best of the totals is kept. With a further item or a call added, it is a schedule or a game."""
     return any(
-        is_extreme(write.value) and write.target in write.value and mentions(write.value, total)
+        mentions(each, total)
+        and not any(callee_of(term) or (holder(term) and count > 0) for term, count in linear(each)[1].items())
         for write in loop.writes
+        if is_extreme(write.value) and write.target in write.value
+        for each in operands(write.value)
     )

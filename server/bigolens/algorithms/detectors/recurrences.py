@@ -2,12 +2,15 @@
 
 from typing import NamedTuple
 
+from bigolens.algorithms.detectors.graph_orders import frees_node
 from bigolens.algorithms.facts import Event, Facts, Loop
+from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     Term,
     callee_of,
     holder,
     indices,
+    is_call,
     is_extreme,
     linear,
     mentions_any,
@@ -18,6 +21,7 @@ from bigolens.algorithms.terms import (
 )
 
 _COMBINING = {"+", "*", "|", "or", "and", "either", "var", "const"}
+_COPYING = ("swap", "arraycopy", "memcpy", "copy", "clone", "copyOf", "slice", "update")
 
 
 class Recurrence(NamedTuple):
@@ -40,12 +44,39 @@ class Recurrence(NamedTuple):
         if signs != [1]:
             return signs == [-1, 1, 1] or (value[0] == "^" and len(cells) == 3)
         is_in_place = self.store.target in addends and len(indices(self.store.target)) == 1
-        items = [cell for each in addends for cell in _cells(each) if _table(cell) != self.table]
-        return bool(items or is_in_place) and self._follows(cells[0])
+        if is_in_place and self._is_repeated():
+            return False
+        totals = [
+            total
+            for each in addends
+            if each[0] == "var"
+            for total in self.store.loops[0].values(each)
+            if each in linear(total)[1]
+        ]
+        items = [cell for each in (*addends, *totals) for cell in _cells(each) if _table(cell) != self.table]
+        is_counted = any(each[0] == "either" for each in addends) or self._counts(value, cells[0])
+        return bool(items or is_in_place or is_counted) and self._follows(cells[0], len(items))
+
+    def _counts(self, value: Term, last: Term) -> bool:
+        """One more than the last where the item counts, and otherwise the same."""
+        return offset(value, last) == 1 and set(self.store.loops[0].values(self.store.target)) == {value, last}
+
+    def _is_repeated(self) -> bool:
+        """Whether a row is summed in place over and over, as the rows of a table would be."""
+        rounds = self.store.loops[0].outer
+        return (
+            rounds is not None and self.table not in rounds.assigned and len(rounds.loops) == 1 and not rounds.calls[1:]
+        )
 
     def is_table_step(self, facts: Facts) -> bool:
         store, value = self.store, without_modulus(self.store.value)
-        if not _combines(value) or self.accumulates or self._is_routine(value) or any(map(_is_worklist, store.loops)):
+        if not _combines(value) or self.accumulates or self._is_routine(value):
+            return False
+        # A search's distances are no table, but sums and maxima along a topological order are.
+        is_weighed = is_extreme(value) or store.target in linear(value)[1]
+        if any(_is_worklist(loop) and not (is_weighed and any(map(frees_node, loop.writes))) for loop in store.loops):
+            return False
+        if self._only_picks(value, facts):
             return False
         if any(swap.event.loop is store.loop for swap in facts.swaps):
             return False
@@ -54,24 +85,40 @@ class Recurrence(NamedTuple):
             return False
         is_rich = len(self.earlier) > 1 or any(map(is_extreme, parts(value)))
         if store.end:
-            return len(self.earlier) > 1 and (value[0] == "+" or is_extreme(value))
+            is_set = store.end == "keyed" or any(
+                part[:3] == ("new", "set", self.table) for write in facts.writes for part in parts(write.value)
+            )
+            if is_set:
+                # The sums that can be reached, each item with all the earlier ones.
+                items = [cell for cell in _cells(value) if cell not in self.earlier]
+                return value[0] == "+" and any(mentions_any(item, store.loops[-1].counters) for item in items)
+            return any(map(_reduces, parts(value))) or (
+                len(self.earlier) > 1 and (value[0] == "+" or is_extreme(value))
+            )
         keys, counters = indices(store.target), [counter for loop in store.loops for counter in loop.counters]
         if any(callee_of(part) for key in keys for part in parts(key)):
             return False
         return is_rich or (self.table not in facts.params and any(mentions_any(key, counters) for key in keys))
 
+    def _only_picks(self, value: Term, facts: Facts) -> bool:
+        """Whether a row's cells only ever get the least or greatest of others, with nothing added."""
+        values = [each.value for each in facts.stores if _table(each.target) == self.table and each.loop]
+        is_plain = is_extreme(value) and all(each[0] == "at" for each in operands(value))
+        return is_plain and len(indices(self.store.target)) == 1 and all(each[0] != "+" for each in values)
+
     def _distances(self, cell: Term) -> list[int | None]:
         return [offset(mine, its) for mine, its in zip(indices(self.store.target), indices(cell), strict=False)]
 
-    def _follows(self, cell: Term) -> bool:
-        """Whether the neighbour lies along one axis, and has already been written in this pass."""
+    def _follows(self, cell: Term, items: int) -> bool:
+        """Whether the neighbour lies along a line, and has just been written in this pass."""
         steps = {counter: step for loop in self.store.loops for counter, step in loop.counters.items()}
         headings = [
             distance * sum(count * steps.get(each, 0) for each, count in linear(index)[1].items())
             for index, distance in zip(indices(self.store.target), self._distances(cell), strict=False)
             if distance
         ]
-        return len(headings) <= 1 and all(heading >= 0 for heading in headings)
+        is_line = len(headings) == 1 or (items == 1 and not self.store.is_conditional)
+        return not headings or (is_line and headings[0] == 1)
 
     def _is_adjacent(self, cell: Term) -> bool:
         return _table(cell) == self.table and all(each in (-1, 0, 1) for each in self._distances(cell))
@@ -91,14 +138,24 @@ class Recurrence(NamedTuple):
         return bool(value[0] == "*" or (value[0] == "+" and addends.get(last) != 1))
 
 
-def recurrences(facts: Facts) -> list[Recurrence]:
-    written = [each for each in (*facts.stores, *facts.puts) if each.loop and each.end in ("", "back")]
-    computed = [each for each in written if each.value[0] == "^" or _combines(without_modulus(each.value))]
+def recurrences(facts: Facts, _: File) -> list[Recurrence]:
+    written = [each for each in (*facts.stores, *facts.puts) if each.loop and each.end in ("", "back", "keyed")]
+    stacks = [take.target for take in facts.takes]
+    computed = [
+        each
+        for each in written
+        if (each.value[0] == "^" or _combines(without_modulus(each.value))) and _table(each.target) not in stacks
+    ]
     return [Recurrence(store, earlier) for store in computed if (earlier := _earlier(store))]
 
 
 def _combines(value: Term) -> bool:
-    return value[0] in _COMBINING or is_extreme(value)
+    return value[0] in _COMBINING or is_extreme(value) or _reduces(value)
+
+
+def _reduces(value: Term) -> bool:
+    """Whether a value sums up, or picks from, a comprehension."""
+    return is_call(value, "min", "max", "sum", "any", "all") and value[3:4] != () and value[3][0] == "new"
 
 
 def _cells(term: Term) -> list[Term]:
@@ -133,17 +190,29 @@ def _earlier(store: Event) -> list[Term]:
     if not cells or is_copy:
         return []
     # Two rows that take turns are one table, and so are two tables that feed each other.
-    rows = [table, *(write.target for write in whole.writes if write.value == table)]
+    rows = [table, *(each.target for each in (*whole.writes, *whole.puts) if _is_copy(each.value, table))]
+    rows += [
+        other
+        for call in whole.calls
+        if call.name in _COPYING and table in call.target
+        for other in operands(call.target)
+    ]
     fed = [
         _table(each.target)
         for each in whole.stores
-        if each.value[0] != "at" and table in map(_table, _cells(each.value))
+        if (each.value[0] != "at" or offset(each.value[2], each.target[2])) and table in map(_table, _cells(each.value))
     ]
     return [
         cell
         for cell in cells
         if _table(cell) in rows or (_table(cell) in fed and indices(cell) != indices(store.target))
     ]
+
+
+def _is_copy(value: Term, table: Term) -> bool:
+    """Whether a value is the table, a copy of it, or another set with its items added."""
+    wraps = value[0] in ("new", "list", "slice", "|") or is_call(value, *_COPYING)
+    return value == table or (wraps and any(_is_copy(each, table) for each in operands(value)))
 
 
 def _is_worklist(loop: Loop) -> bool:
@@ -154,4 +223,8 @@ def _is_worklist(loop: Loop) -> bool:
         if store.target[2] in loop.steps and store.target[2] not in loop.counters
     ]
     grown = [each.target for each in (*loop.puts, *loop.takes)] + tails
-    return bool(loop.loops) and loop.over in (None, *grown) and any(mentions_any(atom, grown) for atom in loop.test)
+    return (
+        bool(loop.loops or loop.takes)
+        and loop.over in (None, *grown)
+        and any(mentions_any(atom, grown) for atom in loop.test)
+    )

@@ -1,58 +1,96 @@
 """Breadth-first and depth-first search."""
 
-from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
 
-from bigolens.algorithms.facts import Event, Facts, Loop
+from bigolens.algorithms.facts import Event, Facts, Loop, Region
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     THIS,
     Term,
     holder,
     indices,
+    is_call,
     linear,
     mentions,
     mentions_any,
+    operands,
     root,
 )
 
 
-def bfs(facts: Facts, _: File) -> bool:
-    if any(_reads_level(loop) or _is_array_queue(loop) for loop in facts.loops):
+def bfs(facts: Facts, file: File) -> bool:
+    if any(_reads_on(loop) or _builds_level(loop, facts) or _is_array_queue(loop) for loop in facts.loops):
         return True
     # A queue whose items only come round again, changed by arithmetic, takes turns.
+    puts = [put for order, put in file.about(facts, expansions) if order == "queue"]
     return any(
-        order == "queue" and (put.value[0] != "+" or len(put.loops) > 1 or facts.stores)
-        for order, put in expansions(facts)
+        put.value[0] not in ("+", "list", "new") or len(put.loops) > 1 or _fans_out(put, puts) or _has_marks(facts)
+        for put in puts
     )
 
 
-def dfs(facts: Facts, _: File) -> bool:
+def dfs(facts: Facts, file: File) -> bool:
     if any(descends(call, facts) for call in facts.recursions):
         return True
-    has_marks = any(store.value[0] == "const" for store in facts.stores)
     return any(
-        order == "stack"
-        and (has_marks or put.value[0] in ("field", "at") or (len(put.loops) > 1 and put.value[0] != "+"))
-        for order, put in expansions(facts)
+        _has_marks(facts) or _is_part(put.value) or (len(put.loops) > 1 and put.value[0] != "+")
+        for order, put in file.about(facts, expansions)
+        if order == "stack"
     )
 
 
-def expansions(facts: Facts) -> Iterator[tuple[str, Event]]:
+def _fans_out(put: Event, puts: list[Event]) -> bool:
+    """Whether one item may lead to several."""
+    is_several = put.value[0] == "list" and {each[0] for each in operands(put.value)} in ({"list"}, {"field"}, {"+"})
+    return is_several or any(other is not put and not other.excludes(put) for other in puts)
+
+
+def _has_marks(facts: Facts) -> bool:
+    """Whether places are noted as they are reached, rather than items moved about, and the notes are tested."""
+    noted = [root(store.target) for store in facts.stores if root(store.value) != root(store.target) and store.loop]
+    noted += [put.target for put in facts.puts if put.end == "keyed"]
+    return any(mentions_any(test.target, noted) for test in facts.tests)
+
+
+def _is_part(value: Term) -> bool:
+    """Whether a value is a node's child or neighbour, alone or wrapped with notes about it."""
+    if value[0] in ("list", "new", "call", "slice"):
+        return any(each[0] == "field" or (each[0] != "at" and _is_part(each)) for each in operands(value))
+    return value[0] in ("field", "at")
+
+
+def expansions(facts: Facts, _: File) -> list[tuple[str, Event]]:
     """Each put that feeds a worklist with something found from its current item, and the order of the list."""
+    found: list[tuple[str, Event]] = []
     for take in facts.takes:
-        loop = next((each for each in take.loops if any(put.target == take.target for put in each.puts)), None)
-        if (
-            not loop
-            or take.end == "inside"
-            or any(put.end == "keyed" and put.target == take.target for put in loop.puts)
-        ):
+        loop, feeds = next(((each, fed) for each in take.loops if (fed := _feeds(each, take.target))), (None, []))
+        if not loop or take.end == "inside" or any(put.end == "keyed" for put in feeds):
             continue
-        bounds = [term for each in take.loops for term in (*each.test, *each.starts.values())]
-        if any(mentions(term, take.target) for term in bounds) or all(atom[1][0] == "const" for atom in loop.test):
+        bounds = [term for each in loop.chain for term in (*each.test, *each.starts.values())]
+        is_endless = all(atom[1][0] == "const" for atom in loop.test)
+        if is_endless or any(mentions(term, take.target) for term in bounds):
             current = loop.derived([take.value])
-            puts = [put for put in loop.puts if put.target == take.target and _is_found_from(put, current)]
-            order = "least" if take.end == "least" else "stack" if all(put.end == take.end for put in puts) else "queue"
-            yield from ((order, put) for put in puts)
+            is_altered = any(store.target[1] == take.value for store in loop.stores)
+            puts = [put for put in feeds if _is_found_from(put, current) or (is_altered and put.loop is not loop)]
+            order = "stack" if all(put.end == take.end for put in puts) else "queue"
+            is_sorted = take.end == "least" or any(
+                call.name == "sort" and mentions(call.target, take.target) for call in loop.calls
+            )
+            found += [("least" if is_sorted else order, put) for put in puts]
+    return found
+
+
+def _feeds(loop: Loop, worklist: Term) -> list[Event]:
+    """The puts into a list, and the writes that replace it with itself and more."""
+    joined = [
+        replace(write, value=added, end="front" if write.value[0] != "+" and write.value[-1] == worklist else "back")
+        for write in loop.assigned.get(worklist, ())
+        if worklist in write.value and (write.value[0] in ("+", "list") or is_call(write.value, "concat"))
+        for added in operands(write.value)
+        if added != worklist
+    ]
+    return [put for put in loop.puts if put.target == worklist] + joined
 
 
 def _is_found_from(put: Event, current: list[Term]) -> bool:
@@ -65,20 +103,51 @@ def _is_found_from(put: Event, current: list[Term]) -> bool:
     return any(mentions_any(term, current) for term in choices)
 
 
-def _reads_level(loop: Loop) -> bool:
-    """A queue that is only read forwards, or a level that builds the next one and is replaced by it."""
-    for put in loop.puts:
-        if put.loop is loop and put.value[0] != "field":
-            continue
-        queues = [put.target]
-        for write in (*loop.outer.writes, *loop.outer.puts) if loop.outer else ():
-            is_search = any(mentions(atom, write.target) for atom in loop.chain[1].test)
-            if write.value == put.target and (is_search or any(atom[0] in ("out", "false") for atom in put.guards)):
-                queues.append(write.target)
-        read = [queue for queue in queues if any(atom[-1] == ("len", queue) for atom in loop.test)]
-        current = [("at", queue, counter) for queue in read for counter in loop.counters]
-        if current and _is_found_from(put, loop.derived(current)):
-            return True
+def _found_in(loop: Loop, level: Term) -> list[Event]:
+    """The puts of what is found from each item of a list that the loop goes through."""
+    current = [take.value for take in loop.takes if take.target == level]
+    if loop.over == level or any(mentions(atom[-1], ("len", level)) for atom in loop.test):
+        current += [("at", level, counter) for counter in loop.counters]
+    current = loop.derived(current) if current else []
+    return [put for put in loop.puts if _is_found_from(put, current)] if current else []
+
+
+def _is_unvisited(put: Event, loop: Loop) -> bool:
+    """Whether a put is guarded by a mark that is set along with it."""
+    marks = [root(store.target) for store in loop.stores if store.branches == put.branches]
+    return any(atom[0] in ("out", "false") or mentions_any(atom, marks) for atom in put.guards)
+
+
+def _reads_on(loop: Loop) -> bool:
+    """A queue that is only read forwards, while it grows."""
+    return any(
+        put.target == queue
+        and (put.loop is not loop or holder(put.value) or loop.over == queue or _is_unvisited(put, loop))
+        for queue in {put.target for put in loop.puts}
+        if all(take.target != queue or take.end == "inside" for take in loop.takes)
+        for put in _found_in(loop, queue)
+        if not any(way.branches == put.branches and way.order > put.order for way in loop.exits)
+    )
+
+
+def _builds_level(loop: Loop, facts: Facts) -> bool:
+    """A level builds the next one, and is replaced by it in the next round or the next call."""
+    rounds: Region = loop.outer or facts
+    if not loop.puts or not (loop.outer or facts.recursions):
+        return False
+    handovers = [(each.target, each.value) for each in (*rounds.writes, *rounds.puts) if loop.outer]
+    handovers += [pair for call in facts.recursions if not call.loop for pair in facts.passed(call)]
+    handovers += [
+        pair for call in rounds.calls if call.name == "swap" for pair in permutations(operands(call.target), 2)
+    ]
+    for level, value in handovers:
+        built = [put for put in loop.puts if put.target != level and (put.target == value or put.target in value)]
+        for put in (each for each in _found_in(loop, level) if each in built) if built else ():
+            ends = [test.target for test in rounds.tests if test.loop is loop.outer]
+            is_search = any(mentions_any(atom, (level, put.target)) for atom in ends)
+            is_neighbour = put.loop is not loop or put.value[0] in ("field", "at")
+            if (is_search and is_neighbour) or (_is_unvisited(put, loop) and (is_search or is_neighbour)):
+                return True
     return False
 
 
@@ -87,7 +156,9 @@ def _is_array_queue(loop: Loop) -> bool:
     return any(
         store.target[2] == atom[2] and store.loop is not loop and ("at", store.target[1], atom[1]) in loop.subscripts
         for atom in loop.test
-        if atom[0] == "<" and atom[1] in loop.counters and any(step > 0 for step, _ in loop.steps.get(atom[2], ()))
+        if atom[0] in ("<", "!=")
+        and atom[1] in loop.counters
+        and any(step > 0 for step, _ in loop.steps.get(atom[2], ()))
         for store in loop.stores
     )
 

@@ -6,6 +6,7 @@ from bigolens.algorithms.facts import Event, Facts, Loop
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     NULL,
+    THIS,
     ZERO,
     Term,
     add,
@@ -15,7 +16,9 @@ from bigolens.algorithms.terms import (
     mentions,
     mentions_any,
     offset,
+    operands,
     parts,
+    root,
     without_modulus,
 )
 
@@ -23,15 +26,15 @@ _MOST_ITEMS = 30
 
 
 def sliding_window(facts: Facts, _: File) -> bool:
-    return any(
-        _has_fixed_width(loop)
-        or has_trailing_start(loop)
-        or _jumps(loop)
-        or _expires(loop)
-        or _drops_oldest(loop)
-        or _rolls(loop)
-        for loop in facts.loops
-        if loop.subscripts and _leads(loop)
+    return (
+        _expires(facts)
+        or _drops_oldest(facts)
+        or _overwrites_oldest(facts)
+        or any(
+            _has_fixed_width(loop) or has_trailing_start(loop) or _jumps(loop) or _rolls(loop)
+            for loop in facts.loops
+            if loop.subscripts and _leads(loop)
+        )
     )
 
 
@@ -45,8 +48,9 @@ def has_trailing_start(loop: Loop) -> bool:
     if not leads or not starts:
         return False
     return any(
-        mentions_any(leaving, starts) and mentions_any(entering, leads) and not mentions_any(entering, starts)
+        mentions(leaving, start) and mentions_any(entering, leads) and not mentions(entering, start)
         for entering, leaving in _exchanged(loop)
+        for start in starts
     ) or any(
         loop.read_by(start) & loop.read_by(lead) and _measures(loop, lead, start)
         for start in starts
@@ -63,7 +67,11 @@ def _has_fixed_width(loop: Loop) -> bool:
     widths = [
         add(entering, leaving, -1) for entering, leaving in _exchanged(loop) if mentions_any(entering, _leads(loop))
     ]
-    return any(width[1] > 1 if width[0] == "const" else not loop.varies(width) for width in widths)
+    # Halves that are compared item by item are as far apart as the loop is long.
+    length = [add(ZERO, atom[-1], -1) for atom in loop.test if ZERO in loop.starts.values()]
+    return any(
+        width[1] > 1 if width[0] == "const" else not loop.varies(width) and width not in length for width in widths
+    )
 
 
 def _signed_by(write: Event) -> list[tuple[int, Term]]:
@@ -90,6 +98,11 @@ def _exchanged(loop: Loop) -> list[tuple[Term, Term]]:
     ]
     changes += [(put.target, 1, put.value) for put in loop.puts]
     changes += [(take.target, -1, take.value[2]) for take in loop.takes if take.value[0] == "at"]
+    # Calls that take one item each are taken to add and to remove, if they differ.
+    handed = [call for call in loop.calls if (call.callee or call.is_unseen_effect) and len(call.arguments) == 1]
+    ways = list(dict.fromkeys(call.target[1] for call in handed if call.arguments[0][0] == "at"))
+    signs = dict(zip(ways, (1, -1), strict=True)) if len(ways) == 2 else {}
+    changes += [(call.receiver or THIS, signs.get(call.target[1], 0), call.arguments[0]) for call in handed]
     signed = [(state, sign, item) for state, sign, term in changes for item in elements(term)]
     return [
         (without_modulus(entering[2]), without_modulus(leaving[2]))
@@ -117,27 +130,45 @@ def _jumps(loop: Loop) -> bool:
     )
 
 
-def _expires(loop: Loop) -> bool:
-    """A queue of recent positions, whose front is dropped when it falls a width behind."""
+def _expires(facts: Facts) -> bool:
+    """A queue of recent positions or times, whose front is dropped when it falls a width behind the newest."""
     return any(
-        mentions(atom, put.value)
-        and mentions_any(atom, (take.value, ("at", take.target, ZERO)))
-        and all(part[1] == take.target for part in elements(atom))
-        for take in loop.takes
-        for put in loop.puts
-        if take.end == "front" and put.target == take.target and put.value in _leads(loop)
+        mentions_any(atom, (take.value, ("at", take.target, ZERO)))
+        and all(root(part) == take.target or mentions(newest, part) for part in elements(atom))
+        and mentions(atom, newest)
+        and any(side[0] == "+" for side in atom[1:])
+        for take in facts.takes
+        if take.end == "front"
+        for put in facts.puts
+        if put.target == take.target and put.end == "back"
+        for newest in (put.value, *(operands(put.value) if put.value[0] in ("list", "new") else ()))
+        if newest[0] != "const" and not mentions(newest, take.target)
         for atom in take.conditions
     )
 
 
-def _drops_oldest(loop: Loop) -> bool:
+def _drops_oldest(facts: Facts) -> bool:
     """The window's items wait in a queue, and the one that leaves it is taken from a total."""
     return any(
-        linear(write.change)[1] == {take.value: -1}
-        and any(put.target == take.target and elements(put.value) for put in loop.puts)
-        for take in loop.takes
+        linear(lost.change)[1].get(oldest) == -1
+        and any(linear(gained.change)[1].get(put.value) == 1 for gained in facts.assigned[lost.target])
+        for take in facts.takes
         if take.end == "front"
-        for write in loop.writes
+        for put in facts.puts
+        if put.target == take.target
+        for oldest in (take.value, ("at", take.target, ZERO))
+        for lost in facts.writes
+    )
+
+
+def _overwrites_oldest(facts: Facts) -> bool:
+    """The window's items lie in a ring, and a total loses the one that is overwritten."""
+    turning = [write.target for write in facts.writes if write.value[0] == "%" and mentions(write.value, write.target)]
+    return any(
+        linear(write.change)[1].get(store.target) == -1 and write.order < store.order and write.target[0] != "at"
+        for store in facts.stores
+        if store.target[2][0] == "%" or store.target[2] in turning
+        for write in facts.writes
     )
 
 
@@ -152,6 +183,7 @@ def _rolls(loop: Loop) -> bool:
         if write.target[0] == "var"
         and mentions(write.value, write.target)
         and not is_extreme(write.value)
+        and write.target not in linear(without_modulus(write.value))[1]
         and write.value[0] != "+"
         for entering, leaving in permutations(elements(write.value)[:_MOST_ITEMS], 2)
     )
