@@ -106,7 +106,7 @@ def _is_of_own_class(run: Run, owner: Value, name: str, args: list[Value]) -> bo
 def items_of(run: Run, value: Value, node: ir.Node) -> Value:
     """What iterating over a value goes through, where its class says so."""
     if value.kind == "reader":
-        return streams.lines_of(run, node)
+        return streams.lines_of(run, value, node)
     name = run.frame.library.operators.get("iterate")
     if value.cls is None or name is None or not run.summaries.methods(value.cls, name):
         return value

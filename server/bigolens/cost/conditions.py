@@ -84,7 +84,8 @@ def _differences(run: Run, value: Value, other: Value | None, strength: str) -> 
     if value.kind in ("number", "cursor", "character", "foreign", None) and not is_null:
         slack = memory.number(run, value)
         if other is None:
-            found.append(Guard(slack, strength, value))
+            # `~i` is a negative amount, on its way up to zero.
+            found.append(Guard(slack.scaled(-1) if slack.is_negative else slack, strength, value))
         else:
             slack -= memory.number(run, other)
             found += [Guard(slack, strength, value, True), Guard(slack.scaled(-1), strength, value, True)]

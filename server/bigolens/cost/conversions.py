@@ -63,6 +63,8 @@ def _to_text(call: Call) -> Value:
 
 def _to_number(call: Call) -> Value:
     run, source = call.run, call.operands[0]
+    if source.is_read and source.kind == "string" and not source.members:
+        run.picked_apart.append(source)
     if (
         source.kind in ("number", "cursor", "character", "truth")
         or (source.kind is None and source.role != "input")
@@ -89,11 +91,13 @@ def _parsed(call: Call) -> Poly:
 def _read(call: Call) -> Value:
     run, name = call.run, call.operation.name
     if name == "read_into" and isinstance(call.node, ir.Call):
+        if call.operands[0].kind == "iterator" and len(call.node.args) > 1:
+            return streams.take_word(run, call.operands[0], call.node.args[1])
         for target in call.node.args[1:]:
             streams.read_into(run, target)
         return run.new("reader")
     if name == "read_lines":
-        return streams.lines_of(run, call.node)
+        return streams.lines_of(run, call.operands[0], call.node)
     value = streams.read_input(run, call.node, "number" if name == "read_number" else "string")
     value.is_piece = value.is_piece and name == "read"
     return value

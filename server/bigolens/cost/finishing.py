@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 
 from bigolens.cost import memory, program_loops, shapes, streams
@@ -38,11 +39,41 @@ def finish(run: Run, result: Value) -> Summary:
                 plain = tidy(product(step.factor for step in steps if step.kind != "call"))
                 steps = tuple(s._replace(kind="loop") if s.kind == "amortised" and plain == bound else s for s in steps)
             summary.charges.append(Charge(*program_loops.pooled(run, bound, steps), _operand(due)))
+    if run.mode == "program":
+        summary.charges = streams.without_first_line(run, summary.charges)
     summary.time = tidy(total(charge.bound for charge in summary.charges))
     if run.mode == "program":
         program_loops.note_judgements(run, total(resolve(due.bound) for due in run.scope.charges))
     summary.loops = {node: fact._replace(trips=resolve(fact.trips)) for node, fact in summary.loops.items()}
 
+    space = _space(run, resolve)
+    # Memory takes time to fill, so the time caps a ceiling that was loose.
+    summary.space = tidy(space) if space.growth <= summary.time.growth or run.mode == "program" else summary.time
+    for value in dict.fromkeys(run.allocations):
+        grew = _is_resized_input(value) and not (memory.size(run, value) - memory.first_size(run, value)).is_negative
+        if grew and value.path is not None:
+            summary.growths.append((*value.path, _added(run, value, resolve)))
+
+    if result.kind is not None or result.cls is not None:
+        summary.result = shapes.of_value(run, result, resolve)
+    if summary.time_basis == "estimated":
+        run.symbols.forget_guesses()
+        resolve.cache_clear()
+        certain = without_guesses(total(resolve(due.bound) for due in run.scope.charges))
+        summary.certain_time = min(certain, summary.time, key=lambda bound: bound.growth)
+        summary.certain_space = without_guesses(_space(run, resolve))
+        if summary.time.growth.degree > _HIGHEST_GUESS and summary.certain_time.growth < summary.time.growth:
+            run.give_up(f"too much of it is guessed: {summary.reason}")
+    summary.weight, summary.reads_input, summary.prints = run.steps, run.reads > 0, run.prints > 0
+    is_passed_through = result.role != "new" and not (result.path and result.path[0].endswith("()"))
+    varies = result.kind in ("number", "truth", *COLLECTIONS) and result.literal is None
+    summary.depends_on_caller |= bool(
+        summary.needs_caller or summary.time.sizes or run.reads or is_passed_through or varies or result.cls
+    )
+    return summary
+
+
+def _space(run: Run, resolve: Callable[[Bound], Bound]) -> Bound:
     space = total(map(resolve, run.extra_space))
     for value in dict.fromkeys(run.allocations):
         if value.role == "new" and not (value.sizes_seen or value.held or memory.first_size(run, value).sizes()):
@@ -52,31 +83,19 @@ def finish(run: Run, result: Value) -> Summary:
             if value.held is not None:
                 rows = resolve(memory.peak(run, value) * _row_bound(run, value))
                 space += min(resolve(memory.peak(run, value.held)), rows, key=lambda bound: bound.growth)
-        elif value.role in ("input", "head") and value.sizes_seen and value.kind not in LAZY:
-            added = resolve(total(run.symbols.bound(one - memory.first_size(run, value)) for one in value.sizes_seen))
-            own = memory.first_size(run, value).sizes()
-            added = added.substitute(dict.fromkeys(own, ONE).get)
-            space += added
-            if value.path is not None and not (memory.size(run, value) - memory.first_size(run, value)).is_negative:
-                summary.growths.append((*value.path, added))
-    # Memory takes time to fill, so the time caps a ceiling that was loose.
-    summary.space = tidy(space) if space.growth <= summary.time.growth or run.mode == "program" else summary.time
+        elif _is_resized_input(value):
+            space += _added(run, value, resolve)
+    return space
 
-    if result.kind is not None or result.cls is not None:
-        summary.result = shapes.of_value(run, result, resolve)
-    if summary.time_basis == "estimated" and summary.time.growth.degree > _HIGHEST_GUESS:
-        run.symbols.forget_guesses()
-        resolve.cache_clear()
-        derived = total(resolve(due.bound) for due in run.scope.charges)
-        if without_guesses(derived).growth < summary.time.growth:
-            run.give_up(f"too much of it is guessed: {summary.reason}")
-    summary.weight, summary.reads_input, summary.prints = run.steps, run.reads > 0, run.prints > 0
-    is_passed_through = result.role != "new" and not (result.path and result.path[0].endswith("()"))
-    varies = result.kind in ("number", "truth", *COLLECTIONS) and result.literal is None
-    summary.depends_on_caller |= bool(
-        summary.needs_caller or summary.time.sizes or run.reads or is_passed_through or varies or result.cls
-    )
-    return summary
+
+def _is_resized_input(value: Value) -> bool:
+    return value.role in ("input", "head") and bool(value.sizes_seen) and value.kind not in LAZY
+
+
+def _added(run: Run, value: Value, resolve: Callable[[Bound], Bound]) -> Bound:
+    first = memory.first_size(run, value)
+    added = resolve(total(run.symbols.bound(one - first) for one in value.sizes_seen or ()))
+    return added.substitute(dict.fromkeys(first.sizes(), ONE).get)
 
 
 def _row_bound(run: Run, collection: Value, depth: int = 3) -> Bound:

@@ -101,6 +101,8 @@ def _op(run: Run, node: ir.Op) -> Value:
         if stream.kind == "reader":
             streams.read_into(run, args[1])
             return stream
+        if stream.kind == "iterator":
+            return streams.take_word(run, stream, args[1])
         return arithmetic.binary(run, op, stream, evaluate(run, args[1]), node)
     values = [evaluate(run, argument) for argument in args]
     if op in ("and", "or"):

@@ -209,6 +209,7 @@ def _run(
         run.estimate("the links change while nested loops follow them", space_too=False)
         for due in scope.charges:
             due.bound = memory.settled(run, due.bound, "guess").bound
+            due.steps = (due.steps[0]._replace(rule="guess"), *due.steps[1:])
     rule = "constant" if fixed is not None and count.rule not in ("cases", "endless") else count.rule
     rule = "guess" if rule == "limit" else rule
     run.summary.loops[scope.node] = LoopFact(rule, totals.passes)

@@ -37,7 +37,7 @@ def operate(
         return whole
     if first.kind == "reader" and operation.name in ("iterate", "dequeue"):
         return first if operation.name == "iterate" else streams.read_input(run, node, "string")
-    if operation.name == "open" and first.literal is not None and first.literal.value == 0:
+    if operation.name == "open" and streams.is_opened_as_input([*operands, *(keywords or {}).values()]):
         return run.new("reader")
     if operation.name == "sort_range":
         part = memory.among("alias", first.born, [first])

@@ -16,6 +16,8 @@ from bigolens.cost.values import NUMBER, SIZE
 LIMIT = Size("guess", "the limit of the input")
 _STANDS_FOR_LIMIT = 10_000
 """A program that reads input and counts this far is running up to the limit of that input."""
+_STANDS_FOR_VALUES = 99
+"""A table this long that the input's numbers index has a place for each value that they may take."""
 _STANDS_FOR_BITS = 28
 """As many bits or halvings as this, which is more than an alphabet has letters, span any number in the input."""
 
@@ -40,13 +42,16 @@ def reinterpreted(run: Run, scope: Scope, count: Count, before: Traffic) -> Coun
     )
     if is_by_bits or (count.rule == "halving" and count.reach >= _STANDS_FOR_LIMIT):
         return Count("limit", of(LIMIT).log())
-    if fixed >= _STANDS_FOR_LIMIT:
+    spans_values = fixed >= _STANDS_FOR_VALUES and any(one.base in run.indexed_by_input for one, _ in scope.lookups)
+    if fixed >= _STANDS_FOR_LIMIT or spans_values:
         return Count("limit", of(LIMIT))
     is_outermost = scope.parent is not None and scope.parent.parent is None
     if not is_outermost or before.reads > 1 or count.rule not in ("each", "counted", "guess"):
         return count
-    is_fed = run.reads > before.reads or (scope.variable is not None and _is_line(scope))
+    is_fed = run.reads > before.reads or _is_line(scope)
     if is_fed and run.prints > before.prints and not _remembers(scope):
+        if _is_line(scope):
+            run.estimate("each line of the input is taken to be a test case", space_too=False)
         return Count("cases", UNITY)
     sizes = run.symbols.bound(trips).sizes
     if is_fed and before.reads == 1 and len(sizes) == 1 and not min(sizes).path:

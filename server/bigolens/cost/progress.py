@@ -130,6 +130,13 @@ class Progress:
                 return Move("shrinks", ratio=ratio)
         if not change.terms:
             return SAME
+        if (
+            change.varying.is_negative
+            and not self.scope.is_recursion
+            and any(one.measure == NUMBER and one.next.coefficient(one.local.size) > 1 for one in self.heads_in(change))
+        ):
+            # The step itself is multiplied each time.
+            return Move("bits")
         if not change.is_negative:
             return OTHER
         if "lowest_bit" in roles:

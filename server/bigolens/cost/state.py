@@ -197,6 +197,9 @@ class Run:
         self.names_read: list[str] = []
         self.unpacked: list[Value] = []
         """The collections that a program takes apart into a fixed number of names."""
+        self.picked_apart: list[Value] = []
+        """The input that is taken as a number, or as fields at fixed positions."""
+        self.indexed_by_input: set[Value] = set()
         self.batches: list[Batch] = []
         self.prints = 0
         self.steps = 0

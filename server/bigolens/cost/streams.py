@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost import memory, names
-from bigolens.cost.algebra import Size
-from bigolens.cost.exact import symbol
+from bigolens.cost import conditions, memory, names, storing
+from bigolens.cost.algebra import Size, total
+from bigolens.cost.exact import ZERO, constant, symbol
 from bigolens.cost.state import Run, excerpt
-from bigolens.cost.summary import Summary
+from bigolens.cost.summary import Charge, Summary
 from bigolens.cost.values import SIZE, Value
 
 _TOKENS = ("number", "string", "character", "truth")
@@ -32,6 +32,16 @@ def read_into(run: Run, target: ir.Node) -> None:
     names.assign(run, target, value)
 
 
+def take_word(run: Run, stream: Value, target: ir.Node) -> Value:
+    """Move one word out of a stream over text. What it gives holds for as long as there was one."""
+    left, word = run.scalar(memory.size(run, stream)), run.new("string")
+    word.size, word.is_piece = memory.first_size(run, stream), True
+    old = run.evaluate(run, target)
+    names.assign(run, target, word if old.kind == "string" else memory.named(run.text(target), born=run.clock))
+    storing.grow(run, stream, constant(-1))
+    return conditions.truth(run, "<", run.scalar(ZERO), left)
+
+
 def named_input(run: Run, name: str, kind: str | None) -> Value:
     value = memory.named(name)
     value.kind, value.is_read = kind, True
@@ -39,10 +49,16 @@ def named_input(run: Run, name: str, kind: str | None) -> Value:
     return value
 
 
-def lines_of(run: Run, node: ir.Node) -> Value:
+def is_opened_as_input(arguments: list[Value]) -> bool:
+    """A file that the code itself names, and only reads, is where its input comes from."""
+    written = [one.literal.value if one.literal else None for one in arguments]
+    return None not in written and not any(str(mode)[:1] in ("w", "a", "x") for mode in written[1:2])
+
+
+def lines_of(run: Run, reader: Value, node: ir.Node) -> Value:
     """Everything that is left of the input, line by line."""
     lines = read_input(run, node, "list")
-    lines.is_stream = True
+    lines.is_stream = reader.target is not None
     line = memory.element(run, lines)
     line.kind = line.members[0].kind = "string"
     return lines
@@ -58,6 +74,21 @@ def lines_of_scalars(run: Run) -> set[Size]:
             size = run.symbols.at_most(memory.first_size(run, value), 0, ())
             lengths |= {one for one in size.sizes() if one.root in run.names_read and size == symbol(one)}
     return {one for one in lengths if one.measure == SIZE and not one.path}
+
+
+def without_first_line(run: Run, charges: list[Charge]) -> list[Charge]:
+    """With no count before it and no loop over it, a line that is picked apart is likely a few scalars."""
+    length = Size(SIZE, run.names_read[0]) if run.names_read else None
+    on_line = [charge for charge in charges if length in charge.bound.sizes]
+    if not on_line or any(step.kind not in ("call", "operation") for charge in on_line for step in charge.steps):
+        return charges
+    if not any(length in run.symbols.resolve(memory.peak(run, value)).sizes for value in run.picked_apart):
+        return charges
+    rest = [charge for charge in charges if charge not in on_line]
+    if total(charge.bound for charge in rest).growth >= total(charge.bound for charge in on_line).growth:
+        return charges
+    run.estimate("the first line is taken to be a few scalars")
+    return rest
 
 
 def only_reads(run: Run, summary: Summary) -> bool:

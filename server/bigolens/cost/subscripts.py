@@ -14,6 +14,8 @@ from bigolens.library import MAPS, OPERATIONS
 def index(run: Run, node: ir.Index) -> Value:
     collection, key = run.evaluate(run, node.owner), run.evaluate(run, node.index)
     _look_up(run, node, collection, key, "at")
+    if key.literal is not None and collection.kind != "string" and collection.role == "new" and run.mode == "program":
+        run.picked_apart.append(collection)
     if collection.kind == "cursor":
         return memory.view(run, collection.pointee, key)
     if collection.kind in MAPS and run.frame.library.copies_values:
@@ -95,7 +97,8 @@ def slice_of(run: Run, node: ir.Slice) -> Value:
 
 def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, is_plain: bool) -> Value:
     """A copy of `width` items. Trimming fixed ends off an element does not count as iterating inside it."""
-    stays_piece = is_plain and collection.is_piece and collection.kind in ("string", None)
+    is_text = collection.is_piece and collection.kind in ("string", None)
+    stays_piece = is_text and (is_plain or (_is_whole_but_ends(run, collection, width) and not _has_stride(node)))
     result = run.new(collection.kind or "list", None if stays_piece or collection.kind == "table" else width)
     result.size, result.kind_is_guess = width, collection.kind is None or collection.kind_is_guess
     result.is_piece, result.is_read, result.origins = stays_piece, collection.is_read, collection.origins
@@ -108,6 +111,14 @@ def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, is_plain: b
             collection,
         )
     return result
+
+
+def _is_whole_but_ends(run: Run, text: Value, width: Poly) -> bool:
+    return (width - memory.size(run, text)).constant is not None
+
+
+def _has_stride(node: ir.Node) -> bool:
+    return isinstance(node, ir.Slice) and node.step is not None
 
 
 def _width(run: Run, node: ir.Slice, collection: Value) -> Poly:

@@ -72,6 +72,9 @@ class Summary:
     time_basis: Basis = "derived"
     space_basis: Basis = "derived"
     reason: str | None = None
+    certain_time: Bound = ONE
+    certain_space: Bound = ONE
+    """Where the basis is `estimated`: the bounds if every guess made in this function turned out constant."""
     charges: list[Charge] = field(default_factory=list)
     """Every part of the time that is not constant, dominated parts included."""
     unknown_calls: list[str] = field(default_factory=list)

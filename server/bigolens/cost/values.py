@@ -88,7 +88,7 @@ class Value:
     is_read = False
     """It comes from the program's input."""
     is_stream = False
-    """It is the lines of that input, not yet stored."""
+    """It is the lines of the standard input, not yet stored."""
 
     target: ir.Definition | None = None
     """The function, class, module or outside name that it refers to."""
