@@ -5,7 +5,6 @@ from weakref import WeakKeyDictionary
 
 from bigolens import ir
 from bigolens.algorithms.catalogue import CATALOGUE, is_structure_part
-from bigolens.algorithms.detectors.hashing import is_map_part
 from bigolens.algorithms.detectors.lookups import is_more_than_marks
 from bigolens.algorithms.facts import Facts
 from bigolens.algorithms.file import File
@@ -38,7 +37,6 @@ def of_function(function: ir.Function, summaries: Mapping[ir.Function, Summary])
 
 def names_by_function(file: File) -> dict[ir.Function, set[str]]:
     file.examine_siblings(is_structure_part)
-    file.examine_siblings(is_map_part)
     found: dict[ir.Function, set[str]] = {}
     for facts in file.examined:
         for name in _implemented(facts, file):

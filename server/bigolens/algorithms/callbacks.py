@@ -5,10 +5,10 @@ from __future__ import annotations
 from bigolens import ir
 from bigolens.algorithms.control import Control, item_at
 from bigolens.algorithms.expressions import EACH
-from bigolens.algorithms.terms import ONE, THIS, Term, add, either, integer
+from bigolens.algorithms.terms import ONE, THIS, Term, add, either, integer, negate
 
 _SELECTS = {"filter", "partition", "stable_partition", "copy_if"}
-_GIVES_ITEMS = {"map", "flatMap", "mapToInt", "mapToLong", "mapToObj"}
+_GIVES_ITEMS = {"map", "flatMap", "mapToInt", "mapToLong", "mapToDouble", "mapToObj"}
 
 
 class Callbacks(Control):
@@ -50,12 +50,15 @@ class Callbacks(Control):
             self._note_reads(element, counter)
             given = [carried, element, counter] if name == "reduce" else [element, counter]
             if callback.name:
-                value = self.invoke(callback, THIS if callback.owner else None, given[: len(callback.params)])
+                receiver = (THIS if callback.params else element) if callback.owner else None
+                value = self.invoke(callback, receiver, given[: len(callback.params)])
             else:
                 value = self.closure(callback, given, carried if name == "reduce" else None)
             if name in _SELECTS:
                 with self._under(self._test(value)):
                     self.emit("puts", result, element, "back")
+            elif name in ("find", "findIndex"):
+                loop.test = tuple(map(negate, self._test(value)))
             elif name in _GIVES_ITEMS:
                 self.emit("puts", result, value, "back")
             elif name == "reduce" and callback.name:

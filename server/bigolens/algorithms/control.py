@@ -174,6 +174,8 @@ def item_at(source: Term, position: Term) -> Term:
             return ("list", add(position, first[0]) if first else position, item_at(inner, position))
         case ("call", "items" | "entries" | "entrySet", _, inner) | ("field", inner, "items()" | "entries()"):
             return ("list", position, ("at", inner, position))
+        case ("call", "keys" | "keySet", _, _):
+            return position
         case ("call", "zip", _, *inners):
             return ("list", *(item_at(inner, position) for inner in inners))
         case ("call", "pairwise", _, inner):
@@ -188,7 +190,13 @@ def item_at(source: Term, position: Term) -> Term:
 def _viewed(source: Term) -> Term:
     """The first collection under such views, or a slice of it."""
     match source:
-        case ("call", "enumerate" | "zip" | "pairwise" | "items" | "entries" | "entrySet", _, inner, *_):
+        case (
+            "call",
+            "enumerate" | "zip" | "pairwise" | "items" | "entries" | "entrySet" | "keys" | "keySet",
+            _,
+            inner,
+            *_,
+        ):
             return _viewed(inner)
         case ("field", inner, "items()" | "entries()") | ("call", "map", _, ("var", "int" | "ord"), inner):
             return _viewed(inner)

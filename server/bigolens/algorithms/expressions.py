@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import reduce
+from itertools import takewhile
 from typing import TypeVar
 
 from bigolens import ir
@@ -54,7 +55,7 @@ _ROLES = _by_name(
     empty="isEmpty empty",
     pure="min max abs end begin find",
 )
-_NAMESPACES = {"Math", "math", "Arrays", "Collections", "Objects", "Integer", "Array", "heapq", "ranges"}
+_NAMESPACES = {"Math", "math", "Arrays", "Collections", "Objects", "Integer", "Array", "Object", "heapq", "ranges"}
 RUNNING_TOTALS = {"accumulate", "partial_sum", "cumsum", "inclusive_scan", "exclusive_scan", "parallelPrefix"}
 BISECT = "bisect"
 _LODASH_SEARCHES = ("sortedIndex", "sortedLastIndex")
@@ -120,6 +121,8 @@ class Evaluator(ABC):
             return ("const", node.value)
         if type(node) is ir.Attr:
             owner = self.term(node.owner)
+            if owner[0] == "list" and len(owner) == 3 and node.name in ("first", "second"):
+                return _half(owner, node.name)
             is_length = node.name == "length" or (node.name == "size" and self._is_keyed(owner))
             return ("len", owner) if is_length and owner != THIS else ("field", owner, node.name)
         if type(node) is ir.Op:
@@ -184,6 +187,8 @@ class Evaluator(ABC):
         callee, receiver, name = node.callee, None, ""
         if isinstance(callee, ir.Attr):
             name = callee.name
+            if name in ("call", "apply") and node.args and _is_mere_receiver(node.args[0]):
+                return self._call(replace(node, callee=callee.owner, args=node.args[1:]))
             if name in _PUTS and type(callee.owner) is ir.Op and callee.owner.op == "?:":
                 test, *lists = callee.owner.args
                 first, second = (replace(node, callee=replace(callee, owner=each)) for each in lists)
@@ -201,6 +206,9 @@ class Evaluator(ABC):
             return result
         arguments = [self.term(argument) for argument in node.args]
         if function:
+            named = node.keywords or {}
+            rest = takewhile(lambda param: param.name in named, function.params[len(arguments) :])
+            arguments += [self.term(named[param.name]) for param in rest]
             return self.invoke(function, receiver, arguments)
         operation = self.operations.get(node, ("",))[0]
         if operation.startswith(BISECT) or (receiver == ("var", "_") and name.startswith(_LODASH_SEARCHES)):
@@ -223,6 +231,7 @@ class Evaluator(ABC):
         first, last = node.args[0], node.args[-1]
         if receiver and name == "computeIfAbsent" and isinstance(last, ir.Lambda):
             element = self._element(node, receiver, key := self.term(first))
+            self.emit("tests", ("false", element), NULL)
             value = self.closure(last.function, [key])
             self.emit("writes", element, ("list",) if value[0] == "new" else value)
             return element
@@ -230,13 +239,17 @@ class Evaluator(ABC):
             return self.each(self.term(first), last.function, name, [])
         callback = first.function if isinstance(first, ir.Lambda) else None
         if name in EACH and type(first) in (ir.Name, ir.Attr):
+            # A method reference takes the item as its argument, or as its receiver.
             callback = self.resolve(replace(node, callee=first, args=[node]))
+            callback = callback or self.resolve(replace(node, callee=first, args=[]))
         if not callback or not (receiver or (name in EACH and len(node.args) > 1)):
             return None
         rest = [self.term(argument) for argument in node.args[1:]]
         return self.each(receiver or rest.pop(0), callback, name, rest)
 
     def _hidden(self, role: str, array: Term, arguments: list[Term]) -> Term:
+        if role.endswith(" given"):
+            role, array, arguments = role.removesuffix(" given"), arguments[0], arguments[1:] or arguments
         first = self.subscript(array, arguments[0])
         if role == "element" or len(arguments) == 1:
             return first
@@ -303,7 +316,7 @@ class Evaluator(ABC):
             case "swap", [left, right] if isinstance(node.callee, ir.Attr) and not is_method:
                 return self._swap(self.subscript(first, left), self.subscript(first, right))
             case "getKey" | "getValue", [] if first[0] == "list" and len(first) == 3:
-                return first[1 if name == "getKey" else 2]  # type: ignore[no-any-return]
+                return _half(first, name)
             case "extend", [_, *_] if not is_method:
                 return self._container(node, name, first, rest)
             case "divmod", [divisor]:
@@ -363,3 +376,13 @@ class Evaluator(ABC):
         else:
             return None
         return UNKNOWN
+
+
+def _is_mere_receiver(node: ir.Node) -> bool:
+    """The first argument of JavaScript's `call` and `apply`, where it adds nothing."""
+    return (type(node) is ir.Name and node.id in (ir.THIS, "Math")) or (type(node) is ir.Const and node.value is None)
+
+
+def _half(pair: Term, name: str) -> Term:
+    half: Term = pair[1 if name in ("first", "getKey") else 2]
+    return half

@@ -177,12 +177,16 @@ class Region:
             if not (call.is_unseen_effect or is_kept):
                 continue
             are_items = len(arguments) == 2 and arguments[0][0] == "at" and arguments[0][:2] == arguments[1][:2]
-            if are_items and call.is_conditional and not call.receiver and orders(call.guards, *arguments):
+            # Items themselves can be exchanged only if they are objects, such as a chart's bars, compared by a key.
+            is_keyed = are_items and arguments not in comparisons(call.guards) and orders(call.guards, *arguments)
+            if is_keyed and call.is_conditional and not call.receiver:
                 found.append(Swap((arguments[0], arguments[1]), call))
             for array in {part[1] for part in self.subscripts}:
                 places = [("at", array, each) for each in arguments if each != array]
                 is_read = [place in self.subscripts for place in places]
-                if len(places) == 2 and (all(is_read) or (any(is_read) and len(arguments) == 3)):
+                if len(places) == 2 and (
+                    all(is_read) or (any(is_read) and (len(arguments) == 3 or call.receiver == array))
+                ):
                     found.append(Swap((places[0], places[1]), call))
         return found
 

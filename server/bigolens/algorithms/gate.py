@@ -1,5 +1,7 @@
 """Most functions hold no algorithm, which their summary and statements show without a look at expressions."""
 
+from dataclasses import replace
+
 from bigolens import ir
 from bigolens.algorithms.expressions import EACH, RUNNING_TOTALS
 from bigolens.algorithms.scope import is_task, statements
@@ -32,6 +34,8 @@ def is_worth_reading(summary: Summary) -> bool:
     if summary.function.owner and sum(kind in ("map", "set") for _, kind in summary.operations.values()) > 1:
         return True
     for node, (operation, kind) in summary.operations.items():
+        if kind == "set" and type(node) is ir.New and node.args:
+            return True
         if repeats and kind == "map" and not (type(node) is ir.Index and type(node.index) is ir.Const):
             return True
         if (
@@ -117,6 +121,7 @@ def _may_scan(node: ir.Node) -> bool:
             node.op is not None
             or type(node.value) is ir.Index
             or type(node.target) in (ir.Literal, ir.Slice)
+            or type(node.target) is ir.Index
             or _is_fed_back(node)
             or (type(node.value) is ir.Op and node.value.op == "+")
         )
@@ -153,6 +158,9 @@ def _may_match(test: ir.Node) -> bool:
 def _may_relink(node: ir.Assign, function: ir.Function) -> bool:
     """`node.link = other`, or `head = head.link`."""
     target, value = node.target, node.value
+    if type(target) is ir.Literal and type(value) is ir.Literal:
+        pairs = zip(target.items, value.items, strict=False)
+        return any(_may_relink(replace(node, target=one, value=other), function) for one, other in pairs)
     if type(value) is ir.Call and last_name(value.callee) == "move" and value.args:
         value = value.args[0]
     if type(target) is ir.Index and type(target.index) is ir.Index and type(value) is ir.Index:
@@ -176,6 +184,8 @@ def _reduces(node: ir.Node | None) -> bool:
     if type(node) is ir.Index:
         return _reduces(node.index) or (type(node.index) is ir.Call and type(node.owner) is ir.Attr)
     if type(node) is ir.Call:
+        if last_name(node.callee) in ("floorMod", "hash", "hashCode"):
+            return True
         receiver = node.callee.owner if type(node.callee) is ir.Attr else None
         return (len(node.args) == 1 and _reduces(node.args[0])) or (type(receiver) is ir.Index and _reduces(receiver))
     if type(node) is not ir.Op or type(node.args[0] if node.args else None) is ir.Const:

@@ -1,42 +1,49 @@
 """An array whose class is out of sight, known by how its methods are used with the positions of loops."""
 
+from collections.abc import Iterable
+
 from bigolens.algorithms.facts import Event, Facts
 from bigolens.algorithms.terms import Term, is_position, linear, mentions
 
 
 def hidden_roles(facts: Facts) -> dict[str, str]:
-    """`element`, `compare`, `swap` or `store` for each such method: items must be both compared and moved."""
-    calls = [call for call in facts.calls if call.loop and call.arguments and is_position(call.arguments[0])]
+    """`element`, `compare`, `swap` or `store` for each such method: items must be both compared and moved.
+
+    ` given` follows the role where the array is the first argument rather than the receiver.
+    """
+    calls = [call for call in facts.calls if call.loop and not call.callee and call.arguments]
     moves = [call for call in calls if call.is_unseen_effect and len(call.arguments) > 1]
     roles: dict[str, str] = {}
     for probe in calls if moves else ():
-        if probe.callee or probe.is_unseen_effect or not (role := _probing_role(probe, facts)):
+        skipped = int(len(probe.arguments) == 3 and not facts.varies(probe.arguments[0]))
+        if probe.is_unseen_effect or not (role := _probing_role(probe, probe.arguments[skipped:], facts)):
             continue
-        probed = {variable for call in calls if call.name == probe.name for variable in _variables(call)}
+        probed = _variables(each for call in calls if call.name == probe.name for each in call.arguments[skipped:])
         for move in moves:
-            if move.receiver == probe.receiver and _variables(move) & probed:
-                if is_position(move.arguments[1]):
-                    roles |= {probe.name: role, move.name: "swap"}
-                elif move.arguments[1][:2] == probe.target[:2]:
-                    roles |= {probe.name: role, move.name: "store"}
+            is_same_array = (move.receiver, move.arguments[:skipped]) == (probe.receiver, probe.arguments[:skipped])
+            match move.arguments[skipped:]:
+                case [first, second, *_] if (
+                    is_same_array and is_position(first) and _variables((first, second)) & probed
+                ):
+                    if is_position(second) or second[:2] == probe.target[:2]:
+                        roles[probe.name] = role + " given" * skipped
+                        roles[move.name] = ("swap" if is_position(second) else "store") + " given" * skipped
     return roles
 
 
-def _probing_role(call: Event, facts: Facts) -> str | None:
-    if not all(map(is_position, call.arguments)) or _variables(call).isdisjoint(facts.steps):
+def _probing_role(call: Event, positions: Term, facts: Facts) -> str | None:
+    variables = _variables(positions)
+    if not all(map(is_position, positions)) or variables.isdisjoint(facts.steps):
         return None
-    if len(call.arguments) == 1:
+    if len(positions) == 1:
         is_ordered = any(mentions(item, call.target) and other[0] != "const" for item, other in facts.compared)
         return "element" if is_ordered and call.receiver else None
     is_asked = call.name == "compare" or any(mentions(test.target, call.target) for test in facts.tests)
-    are_indices = all(variable in facts.assigned or variable in facts.params for variable in _variables(call))
-    return "compare" if len(call.arguments) == 2 and is_asked and are_indices and not _is_indexed(call, facts) else None
+    are_own = all(variable in facts.assigned or variable in facts.params for variable in variables)
+    # Positions that also index a visible array belong to that one.
+    are_taken = any(part[2] in positions for part in facts.subscripts)
+    return "compare" if len(positions) == 2 and is_asked and are_own and not are_taken else None
 
 
-def _is_indexed(call: Event, facts: Facts) -> bool:
-    """Positions that also index a visible array belong to that one."""
-    return any(part[2] in call.arguments for part in facts.subscripts)
-
-
-def _variables(call: Event) -> set[Term]:
-    return {variable for argument in call.arguments[:2] if is_position(argument) for variable in linear(argument)[1]}
+def _variables(arguments: Iterable[Term]) -> set[Term]:
+    return {variable for argument in arguments if is_position(argument) for variable in linear(argument)[1]}

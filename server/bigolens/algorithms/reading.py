@@ -104,7 +104,9 @@ class Reader(Callbacks):
             case ir.Lambda() if not self.scope.is_reported(node.function):
                 self.closure(node.function, [])
             case ir.Try():
-                self.block(node.body)
+                # Where the attempt is to return at once, as from a table, the work is in the handler.
+                if self.block(node.body) and node.handlers:
+                    self.block(node.handlers[0])
                 self.block(node.final)
             case ir.Opaque():
                 self.block(node.parts)
@@ -190,6 +192,8 @@ class Reader(Callbacks):
         place = self._target(target)
         if place[0] == "at" and not node.op:
             self._not_a_lookup(*place[1:])
+        if node.op:
+            self.emit("tests", ("false", place), NULL)
         if isinstance(node.value, ir.Build) and isinstance(target, ir.Name):
             # Its items go straight into the variable, unless they are made from its old value.
             is_reused = any(isinstance(each, ir.Name) and each.id == target.id for each in ir.walk(node.value.body))
@@ -203,7 +207,7 @@ class Reader(Callbacks):
             self.ordered.add(place)
         written: list[Term] = []
         self._arms(node.value, lambda value: written.append(self.emit("writes", place, value).value))
-        if len(written) > 1:
+        if len(written) > 1 or node.op:
             is_verdict = all(value[0] in ("<", "<=>") for value in written)
             return self._remember(target, place, either(written) if is_verdict else place)
         if isinstance(target, ir.Name) and node.type and node.type.by_reference and written[0][0] == "at":

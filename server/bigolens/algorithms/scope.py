@@ -78,6 +78,8 @@ class Scope:
         if not candidates:
             return None
         if isinstance(callee, ir.Attr) and last_name(callee.owner) != ir.THIS:
+            if last_name(callee.owner) == "exports":
+                return candidates[0]
             member = f"{last_name(callee.owner)}.{name}"
             if assigned := [each for each in candidates if self._assigned_to.get(each) == member]:
                 return assigned[0]

@@ -1,6 +1,8 @@
 """Hash maps that are written out."""
 
-from bigolens.algorithms.detectors.lookups import hash_lookup as hash_lookup
+from collections import Counter
+
+from bigolens import ir
 from bigolens.algorithms.facts import Facts
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
@@ -93,20 +95,31 @@ def _is_slot(index: Term, facts: Facts, file: File, depth: int = 0) -> bool:
         return _folds_key(helper) or any(_is_slot(each, helper, file, depth + 1) for each in given)
     if _is_unseen_hash(index, facts) or any(_mixes(index, key, index) for key in facts.params):
         return True
-    sources = operands(index) if index[0] in ("+", "either") or is_call(index, "abs") else facts.values(index)
+    sources = operands(index) if index[0] in ("+", "*", "either") or is_call(index, "abs") else facts.values(index)
     return any(_is_slot(each, facts, file, depth + 1) for each in sources)
 
 
 def _is_unseen_hash(index: Term, facts: Facts) -> bool:
-    """A function out of sight that turns a key, and perhaps the table's size, into a position in an array."""
+    """A function out of sight that turns a key into a position: by the table's size, or to store it with a value."""
     if index[0] != "call" or callee_of(index):
         return False
     match [each for each in index[3:] if each != THIS]:
-        case [key, ("len", _) | ("field", _, _) as size]:
-            return key in facts.params and mentions(size, THIS)
-        case [key]:
-            return key in facts.params and index[3] == THIS and not any(use.value == index for use in facts.lookups)
+        case [key, size] if key in facts.params and _is_table_size(size, facts):
+            return True
+        case [key] | [key, ("field", _, _)] if key in facts.params:
+            entries = [each.value for each in (*facts.puts, *facts.stores) if mentions(each.target, index)]
+            is_paired = any(key in entry and len(set(entry) & set(facts.params)) > 1 for entry in entries)
+            return is_paired and (index[3] == THIS or is_hash(index))
     return False
+
+
+def _is_table_size(size: Term, facts: Facts) -> bool:
+    owner = facts.function.owner
+    if size[:2] != ("field", THIS) or not owner or size[2] not in owner.fields:
+        return size[0] == "len" and mentions(size, THIS)
+    return any(
+        isinstance(value, ir.Const) and type(value.value) is int for value, _ in owner.fields[size[2]].assignments
+    )
 
 
 def _slots(facts: Facts, file: File) -> list[Term]:
@@ -133,7 +146,7 @@ def _is_inside(place: Term, slot: Term, facts: Facts) -> bool:
     return place == slot or slot in facts.values(place)
 
 
-def _fills(slot: Term, facts: Facts) -> bool:
+def _fills(slot: Term, facts: Facts, is_used_elsewhere: bool) -> bool:
     """Whether something made from a parameter goes into a slot. A tally by remainder does not count."""
     given = facts.derived(facts.params)
     kept = [
@@ -142,7 +155,9 @@ def _fills(slot: Term, facts: Facts) -> bool:
         if write.target[0] != "var" and write.target not in linear(write.value)[1]
     ]
     kept += [(put.target, put.value) for put in facts.puts]
-    kept += [(call.receiver, call.value) for call in facts.calls if call.receiver and call.arguments]
+    # A bucket's own method may do the storing, but so may a server be picked: a map also has a method that reads.
+    if is_used_elsewhere:
+        kept += [(call.receiver, call.value) for call in facts.calls if call.receiver and call.arguments]
     return any(
         _is_inside(place, slot, facts) and (mentions_any(value, given) or value in facts.assigned)
         for place, value in kept
@@ -151,18 +166,21 @@ def _fills(slot: Term, facts: Facts) -> bool:
 
 def _is_filled_by_caller(slot: Term, facts: Facts, file: File) -> bool:
     return any(way.value == slot for way in facts.results) and any(
-        call.callee is facts.function and _fills(call.target, caller)
+        call.callee is facts.function and _fills(call.target, caller, is_used_elsewhere=True)
         for caller in file.examined
         for call in caller.calls
     )
 
 
 def _hash_tables(file: File) -> set[Term]:
+    users = Counter(table for facts in file.examined for table in {slot[1] for slot in file.about(facts, _slots)})
     return {
         slot[1]
         for facts in file.examined
         for slot in file.about(facts, _slots)
-        if slot not in facts.subscripts or _fills(slot, facts) or _is_filled_by_caller(slot, facts, file)
+        if slot not in facts.subscripts
+        or _fills(slot, facts, users[slot[1]] > 1)
+        or _is_filled_by_caller(slot, facts, file)
         # An array that is given and stepped through is being rotated.
         if slot[1] not in facts.params or not any(loop.counters for loop in facts.loops)
     }

@@ -14,7 +14,6 @@ from bigolens.algorithms.terms import (
     Term,
     mentions,
     mentions_any,
-    parts,
 )
 
 _MOST_NODE_FIELDS = 4
@@ -26,7 +25,7 @@ def linked_list(facts: Facts, file: File) -> bool:
     used = file.about(facts, links_used)
     if not used:
         return _unlinks_in_arrays(facts) or (
-            _wraps_first(facts)
+            bool(_wrapped_firsts(facts))
             and any(
                 other.function.owner is facts.function.owner
                 and file.about(other, links_used)
@@ -75,6 +74,19 @@ def _spliced(facts: Facts) -> set[str]:
                 found.add(name)
             case ("field", _, name), ("field", ("field", _, inner), same) if name == same == inner:
                 found.add(name)
+            case ("field", ("field", node, back), name), ("field", other, same) if (node, name) == (other, same):
+                # Both neighbours are pointed past a node. In a tree, a third link is set too.
+                written = {
+                    each.target[2]
+                    for each in facts.writes
+                    if each.target[0] == "field" and each.target[1] != THIS and each.value[0] != "const"
+                }
+                if written == {back, name} and ("field", node, back) in facts.values(("field", write.value, back)):
+                    found.add(name)
+            case ("field", node, name), value if value[0] != "const" and any(
+                step.target == node and step.value[2] == name and step.order < write.order for step in facts.advances
+            ):
+                found.add(name)
             case ("field", node, name), value if node not in (THIS, value) and value[0] != "const":
                 # Whatever held one of the two nodes then holds the other.
                 moves = [(value, node), (node, value), (node, write.target)]
@@ -108,12 +120,15 @@ def _unlinks_in_arrays(facts: Facts) -> bool:
     return any(after != before and (before, after) in moves for after, before in moves)
 
 
-def _wraps_first(facts: Facts) -> bool:
+def _wrapped_firsts(facts: Facts) -> list[Term]:
     """`first = Node(value, first)`."""
-    return any(
-        write.target[0] == "field" and write.value[0] in ("new", "call", "list") and mentions(write.value, write.target)
+    return [
+        write.target
         for write in facts.own(facts.writes)
-    )
+        if write.target[0] == "field"
+        and write.value[0] in ("new", "call", "list")
+        and mentions(write.value, write.target)
+    ]
 
 
 def _fields_set(facts: Facts) -> set[str]:
@@ -122,7 +137,9 @@ def _fields_set(facts: Facts) -> set[str]:
     for write in facts.writes:
         for item in write.value[1:] if write.value[0] == "list" else ():
             match item:
-                case ("list", ("const", name), value) if value in (NULL, write.target):
+                case ("list", ("const", name), value) if value in (NULL, write.target) or (
+                    value[0] == "field" and value in facts.assigned
+                ):
                     names.add(name)
     return names
 
@@ -152,7 +169,13 @@ def _list_links(file: File) -> set[str]:
     if any(map(_splices_by_call, file.examined)):
         written |= followed
         spliced |= {name for name in stepped if name.endswith("()")}
-    of_nodes = {name for owner in file.module.classes if _is_node(owner) for name in owner.fields}
+    firsts = {first for facts in file.examined for first in _wrapped_firsts(facts)}
+    spliced |= {step.value[2] for facts in file.examined for step in facts.advances if step.target in firsts}
+    nodes = [owner for owner in file.module.classes if _is_node(owner)]
+    of_nodes = {name for owner in nodes for name in owner.fields}
+    of_nodes |= {
+        function.name for function in file.module.functions if function.is_property and function.owner in nodes
+    }
     declared = {name for owner in file.module.classes for name in owner.fields}
     return (spliced | (stepped & of_nodes) | ((followed & written) - declared)) - file.once(_tree_links)
 
@@ -187,14 +210,7 @@ def _chains(file: File) -> set[ir.Function]:
     users = [facts for facts in file.examined if hash_map(facts, file)]
     owners = {facts.function.owner for facts in users} - {None}
     helpers = {helper.function for facts in users for helper in file.reach(facts)}
-    made = {
-        part[1]
-        for facts in users
-        for write in facts.writes
-        for part in parts(write.value)
-        if part[0] in ("new", "call")
-    }
-    owners |= {each for each in file.module.classes if each.outer in owners or each.name in made}
+    owners |= {each for each in file.module.classes if each.outer in owners}
     return helpers | {function for function in file.module.functions if function.owner in owners}
 
 

@@ -23,7 +23,11 @@ def hash_lookup(facts: Facts, _: File) -> bool:
 def is_more_than_marks(facts: Facts) -> bool:
     """Whether a look-up serves something else than a traversal's marks and edges or a table of results."""
     for use in _repeated(facts):
-        changes = [each for each in (*facts.stores, *facts.puts) if mentions(each.target, use.target)]
+        changes = [
+            each
+            for each in (*facts.stores, *facts.puts)
+            if mentions(each.target, use.target) and (facts.recursions or each.loops[-1:] == use.loops[-1:])
+        ]
         is_tally = any(each.target[0] == "at" and each.change == ONE for each in changes)
         is_asked = any(
             test.target in (("in", use.value, use.target), ("out", use.value, use.target)) for test in facts.tests

@@ -5,6 +5,9 @@ from itertools import product
 from bigolens.algorithms.facts import Event, Facts, Loop, Region
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
+    ONE,
+    TWO,
+    ZERO,
     Term,
     add,
     callee_of,
@@ -32,10 +35,12 @@ def merge_sort(facts: Facts, file: File) -> bool:
     return any(
         is_merge(facts) or any(map(is_merge, file.called(loop.calls)))
         for loop in facts.loops
-        if is_doubled
-        or (loop.loops and any(write.value == add(write.target, write.target) for write in loop.writes))
-        or (has_single_runs and loop.puts)
+        if is_doubled or (loop.loops and any(map(_doubles, loop.writes))) or (has_single_runs and loop.puts)
     ) or (any(_recurses_on_each_half(loop, facts) for loop in facts.loops) and any(map(is_merge, file.reach(facts))))
+
+
+def _doubles(write: Event) -> bool:
+    return write.value == add(write.target, write.target) or write.value[:2] in (("**", TWO), ("<<", ONE))
 
 
 def _recurses_on_each_half(loop: Loop, facts: Facts) -> bool:
@@ -46,7 +51,18 @@ def _recurses_on_each_half(loop: Loop, facts: Facts) -> bool:
 
 def is_merge(facts: Facts) -> bool:
     """Whether it repeatedly passes on the smaller of two heads."""
-    return any(_merges(body) for body in (facts.loops if facts.branching else facts.bodies))
+    return _drops_lesser_head(facts) or any(
+        _merges(body) for body in (facts.loops if facts.branching else facts.bodies)
+    )
+
+
+def _drops_lesser_head(facts: Facts) -> bool:
+    """Each of two recursive calls goes on without the first item of another of two compared sequences."""
+    dropped = {
+        param for call in facts.recursions for param, value in facts.passed(call) if value[:3] == ("slice", param, ONE)
+    }
+    is_compared = any({holder(left), holder(right)} == dropped for left, right in facts.compared)
+    return len(dropped) == len(facts.recursions) == 2 and not facts.branching and is_compared
 
 
 def are_halves(first: Event, second: Event) -> bool:
@@ -99,7 +115,11 @@ def _is_head(value: Term, compared: Term) -> bool:
             sources = operands(value[1]) if value[1][0] == "either" else [value[1]]
             return any(holder(part) in sources for part in parts(compared))
         case "var":
-            return value == compared or any(part[:2] == ("field", value) for part in parts(compared))
+            return (
+                value == compared
+                or compared == ("at", value, ZERO)
+                or any(part[:2] == ("field", value) for part in parts(compared))
+            )
         case "either" | "+" | "list":
             return any(_is_head(each, compared) for each in operands(value))
     return value[0] == "at" and mentions(compared, value)
@@ -111,17 +131,28 @@ def _joins(facts: Facts, file: File, first: Event, second: Event) -> bool:
     loops = [loop for loop in facts.loops if loop.order > second.order]
     loops += [loop for helper in file.called(later) for loop in helper.loops]
     is_sliced = any(part[0] == "slice" for part in parts(first.value))
-    return any(map(_reorders, loops)) or any(
-        call.name == "inplace_merge"
-        or (is_sliced and call.arguments[:2] == (first.target, second.target))
-        or (
-            call.is_unseen_effect
-            and len(call.arguments) > 3
-            and middles(call.value)
-            and call.arguments[0] in first.arguments
+    are_drained = {first.target, second.target} <= {take.target for take in facts.takes}
+    return (
+        (are_drained and bool(facts.compared))
+        or any(map(_reorders, loops))
+        or any(
+            call.name == "inplace_merge"
+            or (is_sliced and call.arguments[:2] == (first.target, second.target))
+            or (
+                is_sliced
+                and call.is_unseen_effect
+                and len(call.arguments) > 2
+                and {*first.arguments[:1], *second.arguments[:1]} <= set(call.arguments)
+            )
+            or (
+                call.is_unseen_effect
+                and len(call.arguments) > 3
+                and middles(call.value)
+                and call.arguments[0] in first.arguments
+            )
+            for call in later
+            if not call.callee and not is_extreme(call.target)
         )
-        for call in later
-        if not call.callee and not is_extreme(call.target)
     )
 
 

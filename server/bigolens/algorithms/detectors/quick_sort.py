@@ -12,6 +12,7 @@ from bigolens.algorithms.terms import (
     holder,
     mentions,
     mentions_any,
+    operands,
     parts,
     root,
 )
@@ -32,11 +33,13 @@ def is_partition(facts: Facts) -> bool:
 
 
 def _partitions_for(first: Event, second: Event, facts: Facts, file: File) -> bool:
-    if are_halves(first, second) or (first.loop and first.loop.over):
+    if first.loop and first.loop.over:
         return False
     collected = _collected(facts)
     if len(collected) > 1 and all(mentions_any(call.target, collected) for call in (first, second)):
         return True
+    if are_halves(first, second):
+        return False
     if any(put.target[:2] == ("call", "partition") and mentions(first.value, put.target) for put in facts.puts):
         return True
     earlier = [call for call in facts.calls if call.order < second.order and call.callee is not facts.function]
@@ -48,7 +51,7 @@ def _partitions_for(first: Event, second: Event, facts: Facts, file: File) -> bo
 
 
 def _partitions(loop: Loop) -> bool:
-    return _partitions_in_place(loop) or _relinks_around_pivot(loop)
+    return _partitions_in_place(loop) or _relinks_around_pivot(loop) or _fills_both_ends(loop)
 
 
 def _partitions_in_place(loop: Loop) -> bool:
@@ -68,6 +71,17 @@ def _partitions_in_place(loop: Loop) -> bool:
     )
 
 
+def _fills_both_ends(loop: Loop) -> bool:
+    """Each item is copied to the front or the back of another array, by how it compares."""
+    paces = {
+        loop.counters.get(store.target[2])
+        for store in loop.stores
+        if store.value[0] == "at"
+        and any(item == store.value and not loop.varies(pivot) for item, pivot in comparisons(store.guards))
+    }
+    return paces >= {1, -1}
+
+
 def _relinks_around_pivot(loop: Loop) -> bool:
     return any(
         item[:2] == ("field", write.value) and write.value in loop.cursors and not loop.varies(pivot)
@@ -79,12 +93,24 @@ def _relinks_around_pivot(loop: Loop) -> bool:
 
 def _collected(facts: Facts) -> set[Term]:
     """The lists that receive the items on one side of a pivot."""
+    moves = [(put.target, put.value, put) for put in facts.puts]
+    moves += [(store.target[1], store.value, store) for store in facts.stores if holder(store.value) != store.target[1]]
+    moves += [
+        (write.target, part[1], write)
+        for write in facts.writes
+        if write.value[0] == "+"
+        for part in operands(write.value)
+        if part[0] == "list" and len(part) == 2
+    ]
     return {
-        put.target
-        for put in facts.puts
-        if put.loop and holder(put.value)
-        for item, pivot in comparisons(put.guards)
-        if mentions(item, put.value) and pivot[0] != "const" and not mentions_any(pivot, put.loop.cursors)
+        receiver
+        for receiver, value, move in moves
+        if move.loop and holder(value)
+        for item, pivot in comparisons(move.guards)
+        # What an iterator gave before the loop reads the same as what it gives inside.
+        if mentions(item, value)
+        and pivot[0] != "const"
+        and (pivot == item or not mentions_any(pivot, move.loop.cursors))
     }
 
 
@@ -94,12 +120,11 @@ def _splits_around(earlier: list[Event], first: Event, second: Event, facts: Fac
         mentions(write.value, first.target) for write in facts.writes
     )
     return not builds and any(
-        all(
-            any(_is_beside(each, call.target, side) for each in (*first.arguments, *second.arguments))
-            for side in (1, -1)
-        )
+        any(_is_beside(each, call.target, below) for each in first.arguments)
+        and any(_is_beside(each, call.target, above) for each in second.arguments)
+        for below, above in ((-1, 1), (1, -1), (0, 1), (-1, 0))
         for call in earlier
-        if sum(argument in facts.params for argument in call.arguments) >= 2
+        if sum(argument in facts.params for argument in call.arguments) >= (2 if below and above else 3)
     )
 
 

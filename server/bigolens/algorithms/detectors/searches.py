@@ -41,7 +41,7 @@ def binary_search(facts: Facts, _: File) -> bool:
 
 def _scans(loop: Loop, facts: Facts) -> bool:
     descends_tree = len({step.value for step in loop.advances}) > len({step.target for step in loop.advances})
-    if loop.is_callback or descends_tree or _halves(loop):
+    if loop.is_callback or descends_tree or _halves(loop) or _finds_slot(loop, facts):
         return False
     # The loop ends on a match, or notes it.
     found = [negate(atom) for atom in loop.test]
@@ -56,6 +56,7 @@ def _scans(loop: Loop, facts: Facts) -> bool:
     ]
     notes += [put for put in loop.puts if put.value in loop.counters]
     found += [atom for each in (*ways, *notes) if each.loop is loop for atom in each.guards]
+    found += [each for atom in found if atom[0] == "true" and atom[1][0] == "either" for each in operands(atom[1])]
     equalities = [
         pair for atom in found if (pair := _as_equality(atom, len(loop.calls) == 1 and len(facts.loops) == 1))
     ]
@@ -66,6 +67,17 @@ def _scans(loop: Loop, facts: Facts) -> bool:
     probes = [write.target for write in loop.writes if write.target[0] == "var" and write.value[0] in ("%", "at")]
     cursors = loop.derived([*loop.counters, *(step.target for step in loop.advances), *probes])
     return any(_matches(atom, cursors, loop, facts) for atom in equalities)
+
+
+def _finds_slot(loop: Loop, facts: Facts) -> bool:
+    """A probe that wraps around a table only to return a position is a part of the hash function."""
+    wrapping = [
+        write.target
+        for write in loop.writes
+        if (write.value[0] == "%" and mentions(write.value, write.target))
+        or (write.value == ZERO and write.target in loop.steps)
+    ]
+    return any(way.value in wrapping or (way.value[0] == "list" and way.value[-1] in wrapping) for way in facts.results)
 
 
 def _only_looks(loop: Loop) -> bool:

@@ -13,10 +13,12 @@ from bigolens.algorithms.terms import (
     comparisons,
     holder,
     integer,
+    is_extreme,
     linear,
     mentions,
     mentions_any,
     offset,
+    operands,
     orders,
     root,
 )
@@ -115,12 +117,12 @@ def _sinks(body: Region, swap: Swap) -> bool:
     if not isinstance(body, Loop):
         return all(orders(call.guards, *swap.places) for call in body.calls if call.callee is call.origin)
     starts = [(linear(body.starts.get(counter, counter))[1], step) for counter, step in body.counters.items()]
-    if any(not start and step > 0 for start, step in starts):
+    outer = body.outer.counters if body.outer else {}
+    if any(not start and step > 0 for start, step in starts) and not mentions_any(swap.places[0], outer):
         return False
     stops_at_order = not orders(swap.event.guards, *swap.places) or any(
         way.loop is body and way.target != CONTINUE and way.excludes(swap.event) for way in body.exits
     )
-    outer = body.outer.counters if body.outer else {}
     return stops_at_order or any(
         start.get(counter) == pace == 1 for start, step in starts if step < 0 for counter, pace in outer.items()
     )
@@ -140,6 +142,7 @@ def _starts_over(body: Region) -> bool:
     else:
         moves = [(write.target, write.value) for write in body.writes if write.loop is body]
     stepped = {cursor for cursor, value in moves if offset(value, cursor) == 1}
+    stepped -= {cursor for cursor, value in moves if offset(value, cursor) == -1}
     return any(cursor in stepped and integer(value) is not None for cursor, value in moves)
 
 
@@ -223,8 +226,14 @@ def _extremes_kept(loop: Loop) -> list[Term]:
     """The variables in which a loop keeps its least or greatest item, or the place of it."""
     cursors = [*loop.counters, *(advance.target for advance in loop.advances)]
     kept = [write for write in loop.writes if write.loop is loop and write.is_conditional and write.target[0] != "at"]
+    running = [
+        write.target
+        for write in loop.writes
+        if write.loop is loop and write.target[0] == "var" and is_extreme(write.value) and write.target in write.value
+        if any(each[0] == "at" and each[2] in cursors for each in operands(write.value))
+    ]
     bests = [write.target for write in kept if write.target not in cursors]
-    return [
+    return running + [
         write.target
         for write in kept
         if write.target in bests and mentions_any(write.value, cursors)
@@ -243,7 +252,7 @@ def extremes_picked(body: Region, file: File) -> list[Term]:
         call.target
         for call in body.calls
         if call.loop is body.innermost
-        if (call.name in ("min", "max") and len(call.arguments) == 1)
+        if (call.name in ("min", "max", "argmin", "argmax") and len(call.arguments) == 1)
         or call.name in ("min_element", "max_element")
         or (call.callee and call.callee is not call.origin and is_selection_pass(file.facts(call.callee)))
     ]
@@ -260,10 +269,15 @@ def _moves_out(body: Region, chosen: list[Term]) -> bool:
         for place, other in body.handed_places
     ):
         return True
+    cuts = [
+        write
+        for write in body.writes
+        if write.value[0] == "+" and ("slice", write.target) in (each[:2] for each in operands(write.value))
+    ]
     outputs = body.puts or (
         [way for way in body.results if way.value[0] in ("+", "list", "call")] if isinstance(body, Facts) else []
     )
-    is_moved = all(any(mentions_any(each.value, chosen) for each in events) for events in (body.takes, outputs))
+    is_moved = all(any(mentions_any(each.value, chosen) for each in events) for events in (body.takes or cuts, outputs))
     return is_moved and not any(loop.puts or loop.stores for loop in body.loops)
 
 

@@ -109,7 +109,7 @@ def _placed(region: Region, is_shifted: bool) -> list[tuple[Term, Term]]:
     is_shifted |= any(call.name in _BLOCK_MOVES for call in region.calls)
     for event in (*region.writes, *region.exits):
         match event.target, event.value:
-            case ("slice", *_), ("slice", *_):
+            case ("slice", _, start, _), ("slice", _, source, _) if offset(start, source) == 1:
                 is_shifted = True
             case ("field", node, link), ("field", before, same) if link == same and node != before:
                 found.append((before, node))
@@ -121,6 +121,8 @@ def _placed(region: Region, is_shifted: bool) -> list[tuple[Term, Term]]:
     for call in region.calls:
         if call.name == "rotate" and len(call.arguments) == 3:
             found += [(part[1], part) for part in parts(call.arguments[0]) if part[0] == "at"]
+        elif call.name == BISECT and len(call.arguments) > 1 and call.is_unseen_effect:
+            found.append((call.arguments[0], call.arguments[1]))
     stored = [(store.target[1], store.value) for store in region.stores if store.loop is region.innermost]
     return found + stored if is_shifted else found
 
