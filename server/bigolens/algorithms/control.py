@@ -96,6 +96,9 @@ class Control(Evaluator):
         elif outcomes:
             first, second = outcomes[0][0], outcomes[1][0]
             self.values = {name: value for name, value in first.items() if second.get(name) is value}
+            for name, value in first.items():
+                if value[0] == "<" and name not in self.values and (other := second.get(name)) and other[0] == "<":
+                    self.values[name] = ("either", value, other)
         return not outcomes
 
     @contextmanager

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import pairwise, permutations
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bigolens import ir
 from bigolens.algorithms.terms import (
@@ -21,6 +20,21 @@ from bigolens.algorithms.terms import (
     orders,
     parts,
 )
+
+if TYPE_CHECKING:
+    from functools import cached_property
+else:
+
+    class cached_property:
+        """The standard one takes a lock before Python 3.12, which cost a tenth of the detection."""
+
+        def __init__(self, compute):
+            self.compute = compute
+
+        def __get__(self, instance, owner):
+            value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+            return value
+
 
 _MOST_RECURSIONS = 12
 _WIDEST_SWAP = 4
@@ -177,9 +191,11 @@ class Region:
             if not (call.is_unseen_effect or is_kept):
                 continue
             are_items = len(arguments) == 2 and arguments[0][0] == "at" and arguments[0][:2] == arguments[1][:2]
-            # Items themselves can be exchanged only if they are objects, such as a chart's bars, compared by a key.
-            is_keyed = are_items and arguments not in comparisons(call.guards) and orders(call.guards, *arguments)
-            if is_keyed and call.is_conditional and not call.receiver:
+            # Without references, items can be exchanged only if they are objects, such as bars, compared by a key.
+            may_change = are_items and (
+                call.origin.module.language == "cpp" or arguments not in comparisons(call.guards)
+            )
+            if may_change and call.is_conditional and not call.receiver and orders(call.guards, *arguments):
                 found.append(Swap((arguments[0], arguments[1]), call))
             for array in {part[1] for part in self.subscripts}:
                 places = [("at", array, each) for each in arguments if each != array]

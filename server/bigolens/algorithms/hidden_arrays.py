@@ -18,6 +18,10 @@ def hidden_roles(facts: Facts) -> dict[str, str]:
         skipped = int(len(probe.arguments) == 3 and not facts.varies(probe.arguments[0]))
         if probe.is_unseen_effect or not (role := _probing_role(probe, probe.arguments[skipped:], facts)):
             continue
+        # Asking about each pair and acting on that very pair is more often a graph or a grid than a sort.
+        is_every_pair = len(_variables(probe.arguments[skipped:]) & facts.steps.keys()) == 2 and probe.name != "compare"
+        if is_every_pair and all(set(move.arguments) == set(probe.arguments) for move in moves):
+            continue
         probed = _variables(each for call in calls if call.name == probe.name for each in call.arguments[skipped:])
         for move in moves:
             is_same_array = (move.receiver, move.arguments[:skipped]) == (probe.receiver, probe.arguments[:skipped])

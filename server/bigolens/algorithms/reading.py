@@ -25,6 +25,7 @@ from bigolens.algorithms.terms import (
     either,
     is_call,
     mentions,
+    middles,
     parts,
 )
 
@@ -245,6 +246,11 @@ class Reader(Callbacks):
         is_turned = held and operator == "*" and held[0] in ("call", "<=>") and _is_negative(node.value)
         if isinstance(target, ir.Name) and not is_turned and not self._is_alias(target):
             self.values.pop(target.id, None)
+            # A middle may be worked out in steps.
+            if held and type(node.value) in (ir.Const, ir.Name):
+                value = binary(operator, held, self.term(node.value))
+                if middles(value):
+                    self._remember(target, place, value)
         return place
 
     def _target(self, node: ir.Node) -> Term:

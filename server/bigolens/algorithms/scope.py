@@ -129,7 +129,7 @@ class Scope:
         """Whether it is a few statements without a loop or recursion."""
         if function not in self._small:
             self._small[function] = (
-                0 < len(statements(function.body)) <= _MOST_HELPER_STATEMENTS
+                _is_short(statements(function.body))
                 and not function.decorators[function.is_static :]
                 and not any(
                     (isinstance(node, ir.Loop | ir.ForEach) and not only_prints(node))
@@ -142,6 +142,14 @@ class Scope:
 
     def _repeats(self, call: ir.Call, caller: ir.Function) -> bool:
         return last_name(call.callee) in EACH or self.resolve(call, caller) is caller
+
+
+def _is_short(body: list[ir.Node]) -> bool:
+    """A swap may come with any number of calls that draw it."""
+    if len(body) <= _MOST_HELPER_STATEMENTS:
+        return bool(body)
+    stores = sum(type(node) is ir.Assign and type(node.target) is ir.Index for node in body)
+    return stores == 2 and sum(type(node) is not ir.Call for node in body) <= _MOST_HELPER_STATEMENTS
 
 
 def is_task(function: ir.Function) -> bool:

@@ -39,6 +39,8 @@ def linear(term: Term) -> tuple[int, dict[Term, int]]:
 
 def add(left: Term, right: Term, factor: int = 1) -> Term:
     """`left + factor * right`."""
+    if factor == -1 and left == right:
+        return ZERO
     constant, addends = linear(left)
     other_constant, others = linear(right)
     constant += factor * other_constant
@@ -64,7 +66,8 @@ def is_position(term: Term) -> bool:
 
 def offset(left: Term, right: Term) -> int | None:
     """`left - right`, where that is a constant."""
-    return integer(add(left, right, -1))
+    (constant, addends), (other_constant, others) = linear(left), linear(right)
+    return constant - other_constant if addends == others else None
 
 
 def binary(operator: str, left: Term, right: Term) -> Term:
@@ -236,6 +239,10 @@ def comparisons(conditions: Iterable[Term]) -> list[tuple[Term, Term]]:
                 items = [each for each in given if elements(each)]
                 pairs += sides(("<", *(items if len(items) == 2 else given[-2:])))
         if atom[0] == "<" and not asked:
+            # A difference of two items, times a direction.
+            for product in (side for side, zero in sides(atom) if side[0] == "*" and zero == ZERO):
+                for addends in (linear(factor)[1] for factor in operands(product)):
+                    pairs += sides(("<", *addends)) if sorted(addends.values()) == [-1, 1] else ()
             pairs += sides(atom)
     return pairs
 

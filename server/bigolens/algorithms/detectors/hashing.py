@@ -11,6 +11,7 @@ from bigolens.algorithms.terms import (
     callee_of,
     elements,
     holder,
+    integer,
     is_call,
     linear,
     mentions,
@@ -21,6 +22,7 @@ from bigolens.algorithms.terms import (
 )
 
 _DEEPEST_DEFINITION = 4
+_SMALLEST_TABLE = 5
 _LARGEST_BASE = 26
 """A key that is multiplied by no more than this is being read as digits or letters."""
 
@@ -77,6 +79,7 @@ def _is_slot(index: Term, facts: Facts, file: File, depth: int = 0) -> bool:
     if _is_remainder(index):
         is_ring = any(each[:2] == ("field", THIS) for each in linear(index[1])[1])
         is_from_key = mentions_any(index[1], facts.derived(facts.params)) or bool(depth and facts.loops)
+        is_ring |= 0 < (integer(index[2]) or 0) < _SMALLEST_TABLE
         return is_hash(index) or (is_from_key and not is_ring)
     if index[0] == "&":
         is_mask = any(side[:2] == ("+", -1) or (side[:2] == ("field", THIS)) for side in index[1:])

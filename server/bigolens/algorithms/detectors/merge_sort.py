@@ -26,6 +26,10 @@ _MOST_COMPARISONS = 24
 
 def merge_sort(facts: Facts, file: File) -> bool:
     if facts.branching:
+        if any(
+            call.name == "inplace_merge" or (call.name == "merge" and len(call.arguments) == 5) for call in facts.calls
+        ):
+            return True
         return any(map(is_merge, file.reach(facts))) or any(
             are_halves(first, second) and _joins(facts, file, first, second) for first, second in facts.branching
         )
@@ -136,8 +140,7 @@ def _joins(facts: Facts, file: File, first: Event, second: Event) -> bool:
         (are_drained and bool(facts.compared))
         or any(map(_reorders, loops))
         or any(
-            call.name == "inplace_merge"
-            or (is_sliced and call.arguments[:2] == (first.target, second.target))
+            (is_sliced and call.arguments[:2] == (first.target, second.target))
             or (
                 is_sliced
                 and call.is_unseen_effect

@@ -192,12 +192,16 @@ def _are_opposed(first: Event, second: Event) -> bool:
 
 def _halves_entered(call: Event, facts: Facts) -> int:
     """A segment tree also goes into one half, but without a look at the middle item."""
-    choices = [part for part in parts(call.value) if part[0] == "either" and all(map(middles, operands(part)))]
+    given = (
+        "list",
+        *(("either", *facts.values(each)) if len(facts.values(each)) == 2 else each for each in call.arguments),
+    )
+    choices = [part for part in parts(given) if part[0] == "either" and all(map(middles, operands(part)))]
     asked = [test.target for test in facts.tests] if choices else call.guards
     is_probed = any(
         part[0] in ("at", "*", "call") and part[1] is not facts.function and middles(part)
         for atom in asked
         for part in parts(atom)
     )
-    is_half = any(mentions_any(middle, facts.params) for middle in middles(call.value))
+    is_half = any(mentions_any(middle, facts.params) for middle in middles(given))
     return (is_probed and is_half) * (2 if choices else 1)

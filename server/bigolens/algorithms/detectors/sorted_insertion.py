@@ -3,7 +3,18 @@
 from bigolens.algorithms.expressions import BISECT
 from bigolens.algorithms.facts import CONTINUE, Event, Facts, Loop, Region
 from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import Term, comparisons, holder, mentions, middles, offset, operands, orders, parts
+from bigolens.algorithms.terms import (
+    NULL,
+    Term,
+    comparisons,
+    holder,
+    mentions,
+    middles,
+    offset,
+    operands,
+    orders,
+    parts,
+)
 
 _BLOCK_MOVES = {"arraycopy", "copyWithin", "memmove", "copy_backward", "move_backward"}
 
@@ -87,7 +98,9 @@ def _seeks(loop: Loop, sequence: Term, item: Term) -> bool:
     """Whether a loop steps through a sequence until a member is out of order with an item."""
     ends = [*(way for way in loop.exits if way.target != CONTINUE), *loop.puts]
     return not any(part in loop.assigned for part in parts(item)) and any(
-        mentions(sought, item) and holder(part) == sequence and any(mentions(part, each) for each in loop.cursors)
+        mentions(sought, item)
+        and holder(part) in (sequence, NULL)
+        and any(mentions(part, each) for each in loop.cursors)
         for member, sought in comparisons((*loop.test, *(atom for end in ends for atom in end.guards)))
         for part in parts(member)
     )
