@@ -103,10 +103,7 @@ def _compare(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Val
     has_contents = all(
         side.kind in COLLECTIONS and side.kind != "array" and not side.is_piece for side in (left, right)
     )
-    is_token = run.scope.parent is not None and any(
-        side.is_read and side.role == "input" and side.born >= run.scope.born for side in (left, right)
-    )
-    if has_contents and not is_token and run.frame.library.compares_contents:
+    if has_contents and run.frame.library.compares_contents and not (_is_token(run, left) or _is_token(run, right)):
         shorter = minimum(*(run.symbols.bound(memory.size(run, side)) for side in (left, right)))
         run.charge(run.step("operation", "equals", node, "`{}` compares item by item", node, shorter), left)
     if op in ("==", "!="):
@@ -114,6 +111,11 @@ def _compare(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Val
         return differ if op == "!=" else conditions.truth(run, "not", differ)
     less = conditions.truth(run, "<", *((left, right) if op in ("<", ">=") else (right, left)))
     return less if op in ("<", ">") else conditions.truth(run, "not", less)
+
+
+def _is_token(run: Run, value: Value) -> bool:
+    """Whether it was read in this pass of a loop, as one item of the input."""
+    return value.is_read and value.role == "input" and value.born >= run.scope.born > 0
 
 
 def _on_collections(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value | None:

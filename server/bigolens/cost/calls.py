@@ -247,7 +247,9 @@ def unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
         run.summary.unknown_calls.append(callee)
     if any(_is_input_sized(run, value) for value in args):
         run.estimate(f"`{callee}` is given a collection, and its cost is not known")
-    if not _run_tasks(run, args, node) and run.mode != "declaration" and any(_may_loop(run, one) for one in args):
+    if run.mode == "program":
+        _run_tasks(run, args, node)
+    elif run.mode != "declaration" and [one for one in args if one.closure is not None and _may_loop(run, one)]:
         run.estimate(f"`{callee}` may run the function that it is given")
     for scope in run.open_scopes():
         scope.calls_unknown = True
@@ -272,7 +274,7 @@ def _run_tasks(run: Run, handed_over: list[Value], node: ir.Node) -> bool:
 
 
 def _may_loop(run: Run, callback: Value) -> bool:
-    if not isinstance(callback.target, list) or callback.closure is None:
+    if not isinstance(callback.target, list):
         return False
     return any(isinstance(one, ir.Loop | ir.ForEach) for one in run.summaries.outline(callback.target[0]).nodes)
 

@@ -18,7 +18,7 @@ _HIGHEST_GUESS = 4
 
 
 def finish(run: Run, result: Value) -> Summary:
-    summary, fixed = run.summary, streams.lines_of_scalars(run)
+    summary, fixed = run.summary, streams.lines_of_scalars(run) if run.unpacked else ()
 
     def spell_out(size: Size) -> Bound | None:
         if size.measure != "cells":
@@ -50,13 +50,14 @@ def finish(run: Run, result: Value) -> Summary:
     # Memory takes time to fill, so the time caps a ceiling that was loose.
     summary.space = tidy(space) if space.growth <= summary.time.growth or run.mode == "program" else summary.time
     for value in dict.fromkeys(run.allocations):
-        grew = _is_resized_input(value) and not (memory.size(run, value) - memory.first_size(run, value)).is_negative
-        if grew and value.path is not None:
+        if value.path is None or not _is_resized_input(value):
+            continue
+        if not (memory.size(run, value) - memory.first_size(run, value)).is_negative:
             summary.growths.append((*value.path, _added(run, value, resolve)))
 
     if result.kind is not None or result.cls is not None:
         summary.result = shapes.of_value(run, result, resolve)
-    if summary.time_basis == "estimated":
+    if summary.time_basis == "estimated" and (summary.time.sizes or summary.space.sizes):
         run.symbols.forget_guesses()
         resolve.cache_clear()
         certain = without_guesses(total(resolve(due.bound) for due in run.scope.charges))

@@ -43,8 +43,9 @@ def invoke(
     if run.mode == "declaration" and function.name:
         return memory.apply_type(run, memory.named(f"{function.name}()"), function.returns, function.module)
     arguments = _bind(run, function, args, keywords, node)
-    # A callee without types cannot know that it is given the input.
-    run.reads += run.mode != "program" and any(one.kind == "reader" and one.target is not None for one in args)
+    for value in args if run.mode != "program" else ():
+        # A callee without types cannot know that it is given the input.
+        run.reads += value.kind == "reader" and value.target is not None
     for frame in reversed(run.frames):
         if frame.function is function:
             if frame.recursion is None:

@@ -107,13 +107,15 @@ def note_lookup(run: Run, collection: Value, key: Value) -> None:
     run.looked_in.append((collection.base, key))
     for scope in run.open_scopes():
         scope.lookups.append((collection, key))
-    if key.kind == "number" and (
-        key.is_read or (key.role == "view" and any(one.is_read for one in key.members[0].members))
-    ):
+    if run.mode == "program" and key.kind == "number" and _is_from_input(key):
         run.indexed_by_input.add(collection.base)
     row = key.parent
     if row is not None and row.parent is collection and collection.path is not None:
         run.graphs.add(collection.path)
+
+
+def _is_from_input(value: Value) -> bool:
+    return value.is_read or (value.role == "view" and any(one.is_read for one in value.members[0].members))
 
 
 def note_recount(run: Run, table: Value, key: Value, value: Value) -> None:

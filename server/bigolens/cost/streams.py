@@ -35,7 +35,9 @@ def read_into(run: Run, target: ir.Node) -> None:
 def take_word(run: Run, stream: Value, target: ir.Node) -> Value:
     """Move one word out of a stream over text. What it gives holds for as long as there was one."""
     left, word = run.scalar(memory.size(run, stream)), run.new("string")
-    word.size, word.is_piece = memory.first_size(run, stream), True
+    length = run.local(memory.first_size(run, stream))
+    length.whole = run.symbols.ceiling(length)
+    word.size, word.is_piece = length.poly, True
     old = run.evaluate(run, target)
     names.assign(run, target, word if old.kind == "string" else memory.named(run.text(target), born=run.clock))
     storing.grow(run, stream, constant(-1))
