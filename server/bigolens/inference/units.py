@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _MOST_HELPERS = 12
 _MOST_METHODS = 40
+_QUOTED = re.compile("`[^`]*`")
 
 
 @dataclass(slots=True)
@@ -89,17 +91,17 @@ class Units:
         unit = Unit("function", position, *self._texts(reached), names_algorithms=_repeats(summary))
         unit.helpers = [self._positions[helper.function] for helper in reached[1:]]
         facts = [f"reads:{summary.reads_input}", f"unknown:{bool(summary.unknown_calls)}"]
+        certain_time = min(total(map(_certain_part, summary.charges)).growth, summary.certain_time.growth)
         for name, bound, floor, basis in (
-            ("time", summary.time, total(map(_certain_part, summary.charges)), summary.time_basis),
-            ("space", summary.space, without_guesses(summary.space), summary.space_basis),
+            ("time", summary.time, certain_time, summary.time_basis),
+            ("space", summary.space, summary.certain_space.growth, summary.space_basis),
         ):
-            least = min(floor.growth, bound.growth)
+            least = min(floor, bound.growth) if basis == "estimated" else bound.growth
             setattr(unit, name, list(choices_from(least, bound.growth)) if basis == "estimated" else [])
             facts += [f"{name}:{choice_of(bound.growth)}", f"{name}>{choice_of(least)}", f"{name}:{basis}"]
-        facts += sorted(
-            {f"guess:{step.kind}" for each in summary.charges for step in each.steps if step.rule == "guess"}
-        )
         facts += sorted({f"recursion:{each.recursion}" for each in reached})
+        if _is_estimated(summary):
+            facts += sorted(set(_holes(summary)))
         unit.facts = " ".join(tokens.FACT + "unit:" + fact.replace(" ", "") for fact in facts)
         return unit
 
@@ -145,6 +147,18 @@ def _is_estimated(summary: Summary) -> bool:
 def _repeats(summary: Summary) -> bool:
     function = summary.function
     return bool(summary.recursion) or any(function.start <= loop.start < function.end for loop in summary.loops)
+
+
+def _holes(summary: Summary) -> Iterator[str]:
+    """Why the bound is an estimate, and where the guesses stand among the loops that decide it."""
+    yield "why:" + _QUOTED.sub("", summary.reason or "")
+    for charge in summary.charges:
+        steps = [step for step in charge.steps if step.kind != "call"]
+        yield from (f"guess:{step.kind}" for step in steps if step.rule == "guess")
+        if charge.bound.growth == summary.time.growth:
+            yield "nest:" + ">".join("guess" if step.rule == "guess" else "known" for step in steps)
+            yield "rules:" + ">".join(step.kind if step.kind == "operation" else step.rule for step in steps)
+            yield from (f"step:{step.kind}:{step.rule}:{choice_of(step.factor.growth)}" for step in steps)
 
 
 def _certain_part(charge: Charge) -> Bound:
