@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from bigolens.inference import client, folder
 from bigolens.inference.client import ModelClient
 from bigolens.inference.engine import Engine
 from bigolens.inference.units import Unit, units_of
+from bigolens_training.__main__ import main
 from bigolens_training.analysed import analyse
 from bigolens_training.generated import generated_rows
 
@@ -43,6 +45,19 @@ def test_batching_changes_no_answer(engine, units):
     for unit, first, second in estimates:
         assert first.growth in unit.time
         assert 0 < first.confidence == pytest.approx(second.confidence, abs=1e-3)
+
+
+def test_half_precision_changes_no_answer(engine, units):
+    expected = engine.predict(units)
+    engine.network.half()
+    assert growths(engine.predict(units)) == growths(expected)
+
+
+def test_check_engine_compares_the_engine_with_a_plain_loop(tmp_path, capsys):
+    for number, row in enumerate(generated_rows(5)):
+        (tmp_path / f"{number}.py").write_text(row.code)
+    assert main(["check-engine", str(tmp_path)]) == 0
+    assert re.search(r"cpu, engine: .* 100.0% of answers the same", capsys.readouterr().out)
 
 
 def test_the_end_of_a_long_unit_is_read(engine):

@@ -2,6 +2,7 @@
 
 import argparse
 import sysconfig
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     library = Path(sysconfig.get_path("stdlib"))
     parser.add_argument("folder", type=Path, nargs="?", default=library, help="default: Python's standard library")
     parser.add_argument("--units", type=options.positive, default=1000)
+    parser.add_argument("--compile", action="store_true", help="also time a compiled encoder, with CUDA graphs on CUDA")
     options.add_model(parser)
 
 
@@ -37,27 +39,40 @@ def run(arguments: argparse.Namespace) -> int:
     agreements = []
     print(f"{len(units)} units, best of {_ROUNDS} rounds")
     for device in ("cpu", "cuda") if has_cuda else ("cpu",):
-        engine = Engine.load(arguments.model, device, options.warn)
-        plain_time, plain = _timed(Engine(Network.load(arguments.model).to(device)), units, at_once=1)
-        time, answers = _timed(engine, units, UNITS_AT_ONCE)
+        # Loaded first, so that the plain loop runs on the same threads.
+        engines = list(_engines(arguments.model, device, arguments.compile))
+        plain_times, plain = _timed(Engine(Network.load(arguments.model).to(device)), units, at_once=1)
         reference = reference or plain
-        agreements.append(fmean(_gist(ours) == _gist(theirs) for ours, theirs in zip(answers, reference, strict=True)))
-        print(
-            f"{device}: plain loop {len(units) / plain_time:,.0f} units/s, engine {len(units) / time:,.0f} units/s"
-            f" ({plain_time / time:.1f}×), {agreements[-1]:.1%} of answers the same"
-        )
+        print(f"{device}, plain loop: {len(units) / min(plain_times):,.0f} units/s")
+        for title, engine in engines:
+            times, answers = _timed(engine, units, UNITS_AT_ONCE)
+            agreements.append(
+                fmean(_gist(ours) == _gist(plain) for ours, plain in zip(answers, reference, strict=True))
+            )
+            print(
+                f"{device}, {title}: {len(units) / min(times):,.0f} units/s ({min(plain_times) / min(times):.1f}×),"
+                f" first round {times[0]:.1f} s, {agreements[-1]:.1%} of answers the same"
+            )
     if not has_cuda:
         print("cuda: no device, so not checked")
     return int(min(agreements) < _LEAST_AGREEMENT)
 
 
-def _timed(engine: Engine, units: list[Unit], at_once: int) -> tuple[float, list[Prediction]]:
+def _engines(model: Path, device: str, is_compiled_too: bool) -> Iterator[tuple[str, Engine]]:
+    yield "engine", Engine.load(model, device, options.warn)
+    if is_compiled_too:
+        engine = Engine.load(model, device, options.warn)
+        engine.network.encoder.compile(dynamic=True, mode="reduce-overhead" if device == "cuda" else None)
+        yield "compiled engine", engine
+
+
+def _timed(engine: Engine, units: list[Unit], at_once: int) -> tuple[list[float], list[Prediction]]:
     times = []
     for _ in range(_ROUNDS):
         start = perf_counter()
         answers = [each for at in range(0, len(units), at_once) for each in engine.predict(units[at : at + at_once])]
         times.append(perf_counter() - start)
-    return min(times), answers
+    return times, answers
 
 
 def _gist(prediction: Prediction) -> tuple[object, ...]:
