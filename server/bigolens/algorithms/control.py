@@ -10,7 +10,7 @@ from typing import TypeVar
 from bigolens import ir
 from bigolens.algorithms.expressions import Evaluator
 from bigolens.algorithms.facts import Event, Loop, Region
-from bigolens.algorithms.terms import NULL, ONE, THIS, ZERO, Term, add, atoms, parts
+from bigolens.algorithms.terms import NULL, ONE, THIS, ZERO, Term, add, atoms, callee_of, parts
 from bigolens.cost.syntax import assigned_in
 
 T = TypeVar("T")
@@ -31,6 +31,9 @@ class Control(Evaluator):
     def emit(self, events: str, target: Term, value: Term, end: str = "") -> Event:
         self.work += 1
         event = Event(target, value, self.work, self.loop, self.guards, self.branches, self.function, end)
+        if events == "calls":
+            event.callee = callee_of(target)
+            event.name = "" if event.callee else target[1]
         getattr(self.facts, events).append(event)
         if self.loop and events != "lookups":
             for loop in self.loop.chain:

@@ -58,6 +58,8 @@ _ROLES = _by_name(
 _NAMESPACES = {"Math", "math", "Arrays", "Collections", "Objects", "Integer", "Array", "Object", "heapq", "ranges"}
 RUNNING_TOTALS = {"accumulate", "partial_sum", "cumsum", "inclusive_scan", "exclusive_scan", "parallelPrefix"}
 BISECT = "bisect"
+_ARITHMETIC = {"plus": "+", "minus": "-", "times": "*", "over": "/", "modulo": "%", "shift_right": ">>"}
+"""The operations of big numbers, which are written as calls."""
 _LODASH_SEARCHES = ("sortedIndex", "sortedLastIndex")
 _TELLING_NAMES = {"heapify", "heappush", "heappop", "swap"}
 """Users give their own functions these names too, so they count only where the analysis saw the library's."""
@@ -124,7 +126,7 @@ class Evaluator(ABC):
             if owner[0] == "list" and len(owner) == 3 and node.name in ("first", "second"):
                 return _half(owner, node.name)
             is_length = node.name == "length" or (node.name == "size" and self._is_keyed(owner))
-            return ("len", owner) if is_length and owner != THIS else ("field", owner, node.name)
+            return self._length(owner) if is_length and owner != THIS else ("field", owner, node.name)
         if type(node) is ir.Op:
             return self._operator(node)
         if type(node) is ir.Index:
@@ -141,6 +143,10 @@ class Evaluator(ABC):
             case ir.Spread():
                 return self.term(node.value)
         return self.compound(node)
+
+    def _length(self, collection: Term) -> Term:
+        self.facts.measured.add(collection)
+        return ("len", collection)
 
     def _is_keyed(self, owner: Term) -> bool:
         """Whether it is a map or set that JavaScript code has made here."""
@@ -173,8 +179,8 @@ class Evaluator(ABC):
                 return self.subscript(NULL, pointer)
             case ("deref" | "address", [operand]) | ("~", [("~", operand)]) | (",", [*_, operand]):
                 return operand
-            case "delete", [("at", owner, _)]:
-                self.emit("takes", owner, operands[0], "inside")
+            case "delete", [("at" | "end", owner, *_)]:
+                self.emit("takes", owner, operands[0], "inside" if operands[0][0] == "at" else "back")
             case "<<", [("var", "cout") | ("call", "print", *_), *shown]:
                 return self.emit("calls", ("call", "print", self.work, *shown), ("list", *shown)).target
             case "in", [item, container]:
@@ -218,6 +224,8 @@ class Evaluator(ABC):
         if name in self.hidden_roles and arguments:
             return self._hidden(self.hidden_roles[name], receiver or THIS, arguments)
         operands = [receiver, *arguments] if receiver else arguments
+        if len(operands) == 2 and operation in _ARITHMETIC and name != "compareTo":
+            return binary(_ARITHMETIC[operation], *operands)
         if operands and (known := self._library(node, name, operands, receiver is not None)):
             return known
         if receiver and not arguments and name not in _ROLES and name != "sort" and self._kind(node) is None:
@@ -262,7 +270,7 @@ class Evaluator(ABC):
         first, rest = operands[0], operands[1:]
         match _ROLES.get(name, name), rest:
             case "length", []:
-                return ("len", first)
+                return self._length(first)
             case "same", []:
                 return first
             case "pure", [key] if name == "find" and is_method:

@@ -11,7 +11,6 @@ from bigolens.algorithms.terms import (
     THIS,
     Term,
     add,
-    callee_of,
     comparisons,
     integer,
     linear,
@@ -68,15 +67,9 @@ class Event:
     receiver: Term | None = None
     is_unseen_effect: bool = False
     """Whether this is a call that stands as a statement, to a function that is out of sight."""
-
-    @property
-    def callee(self) -> ir.Function | None:
-        return callee_of(self.target)
-
-    @property
-    def name(self) -> str:
-        """The name of a call that is not to a function of the workspace."""
-        return "" if self.callee else str(self.target[1])
+    callee: ir.Function | None = None
+    name: str = ""
+    """The name of a call that is not to a function of the workspace."""
 
     @property
     def arguments(self) -> Term:
@@ -289,6 +282,8 @@ class Facts(Region):
     """The function and those that it calls, on whose bodies these facts rest."""
     answers: dict[object, Any] = field(default_factory=dict)
     """What has been worked out from these facts and those of the helpers."""
+    measured: set[Term] = field(default_factory=set)
+    """The collections whose length is read."""
     lookups: list[Event] = field(default_factory=list)
     """Reads and membership tests on built-in maps and sets: the container and the key."""
 

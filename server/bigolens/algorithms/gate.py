@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bigolens import ir
 from bigolens.algorithms.expressions import EACH, RUNNING_TOTALS
-from bigolens.algorithms.scope import is_task, statements
+from bigolens.algorithms.scope import is_small_class, is_task, statements
 from bigolens.cost.summary import Summary
 from bigolens.cost.syntax import last_name
 
@@ -25,82 +25,76 @@ _TELLING_IN_A_LOOP = {
     "swap",
     "splice",
 }
+_TELLING_VALUES = {ir.Call, ir.Attr, ir.Op, ir.Index, ir.Lambda, ir.Build}
 
 
 def is_worth_reading(summary: Summary) -> bool:
-    if summary.recursion or summary.function in summary.callees.values() or is_task(summary.function):
+    function = summary.function
+    if summary.recursion or function in summary.callees.values() or is_task(function):
         return True
-    repeats = bool(summary.loops)
-    if summary.function.owner and sum(kind in ("map", "set") for _, kind in summary.operations.values()) > 1:
-        return True
+    repeats, keyed = bool(summary.loops), 0
     for node, (operation, kind) in summary.operations.items():
-        if kind == "set" and type(node) is ir.New and node.args:
+        if operation in _TELLING_ALONE or kind == "heap" or (repeats and operation in _TELLING_IN_A_LOOP):
             return True
-        if repeats and kind == "map" and not (type(node) is ir.Index and type(node.index) is ir.Const):
-            return True
-        if (
-            operation in _TELLING_ALONE
-            or kind == "heap"
-            or (repeats and (operation in _TELLING_IN_A_LOOP or kind == "set"))
-        ):
-            return True
-    return _is_telling(summary.function.body, summary.function)
+        if kind == "set" or (kind == "map" and not (type(node) is ir.Index and type(node.index) is ir.Const)):
+            if repeats or (kind == "set" and type(node) is ir.New and node.args):
+                return True
+            keyed += 1
+    return (keyed > 1 and is_small_class(function.owner)) or _is_telling(function.body, function)
 
 
 def _is_telling(body: list[ir.Node], function: ir.Function) -> bool:
-    computed = set()
+    computed: set[str | None] = set()
     for node in statements(body):
-        if type(node) is ir.Assign:
-            if type(node.value) is ir.Call:
-                computed.add(last_name(node.target))
-            # It may be a hash that is stored under.
-            if (
-                type(node.target) is ir.Index
-                and type(node.target.index) is ir.Name
-                and node.target.index.id in computed
-            ):
-                return True
         if type(node) is ir.Loop or (type(node) is ir.ForEach and any(map(_may_scan, statements(node.body)))):
             return True
-        if type(node) is ir.Assign and (_reduces(node.value) or _reduces(node.target) or _may_relink(node, function)):
-            return True
-        if (
-            (type(node) is ir.Return and _reduces(node.value))
-            or (type(node) is ir.Call and _reduces(node))
-            or _accumulates(node)
-        ):
-            return True
-        if _holds_telling(node.value if type(node) is ir.Assign or type(node) is ir.Return else node, function):
+        if type(node) is ir.Assign:
+            if _reduces(node.target) or _may_relink(node, function) or _is_stored_under(node.target, computed):
+                return True
+            if type(node.value) is ir.Call:
+                computed.add(last_name(node.target))
+        value = node.value if type(node) is ir.Assign or type(node) is ir.Return else node
+        if type(value) in _TELLING_VALUES and (_reduces(value) or _holds_telling(value, function)):
             return True
     return False
 
 
+def _is_stored_under(target: ir.Node, computed: set[str | None]) -> bool:
+    """Whether a position is the result of a call, which may be a hash."""
+    return type(target) is ir.Index and type(target.index) is ir.Name and target.index.id in computed
+
+
 def _holds_telling(value: ir.Node | None, function: ir.Function) -> bool:
-    """Looks along calls for closures, recursion and sets: most other expressions hold none."""
-    if type(value) is ir.Lambda:
+    """Looks along calls for closures, recursion, sets and running totals: most other expressions hold none."""
+    if type(value) is ir.Call:
+        name = last_name(value.callee)
+        if name in RUNNING_TOTALS or (name in ("set", "sort_heap") and type(value.callee) is ir.Name):
+            return True
+        if name == function.name and _may_recurse(value.callee, function):
+            return True
+        if name in EACH and any(_calls_back(each, function) for each in value.args):
+            return True
+        inside = [value.callee, *value.args]
+    elif type(value) is ir.Attr:
+        if value.name == "size" and type(value.owner) is ir.New:
+            return True
+        inside = [value.owner]
+    elif type(value) is ir.Op:
+        inside = value.args
+    elif type(value) is ir.Lambda:
         return not value.function.name and _is_telling(value.function.body, function)
-    if type(value) is ir.Op:
-        return any(_holds_telling(each, function) for each in value.args)
-    if type(value) is ir.Attr:
-        return (value.name == "size" and type(value.owner) is ir.New) or _holds_telling(value.owner, function)
-    if type(value) is ir.Build:
-        return value.kind == "set" or any(type(node) is ir.Assign for node in ir.walk(value.body))
-    if type(value) is not ir.Call:
-        return False
-    name = last_name(value.callee)
-    is_bare = type(value.callee) is ir.Name
-    if (name == function.name and (is_bare or not function.owner or _is_on_field(value))) or (
-        name in ("set", "sort_heap") and is_bare
-    ):
-        return True
-    if name in EACH and any(_calls_back(each, function) for each in value.args):
-        return True
-    return any(_holds_telling(each, function) for each in (value.callee, *value.args))
+    else:
+        is_built = type(value) is ir.Build and value.kind == "set"
+        return is_built or (type(value) is ir.Build and ir.Assign in map(type, ir.walk(value.body)))
+    return any(type(each) in _TELLING_VALUES and _holds_telling(each, function) for each in inside)
 
 
-def _is_on_field(call: ir.Call) -> bool:
-    receiver = call.callee.owner if type(call.callee) is ir.Attr else None
-    return type(receiver) is ir.Attr and last_name(receiver.owner) == ir.THIS
+def _may_recurse(callee: ir.Node, function: ir.Function) -> bool:
+    """Whether a namesake is called plainly, through a namespace, or on a link of a node."""
+    if type(callee) is not ir.Attr or not function.owner:
+        return True
+    is_on_field = type(callee.owner) is ir.Attr and last_name(callee.owner.owner) == ir.THIS
+    return is_on_field and is_small_class(function.owner)
 
 
 def _calls_back(callback: ir.Node, function: ir.Function) -> bool:
@@ -120,8 +114,7 @@ def _may_scan(node: ir.Node) -> bool:
         return (
             node.op is not None
             or type(node.value) is ir.Index
-            or type(node.target) in (ir.Literal, ir.Slice)
-            or type(node.target) is ir.Index
+            or type(node.target) in (ir.Literal, ir.Slice, ir.Index)
             or _is_fed_back(node)
             or (type(node.value) is ir.Op and node.value.op == "+")
         )
@@ -137,10 +130,13 @@ def _may_scan(node: ir.Node) -> bool:
 
 
 def _is_fed_back(node: ir.Assign) -> bool:
-    """`x = f(x, ...)`."""
-    return type(node.value) is ir.Call and any(
-        type(each) is ir.Name and each.id == last_name(node.target) for each in node.value.args
-    )
+    """`x = f(x, ...)` or `x = x.children.get(...)`."""
+    if type(node.value) is not ir.Call:
+        return False
+    receiver = node.value.callee
+    while type(receiver) is ir.Attr:
+        receiver = receiver.owner
+    return any(type(each) is ir.Name and each.id == last_name(node.target) for each in (receiver, *node.value.args))
 
 
 def _may_match(test: ir.Node) -> bool:
@@ -196,10 +192,3 @@ def _reduces(node: ir.Node | None) -> bool:
             and type(node.args[1]) is not ir.Const
         )
     return node.op == "%" and type(node.args[1]) is not ir.Literal
-
-
-def _accumulates(node: ir.Node | None) -> bool:
-    node = node.value if type(node) is ir.Assign or type(node) is ir.Return else node
-    return type(node) is ir.Call and (
-        last_name(node.callee) in RUNNING_TOTALS or (len(node.args) == 1 and _accumulates(node.args[0]))
-    )

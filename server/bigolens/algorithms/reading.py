@@ -245,12 +245,12 @@ class Reader(Callbacks):
         # A comparison whose sign is turned still compares the same two items.
         is_turned = held and operator == "*" and held[0] in ("call", "<=>") and _is_negative(node.value)
         if isinstance(target, ir.Name) and not is_turned and not self._is_alias(target):
-            self.values.pop(target.id, None)
             # A middle may be worked out in steps.
-            if held and type(node.value) in (ir.Const, ir.Name):
-                value = binary(operator, held, self.term(node.value))
-                if middles(value):
-                    self._remember(target, place, value)
+            is_plain = type(node.value) in (ir.Const, ir.Name)
+            value = binary(operator, held, self.term(node.value)) if held and is_plain else UNKNOWN
+            self.values.pop(target.id, None)
+            if middles(value):
+                self._remember(target, place, value)
         return place
 
     def _target(self, node: ir.Node) -> Term:

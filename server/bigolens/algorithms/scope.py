@@ -10,6 +10,8 @@ from bigolens.cost.syntax import last_name
 from bigolens.library import library_for
 
 _MOST_HELPER_STATEMENTS = 10
+_MOST_METHODS = 7
+_MOST_FIELDS = 5
 _TASKS = {"RecursiveAction", "RecursiveTask", "Runnable", "Callable", "Thread"}
 _LIBRARY_METHODS = {
     "get",
@@ -150,6 +152,11 @@ def _is_short(body: list[ir.Node]) -> bool:
         return bool(body)
     stores = sum(type(node) is ir.Assign and type(node.target) is ir.Index for node in body)
     return stores == 2 and sum(type(node) is not ir.Call for node in body) <= _MOST_HELPER_STATEMENTS
+
+
+def is_small_class(owner: ir.Class | None) -> bool:
+    """Whether a class is likely one data structure rather than a part of an application."""
+    return bool(owner and len(owner.methods) <= _MOST_METHODS and len(owner.fields) <= _MOST_FIELDS)
 
 
 def is_task(function: ir.Function) -> bool:

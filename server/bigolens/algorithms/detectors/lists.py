@@ -70,22 +70,16 @@ def _spliced(facts: Facts) -> set[str]:
     found = set()
     for write in facts.own(facts.writes):
         match write.target, write.value:
-            case ("field", ("field", _, name), same), _ if name == same:
+            case ("field", ("field", _, name), same), value if name == same and (
+                value != NULL or write.origin is facts.function
+            ):
                 found.add(name)
             case ("field", _, name), ("field", ("field", _, inner), same) if name == same == inner:
                 found.add(name)
             case ("field", ("field", node, back), name), ("field", other, same) if (node, name) == (other, same):
-                # Both neighbours are pointed past a node. In a tree, a third link is set too.
-                written = {
-                    each.target[2]
-                    for each in facts.writes
-                    if each.target[0] == "field" and each.target[1] != THIS and each.value[0] != "const"
-                }
-                if written == {back, name} and ("field", node, back) in facts.values(("field", write.value, back)):
+                if _bypasses(node, name, back, facts):
                     found.add(name)
-            case ("field", node, name), value if value[0] != "const" and any(
-                step.target == node and step.value[2] == name and step.order < write.order for step in facts.advances
-            ):
+            case ("field", _, name), value if value[0] != "const" and _is_walked_to(write, facts):
                 found.add(name)
             case ("field", node, name), value if node not in (THIS, value) and value[0] != "const":
                 # Whatever held one of the two nodes then holds the other.
@@ -97,6 +91,18 @@ def _spliced(facts: Facts) -> set[str]:
                 ):
                     found.add(name)
     return found
+
+
+def _bypasses(node: Term, link: str, back: str, facts: Facts) -> bool:
+    """Whether a node's other neighbour is pointed past it too. In a tree, a third link would be set."""
+    fields = [write for write in facts.writes if write.target[0] == "field" and write.target[1] != THIS]
+    is_mirrored = ("field", node, back) in facts.values(("field", ("field", node, link), back))
+    return is_mirrored and {write.target[2] for write in fields if write.value[0] != "const"} == {link, back}
+
+
+def _is_walked_to(write: Event, facts: Facts) -> bool:
+    """Whether the link that is set was followed up to here, as in appending."""
+    return any(step.value == write.target and step.order < write.order for step in facts.advances)
 
 
 def _splices_by_call(facts: Facts) -> bool:
@@ -170,7 +176,12 @@ def _list_links(file: File) -> set[str]:
         written |= followed
         spliced |= {name for name in stepped if name.endswith("()")}
     firsts = {first for facts in file.examined for first in _wrapped_firsts(facts)}
-    spliced |= {step.value[2] for facts in file.examined for step in facts.advances if step.target in firsts}
+    spliced |= {
+        step.value[2]
+        for facts in file.examined
+        for step in facts.advances
+        if step.target in firsts and not step.value[2].endswith("()")
+    }
     nodes = [owner for owner in file.module.classes if _is_node(owner)]
     of_nodes = {name for owner in nodes for name in owner.fields}
     of_nodes |= {

@@ -3,11 +3,10 @@
 from bigolens import ir
 from bigolens.algorithms.facts import Event, Facts
 from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import ONE, THIS, ZERO, Term, is_call, mentions, mentions_any, parts, root
+from bigolens.algorithms.scope import is_small_class
+from bigolens.algorithms.terms import ONE, THIS, ZERO, Term, is_call, mentions, mentions_any, root
 
 _SETS = {"set", "Set", "HashSet", "unordered_set"}
-_MOST_METHODS = 7
-_MOST_FIELDS = 5
 
 
 def hash_lookup(facts: Facts, _: File) -> bool:
@@ -69,17 +68,15 @@ def _is_working_field(container: Term, facts: Facts) -> bool:
         isinstance(value, ir.New | ir.Literal | ir.Call | ir.Build)
         for value, _ in owner.fields[container[2]].assignments
     )
-    return is_made and len(owner.methods) <= _MOST_METHODS and len(owner.fields) <= _MOST_FIELDS and not owner.bases
+    return is_made and is_small_class(owner) and not owner.bases
 
 
 def _updates_field(use: Event, facts: Facts) -> bool:
     """A method reads what a key holds, and changes that or another entry. Making an object on demand is routine."""
+    if not _is_working_field(use.target, facts) or not mentions_any(use.value, facts.params):
+        return False
     changes = (*(store for store in facts.stores if not _is_made(store.value, facts)), *facts.puts, *facts.takes)
-    return (
-        _is_working_field(use.target, facts)
-        and mentions_any(use.value, facts.params)
-        and any(mentions(each.target, use.target) for each in changes)
-    )
+    return any(mentions(each.target, use.target) for each in changes)
 
 
 def _is_made(value: Term, facts: Facts) -> bool:
@@ -87,13 +84,16 @@ def _is_made(value: Term, facts: Facts) -> bool:
 
 
 def _counts_distinct(facts: Facts) -> bool:
+    """Whether the size of a set of items is used for more than to see if it is empty."""
     sets = [put.target for put in facts.puts if put.end == "keyed" and put.loop and _is_built_here(put.target, facts)]
-    sets += [write.target for write in facts.writes if _is_set(write.value)]
-    used = [
-        *(test.target for test in facts.tests if len(test.target) == 3 and ZERO not in test.target),
-        *(each.value for each in (*facts.writes, *facts.results, *facts.puts)),
-    ]
-    return any(part[0] == "len" and (part[1] in sets or _is_set(part[1])) for term in used for part in parts(term))
+    counts = {
+        ("len", each) for each in facts.measured if each in sets or any(map(_is_set, (each, *facts.values(each))))
+    }
+    if not counts:
+        return False
+    used = [test.target for test in facts.tests if len(test.target) == 3]
+    used += [each.value for each in (*facts.writes, *facts.results, *facts.puts)]
+    return any(mentions_any(term, counts) for term in used if not (term[0] in ("<", "==", "!=") and ZERO in term))
 
 
 def _is_set(term: Term) -> bool:

@@ -25,22 +25,33 @@ _MOST_COMPARISONS = 24
 
 
 def merge_sort(facts: Facts, file: File) -> bool:
-    if facts.branching:
-        if any(
-            call.name == "inplace_merge" or (call.name == "merge" and len(call.arguments) == 5) for call in facts.calls
-        ):
-            return True
-        return any(map(is_merge, file.reach(facts))) or any(
-            are_halves(first, second) and _joins(facts, file, first, second) for first, second in facts.branching
+    if not facts.branching and not any(_recurses_on_each_half(loop, facts) for loop in facts.loops):
+        return any(
+            is_merge(facts) or any(map(is_merge, file.called(loop.calls)))
+            for loop in facts.loops
+            if _grows_runs(loop, facts)
         )
-    # Without two calls, runs double in width, or start as single items and are merged in pairs.
-    is_doubled = any(value == add(param, param) for call in facts.recursions for param, value in facts.passed(call))
-    has_single_runs = any(put.value[0] == "list" and len(put.value) == 2 and holder(put.value[1]) for put in facts.puts)
-    return any(
-        is_merge(facts) or any(map(is_merge, file.called(loop.calls)))
-        for loop in facts.loops
-        if is_doubled or (loop.loops and any(map(_doubles, loop.writes))) or (has_single_runs and loop.puts)
-    ) or (any(_recurses_on_each_half(loop, facts) for loop in facts.loops) and any(map(is_merge, file.reach(facts))))
+    return (
+        any(map(_is_library_merge, facts.calls))
+        or any(map(is_merge, file.reach(facts)))
+        or any(are_halves(first, second) and _joins(facts, file, first, second) for first, second in facts.branching)
+    )
+
+
+def _is_library_merge(call: Event) -> bool:
+    return call.name == "inplace_merge" or (call.name == "merge" and len(call.arguments) == 5)
+
+
+def _grows_runs(loop: Loop, facts: Facts) -> bool:
+    """Runs double in width, by this loop or by recursion, or they start as single items and are put back merged."""
+    return (
+        (bool(loop.loops) and any(map(_doubles, loop.writes)))
+        or any(value == add(param, param) for call in facts.recursions for param, value in facts.passed(call))
+        or (
+            bool(loop.puts)
+            and any(put.value[0] == "list" and len(put.value) == 2 and holder(put.value[1]) for put in facts.puts)
+        )
+    )
 
 
 def _doubles(write: Event) -> bool:
@@ -134,29 +145,22 @@ def _joins(facts: Facts, file: File, first: Event, second: Event) -> bool:
     later = [call for call in facts.calls if call.order > second.order and call.callee is not facts.function]
     loops = [loop for loop in facts.loops if loop.order > second.order]
     loops += [loop for helper in file.called(later) for loop in helper.loops]
-    is_sliced = any(part[0] == "slice" for part in parts(first.value))
     are_drained = {first.target, second.target} <= {take.target for take in facts.takes}
     return (
         (are_drained and bool(facts.compared))
         or any(map(_reorders, loops))
-        or any(
-            (is_sliced and call.arguments[:2] == (first.target, second.target))
-            or (
-                is_sliced
-                and call.is_unseen_effect
-                and len(call.arguments) > 2
-                and {*first.arguments[:1], *second.arguments[:1]} <= set(call.arguments)
-            )
-            or (
-                call.is_unseen_effect
-                and len(call.arguments) > 3
-                and middles(call.value)
-                and call.arguments[0] in first.arguments
-            )
-            for call in later
-            if not call.callee and not is_extreme(call.target)
-        )
+        or any(_is_handed_halves(call, first, second) for call in later if not call.callee)
     )
+
+
+def _is_handed_halves(call: Event, first: Event, second: Event) -> bool:
+    """Whether a call out of sight gets both results, both slices to fill an array from, or the array and its middle."""
+    given = call.arguments
+    if not any(part[0] == "slice" for part in parts(first.value)):
+        return call.is_unseen_effect and len(given) > 3 and bool(middles(call.value)) and given[0] in first.arguments
+    if given[:2] == (first.target, second.target):
+        return not is_extreme(call.target)
+    return call.is_unseen_effect and len(given) > 2 and {*first.arguments[:1], *second.arguments[:1]} <= set(given)
 
 
 def _reorders(loop: Loop) -> bool:

@@ -40,6 +40,8 @@ def binary_search(facts: Facts, _: File) -> bool:
 
 
 def _scans(loop: Loop, facts: Facts) -> bool:
+    if not loop.tests:
+        return False
     descends_tree = len({step.value for step in loop.advances}) > len({step.target for step in loop.advances})
     if loop.is_callback or descends_tree or _halves(loop) or _finds_slot(loop, facts):
         return False
@@ -54,12 +56,12 @@ def _scans(loop: Loop, facts: Facts) -> bool:
         for call in loop.calls
         if call.name in PRINTS and (is_plain or (not elements(call.value) and loop.varies(call.value)))
     ]
-    notes += [put for put in loop.puts if put.value in loop.counters]
+    notes += [put for put in loop.puts if put.value in loop.counters and (loop.over or THIS)[0] != "call"]
     found += [atom for each in (*ways, *notes) if each.loop is loop for atom in each.guards]
     found += [each for atom in found if atom[0] == "true" and atom[1][0] == "either" for each in operands(atom[1])]
-    equalities = [
-        pair for atom in found if (pair := _as_equality(atom, len(loop.calls) == 1 and len(facts.loops) == 1))
-    ]
+    places = [each for each in (*ways, *notes) if loop.varies(each.value)]
+    trusts_predicate = len(loop.calls) == len(facts.loops) == 1 and bool(places)
+    equalities = [pair for atom in found if (pair := _as_equality(atom, trusts_predicate))]
     # A scan that goes on to unlink or insert is an operation of its list.
     links = {step.value[2] for step in loop.advances}
     if not equalities or any(write.target[0] == "field" and write.target[2] in links for write in facts.writes):

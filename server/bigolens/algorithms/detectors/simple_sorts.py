@@ -269,16 +269,17 @@ def _moves_out(body: Region, chosen: list[Term]) -> bool:
         for place, other in body.handed_places
     ):
         return True
-    cuts = [
-        write
-        for write in body.writes
-        if write.value[0] == "+" and ("slice", write.target) in (each[:2] for each in operands(write.value))
+    return _is_handed_on(body, chosen) and not any(loop.puts or loop.stores for loop in body.loops)
+
+
+def _is_handed_on(body: Region, chosen: list[Term]) -> bool:
+    """Whether it is removed or sliced out, and then appended, or returned before the sorted rest."""
+    removals = body.takes or [
+        write for write in body.writes if ("slice", write.target) in (each[:2] for each in operands(write.value))
     ]
-    outputs = body.puts or (
-        [way for way in body.results if way.value[0] in ("+", "list", "call")] if isinstance(body, Facts) else []
-    )
-    is_moved = all(any(mentions_any(each.value, chosen) for each in events) for events in (body.takes or cuts, outputs))
-    return is_moved and not any(loop.puts or loop.stores for loop in body.loops)
+    results = body.results if isinstance(body, Facts) else []
+    outputs = body.puts or [way for way in results if way.value[0] in ("+", "list", "call")]
+    return all(any(mentions_any(each.value, chosen) for each in events) for events in (removals, outputs))
 
 
 def _exchanges(loop: Loop) -> bool:
@@ -292,7 +293,7 @@ def _exchanges(loop: Loop) -> bool:
         # The item in the current place may be kept in a variable too.
         if any(
             orders(swap.event.guards, moving, each)
-            for each in (fixed, *(v for v, at in loop.starts.items() if at == fixed))
+            for each in (fixed, *(variable for variable, start in loop.starts.items() if start == fixed))
         )
     )
 

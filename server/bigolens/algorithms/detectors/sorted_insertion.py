@@ -23,7 +23,7 @@ def inserts_each(facts: Facts, file: File) -> bool:
     """Whether each round takes another item to its place, here or through a helper."""
     is_round = bool(facts.recursions and not facts.branching)
     return any(_inserts_current(loop, file) for loop in facts.loops) or any(
-        inserts_given(file.facts(call.callee)) and any(_is_current(each, call) for each in call.arguments)
+        any(_is_current(each, call) for each in call.arguments) and inserts_given(file.facts(call.callee))
         for call in facts.calls
         if call.callee and call.callee is not facts.function and (call.loop or is_round)
     )
@@ -33,7 +33,7 @@ def inserts_given(facts: Facts) -> bool:
     """Whether it puts an item that it is given into a sorted sequence."""
     if facts.recursions:
         return not facts.loops and any(_conses(way, facts) for way in facts.results)
-    return any(
+    return bool(facts.loops) and any(
         item in facts.params and _seeks(loop, sequence, item)
         for sequence, item in _placed(facts, is_shifted=False)
         for loop in facts.loops
@@ -47,37 +47,37 @@ def _is_current(argument: Term, call: Event) -> bool:
 def _inserts_current(loop: Loop, file: File) -> bool:
     if not loop.loops and not loop.calls:
         return False
-    calls = [call for call in loop.calls if call.callee and call.loop is loop]
-    helpers = file.called(calls)
+    helpers = file.called([call for call in loop.calls if call.loop is loop]) if loop.stores else []
     is_shifted = any(map(_shifts, (*loop.loops, *(inner for helper in helpers for inner in helper.loops))))
-    for sequence, item in _placed(loop, is_shifted):
-        # A merge in place also shifts, but moves on only by a comparison.
-        if not loop.varies(item) or any(
-            step.is_conditional
-            for each in loop.counters
-            if mentions(item, each)
-            for _, step in loop.steps[each]
-            if step.loop is loop
-        ):
-            continue
-        is_own = holder(item) == sequence
-        # The place that a shift from the item's own position reaches needs no search in sight.
-        if (
-            is_own
-            and item[-1] in loop.counters
-            and any(_shifts(inner) and _starts_at(inner, item[-1]) for inner in loop.loops)
-        ):
-            return True
-        if any(_seeks(inner, sequence, item) or (is_own and _is_halving(inner)) for inner in loop.loops):
-            return True
-        for call in loop.calls:
-            if item in call.arguments or (is_own and sequence in call.arguments):
-                helper = file.facts(call.callee) if call.callee else None
-                if (is_own and (call.name == BISECT or (helper and helper.compared))) or (
-                    helper and _finds_place(helper)
-                ):
-                    return True
-    return False
+    return any(
+        _is_taken_in_turn(item, loop)
+        and (_is_sought_here(item, sequence, loop) or _is_sought_by_call(item, sequence, loop, file))
+        for sequence, item in _placed(loop, is_shifted)
+    )
+
+
+def _is_taken_in_turn(item: Term, loop: Loop) -> bool:
+    """A merge in place also shifts, but moves on only by a comparison."""
+    steps = [step for counter in loop.counters if mentions(item, counter) for _, step in loop.steps[counter]]
+    return loop.varies(item) and not any(step.loop is loop and step.is_conditional for step in steps)
+
+
+def _is_sought_here(item: Term, sequence: Term, loop: Loop) -> bool:
+    if any(_seeks(inner, sequence, item) for inner in loop.loops):
+        return True
+    # The place that a shift from the item's own position reaches needs no search in sight.
+    return holder(item) == sequence and any(
+        _is_halving(inner) or (item[-1] in loop.counters and _shifts(inner) and _starts_at(inner, item[-1]))
+        for inner in loop.loops
+    )
+
+
+def _is_sought_by_call(item: Term, sequence: Term, loop: Loop, file: File) -> bool:
+    is_own = holder(item) == sequence
+    calls = [call for call in loop.calls if item in call.arguments or (is_own and sequence in call.arguments)]
+    if is_own:
+        return any(call.name == BISECT for call in calls) or any(helper.compared for helper in file.called(calls))
+    return any(map(_finds_place, file.called(calls)))
 
 
 def _starts_at(loop: Loop, position: Term) -> bool:
@@ -134,8 +134,6 @@ def _placed(region: Region, is_shifted: bool) -> list[tuple[Term, Term]]:
     for call in region.calls:
         if call.name == "rotate" and len(call.arguments) == 3:
             found += [(part[1], part) for part in parts(call.arguments[0]) if part[0] == "at"]
-        elif call.name == BISECT and len(call.arguments) > 1 and call.is_unseen_effect:
-            found.append((call.arguments[0], call.arguments[1]))
     stored = [(store.target[1], store.value) for store in region.stores if store.loop is region.innermost]
     return found + stored if is_shifted else found
 
