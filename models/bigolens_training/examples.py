@@ -41,6 +41,11 @@ class Example:
     """What the structural detectors name."""
     weight: float = 1.0
 
+    @property
+    def asked(self) -> list[str]:
+        """The labelled bounds that are left to the model."""
+        return [bound for bound in self.growths if getattr(self.units[0], bound)]
+
     def target(self, algorithm: str) -> tuple[float, float]:
         """The label and its weight. Where the corpus is silent, the detectors give a pseudo-label."""
         if algorithm in self.present:

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import median
 
-from bigolens.inference.engine import Engine
 from bigolens.inference.folder import Prototype
-from bigolens.inference.network import Network
 from bigolens.inference.readers import LineReader, normalised, similarity
 from bigolens_training.examples import Example
+from bigolens_training.learner import Learner
 
 _LEAST_SIMILARITY, _USUAL_SIMILARITY = 0.16, 0.25
 _LONE_EXAMPLE = 0.5
@@ -18,9 +17,9 @@ _BACKGROUND_MATCHES = 0.003
 Profile = dict[int, float]
 
 
-def teach(network: Network, labelled: Sequence[Example], background: Sequence[Example]) -> None:
+def teach(learner: Learner, labelled: Sequence[Example], background: Sequence[Example]) -> None:
     """`background` is ordinary code, in which a taught name should all but never appear."""
-    config, reader, engine = network.config, network.reader, Engine(network)
+    config, reader = learner.network.config, learner.network.reader
     assert isinstance(reader, LineReader)
 
     def profiles(examples: Iterable[Example]) -> list[list[Profile]]:
@@ -28,12 +27,14 @@ def teach(network: Network, labelled: Sequence[Example], background: Sequence[Ex
         return [each for each in found if each]
 
     missed: set[str] = set()
-    for example in labelled:
-        found = [pair for prediction in engine.predict(example.units) for pair in prediction.algorithms.items()]
-        missed |= example.present - example.detected - {name for name, _ in found}
-        for name, probability in found:
-            if name in example.absent - example.detected:
-                config.thresholds[name] = max(config.thresholds[name], probability + _MARGIN)
+    for example, (_, probabilities) in zip(labelled, learner.probabilities(labelled), strict=True):
+        found = set(example.detected)
+        for (name, threshold), probability in zip(config.thresholds.items(), probabilities.tolist(), strict=True):
+            if probability > threshold and name not in found:
+                found.add(name)
+                if name in example.absent:
+                    config.thresholds[name] = probability + _MARGIN
+        missed |= example.present - found
     ordinary = profiles(background) if missed else []
     for name in sorted(missed):
         if positives := profiles(each for each in labelled if name in each.present):

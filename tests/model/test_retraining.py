@@ -5,10 +5,14 @@ import pytest
 
 from bigolens.inference import folder
 from bigolens.inference.engine import Engine
+from bigolens.inference.network import Network
 from bigolens_training import retraining
 from bigolens_training.__main__ import main
 from bigolens_training.corpora import Row
 from bigolens_training.evaluation import outcomes
+from bigolens_training.learner import Learner
+from bigolens_training.preparation import examples_of
+from bigolens_training.teaching import teach
 
 TAUGHT = [
     ("python", "def f(xs):\n best = run = xs[0]\n for x in xs[1:]:\n  run = max(x, run + x)\n  best = max(best, run)\n return best"),
@@ -59,6 +63,16 @@ def test_a_new_algorithm_is_found_in_other_code(train, tmp_path):
     assert "0 → 1 of 1 on held-back labels" in result["message"]
     found = ["best_run" in each.algorithms for each in answers(tmp_path / "model", UNSEEN + OTHERS)]
     assert found == [True, True, False, False]
+
+
+def test_a_name_shows_its_measured_precision_and_yields_to_a_counter_example():
+    network, (language, code) = Network.load(folder.SHIPPED), OTHERS[0]
+    network.algorithms[-1].bias.data[list(network.config.thresholds).index("trie")] = 100
+    network.config.thresholds["trie"], network.config.precisions["trie"] = 0.9, 0.8
+    (example,) = examples_of([Row("", "", language, code, function="f", absent=frozenset(["trie"]))], {})
+    assert Engine(network).predict(example.units)[0].algorithms == {"trie": 0.8}
+    teach(Learner(network, 0, 1, 0), [example], [])
+    assert Engine(network).predict(example.units)[0].algorithms == {}
 
 
 def test_labels_and_comments_change_estimates(train, tmp_path):

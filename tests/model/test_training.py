@@ -19,8 +19,11 @@ from bigolens_training import tcprof
 from bigolens_training.__main__ import main
 from bigolens_training.analysed import analyse
 from bigolens_training.corpora import Row
+from bigolens_training.encoders import new_network
+from bigolens_training.estimates import learn_estimates
 from bigolens_training.examples import CHOICES_OF_CLASS, Example, concatenations, without_facts
 from bigolens_training.generated import generated_rows
+from bigolens_training.holes import with_a_hole
 from bigolens_training.learner import Learner
 from bigolens_training.preparation import examples_of, prepare
 from bigolens_training.scores import calibration_error
@@ -91,6 +94,33 @@ def test_held_out_rows_are_never_used():
     assert not training & validation
 
 
+HALVING = "def f(n):\n    while n > 1:\n        n //= 2\n"
+WANDERING = "def f(n):\n    while n * n % 7 != 3:\n        n = n * 3 ^ 5\n"
+
+
+@pytest.mark.parametrize(("time", "has_hole"), [("log n", True), ("n", False)])
+def test_a_hole_is_made_only_where_label_and_analysis_agree(time, has_hole):
+    row = Row("own", "", "python", HALVING, function="f", time=time)
+    (whole,) = examples_of([row], {})
+    hole = with_a_hole(row, whole, Random(0))
+    assert (whole.asked, bool(hole)) == ([], has_hole)
+    if hole:
+        assert (hole.asked, hole.growths) == (["time"], whole.growths)
+        assert "#loop:guess" in hole.units[0].bodies[0]
+
+
+def test_estimates_are_kept_from_the_encoder_and_calibrated_on_unseen_problems():
+    times = ["n^2", "n^2", "n^2", "n"] * 15
+    rows = [Row("own", str(at), "python", WANDERING, function="f", time=time) for at, time in enumerate(times)]
+    prepared = prepare(rows, [], reads_source=False, seed=0)
+    assert len(prepared.estimates) == len(rows)
+    assert not any(example.growths for example in prepared.training)
+    network = new_network("ir", prepared.training, ["bfs"], seed=0)
+    assert "75.0% of 60 time estimates" in learn_estimates(network, prepared.estimates, seed=0)[0]
+    time = Engine(network).predict(prepared.estimates[0].units)[0].time
+    assert (time.growth, time.confidence) == ("n^2", pytest.approx(0.75, abs=0.05))
+
+
 @pytest.mark.parametrize(
     ("kind", "sizes"),
     [
@@ -115,7 +145,7 @@ def test_a_hugging_face_encoder_trains_its_last_layer(kind, sizes, corpus, tmp_p
     }
     assert changed
     assert all(name.split(".")[2] == "1" for name in changed)
-    units = units_of(analyse("def f(n):\n    while n * n % 7 != 3:\n        n = n * 3 ^ 5\n", "python"))
+    units = units_of(analyse(WANDERING, "python"))
     assert Engine(network).predict(units)[0].time.growth in units[0].time
 
 

@@ -11,12 +11,13 @@ from bigolens.inference.engine import choose_device
 from bigolens.inference.folder import existing_parts, replace_file
 from bigolens.report import ALGORITHMS
 from bigolens_training import corpora
-from bigolens_training.calibration import calibrate
 from bigolens_training.commands import options
 from bigolens_training.encoders import IR, new_network
+from bigolens_training.estimates import learn_estimates
 from bigolens_training.generated import generated_rows
 from bigolens_training.learner import Learner
 from bigolens_training.preparation import Prepared, prepare
+from bigolens_training.thresholds import set_thresholds
 
 _WARM_UP = 0.05
 
@@ -44,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
             raise corpora.BadInput("no row is left to train on")
         replace_file(examples_file, msgspec.msgpack.encode(prepared))
     prepared = msgspec.msgpack.decode(examples_file.read_bytes(), type=Prepared)
-    print(f"{len(prepared.training)} examples to train on and {len(prepared.validation)} to calibrate on")
+    print(f"{len(prepared.training)} examples to train on and {len(prepared.validation)} to set thresholds on")
     if prepared.skipped:
         options.warn(f"Rows that could not be analysed, by error: {prepared.skipped}")
 
@@ -66,7 +67,9 @@ def run(arguments: argparse.Namespace) -> None:
         learner.save(checkpoint)
         print(f"Epoch {epoch} of {arguments.epochs}: loss {loss:.3f}", flush=True)
 
-    calibrate(learner, prepared.validation)
+    set_thresholds(learner, prepared.validation)
+    for line in learn_estimates(network, prepared.estimates, arguments.seed):
+        print(line)
     network.save(arguments.output)
     examples_file.unlink()
     checkpoint.unlink()
