@@ -127,3 +127,10 @@ def test_one_summary_is_current_before_the_rest_of_the_file_is(tmp_path):
     assert analyzer.store.summary(module.functions[-1]).time.growth == (False, 1, 1)
     module = workspace.update(path, code.replace("print(x)", "print(x and c(x - 1))"), "python")
     assert [function.time.growth for function in analyzer.analyze(module).report.functions] == ["n"] * 3
+
+
+def test_a_withheld_loop_gets_a_guess():
+    module = languages.lower("def down(n):\n    while n > 0:\n        n -= 1\n", "python")
+    analyzer = Analyzer()
+    analyzer.store.withheld_loops.add(module.functions[0].body[0])
+    assert analyzer.analyze(module).report.functions[0].time.basis == "estimated"

@@ -16,6 +16,8 @@ class Definitions:
     def __init__(self, linker: Linker, declared_costs: Mapping[str, str]) -> None:
         self._linker = linker
         self._declared = {name: declared_operation(cost) for name, cost in declared_costs.items()}
+        self.withheld_loops: set[ir.Node] = set()
+        """Loops that get a guess although a rule bounds them: training learns from such holes."""
         self.reset()
 
     def reset(self) -> None:

@@ -174,7 +174,8 @@ def _run(
     carrying.read_ends(run, scope, {} if runs_once else scope.state)
     carrying.settle_unchanged(scope)
     count = Count("constant", UNITY) if runs_once else count_passes()
-    worklist = traversal.find_worklist(run, scope) if count.rule == "guess" else None
+    is_open = count.rule == "guess" and scope.node not in run.summaries.withheld_loops
+    worklist = traversal.find_worklist(run, scope) if is_open else None
     if worklist is not None:
         count = Count("worklist", worklist.states)
     if run.mode == "program":

@@ -27,7 +27,7 @@ def count_while(run: Run, progress: Progress, flags: list[Value]) -> Count:
     implied = progress.moving([guard for guard in scope.guards if guard.strength == "index"] + drained)
     found = by_progress(scope, progress, stated + implied, flags) or _by_marks(run, scope) or _by_table(run, scope)
     found = found or by_division(progress) or _by_entry(run, scope) or _by_flag(run, scope, flags)
-    if found is not None:
+    if found is not None and scope.node not in run.summaries.withheld_loops:
         return found
     spans = [progress.symbols.bound(progress.span(guard.slack)) for guard in stated if not guard.is_equality]
     walked = [memory.cells_of(run, one) for one in _consulted(scope)[:1]]

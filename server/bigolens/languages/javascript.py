@@ -348,7 +348,8 @@ class JavaScript(JavaScriptExpressions):
         """Whether the assignment is to `exports` or a prototype, or gives a function a name."""
         target, value = node.child(0), node.child_by_field_name("right")
         if target.type != "member_expression":
-            return False
+            is_new = target.type == "identifier" and self.text(target) not in self.module.definitions
+            return self.at_module_level and is_new and value.type in FUNCTIONS and self._define(target, value, out)
         written, name = self.text(target), target.child_by_field_name("property")
         if self.at_module_level and (written == ir.WHOLE_EXPORT or _EXPORT.fullmatch(written)):
             self._export(ir.WHOLE_EXPORT if written == ir.WHOLE_EXPORT else self.text(name), name, value, out)
