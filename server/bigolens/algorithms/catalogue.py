@@ -82,5 +82,5 @@ def is_structure_part(facts: Facts, file: File) -> bool:
         or lists.links_used(facts, file)
         or disjoint_sets.climbs(facts)
         or heaps.is_sift(facts)
-        or counting_sort.unrolled(facts)
+        or counting_sort.is_placing(facts)
     )

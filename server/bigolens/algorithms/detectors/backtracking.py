@@ -48,7 +48,10 @@ def backtracking(facts: Facts, _: File) -> bool:
 
 
 def _is_lasting(mark: Event, facts: Facts) -> bool:
-    """A set of visited places that all calls share, and from which nothing is taken."""
+    """A note of a visit that all calls share, and that is never taken back."""
+    if not mark.end:
+        later = [write for write in facts.assigned[mark.target] if write.order > mark.order]
+        return mark.value[0] == "field" and bool(later) and not any(_is_restored(mark, each) for each in later)
     is_shared = mark.end == "keyed" and mark.target[0] in ("var", "field") and mark.target not in facts.assigned
     return is_shared and all(take.target != mark.target for take in facts.takes)
 
@@ -102,7 +105,8 @@ def _is_restored(change: Event, undo: Event) -> bool:
         return add(change.change, undo.change) == ZERO
     # A mark that moves on from "entered" to "done" belongs to a search for cycles.
     is_finished = 0 < (integer(change.value) or 0) < (integer(undo.value) or 0) <= _LAST_COLOUR
-    is_restored = undo.value[0] == "const" or ("==", undo.target, undo.value) in change.all_guards
+    is_blank = undo.value[0] == "const" or (undo.value[0] == "var" and not undo.origin.sees_local(undo.value[1]))
+    is_restored = is_blank or ("==", undo.target, undo.value) in change.all_guards
     return is_restored and not is_finished and change.value != undo.value
 
 
@@ -123,7 +127,8 @@ def _undoes_by_helper(call: Event, facts: Facts) -> bool:
 def _is_pair(first: Event, second: Event, call: Event) -> bool:
     is_same: bool = first.target[1] == second.target[1]
     if first.callee and len(first.arguments) > 1 and first.arguments[:-1] == second.arguments[:-1]:
-        return is_same != (first.value == second.value)
+        is_flagged = first.value != second.value and first.value[-1][0] == second.value[-1][0] == "const"
+        return is_flagged if is_same else first.value == second.value
     # A move is made on a state that the call is handed, where a walk would hand on the child itself.
     is_move = any(call.loops[0].varies(each) and each not in call.arguments for each in first.arguments)
     is_handed = first.receiver in (None, THIS, *call.arguments)

@@ -1,9 +1,24 @@
 """Counting sort: items are tallied or shelved by key, and then gone through in the order of the keys."""
 
+from collections.abc import Iterator
+
+from bigolens import ir
 from bigolens.algorithms.expressions import PRINTS
-from bigolens.algorithms.facts import Event, Facts, Loop
+from bigolens.algorithms.facts import CONTINUE, Event, Facts, Loop
 from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import NULL, ONE, Term, elements, is_call, linear, mentions, offset, operands, parts
+from bigolens.algorithms.terms import (
+    NULL,
+    Term,
+    elements,
+    integer,
+    is_call,
+    linear,
+    mentions,
+    mentions_any,
+    offset,
+    operands,
+    parts,
+)
 
 _REPEATING = {"repeat", "fill_n", "fill", "nCopies", "string", "append", "insert"}
 _FLATTENING = {"flat", "flat()", "concat", "chain", "from_iterable", "sum"}
@@ -13,14 +28,29 @@ def counting_sort(facts: Facts, file: File) -> bool:
     # With a comparison sort beside them, the tally or the shelves are not what orders the items.
     if any(call.name == "sort" for call in facts.calls):
         return False
-    if set(_tallied(facts)) & set(unrolled(facts)) or any(_is_emptied(each, facts) for each in _shelves(facts)):
+    tallies = _tallied(facts)
+    if tallies and (is_placing(facts) or set(tallies) & set(_unrolled(facts))):
         return True
-    steps = [(bool(_tallied(each)), bool(unrolled(each))) for each in (facts, *file.called(facts.calls))]
-    return (True, False) in steps and (False, True) in steps and bool(facts.params or facts.function.owner)
+    if any(_is_emptied(each, facts) for each in _shelves(facts)) or _takes_in_order(facts):
+        return True
+    # The steps may be functions of their own, but not those that a demonstration happens to call.
+    if not (facts.params or facts.function.owner):
+        return False
+    steps = [facts, *file.called([call for call in facts.calls if call.callee in file.once(_looping)])]
+    counting = [each for each in steps if _tallied(each) and not _unrolled(each)]
+    return bool(counting) and any(_unrolled(each) and not _tallied(each) for each in steps)
+
+
+def _looping(file: File) -> set[ir.Function]:
+    return {facts.function for facts in file.examined if facts.loops}
 
 
 def is_counting_step(facts: Facts) -> bool:
-    return bool(_tallied(facts) or unrolled(facts))
+    return bool(_tallied(facts) or _unrolled(facts))
+
+
+def is_placing(facts: Facts) -> bool:
+    return any(map(_places_by, facts.stores))
 
 
 def _tallied(facts: Facts) -> list[Term]:
@@ -29,7 +59,7 @@ def _tallied(facts: Facts) -> list[Term]:
         each.target[1]
         for each in facts.stores
         if each.loop
-        and each.change == ONE
+        and each.value == ("+", 1, each.target)
         and each.target[2][0] != "const"
         and each.target[2] not in each.loops[-1].steps
     ]
@@ -37,7 +67,7 @@ def _tallied(facts: Facts) -> list[Term]:
     return tables + counters + [write.target for write in facts.writes if write.value in counters]
 
 
-def unrolled(facts: Facts) -> list[Term]:
+def _unrolled(facts: Facts) -> list[Term]:
     """The tables of counts by which items are placed, or whose keys are repeated."""
     placing = [count for store in facts.stores for count in _places_by(store)]
     repeating = [
@@ -51,9 +81,9 @@ def unrolled(facts: Facts) -> list[Term]:
 
 
 def _key_of(count: Term, keys: Loop) -> Term | None:
-    """The cursor that takes a table's positions in order."""
-    sorted_keys = [("at", keys.over, each) for each in keys.counters if is_call(keys.over or NULL, "sorted")]
-    return next((each for each in linear(count[2])[1] if each in keys.steps or each in sorted_keys), None)
+    """The cursor that takes a table's positions in order, or the item of a list that gives their order."""
+    listed = [("at", keys.over, each) for each in keys.counters]
+    return next((each for each in linear(count[2])[1] if each in keys.steps or each in listed), None)
 
 
 def _places_by(store: Event) -> list[Term]:
@@ -62,7 +92,7 @@ def _places_by(store: Event) -> list[Term]:
         count
         for count in linear(store.target[2])[1]
         if store.loop and count[0] == "at" and _is_key_of(count[2], store.value, store.loop)
-        if any(offset(value, count) in (1, -1) for value in store.loop.values(count))
+        if any(each.target[1] == count[1] and integer(each.change) in (1, -1) for each in store.loop.stores)
     ]
 
 
@@ -79,13 +109,26 @@ def _repeats_key(count: Term, key: Term, keys: Loop) -> bool:
         is_bound = any(count in (*atom, *linear(atom[-1])[1]) for atom in inner.test)
         if (is_bound or count in inner.starts.values()) and _hands_out(inner, key):
             return True
-    values = [each.value for each in (*keys.writes, *keys.puts)]
-    runs = [part for value in values for part in parts(value) if part[0] == "*"]
-    runs = [run for run in runs if any(each[0] == "list" or is_call(each, "chr", "str") for each in operands(run))]
-    runs += [call.target for call in keys.calls if call.name in _REPEATING]
-    runs += [part for value in values for part in parts(value) if part[:2] == ("new", "string")]
-    runs += [put.value for put in keys.puts if put.value[:2] == ("list", count)]
-    return any(mentions(run, count) and _uses_key(run, key) for run in runs)
+    return any(mentions(run, count) and _uses_key(run, key) for run in _runs(count, keys))
+
+
+def _runs(count: Term, keys: Loop) -> Iterator[Term]:
+    """What may be a list or text of one repeated item."""
+    yield from (call.target for call in keys.calls if call.name in _REPEATING)
+    for output in (*keys.writes, *keys.puts):
+        is_text = keys.starts.get(output.target) == ("const", "")
+        for part in parts(output.value):
+            is_sequence = is_text or any(each[0] == "list" or is_call(each, "chr", "str") for each in operands(part))
+            if (part[0] == "*" and is_sequence) or part[:2] == ("new", "string"):
+                yield part
+    # C++ has `append(count, character)` and `insert(place, count, item)`.
+    for put in keys.puts:
+        if (
+            put.value[0] == "list"
+            and put.value[-2:-1] == (count,)
+            and (is_call(put.value[1], "end") or linear(put.value[-1])[0] >= ord(" "))
+        ):
+            yield put.value
 
 
 def _spends(count: Term, key: Term, keys: Loop) -> bool:
@@ -97,6 +140,37 @@ def _spends(count: Term, key: Term, keys: Loop) -> bool:
         and any(count in atom for _, step in keys.steps[key] for atom in step.conditions)
         and _hands_out(keys, key)
     )
+
+
+def _takes_in_order(facts: Facts) -> bool:
+    """Whether the items are taken key by key, a count at a time, until a rank is reached or a budget is spent."""
+    tallies = [each for each in facts.stores if each.loop and each.target in each.value and elements(each.target[2])]
+    # A table that is also lowered holds the ends of ranges.
+    lowered = [each.target[1] for each in facts.stores if _is_negative(each.change)] if tallies else []
+    return any(
+        keys.over in (None, table) and _stops_at_total(keys, [("at", table, key) for key in keys.counters])
+        for tally in tallies
+        if (table := tally.target[1]) not in lowered
+        for keys in facts.loops
+        if keys.order > tally.order and all(lookup.target != keys.over for lookup in facts.lookups)
+    )
+
+
+def _stops_at_total(keys: Loop, counts: list[Term]) -> bool:
+    totals = [
+        write.target
+        for write in keys.writes
+        if write.loop is keys and write.target[0] == "var" and write.target in write.value
+        if mentions_any(write.value, counts)
+    ]
+    stops = [*keys.test, *(atom for way in keys.exits if way.target != CONTINUE for atom in way.guards)]
+    stops += [call.target for call in keys.calls if call.name == "min" and mentions_any(call.target, counts)]
+    return any(mentions_any(stop, totals) for stop in stops)
+
+
+def _is_negative(change: Term) -> bool:
+    constant, addends = linear(change)
+    return constant + sum(addends.values()) < 0
 
 
 def _hands_out(loop: Loop, key: Term) -> bool:

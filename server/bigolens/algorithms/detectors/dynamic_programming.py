@@ -58,9 +58,10 @@ def is_memoised(facts: Facts) -> bool:
     ):
         return False
     given = facts.derived(facts.params)
+    asked = [(test.order, test.target) for test in facts.tests] + [(way.order, way.value) for way in facts.results[:1]]
     return any(
         any(mentions_any(key, given) for key in indices(store.target))
-        and any(test.order < call.order and mentions(test.target, root(store.target)) for test in facts.tests)
+        and any(order < call.order and mentions(term, root(store.target)) for order, term in asked)
         and any(
             mentions_any(way.value, (store.target, ("call", "find", 0, *store.target[1:]))) for way in facts.results
         )

@@ -13,6 +13,7 @@ from bigolens.algorithms.terms import (
     holder,
     indices,
     is_call,
+    is_extreme,
     linear,
     mentions,
     mentions_any,
@@ -55,9 +56,11 @@ def _relaxes(loop: Loop) -> bool:
     """Whether an inner loop lowers a distance to another plus an edge."""
     return any(
         (
-            is_call(write.value, "min")
+            is_extreme(write.value)
             and write.target in write.value
-            and any(map(_is_path_length, operands(write.value)))
+            and any(
+                _is_path_length(each) and (write.value[1] == "min" or each[0] == "*") for each in operands(write.value)
+            )
         )
         or (_is_path_length(write.value) and orders(write.guards, write.value, write.target))
         for write in loop.writes
@@ -68,7 +71,7 @@ def _relaxes(loop: Loop) -> bool:
 def _settles_nearest(loop: Loop, file: File) -> bool:
     """Whether each round takes the nearest node from a heap, or scans for it and marks it."""
     helpers = file.called([call for call in loop.calls if call.loop is loop])
-    if any(take.end == "least" or is_call(take.value[-1], "begin") for take in loop.takes) or any(
+    if any(take.end == "least" or is_call(take.value[-1], "begin", "min") for take in loop.takes) or any(
         is_sift(each) for helper in helpers for each in file.reach(helper)
     ):
         return True
@@ -100,13 +103,17 @@ def _compares_distances(scan: Loop) -> bool:
 
 
 def _queues_longer_path(put: Event) -> bool:
-    """The form without a table of distances: the cost so far plus an edge is queued for each unsettled neighbour."""
-    taken = ("end", put.target)
+    """The form without relaxing: the cost so far plus an edge is queued for each neighbour of an unsettled node."""
+    taken, stores, entry = ("end", put.target), put.loops[-1].stores, operands(put.value)
+    # The cost comes first in a tuple; elsewhere it is what is noted when a node is settled.
+    costs = entry[:1] if put.value[0] == "list" else entry
+    costs += [each for each in entry if any(store.value in linear(each)[1] for store in stores)]
     is_longer = any(
-        len(addends) >= 2 and any(holder(each) == taken for each in addends)
-        for _, addends in map(linear, operands(put.value)[:1] if put.value[0] == "list" else operands(put.value))
+        len(addends) >= 2 and any(holder(each) == taken for each in addends) for _, addends in map(linear, costs)
     )
-    return is_longer and len(put.loops) > 1 and any(atom[0] in ("out", "false") for atom in put.all_guards)
+    noted = [store.target for store in stores if holder(store.value) == taken]
+    is_unsettled = any(atom[0] in ("out", "false") or mentions_any(atom, noted) for atom in put.all_guards)
+    return is_longer and len(put.loops) > 1 and is_unsettled
 
 
 def frees_node(removal: Event) -> bool:
@@ -120,7 +127,7 @@ def frees_node(removal: Event) -> bool:
         *(store for store in removal.loops[0].stores if store.target[2] in store.loops[0].steps),
     )
     return any(
-        (edges[0] == "field" or mentions_any(put.value, indices(edges)))
+        (edges[0] == "field" or mentions_any(put.value, indices(edges)) or mentions(edges, put.value))
         and any(atom[0] in ("==", "false", "<") and any(each in atom for each in left) for atom in put.guards)
         for put in queued
         if _is_read_again(put, removal.loops[-1])

@@ -91,17 +91,23 @@ def _is_relative(index: Term) -> bool:
 
 
 def _moves_top_to_end(loop: Loop) -> bool:
+    if any(("end", take.target) in swap.places for take in loop.takes for swap in loop.swaps):
+        return any(put.value[0] == "end" for put in loop.puts)
     moves = [(store.target, store.value) for store in loop.stores] + loop.handed_places
     moves += [(end, top) for swap in loop.swaps for end, top in permutations(swap.places)]
     return any(
-        end[0] == "at" and top in (("at", end[1], ZERO), ("at", end[1], ONE)) and loop.varies(end[2])
+        end[0] == "at" and top in (("at", end[1], ZERO), ("at", end[1], ONE), ("end", end[1])) and loop.varies(end[2])
         for end, top in moves
     )
 
 
 def _drains(loop: Loop, facts: Facts, file: File) -> bool:
     """Everything goes into a heap, and this loop takes it all out into a list."""
-    if not _runs_to_the_end(loop, facts) or any(put.is_conditional for put in facts.own(facts.puts) if put.loop):
+    if (
+        not (loop.takes or loop.calls)
+        or not _runs_to_the_end(loop, facts)
+        or any(put.is_conditional for put in facts.own(facts.puts) if put.loop)
+    ):
         return False
     if [call.name for call in loop.calls if call.name in _LIBRARY_STEPS] == ["pop_heap"]:
         return True
@@ -111,7 +117,7 @@ def _drains(loop: Loop, facts: Facts, file: File) -> bool:
     item = outputs[0].value
     if any(take.end == "least" for take in loop.takes):
         return len(facts.takes) == 1 and facts.takes[0].value in (item, holder(item), add(ZERO, item, -1))
-    is_top = callee_of(item) or item[0] in ("either", "var") or item[::2] in (("at", ZERO), ("at", ONE))
+    is_top = callee_of(item) or item[0] in ("either", "var", "end") or item[::2] in (("at", ZERO), ("at", ONE))
     return bool(is_top and (facts.params or len(facts.loops) > 1) and _restores_order(loop, file))
 
 

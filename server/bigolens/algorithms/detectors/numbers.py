@@ -24,7 +24,7 @@ from bigolens.algorithms.terms import (
 
 def sieve(facts: Facts, file: File) -> bool:
     return (
-        any(_crosses_out(mark) for mark in _marks(facts) if len(mark.loops) > 1)
+        any(_crosses_out(mark) for loop in facts.loops if loop.outer for mark in _marks(loop) if mark.loop is loop)
         or any(_crosses_out_at_once(write) for write in (*facts.writes, *facts.calls) if write.loop)
         or any(call.loop and call.is_conditional and _crosses_out_by_helper(call, file) for call in facts.calls)
         or any(_filters_by_first(updates, body) for body, updates in facts.updates)
@@ -49,17 +49,17 @@ def fast_power(facts: Facts, _: File) -> bool:
     )
 
 
-def _marks(facts: Facts) -> list[Event]:
+def _marks(region: Region) -> list[Event]:
     """Stores, and what is put into or taken from a set, all in the form of stores."""
-    keyed = [replace(put, target=("at", put.target, put.value), value=ONE) for put in facts.puts if put.end == "keyed"]
-    listed = [put for put in facts.puts if put.end == "back" and put.target[0] == "at"]
-    taken = [replace(take, target=take.value, value=ZERO) for take in facts.takes if take.value[0] == "at"]
+    keyed = [replace(put, target=("at", put.target, put.value), value=ONE) for put in region.puts if put.end == "keyed"]
+    listed = [put for put in region.puts if put.end == "back" and put.target[0] == "at"]
+    taken = [replace(take, target=take.value, value=ZERO) for take in region.takes if take.value[0] == "at"]
     bits = [
         replace(call, target=("at", call.receiver, call.arguments[0]), value=ONE)
-        for call in facts.calls
+        for call in region.calls
         if call.name in ("set", "clear", "reset") and call.receiver and len(call.arguments) == 1
     ]
-    return [*facts.stores, *keyed, *listed, *taken, *bits]
+    return [*region.stores, *keyed, *listed, *taken, *bits]
 
 
 def _marks_multiples(mark: Event, factors: list[Term]) -> bool:
@@ -85,7 +85,7 @@ def _crosses_out(mark: Event) -> bool:
 
 
 def _crosses_out_by_helper(call: Event, file: File) -> bool:
-    if not call.callee:
+    if not call.callee or call.loops[0].counters.keys().isdisjoint(call.arguments):
         return False
     helper = file.facts(call.callee)
     factors = [param for param, value in helper.passed(call) if value in call.loops[0].counters]
@@ -120,8 +120,8 @@ def _filters_by_first(updates: list[tuple[Term, Term]], body: Region) -> bool:
 
 def _remainder_of(value: Term) -> tuple[Term, Term] | None:
     """The operands of `a % b`, or of `a - (a / b) * b`."""
-    if value[0] == "%" or (is_call(value, "mod", "remainder") and len(operands(value)) == 2):
-        return value[-2], value[-1]
+    if value[0] == "%":
+        return value[1], value[2]
     for term in linear(value)[1] if value[0] == "+" else ():
         for quotient, divisor in sides(term) if term[0] == "*" else ():
             if quotient == ("/", add(value, term), divisor):
@@ -134,6 +134,8 @@ def _is_euclid_step(variable: Term, value: Term, updates: list[tuple[Term, Term]
     if (pair := _remainder_of(value)) and variable in pair and pair[0] != pair[1]:
         dividend, divisor = pair
         return (dividend, divisor) in updates or (divisor, ("%", divisor, dividend)) in updates
+    if value[0] not in ("+", "call"):
+        return False
     difference = value[3] if is_call(value, "abs") else value
     constant, addends = linear(difference)
     if constant or sorted(addends.values()) != [-1, 1] or variable not in addends:
@@ -176,9 +178,12 @@ def _squares_result(facts: Facts) -> bool:
 
 def _squares_for_each_bit(loop: Loop) -> bool:
     """The exponent's bits are read in place: each round squares, and some rounds also multiply."""
-    squares = [write for write in loop.writes if write.loop is loop and write.target in _squared(write.value)]
-    return any(not square.is_conditional for square in squares) and any(
-        write.is_conditional and write.target in _factors(write.value) and len(_factors(write.value)) > 1
+    products = [
+        write
         for write in loop.writes
-        if write not in squares
+        if without_modulus(write.value)[0] == "*" and write.target in _factors(write.value)
+    ]
+    squares = [write for write in products if write.loop is loop and write.target in _squared(write.value)]
+    return any(not each.is_conditional for each in squares) and any(
+        each.is_conditional and each not in squares for each in products
     )

@@ -98,7 +98,14 @@ def _laps(loop: Loop) -> bool:
 
 def _run_apart(loop: Loop) -> bool:
     """Two cursors that are never set back, of which one moves only when a comparison of items allows."""
-    cursors = [cursor for cursor in loop.one_way if loop.read_by(cursor)]
+    restarted = [
+        counter
+        for inner in loop.loops
+        if inner.over
+        for counter in inner.counters
+        if inner.over in inner.read_by(counter)
+    ]
+    cursors = [cursor for cursor in loop.one_way if loop.read_by(cursor) and cursor not in restarted]
     for lead, lag in permutations(cursors, 2):
         compacts = any(store.target[2] == lag and store.value == ("at", store.target[1], lead) for store in loop.stores)
         for _, move in loop.steps[lag] if lead in loop.counters else ():
@@ -107,6 +114,7 @@ def _run_apart(loop: Loop) -> bool:
             is_sweep = inner is not loop and (inner.puts or inner.takes or any(call.callee for call in inner.calls))
             compared = ("list", *(part[2] for atom in move.conditions for part in elements(atom)))
             is_decided = mentions(compared, lead) and (compacts or mentions(compared, lag))
+            is_decided |= inner is not loop and mentions(compared, lag) and mentions(("list", *inner.test), lead)
             is_decided &= not any({lead, lag} <= set(indices(part)) for part in loop.subscripts)
             if is_decided and not is_sweep and (move.is_conditional or inner is not loop):
                 return True
@@ -120,8 +128,11 @@ def _skips_runs(loop: Loop) -> bool:
         for inner in loop.loops
         for ahead in inner.counters
         for jump in loop.writes
-        if jump.loop is loop and jump.order > inner.order and offset(jump.value, ahead) is not None
-        if offset(inner.starts.get(ahead, ONE), jump.target) is not None
+        if jump.loop is loop
+        and jump.target != ahead
+        and jump.order > inner.order
+        and offset(jump.value, ahead) is not None
+        if ahead in loop.starts or offset(inner.starts.get(ahead, ONE), jump.target) is not None
         for atom in inner.test
     )
 

@@ -1,8 +1,9 @@
 """Prefix sums: in a table, as a running total whose values are kept, or from a library."""
 
+from functools import reduce
 from itertools import combinations
 
-from bigolens.algorithms.detectors.recurrences import recurrences
+from bigolens.algorithms.detectors.recurrences import lets_go, recurrences
 from bigolens.algorithms.expressions import RUNNING_TOTALS
 from bigolens.algorithms.facts import Event, Facts, Loop
 from bigolens.algorithms.file import File
@@ -83,37 +84,30 @@ def _keeps_running_total(loop: Loop, facts: Facts) -> bool:
         if total[0] == "var"
     }
     totals = {
-        total: each[0] for total, each in changes.items() if each and each[0] and all(each) and not _lets_go(each)
+        total: each[0]
+        for total, each in changes.items()
+        if each and each[0] and all(each) and not lets_go(reduce(add, filter(None, each)))
     }
     outputs = [each for each in (*loop.stores, *loop.puts) if each.loop is loop and each.end != "least"]
     for total, change in totals.items():
-        if any(_records(output, total, change[0] == "const", loop) for output in outputs):
+        if any(_records(output, total, change, loop) for output in outputs):
             return True
         # What the left side gains, the right side loses.
         is_steady = not any(write.is_conditional for write in loop.assigned[total])
         if is_steady and change[0] != "const" and add(ZERO, change, -1) in totals.values():
             return True
-        if change[0] == "at" and (
-            _marks_ranges(change[1], facts)
-            or _weighs_against_whole(total, change[1], loop, facts)
-            or (is_steady and _tracks_peak(total, loop))
-        ):
+        tables = [item[1] for item in linear(change)[1] if item[0] == "at"]
+        if any(_marks_ranges(table, facts) or _weighs_against_whole(total, table, loop, facts) for table in tables):
+            return True
+        if (tables and is_steady and _tracks_peak(total, loop)) or _is_indexed(total, loop):
             return True
     return False
 
 
-def _lets_go(changes: list[Term | None]) -> bool:
-    """Whether a total also gives up earlier items, as a window's does."""
-    counts = [(each, count) for change in changes if change for each, count in linear(change)[1].items()]
-    return any(
-        first != second and first[:2] == second[:2] and count * other < 0
-        for (first, count), (second, other) in combinations(counts, 2)
-    )
-
-
-def _records(output: Event, total: Term, is_count: bool, loop: Loop) -> bool:
+def _records(output: Event, total: Term, change: Term, loop: Loop) -> bool:
     """Whether each value of a running total is kept: in a list, or as a key that later ones are matched against."""
-    is_listed = output.value == total or (not is_count and output.end and _holds(output.value, total))
+    is_count = change[0] == "const"
+    is_listed = output.value == total or (holder(change) and output.end and _holds(output.value, total))
     if is_listed and output.end != "keyed":
         return not output.is_conditional and (
             not is_count or mentions_any(output.target, loop.counters.keys() - {total})
@@ -133,6 +127,19 @@ def _records(output: Event, total: Term, is_count: bool, loop: Loop) -> bool:
 
 def _holds(record: Term, total: Term) -> bool:
     return record == total or (record[0] in ("list", "new") and any(_holds(each, total) for each in operands(record)))
+
+
+def _is_indexed(total: Term, loop: Loop) -> bool:
+    """Whether one structure is asked about each total, and then told of it."""
+    calls = [
+        call
+        for call in loop.calls
+        if call.callee and call.receiver and any(total in linear(each)[1] for each in call.arguments)
+    ]
+    return any(
+        first.receiver == second.receiver and first.callee is not second.callee
+        for first, second in combinations(calls, 2)
+    )
 
 
 def _marks_ranges(table: Term, facts: Facts) -> bool:

@@ -1,5 +1,6 @@
 """Writes that compute a table's cell from others: the common ground of dynamic programming and prefix sums."""
 
+from itertools import combinations, product
 from typing import NamedTuple
 
 from bigolens.algorithms.detectors.graph_orders import frees_node
@@ -7,12 +8,14 @@ from bigolens.algorithms.facts import Event, Facts, Loop
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     Term,
+    add,
     callee_of,
     holder,
     indices,
     is_call,
     is_extreme,
     linear,
+    mentions,
     mentions_any,
     offset,
     operands,
@@ -43,8 +46,8 @@ class Recurrence(NamedTuple):
         signs = sorted(addends.get(cell, 0) for cell in cells)
         if signs != [1]:
             return signs == [-1, 1, 1] or (value[0] == "^" and len(cells) == 3)
-        is_in_place = self.store.target in addends and len(indices(self.store.target)) == 1
-        if is_in_place and self._is_repeated():
+        is_in_place = self.store.target in addends and (len(indices(self.store.target)) == 1 or self._has_corner())
+        if is_in_place and len(indices(self.store.target)) == 1 and self._is_repeated():
             return False
         totals = [
             total
@@ -54,8 +57,23 @@ class Recurrence(NamedTuple):
             if each in linear(total)[1]
         ]
         items = [cell for each in (*addends, *totals) for cell in _cells(each) if _table(cell) != self.table]
-        is_counted = any(each[0] == "either" for each in addends) or self._counts(value, cells[0])
-        return bool(items or is_in_place or is_counted) and self._follows(cells[0], len(items))
+        is_counted = any(map(self._is_item, addends)) or self._counts(value, cells[0])
+        return bool(items or is_in_place or is_counted) and not lets_go(value) and self._follows(cells[0], len(items))
+
+    def _has_corner(self) -> bool:
+        """Whether the cell that both neighbours hold is taken off again in a statement of its own."""
+        return any(
+            list(linear(each.change)[1].values()) == [-1] for each in self.store.loops[0].assigned[self.store.target]
+        )
+
+    def _is_item(self, term: Term) -> bool:
+        """Whether an addend that is no cell still differs from item to item: a verdict, a call's result or input."""
+        if term[0] != "var":
+            return term[0] in ("either", "==", "<", "in") or (term[0] == "call" and not mentions(term, self.table))
+        if values := self.store.loops[-1].values(term):
+            return len(values) > 1 and all(value[0] == "const" for value in values)
+        function = self.store.origin
+        return term[1] in function.locals and all(param.name != term[1] for param in function.params)
 
     def _counts(self, value: Term, last: Term) -> bool:
         """One more than the last where the item counts, and otherwise the same."""
@@ -135,12 +153,12 @@ class Recurrence(NamedTuple):
             return False
         if is_extreme(value):
             return last in value and all(each[0] != "+" for each in operands(value))
-        return bool(value[0] == "*" or (value[0] == "+" and addends.get(last) != 1))
+        return bool(value[0] == "*" or (value[0] == "+" and addends.get(last) != 1) or lets_go(value))
 
 
 def recurrences(facts: Facts, _: File) -> list[Recurrence]:
     written = [each for each in (*facts.stores, *facts.puts) if each.loop and each.end in ("", "back", "keyed")]
-    stacks = [take.target for take in facts.takes]
+    stacks = [take.target for take in facts.takes if take.end != "inside"]
     computed = [
         each
         for each in written
@@ -176,7 +194,11 @@ def _earlier(store: Event) -> list[Term]:
     whole, table = store.loops[-1], _table(store.target)
     if store.value[0] == "const":
         # A table of truth values is filled under a test of its cells.
-        sources = [atom for atom in store.guards if atom[0] == "true" and store.value[1] is True]
+        sources = [
+            atom
+            for atom in store.guards
+            if len(atom) == 2 and store.value[1] is True and (atom[0] == "true" or _steps_back(store, atom[1]))
+        ]
     else:
         carried = [part for part in parts(store.value) if part[0] == "var" and part not in whole.steps]
         sources = [
@@ -209,6 +231,22 @@ def _earlier(store: Event) -> list[Term]:
     ]
 
 
+def _steps_back(store: Event, cell: Term) -> bool:
+    """Whether a cell lies before the one written, as the position after a move in a game does."""
+    if cell[:2] != store.target[:2] or store.end:
+        return False
+    constant, addends = linear(add(store.target[2], cell[2], -1))
+    return store.target[2][0] == "var" and constant >= 0 and all(count > 0 for count in addends.values())
+
+
+def lets_go(change: Term) -> bool:
+    """Whether a total gives up one item of a sequence as it takes in another, as a window's does."""
+    return any(
+        first[0] == "at" and first[:2] == second[:2] and count * other < 0
+        for (first, count), (second, other) in combinations(linear(change)[1].items(), 2)
+    )
+
+
 def _is_copy(value: Term, table: Term) -> bool:
     """Whether a value is the table, a copy of it, or another set with its items added."""
     wraps = value[0] in ("new", "list", "slice", "|") or is_call(value, *_COPYING)
@@ -222,6 +260,8 @@ def _is_worklist(loop: Loop) -> bool:
         for store in loop.stores
         if store.target[2] in loop.steps and store.target[2] not in loop.counters
     ]
+    if not loop.counters and any(take.target == put.target for take, put in product(loop.takes, loop.puts)):
+        return True
     grown = [each.target for each in (*loop.puts, *loop.takes)] + tails
     return (
         bool(loop.loops or loop.takes)

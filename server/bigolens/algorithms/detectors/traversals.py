@@ -6,6 +6,7 @@ from itertools import permutations
 from bigolens.algorithms.facts import Event, Facts, Loop, Region
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
+    NULL,
     THIS,
     Term,
     holder,
@@ -106,7 +107,8 @@ def _is_found_from(put: Event, current: list[Term]) -> bool:
 def _found_in(loop: Loop, level: Term) -> list[Event]:
     """The puts of what is found from each item of a list that the loop goes through."""
     current = [take.value for take in loop.takes if take.target == level]
-    if loop.over == level or any(mentions(atom[-1], ("len", level)) for atom in loop.test):
+    owner = level[1] if level[0] == "field" and level[1] != THIS else NULL
+    if loop.over == level or any(mentions(atom[-1], ("len", level)) or holder(atom[1]) == owner for atom in loop.test):
         current += [("at", level, counter) for counter in loop.counters]
     current = loop.derived(current) if current else []
     return [put for put in loop.puts if _is_found_from(put, current)] if current else []
@@ -126,6 +128,7 @@ def _reads_on(loop: Loop) -> bool:
         for queue in {put.target for put in loop.puts}
         if all(take.target != queue or take.end == "inside" for take in loop.takes)
         for put in _found_in(loop, queue)
+        if put.end != "keyed" or put.guards or (put.loops[0].over or NULL)[0] == "field"
         if not any(way.branches == put.branches and way.order > put.order for way in loop.exits)
     )
 
@@ -172,8 +175,15 @@ def descends(call: Event, facts: Facts) -> bool:
             is_element = value[0] in ("at", "field")
             is_neighbour = is_element or linear(value)[1].get(param) == 1
             # Marks that are taken off again, with a position that merely advances, enumerate arrangements.
-            if (is_element and mentions(value, param)) or (marks and (is_neighbour or not _unmarks(marks, facts))):
+            is_listed = value[0] == "call" and any(
+                loop.over and loop.over[0] == "call" and param in loop.over for loop in call.loops
+            )
+            if ((is_element or is_listed) and mentions(value, param)) or (
+                marks and (is_neighbour or not _unmarks(marks, facts))
+            ):
                 return True
+        elif call.loop and value in call.loop.cursors and holder(call.loop.starts.get(value, NULL)) == param:
+            return True
         elif not call.loop and value[:2] == ("field", param):
             others = [
                 dict(facts.passed(each)).get(param, value) for each in facts.recursions if not call.excludes(each)

@@ -1,6 +1,6 @@
 """Sliding windows: items enter some state at one end, and leave it at the other."""
 
-from itertools import permutations
+from itertools import permutations, product
 
 from bigolens.algorithms.facts import Event, Facts, Loop
 from bigolens.algorithms.file import File
@@ -11,6 +11,7 @@ from bigolens.algorithms.terms import (
     Term,
     add,
     elements,
+    holder,
     is_extreme,
     linear,
     mentions,
@@ -31,7 +32,7 @@ def sliding_window(facts: Facts, _: File) -> bool:
         or _drops_oldest(facts)
         or _overwrites_oldest(facts)
         or any(
-            _has_fixed_width(loop) or has_trailing_start(loop) or _jumps(loop) or _rolls(loop)
+            _has_fixed_width(loop) or has_trailing_start(loop) or _jumps(loop) or _follows_queue(loop) or _rolls(loop)
             for loop in facts.loops
             if loop.subscripts and _leads(loop)
         )
@@ -67,10 +68,11 @@ def _has_fixed_width(loop: Loop) -> bool:
     widths = [
         add(entering, leaving, -1) for entering, leaving in _exchanged(loop) if mentions_any(entering, _leads(loop))
     ]
+    # Neighbours, or the two items beside one, make a difference and no window.
     # Halves that are compared item by item are as far apart as the loop is long.
     length = [add(ZERO, atom[-1], -1) for atom in loop.test if ZERO in loop.starts.values()]
     return any(
-        width[1] > 1 if width[0] == "const" else not loop.varies(width) and width not in length for width in widths
+        width[1] > 2 if width[0] == "const" else not loop.varies(width) and width not in length for width in widths
     )
 
 
@@ -83,7 +85,8 @@ def _signed_by(write: Event) -> list[tuple[int, Term]]:
     if value[0] in ("|", "^", "*", "/") and value[1] == target:
         return [(1 if value[0] in ("|", "*") else -1, value[2])]
     constant, addends = linear(add(value, target, -1))
-    if value[0] != "+" or target in addends:
+    # A rolling hash also scales what it has.
+    if value[0] != "+" or (addends.pop(target, 0) and value == write.value):
         return []
     counted = write.guards[-1] if constant and write.guards and key == NULL else key
     return [*((count, term) for term, count in addends.items()), (constant or sum(addends.values()), counted)]
@@ -91,12 +94,19 @@ def _signed_by(write: Event) -> list[tuple[int, Term]]:
 
 def _exchanged(loop: Loop) -> list[tuple[Term, Term]]:
     """Pairs of positions in one sequence whose items change the same state in opposite ways."""
+    if len({part[1] for part in loop.subscripts}) == len(loop.subscripts):
+        return []
     changes = [
         (write.target[1] if write.target[0] == "at" else write.target, sign, term)
         for write in loop.writes
         for sign, term in _signed_by(write)
     ]
     changes += [(put.target, 1, put.value) for put in loop.puts]
+    # Each window's total may be worked out from the last one listed.
+    for output in (*loop.puts, *loop.stores):
+        table, addends = root(output.target), linear(output.value)[1]
+        if any(holder(term) == table for term in addends):
+            changes += [(table, count, term) for term, count in addends.items() if holder(term) != table]
     changes += [(take.target, -1, take.value[2]) for take in loop.takes if take.value[0] == "at"]
     # Calls that take one item each are taken to add and to remove, if they differ.
     handed = [call for call in loop.calls if (call.callee or call.is_unseen_effect) and len(call.arguments) == 1]
@@ -130,17 +140,37 @@ def _jumps(loop: Loop) -> bool:
     )
 
 
+def _follows_queue(loop: Loop) -> bool:
+    """The positions in the window wait in a queue, whose front is dropped as the start passes it."""
+    starts = [
+        each
+        for each in loop.starts
+        if any(write.is_conditional or write.loop is not loop for write in loop.assigned.get(each, ()))
+    ]
+    return any(
+        _measures(loop, put.value, start) or any(start in atom and mentions(atom, take.target) for atom in take.guards)
+        for take, put in product(loop.takes, loop.puts)
+        if take.end == "front" and put.target == take.target and put.value in _leads(loop)
+        for start in starts
+    )
+
+
 def _expires(facts: Facts) -> bool:
     """A queue of recent positions or times, whose front is dropped when it falls a width behind the newest."""
     return any(
-        mentions_any(atom, (take.value, ("at", take.target, ZERO)))
-        and all(root(part) == take.target or mentions(newest, part) for part in elements(atom))
-        and mentions(atom, newest)
-        and any(side[0] == "+" for side in atom[1:])
+        atom == ("in", newest, take.target)
+        or (
+            mentions_any(atom, (take.value, ("at", take.target, ZERO)))
+            and all(
+                root(part) in (take.target, take.value) or holder(part) == newest or mentions(newest, part)
+                for part in elements(atom)
+            )
+            and mentions(atom, newest)
+            and any(side[0] == "+" for side in atom[1:])
+        )
         for take in facts.takes
-        if take.end == "front"
         for put in facts.puts
-        if put.target == take.target and put.end == "back"
+        if put.target == take.target and (take.end, put.end) in (("front", "back"), ("least", "least"))
         for newest in (put.value, *(operands(put.value) if put.value[0] in ("list", "new") else ()))
         if newest[0] != "const" and not mentions(newest, take.target)
         for atom in take.conditions
@@ -163,6 +193,8 @@ def _drops_oldest(facts: Facts) -> bool:
 
 def _overwrites_oldest(facts: Facts) -> bool:
     """The window's items lie in a ring, and a total loses the one that is overwritten."""
+    if not facts.stores:
+        return False
     turning = [write.target for write in facts.writes if write.value[0] == "%" and mentions(write.value, write.target)]
     return any(
         linear(write.change)[1].get(store.target) == -1 and write.order < store.order and write.target[0] != "at"
