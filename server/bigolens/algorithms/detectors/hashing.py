@@ -181,8 +181,7 @@ def _hash_tables(file: File) -> set[Term]:
         slot[1]
         for facts in file.examined
         for slot in file.about(facts, _slots)
-        if slot not in facts.subscripts
-        or _fills(slot, facts, users[slot[1]] > 1)
+        if any(_fills(slot, each, users[slot[1]] > 1) for each in file.reach(facts) if slot in each.subscripts)
         or _is_filled_by_caller(slot, facts, file)
         # An array that is given and stepped through is being rotated.
         if slot[1] not in facts.params or not any(loop.counters for loop in facts.loops)
