@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bigolens import ir
 from bigolens.algorithms.expressions import EACH, RUNNING_TOTALS
-from bigolens.algorithms.scope import is_small_class, is_task, statements
+from bigolens.algorithms.scope import holds_its_kind, is_small_class, is_task, statements
 from bigolens.cost.summary import Summary
 from bigolens.cost.syntax import last_name
 
@@ -94,7 +94,7 @@ def _may_recurse(callee: ir.Node, function: ir.Function) -> bool:
     if type(callee) is not ir.Attr or not function.owner:
         return True
     is_on_field = type(callee.owner) is ir.Attr and last_name(callee.owner.owner) == ir.THIS
-    return is_on_field and is_small_class(function.owner)
+    return (is_on_field and is_small_class(function.owner)) or holds_its_kind(function.owner)
 
 
 def _calls_back(callback: ir.Node, function: ir.Function) -> bool:

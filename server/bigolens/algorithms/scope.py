@@ -106,6 +106,7 @@ class Scope:
     def _is_node(self, owner: ir.Class | None) -> bool:
         return owner is not None and (
             owner.name == "Array"
+            or holds_its_kind(owner)
             or any(
                 (isinstance(value, ir.Call) and last_name(value.callee) == owner.name)
                 or (isinstance(value, ir.New) and value.type.name == owner.name)
@@ -184,3 +185,11 @@ def statements(body: list[ir.Node]) -> list[ir.Node]:
         elif type(node) is ir.Loop or type(node) is ir.ForEach or type(node) is ir.Try:
             found += node.body
     return found
+
+
+def holds_its_kind(owner: ir.Class) -> bool:
+    """Whether a class declares a collection of its own instances."""
+    types = [inner for variable in owner.fields.values() if variable.type for inner in variable.type.args]
+    for each in types:
+        types += each.args
+    return any(each.name == owner.name for each in types)

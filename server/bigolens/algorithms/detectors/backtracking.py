@@ -51,7 +51,9 @@ def _is_lasting(mark: Event, facts: Facts) -> bool:
     """A note of a visit that all calls share, and that is never taken back."""
     if not mark.end:
         later = [write for write in facts.assigned[mark.target] if write.order > mark.order]
-        return mark.value[0] == "field" and bool(later) and not any(_is_restored(mark, each) for each in later)
+        is_reset = any(each.value[0] != "field" or ("==", each.target, each.value) in mark.all_guards for each in later)
+        is_entered = mentions(facts.recursions[0].value, mark.target[2])
+        return mark.value[0] == "field" and bool(later) and is_entered and not is_reset
     is_shared = mark.end == "keyed" and mark.target[0] in ("var", "field") and mark.target not in facts.assigned
     return is_shared and all(take.target != mark.target for take in facts.takes)
 
@@ -105,7 +107,8 @@ def _is_restored(change: Event, undo: Event) -> bool:
         return add(change.change, undo.change) == ZERO
     # A mark that moves on from "entered" to "done" belongs to a search for cycles.
     is_finished = 0 < (integer(change.value) or 0) < (integer(undo.value) or 0) <= _LAST_COLOUR
-    is_blank = undo.value[0] == "const" or (undo.value[0] == "var" and not undo.origin.sees_local(undo.value[1]))
+    is_named = undo.value[0] == "field" or (undo.value[0] == "var" and not undo.origin.sees_local(undo.value[1]))
+    is_blank = undo.value[0] == "const" or (is_named and undo.loop is not None)
     is_restored = is_blank or ("==", undo.target, undo.value) in change.all_guards
     return is_restored and not is_finished and change.value != undo.value
 
@@ -150,6 +153,8 @@ def _copies(call: Event, facts: Facts) -> bool:
     prints = [each for each in facts.calls if each.name in PRINTS]
     outputs = [each.value for each in (*facts.puts, *prints) if not each.loop and not _is_mark(each, facts)]
     outputs += [way.value for way in facts.results if way.value[0] == "list" and call.loop]
+    if call.loop and any(call.target in test.target for test in facts.tests):
+        outputs += [way.value for way in facts.results if not way.loop]
     lengths = [test.target for test in facts.tests] if call.loop and call.is_conditional else []
     return any(
         any(mentions(output, param) for output in outputs)

@@ -8,6 +8,8 @@ from bigolens.algorithms.facts import CONTINUE, Event, Facts, Loop
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     NULL,
+    ONE,
+    ZERO,
     Term,
     elements,
     integer,
@@ -18,6 +20,7 @@ from bigolens.algorithms.terms import (
     offset,
     operands,
     parts,
+    root,
 )
 
 _REPEATING = {"repeat", "fill_n", "fill", "nCopies", "string", "append", "insert"}
@@ -73,16 +76,18 @@ def _unrolled(facts: Facts) -> list[Term]:
     repeating = [
         count
         for keys in facts.loops
-        for count in keys.subscripts
+        for count in (*keys.subscripts, *(("at", item, ONE) for item in keys.subscripts if item[1] == keys.over))
         if (key := _key_of(count, keys))
         if _repeats_key(count, key, keys) or _spends(count, key, keys)
     ]
-    return [count[1] for count in (*placing, *repeating)]
+    return [root(count) for count in (*placing, *repeating)]
 
 
 def _key_of(count: Term, keys: Loop) -> Term | None:
-    """The cursor that takes a table's positions in order, or the item of a list that gives their order."""
+    """The cursor that takes a table's positions in order, the item of a list of keys, or the key of a map's entry."""
     listed = [("at", keys.over, each) for each in keys.counters]
+    if count[1] in listed and count[2] == ONE:
+        return ("at", count[1], ZERO)
     return next((each for each in linear(count[2])[1] if each in keys.steps or each in listed), None)
 
 
@@ -144,7 +149,7 @@ def _spends(count: Term, key: Term, keys: Loop) -> bool:
 
 def _takes_in_order(facts: Facts) -> bool:
     """Whether the items are taken key by key, a count at a time, until a rank is reached or a budget is spent."""
-    tallies = [each for each in facts.stores if each.loop and each.target in each.value and elements(each.target[2])]
+    tallies = [each for each in facts.stores if each.loop and _adds_on(each) and elements(each.target[2])]
     # A table that is also lowered holds the ends of ranges.
     lowered = [each.target[1] for each in facts.stores if _is_negative(each.change)] if tallies else []
     return any(
@@ -156,11 +161,15 @@ def _takes_in_order(facts: Facts) -> bool:
     )
 
 
+def _adds_on(write: Event) -> bool:
+    return write.value[0] == "+" and write.target in write.value
+
+
 def _stops_at_total(keys: Loop, counts: list[Term]) -> bool:
     totals = [
         write.target
         for write in keys.writes
-        if write.loop is keys and write.target[0] == "var" and write.target in write.value
+        if write.loop is keys and write.target[0] == "var" and _adds_on(write)
         if mentions_any(write.value, counts)
     ]
     stops = [*keys.test, *(atom for way in keys.exits if way.target != CONTINUE for atom in way.guards)]

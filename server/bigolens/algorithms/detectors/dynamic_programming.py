@@ -39,7 +39,7 @@ def dynamic_programming(facts: Facts, file: File) -> bool:
         return True
     return (
         any(each.is_table_step(facts) for each in file.about(facts, recurrences))
-        or any(map(_rolls, facts.loops))
+        or any(_rolls(loop, facts) for loop in facts.loops)
         or any(map(_doubles_jumps, facts.stores))
     )
 
@@ -102,7 +102,7 @@ def _doubles_jumps(store: Event) -> bool:
     )
 
 
-def _rolls(loop: Loop) -> bool:
+def _rolls(loop: Loop, facts: Facts) -> bool:
     """The best so far with or without each item, or the last terms of a recurrence."""
     states = {
         target: [write.value if _is_remainder(write.value, loop) else without_modulus(write.value) for write in writes]
@@ -111,7 +111,13 @@ def _rolls(loop: Loop) -> bool:
     }
     if not loop.counters or len(states) > _MOST_STATES:
         return False
-    carried = [state for state in states if state in loop.starts or state[0] == "at"]
+    positions = {each for part in loop.subscripts for each in linear(part[2])[1]}
+    carried = [
+        state
+        for state in states
+        if state not in positions
+        and (state in facts.params or state[0] == "at" or facts.assigned[state][0].order <= loop.order)
+    ]
     if any(_restarts(state, loop) or any(_extends(value, state) for value in states[state]) for state in carried):
         return True
     reads = {
@@ -186,6 +192,10 @@ def _is_combination(value: Term, states: Collection[Term]) -> bool:
             _is_combination(each, states) and (count > 0 or not mentions_any(each, states))
             for each, count in linear(value)[1].items()
         )
+    if value[0] == "*" and any(
+        set(linear(factor)[1].values()) == {-1} for factor in parts(value) if factor[:2] == ("+", 0)
+    ):
+        return False
     return (value[0] in ("*", "either") or is_extreme(value)) and all(
         _is_combination(each, states) for each in operands(value)
     )

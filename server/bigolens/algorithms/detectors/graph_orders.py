@@ -3,7 +3,7 @@
 from bigolens.algorithms.detectors.heaps import is_sift
 from bigolens.algorithms.detectors.simple_sorts import extremes_picked
 from bigolens.algorithms.detectors.traversals import descends, expansions, marks_of
-from bigolens.algorithms.facts import Event, Facts, Loop
+from bigolens.algorithms.facts import Event, Facts, Loop, Region
 from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     NULL,
@@ -32,6 +32,11 @@ def dijkstra(facts: Facts, file: File) -> bool:
         for order, put in file.about(facts, expansions)
     ):
         return True
+    if any(
+        take.end == "least" and take.loop and any(map(is_relaxation, file.called(take.loop.calls)))
+        for take in facts.takes
+    ):
+        return True
     return any(
         loop.loops and _relaxes(loop) and (_settles_nearest(loop, file) or _queues_with_priority(loop))
         for loop in facts.loops
@@ -47,12 +52,16 @@ def topological_sort(facts: Facts, _: File) -> bool:
     )
 
 
+def is_relaxation(facts: Facts) -> bool:
+    return any(put.end == "least" and put.loop for put in facts.puts) and _relaxes(facts)
+
+
 def _is_path_length(value: Term) -> bool:
     """One distance and one edge. A spanning tree keeps the edge alone."""
     return (value[0] in ("+", "*") and any(map(holder, parts(value)))) or is_call(value, "max")
 
 
-def _relaxes(loop: Loop) -> bool:
+def _relaxes(loop: Region) -> bool:
     """Whether an inner loop lowers a distance to another plus an edge."""
     return any(
         (
@@ -71,9 +80,10 @@ def _relaxes(loop: Loop) -> bool:
 def _settles_nearest(loop: Loop, file: File) -> bool:
     """Whether each round takes the nearest node from a heap, or scans for it and marks it."""
     helpers = file.called([call for call in loop.calls if call.loop is loop])
-    if any(take.end == "least" or is_call(take.value[-1], "begin", "min") for take in loop.takes) or any(
-        is_sift(each) for helper in helpers for each in file.reach(helper)
-    ):
+    if any(
+        take.end == "least" or any(is_call(part, "begin", "min", "sort", "sorted") for part in parts(take.value))
+        for take in loop.takes
+    ) or any(is_sift(each) for helper in helpers for each in file.reach(helper)):
         return True
     marks = (
         loop.takes
@@ -213,4 +223,6 @@ def _collects_finished(facts: Facts) -> bool:
 
 
 def _is_node(value: Term, facts: Facts) -> bool:
-    return value in (*facts.params, THIS) or (value[0] in ("field", "list") and mentions_any(value, facts.params))
+    return value in (*facts.params, THIS) or (
+        value[0] in ("field", "list", "new") and mentions_any(value, facts.params)
+    )

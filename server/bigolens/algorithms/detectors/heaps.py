@@ -112,7 +112,7 @@ def _drains(loop: Loop, facts: Facts, file: File) -> bool:
     if [call.name for call in loop.calls if call.name in _LIBRARY_STEPS] == ["pop_heap"]:
         return True
     outputs = [each for each in (*loop.puts, *loop.stores) if each.origin is facts.function]
-    if len(outputs) != 1 or outputs[0].end == "least" or outputs[0].is_conditional:
+    if len(outputs) != 1 or outputs[0].end in ("least", "keyed") or outputs[0].is_conditional:
         return False
     item = outputs[0].value
     if any(take.end == "least" for take in loop.takes):

@@ -156,6 +156,7 @@ def _pops(facts: Facts) -> list[tuple[Term, Event]]:
         if take.loop and take.end in ("back", "front")
         if all(put.excludes(take) and _waits(put, take) for put in take.loop.puts if put.target == take.target)
         if any(put.target == take.target and put.end == take.end for put in facts.puts)
+        or any(take.target in value and value[0] == "+" for value in facts.values(take.target))
     ]
 
 

@@ -71,7 +71,11 @@ class Recurrence(NamedTuple):
         if term[0] != "var":
             return term[0] in ("either", "==", "<", "in") or (term[0] == "call" and not mentions(term, self.table))
         if values := self.store.loops[-1].values(term):
-            return len(values) > 1 and all(value[0] == "const" for value in values)
+            return (
+                len(values) > 1
+                and not any(mentions(value, self.table) for value in values)
+                and term not in self.store.loops[-1].one_way
+            )
         function = self.store.origin
         return term[1] in function.locals and all(param.name != term[1] for param in function.params)
 

@@ -8,6 +8,7 @@ from bigolens.algorithms.file import File
 from bigolens.algorithms.terms import (
     NULL,
     THIS,
+    ZERO,
     Term,
     holder,
     indices,
@@ -71,7 +72,12 @@ def expansions(facts: Facts, _: File) -> list[tuple[str, Event]]:
         bounds = [term for each in loop.chain for term in (*each.test, *each.starts.values())]
         is_endless = all(atom[1][0] == "const" for atom in loop.test)
         if is_endless or any(mentions(term, take.target) for term in bounds):
-            current = loop.derived([take.value])
+            current = loop.derived([take.value, *([("at", take.target, ZERO)] if take.end == "front" else [])])
+            current += [
+                put.target
+                for put in loop.puts
+                if put.target in loop.assigned and put.target != take.target and mentions_any(put.value, current)
+            ]
             is_altered = any(store.target[1] == take.value for store in loop.stores)
             puts = [put for put in feeds if _is_found_from(put, current) or (is_altered and put.loop is not loop)]
             order = "stack" if all(put.end == take.end for put in puts) else "queue"
@@ -148,7 +154,7 @@ def _builds_level(loop: Loop, facts: Facts) -> bool:
         for put in (each for each in _found_in(loop, level) if each in built) if built else ():
             ends = [test.target for test in rounds.tests if test.loop is loop.outer]
             is_search = any(mentions_any(atom, (level, put.target)) for atom in ends)
-            is_neighbour = put.loop is not loop or put.value[0] in ("field", "at")
+            is_neighbour = put.loop is not loop or _is_part(put.value) or (put.is_conditional and _fans_out(put, built))
             if (is_search and is_neighbour) or (_is_unvisited(put, loop) and (is_search or is_neighbour)):
                 return True
     return False

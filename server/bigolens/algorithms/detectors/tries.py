@@ -30,7 +30,11 @@ def _descends_by_symbol(loop: Loop, facts: Facts) -> bool:
                 return is_grown or not _is_dotted_path(loop.over or NULL, facts)
             # Without a class for its nodes, only adding children tells a trie from any other nested data.
             is_nested = child[1] == node or child[1][::2] == ("at", node)
-            if is_nested and elements(child[2]) and (child in loop.assigned or _marks_each_key(node, loop)):
+            if (
+                is_nested
+                and elements(child[2])
+                and (child in loop.assigned or _marks_each_key(node, loop) or _asks_for_end(node, loop))
+            ):
                 return not _is_dotted_path(loop.over or NULL, facts)
     return False
 
@@ -41,6 +45,12 @@ def _places(write: Event, loop: Loop) -> list[Term]:
     values += [each[1] for each in values if each[0] in ("or", "end")]
     values += [store.target for store in loop.stores if store.value == write.value and store.order < write.order]
     return [each for each in values if each[0] == "at"]
+
+
+def _asks_for_end(node: Term, symbols: Loop) -> bool:
+    """Whether each map on the way is asked for the next symbol, and for a fixed key that ends a word."""
+    asked = [test.target for test in symbols.tests if test.target[0] in ("in", "out")]
+    return {"at", "const"} <= {key[0] for _, key, container in asked if mentions(container, node)}
 
 
 def _marks_each_key(node: Term, symbols: Loop) -> bool:

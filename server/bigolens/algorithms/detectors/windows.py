@@ -65,15 +65,26 @@ def _leads(loop: Loop) -> list[Term]:
 
 
 def _has_fixed_width(loop: Loop) -> bool:
-    widths = [
-        add(entering, leaving, -1) for entering, leaving in _exchanged(loop) if mentions_any(entering, _leads(loop))
-    ]
-    # Neighbours, or the two items beside one, make a difference and no window.
-    # Halves that are compared item by item are as far apart as the loop is long.
-    length = [add(ZERO, atom[-1], -1) for atom in loop.test if ZERO in loop.starts.values()]
     return any(
-        width[1] > 2 if width[0] == "const" else not loop.varies(width) and width not in length for width in widths
+        _is_fixed(add(entering, leaving, -1), loop)
+        for entering, leaving in _exchanged(loop)
+        if mentions_any(entering, _leads(loop))
     )
+
+
+def _is_fixed(width: Term, loop: Loop) -> bool:
+    constant, ends = linear(width)
+    if not ends:
+        # Neighbours, or the two items beside one, make a difference and no window.
+        return constant > 2
+    if ends.keys() <= loop.counters.keys():
+        is_steady = all(
+            not write.is_conditional and write.loop is loop for each in ends for write in loop.assigned[each]
+        )
+        return is_steady and not sum(count * loop.counters[each] for each, count in ends.items())
+    # Halves that are compared item by item are as far apart as the loop is long.
+    lengths = [add(ZERO, atom[-1], -1) for atom in loop.test if ZERO in loop.starts.values()]
+    return not loop.varies(width) and width not in lengths
 
 
 def _signed_by(write: Event) -> list[tuple[int, Term]]:
@@ -158,22 +169,23 @@ def _follows_queue(loop: Loop) -> bool:
 def _expires(facts: Facts) -> bool:
     """A queue of recent positions or times, whose front is dropped when it falls a width behind the newest."""
     return any(
-        atom == ("in", newest, take.target)
-        or (
-            mentions_any(atom, (take.value, ("at", take.target, ZERO)))
-            and all(
-                root(part) in (take.target, take.value) or holder(part) == newest or mentions(newest, part)
-                for part in elements(atom)
-            )
-            and mentions(atom, newest)
-            and any(side[0] == "+" for side in atom[1:])
-        )
-        for take in facts.takes
-        for put in facts.puts
+        atom == ("in", newest, take.target) or _measures_age(atom, take.target, newest)
+        for take, put in product(facts.takes, facts.puts)
         if put.target == take.target and (take.end, put.end) in (("front", "back"), ("least", "least"))
         for newest in (put.value, *(operands(put.value) if put.value[0] in ("list", "new") else ()))
         if newest[0] != "const" and not mentions(newest, take.target)
         for atom in take.conditions
+    )
+
+
+def _measures_age(atom: Term, queue: Term, newest: Term) -> bool:
+    """Whether a test holds a queue's front and its newest entry a width apart, and looks nothing up by them."""
+    entries = (("end", queue), ("at", queue, ZERO), newest)
+    return (
+        mentions_any(atom, entries[:2])
+        and mentions(atom, newest)
+        and any(side[0] == "+" for side in atom[1:])
+        and all(part[1] in entries or mentions(("list", *entries), part) for part in elements(atom))
     )
 
 
