@@ -7,6 +7,7 @@ from bigolens.algorithms.control import Control, item_at
 from bigolens.algorithms.expressions import EACH
 from bigolens.algorithms.terms import ONE, THIS, Term, add, either, integer, negate
 
+QUANTIFIERS = ("some", "every", "anyMatch", "allMatch")
 _SELECTS = {"filter", "partition", "stable_partition", "copy_if"}
 _GIVES_ITEMS = {"map", "flatMap", "mapToInt", "mapToLong", "mapToDouble", "mapToObj"}
 
@@ -64,6 +65,8 @@ class Callbacks(Control):
             elif name == "reduce" and callback.name:
                 self.emit("writes", carried, value)
             self.emit("writes", counter, add(counter, ONE))
+        if name in QUANTIFIERS:
+            return (*result, value)
         return carried if name == "reduce" else result
 
 

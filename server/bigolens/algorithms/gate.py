@@ -46,7 +46,7 @@ def is_worth_reading(summary: Summary) -> bool:
 def _is_telling(body: list[ir.Node], function: ir.Function) -> bool:
     computed: set[str | None] = set()
     for node in statements(body):
-        if type(node) is ir.Loop or (type(node) is ir.ForEach and any(map(_may_scan, statements(node.body)))):
+        if type(node) is ir.Loop or (type(node) is ir.ForEach and _may_work_through(node)):
             return True
         if type(node) is ir.Assign:
             if _reduces(node.target) or _may_relink(node, function) or _is_stored_under(node.target, computed):
@@ -103,6 +103,16 @@ def _calls_back(callback: ir.Node, function: ir.Function) -> bool:
     return any(
         _may_scan(node.value if type(node) is ir.Return and node.value else node) or type(node) is ir.If
         for node in statements(callback.function.body)
+    )
+
+
+def _may_work_through(loop: ir.ForEach) -> bool:
+    """Whether a loop may scan its collection, or adds to it as it goes."""
+    name = loop.iterable.id if type(loop.iterable) is ir.Name else ""
+    return any(
+        _may_scan(node)
+        or (type(node) is ir.Call and type(node.callee) is ir.Attr and last_name(node.callee.owner) == name)
+        for node in statements(loop.body)
     )
 
 

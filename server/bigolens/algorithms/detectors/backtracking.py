@@ -37,7 +37,7 @@ def backtracking(facts: Facts, _: File) -> bool:
     if max(len(facts.tests), len(facts.calls)) > _MOST_STEPS or any(way.target == RAISE for way in facts.exits):
         return False
     marks = marks_of(facts)
-    if is_memoised(facts) or any(_is_lasting(mark, facts) for mark in marks):
+    if is_memoised(facts) or any(_is_lasting(mark, facts) for mark in (*marks, *facts.stores)):
         return False
     return any(
         tries(call, facts)
@@ -61,7 +61,9 @@ def _is_lasting(mark: Event, facts: Facts) -> bool:
 def _walks_a_tree(call: Event, facts: Facts) -> bool:
     """A walk that keeps the path to its node visits what is there, and makes no choices."""
     return any(
-        value[0] in ("field", "at") and _is_inside(value, param) for param, value in facts.passed(call) if param != THIS
+        value[0] in ("field", "at") and _is_inside(value, param)
+        for param, value in facts.passed(call)
+        if param != THIS or value[0] == "at"
     )
 
 

@@ -1,5 +1,7 @@
 """Dijkstra's algorithm and topological order."""
 
+from dataclasses import replace
+
 from bigolens.algorithms.detectors.heaps import is_sift
 from bigolens.algorithms.detectors.simple_sorts import extremes_picked
 from bigolens.algorithms.detectors.traversals import descends, expansions, marks_of
@@ -62,19 +64,23 @@ def _is_path_length(value: Term) -> bool:
 
 
 def _relaxes(loop: Region) -> bool:
-    """Whether an inner loop lowers a distance to another plus an edge."""
-    return any(
-        (
-            is_extreme(write.value)
-            and write.target in write.value
-            and any(
-                _is_path_length(each) and (write.value[1] == "min" or each[0] == "*") for each in operands(write.value)
-            )
+    """Whether an inner loop lowers a distance to another plus an edge, itself or by a setter that is out of sight."""
+    writes = [write for write in loop.writes if holder(write.target)]
+    writes += [
+        replace(call, target=call.receiver, value=call.arguments[0])
+        for call in loop.calls
+        if call.is_unseen_effect and call.receiver and len(call.arguments) == 1
+    ]
+    return any(_improves(write) for write in writes if write.loop is not loop)
+
+
+def _improves(write: Event) -> bool:
+    if is_extreme(write.value) and write.target in write.value:
+        # The greatest product is the likeliest path.
+        return any(
+            _is_path_length(each) and (write.value[1] == "min" or each[0] == "*") for each in operands(write.value)
         )
-        or (_is_path_length(write.value) and orders(write.guards, write.value, write.target))
-        for write in loop.writes
-        if holder(write.target) and write.loop is not loop
-    )
+    return _is_path_length(write.value) and orders(write.guards, write.value, write.target)
 
 
 def _settles_nearest(loop: Loop, file: File) -> bool:
@@ -157,13 +163,8 @@ def _is_ready(put: Event) -> bool:
     scan, rounds = put.loops[:2]
     if any(is_call(atom[1], *_ALL) for atom in put.guards if atom[0] == "true"):
         picked = [each.target for each in (*rounds.puts, *rounds.takes)]
-        asked = [*(test.target for test in scan.tests), *(each.value for each in scan.puts)]
-        is_asked_in_callback = any(each.is_callback for each in scan.loops) and any(
-            each.end == "keyed" for each in rounds.puts
-        )
-        return is_asked_in_callback or any(
-            part[-1] in picked for term in asked for part in parts(term) if part[0] in ("in", "out", "call")
-        )
+        asked = [part for atom in put.guards for part in parts(atom) if part[0] in ("in", "out", "call")]
+        return any(part[-1] in picked or part[-2] in picked for part in asked)
     waits = [atom[1] for atom in put.guards if atom[0] == "false" or atom[::2] == ("==", ZERO)]
     tables = [root(each[1] if each[0] == "len" else each) for each in waits if mentions_any(each, scan.counters)]
     lowered = [each.target for each in rounds.takes if each.target[0] == "at"]

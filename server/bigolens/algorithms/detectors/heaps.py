@@ -27,7 +27,7 @@ _LIBRARY_STEPS = {"heapify", "make_heap", "push_heap", "pop_heap"}
 def heap(facts: Facts, file: File) -> bool:
     uses = [each for each in (*facts.puts, *facts.takes) if each.end == "least" and not _is_tree(each.target, facts)]
     uses += [call for call in facts.calls if call.name in _LIBRARY_STEPS]
-    if any(use.origin is facts.function for use in uses) or is_sift(facts) or _melds(facts):
+    if any(use.origin is facts.function for use in uses) or is_sift(facts) or melds(facts):
         return True
     # A method that adds or removes changes the array, and has a sift restore the order.
     owner = facts.function.owner
@@ -137,7 +137,7 @@ def _runs_to_the_end(loop: Loop, facts: Facts) -> bool:
     )
 
 
-def _melds(facts: Facts) -> bool:
+def melds(facts: Facts) -> bool:
     """Two trees are joined under the lesser root, whose children then change sides."""
     if len(facts.params) != 2 or not orders((test.target for test in facts.tests), *facts.params):
         return False

@@ -5,6 +5,7 @@ from itertools import combinations, permutations
 from bigolens import ir
 from bigolens.algorithms.detectors.disjoint_sets import union_find
 from bigolens.algorithms.detectors.hashing import hash_map
+from bigolens.algorithms.detectors.heaps import melds
 from bigolens.algorithms.expressions import PRINTS
 from bigolens.algorithms.facts import Event, Facts
 from bigolens.algorithms.file import File
@@ -34,7 +35,7 @@ def linked_list(facts: Facts, file: File) -> bool:
             )
         )
     is_list = used & file.once(_list_links) or (not used & file.once(_tree_links) and _is_bare_walk(facts, file))
-    return bool(is_list) and not union_find(facts, file) and facts.function not in file.once(_chains)
+    return bool(is_list) and not (union_find(facts, file) or melds(facts)) and facts.function not in file.once(_chains)
 
 
 def links_used(facts: Facts, _: File) -> set[str]:

@@ -51,7 +51,11 @@ def fast_power(facts: Facts, _: File) -> bool:
 
 def _marks(region: Region) -> list[Event]:
     """Stores, and what is put into or taken from a set, all in the form of stores."""
-    keyed = [replace(put, target=("at", put.target, put.value), value=ONE) for put in region.puts if put.end == "keyed"]
+    keyed = [
+        replace(put, target=("at", put.target, put.value), value=ONE, end="" if _starts_at_square(put) else put.end)
+        for put in region.puts
+        if put.end == "keyed" or _starts_at_square(put)
+    ]
     listed = [put for put in region.puts if put.end == "back" and put.target[0] == "at"]
     taken = [replace(take, target=take.value, value=ZERO) for take in region.takes if take.value[0] == "at"]
     bits = [
@@ -60,6 +64,10 @@ def _marks(region: Region) -> list[Event]:
         if call.name in ("set", "clear", "reset") and call.receiver and len(call.arguments) == 1
     ]
     return [*region.stores, *keyed, *listed, *taken, *bits]
+
+
+def _starts_at_square(put: Event) -> bool:
+    return put.loop is not None and bool(_squared(put.loop.starts.get(put.value, NULL)))
 
 
 def _marks_multiples(mark: Event, factors: list[Term]) -> bool:

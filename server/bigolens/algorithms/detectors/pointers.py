@@ -44,12 +44,11 @@ def monotonic_stack(facts: Facts, _: File) -> bool:
 
 def _converges(loop: Loop) -> bool:
     return any(
-        any(step > 0 for step, _ in loop.steps.get(low, ()))
-        and any(step < 0 for step, _ in loop.steps.get(high, ()))
-        and _is_used(high, loop)
+        up > 0 > down and rise.origin is fall.origin and _is_used(high, loop)
         for atom in loop.test
         if atom[0] in ("<", "!=")
         for low, high in sides(atom)
+        for (up, rise), (down, fall) in product(loop.steps.get(low, ()), loop.steps.get(high, ()))
     )
 
 

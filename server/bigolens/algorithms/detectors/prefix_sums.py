@@ -92,6 +92,8 @@ def _keeps_running_total(loop: Loop, facts: Facts) -> bool:
     for total, change in totals.items():
         if any(_records(output, total, change, loop) for output in outputs):
             return True
+        if holder(change) and any(_is_noted_on_item(write, total, change, loop) for write in loop.writes):
+            return True
         # What the left side gains, the right side loses.
         is_steady = not any(write.is_conditional for write in loop.assigned[total])
         if is_steady and change[0] != "const" and add(ZERO, change, -1) in totals.values():
@@ -107,7 +109,8 @@ def _keeps_running_total(loop: Loop, facts: Facts) -> bool:
 def _records(output: Event, total: Term, change: Term, loop: Loop) -> bool:
     """Whether each value of a running total is kept: in a list, or as a key that later ones are matched against."""
     is_count = change[0] == "const"
-    is_listed = output.value == total or (holder(change) and output.end and _holds(output.value, total))
+    is_share = output.value[:2] == ("/", total) and not loop.varies(output.value[2])
+    is_listed = output.value == total or is_share or (holder(change) and output.end and _holds(output.value, total))
     if is_listed and output.end != "keyed":
         return not output.is_conditional and (
             not is_count or mentions_any(output.target, loop.counters.keys() - {total})
@@ -123,6 +126,12 @@ def _records(output: Event, total: Term, change: Term, loop: Loop) -> bool:
         for term in asked
         for part in parts(term)
     )
+
+
+def _is_noted_on_item(write: Event, total: Term, item: Term, loop: Loop) -> bool:
+    """`row.balance = total`, once the row is counted. Noted before that, the total is an offset in a layout."""
+    is_after = write.order > loop.assigned[total][-1].order
+    return write.value == total and write.target != item and holder(write.target) == holder(item) and is_after
 
 
 def _holds(record: Term, total: Term) -> bool:

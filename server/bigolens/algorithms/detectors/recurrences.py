@@ -3,6 +3,7 @@
 from itertools import combinations, product
 from typing import NamedTuple
 
+from bigolens.algorithms.callbacks import QUANTIFIERS
 from bigolens.algorithms.detectors.graph_orders import frees_node
 from bigolens.algorithms.facts import Event, Facts, Loop
 from bigolens.algorithms.file import File
@@ -146,13 +147,22 @@ class Recurrence(NamedTuple):
         return _table(cell) == self.table and all(each in (-1, 0, 1) for each in self._distances(cell))
 
     def _is_routine(self, value: Term) -> bool:
-        """Elimination, joined text, a running minimum, a factorial or a rolling hash: no subproblems are combined."""
+        """Elimination, diffusion, joined text, a running minimum, a factorial or a hash: no subproblems combine."""
         addends = linear(value)[1]
         if value[0] == "+" and all(count < 0 for term, count in addends.items() if mentions_any(term, self.earlier)):
             return True
         if any(term[0] == "const" and isinstance(term[1], str) for term in addends):
             return True
+        scaled = [linear(factor)[1] for term in addends if term[0] == "*" for factor in operands(term)]
+        if any(
+            len(factor) > 1 and factor.get(cell, 0) < 0
+            for factor in scaled
+            for cell in (*self.earlier, self.store.target)
+        ):
+            return True
         [last, *others] = self.earlier
+        if any(_reduces(term) or (is_extreme(term) and last in term) for term in addends if value[0] == "+"):
+            return False
         if others or not self._is_adjacent(last) or len(indices(self.store.target)) != 1:
             return False
         if is_extreme(value):
@@ -176,19 +186,22 @@ def _combines(value: Term) -> bool:
 
 
 def _reduces(value: Term) -> bool:
-    """Whether a value sums up, or picks from, a comprehension."""
-    return is_call(value, "min", "max", "sum", "any", "all") and value[3:4] != () and value[3][0] == "new"
+    """Whether a value sums up, or picks from, a comprehension or a slice."""
+    if is_call(value, *QUANTIFIERS):
+        return True
+    return is_call(value, "min", "max", "sum", "any", "all") and value[3:4] != () and value[3][0] in ("new", "slice")
 
 
 def _cells(term: Term) -> list[Term]:
     """The whole subscripts in a term: `f[i][j]`, but not its row."""
     found = [part for part in parts(term) if part[0] in ("at", "end")]
+    found += [part[3] for part in parts(term) if _reduces(part) and part[3][0] == "slice"]
     rows = [part[1] for part in found]
     return [part for part in found if part not in rows]
 
 
 def _table(cell: Term) -> Term:
-    while cell[0] in ("at", "end"):
+    while cell[0] in ("at", "end", "slice"):
         cell = cell[1]
     return cell
 

@@ -72,12 +72,7 @@ def expansions(facts: Facts, _: File) -> list[tuple[str, Event]]:
         bounds = [term for each in loop.chain for term in (*each.test, *each.starts.values())]
         is_endless = all(atom[1][0] == "const" for atom in loop.test)
         if is_endless or any(mentions(term, take.target) for term in bounds):
-            current = loop.derived([take.value, *([("at", take.target, ZERO)] if take.end == "front" else [])])
-            current += [
-                put.target
-                for put in loop.puts
-                if put.target in loop.assigned and put.target != take.target and mentions_any(put.value, current)
-            ]
+            current = _current(take, loop)
             is_altered = any(store.target[1] == take.value for store in loop.stores)
             puts = [put for put in feeds if _is_found_from(put, current) or (is_altered and put.loop is not loop)]
             order = "stack" if all(put.end == take.end for put in puts) else "queue"
@@ -86,6 +81,14 @@ def expansions(facts: Facts, _: File) -> list[tuple[str, Event]]:
             )
             found += [("least" if is_sorted else order, put) for put in puts]
     return found
+
+
+def _current(take: Event, loop: Loop) -> list[Term]:
+    """The item that is taken, other ways to read it, and the variables and lists that are made from it."""
+    found = loop.derived([take.value, *([("at", take.target, ZERO)] if take.end == "front" else [])])
+    others = [put for put in loop.puts if put.target != take.target]
+    found += [put.target for put in others if put.target in loop.assigned and mentions_any(put.value, found)]
+    return found + [("end", put.target) for put in others if put.value == take.value]
 
 
 def _feeds(loop: Loop, worklist: Term) -> list[Event]:
@@ -116,8 +119,10 @@ def _found_in(loop: Loop, level: Term) -> list[Event]:
     owner = level[1] if level[0] == "field" and level[1] != THIS else NULL
     if loop.over == level or any(mentions(atom[-1], ("len", level)) or holder(atom[1]) == owner for atom in loop.test):
         current += [("at", level, counter) for counter in loop.counters]
-    current = loop.derived(current) if current else []
-    return [put for put in loop.puts if _is_found_from(put, current)] if current else []
+    if not current:
+        return []
+    current = loop.derived(current)
+    return [put for put in loop.puts if _is_found_from(put, current) and put.value[:2] != ("at", level)]
 
 
 def _is_unvisited(put: Event, loop: Loop) -> bool:
@@ -175,29 +180,44 @@ def _is_array_queue(loop: Loop) -> bool:
 def descends(call: Event, facts: Facts) -> bool:
     """Whether a recursive call goes to a child or a neighbour of its argument."""
     marks = marks_of(facts)
-    counters = [counter for loop in call.loops for counter in loop.counters]
+    # Marks that are taken off again, with a position that merely advances, enumerate arrangements.
+    is_lasting = bool(marks) and not _unmarks(marks, facts)
     for param, value in facts.passed(call):
-        if mentions_any(value, counters) and value != param:
-            is_element = value[0] in ("at", "field")
-            is_neighbour = is_element or linear(value)[1].get(param) == 1
-            # Marks that are taken off again, with a position that merely advances, enumerate arrangements.
-            is_listed = value[0] == "call" and any(
-                loop.over and loop.over[0] == "call" and param in loop.over for loop in call.loops
-            )
-            if ((is_element or is_listed) and mentions(value, param)) or (
-                marks and (is_neighbour or not _unmarks(marks, facts))
-            ):
+        if mentions_any(value, _positions(call, facts)) and value != param:
+            is_neighbour = value[0] in ("at", "field") or linear(value)[1].get(param) == 1
+            if _is_child(value, param, call) or is_lasting or (marks and is_neighbour):
                 return True
-        elif call.loop and value in call.loop.cursors and holder(call.loop.starts.get(value, NULL)) == param:
+        elif _is_sibling(value, param, call) or _is_branch(value, param, call, facts):
             return True
-        elif not call.loop and value[:2] == ("field", param):
-            others = [
-                dict(facts.passed(each)).get(param, value) for each in facts.recursions if not call.excludes(each)
-            ]
-            if any(other != value and other[:2] == value[:2] for other in others):
-                return True
     # On a grid the neighbours are written out.
     return bool(facts.branching) and any(len(indices(mark.target)) == 2 or len(facts.recursions) >= 4 for mark in marks)
+
+
+def _positions(call: Event, facts: Facts) -> list[Term]:
+    """The counters of the loops around a call, and cursors along a list of edges that is linked through an array."""
+    linked = [
+        each for loop in call.loops for each, start in loop.starts.items() if set(indices(start)) & set(facts.params)
+    ]
+    return [counter for loop in call.loops for counter in loop.counters] + linked
+
+
+def _is_child(value: Term, node: Term, call: Event) -> bool:
+    """An item of the node, or what is made from the node and each item of a call on it, such as a path."""
+    is_listed = any(loop.over and loop.over[0] == "call" and node in loop.over for loop in call.loops)
+    return mentions(value, node) and (value[0] in ("at", "field") or (value[0] == "call" and is_listed))
+
+
+def _is_sibling(cursor: Term, node: Term, call: Event) -> bool:
+    """A cursor that starts at the node's first child and follows links."""
+    return call.loop is not None and cursor in call.loop.cursors and holder(call.loop.starts.get(cursor, NULL)) == node
+
+
+def _is_branch(value: Term, node: Term, call: Event, facts: Facts) -> bool:
+    """One field of the node, where another call gets another."""
+    if call.loop or value[:2] != ("field", node):
+        return False
+    others = [dict(facts.passed(each)).get(node, value) for each in facts.recursions if not call.excludes(each)]
+    return any(other != value and other[:2] == value[:2] for other in others)
 
 
 def marks_of(facts: Facts) -> list[Event]:
