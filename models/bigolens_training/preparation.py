@@ -28,7 +28,7 @@ _AUGMENTED_SHARE = 0.15
 _MOST_RENAMINGS = 6
 _UNITS_PER_FOLDER = 1200
 _ROWS_PER_TASK = 50
-_REPEATS = {"algorithms": 3, "textbooks": 2}
+_REPEATS = {"algorithms": 3, "programs": 3, "textbooks": 2}
 """The few files that show the rarer algorithms are seen more often."""
 
 

@@ -1,6 +1,5 @@
 """Each programs/LANGUAGE[-TOPIC].txt holds short programs, headed `=== title: every algorithm in it`."""
 
-import re
 import tomllib
 from pathlib import Path
 
@@ -10,12 +9,11 @@ from bigolens import algorithms, languages
 from bigolens.analysis import Analyzer
 from bigolens.report import ALGORITHMS
 from bigolens.workspace import Workspace
+from bigolens_training import corpora
 
 HERE = Path(__file__).parent
 PROGRAMS = [
-    pytest.param(path.stem.partition("-")[0], code, set(names.split()), id=f"{path.stem}: {title}")
-    for path in sorted((HERE / "programs").iterdir())
-    for title, names, code in re.findall(r"^=== (.*?):(.*?)\n(.*?)(?=^===|\Z)", path.read_text(), re.M | re.S)
+    pytest.param(row.language, row.code, row.algorithms, id=row.group) for row in corpora.read(HERE / "programs")
 ]
 CASES = tomllib.loads((HERE.parent / "cases.toml").read_text(encoding="utf-8"))["case"]
 

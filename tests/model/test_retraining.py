@@ -65,10 +65,10 @@ def test_a_new_algorithm_is_found_in_other_code(train, tmp_path):
     assert found == [True, True, False, False]
 
 
-def test_a_name_shows_its_measured_precision_and_yields_to_a_counter_example():
+def test_an_added_name_shows_the_measured_precision_and_yields_to_a_counter_example():
     network, (language, code) = Network.load(folder.SHIPPED), OTHERS[0]
     network.algorithms[-1].bias.data[list(network.config.thresholds).index("trie")] = 100
-    network.config.thresholds["trie"], network.config.precisions["trie"] = 0.9, 0.8
+    network.config.thresholds["trie"], network.config.precision = 0.9, 0.8
     (example,) = examples_of([Row("", "", language, code, function="f", absent=frozenset(["trie"]))], {})
     assert Engine(network).predict(example.units)[0].algorithms == {"trie": 0.8}
     teach(Learner(network, 0, 1, 0), [example], [])

@@ -27,6 +27,7 @@ from bigolens_training.holes import with_a_hole
 from bigolens_training.learner import Learner
 from bigolens_training.preparation import examples_of, prepare
 from bigolens_training.scores import calibration_error
+from bigolens_training.thresholds import SILENT, Addition, threshold_for
 
 torch.set_num_threads(1)
 
@@ -214,6 +215,19 @@ def test_evaluate_scores_a_users_file_and_shows_no_held_out_miss(tmp_path, capsy
     assert table["language"]["python"] == pytest.approx(expected)
     assert table["confusion"]["cubic"] == {"linear": 1}
     assert [json.loads(line)["label"] for line in misses.read_text().splitlines()] == ["cubic"]
+
+
+@pytest.mark.parametrize(
+    ("additions", "threshold"),
+    [
+        ([], 0.99),
+        ([(0.995, False, "a")], SILENT),
+        ([(0.92, True, group) for group in "abc"] + [(0.85, False, "d")], 0.9),
+        ([(0.92, True, "one problem")] * 5, 0.99),
+    ],
+)
+def test_a_threshold_moves_only_on_evidence(additions, threshold):
+    assert threshold_for([Addition(*each) for each in additions]) == threshold
 
 
 def test_calibration_error():

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bigolens_training.corpora.leetcode import read_doocs, read_kamyu
+from bigolens_training.corpora.programs import read_programs
 from bigolens_training.corpora.rows import BadInput, Row
 from bigolens_training.corpora.tables import read_table
 from bigolens_training.corpora.textbooks import read_textbook
@@ -12,7 +13,7 @@ __all__ = ["BadInput", "Row", "read", "read_all", "read_table"]
 
 
 def read(path: Path) -> list[Row]:
-    """A JSONL or CSV file, a folder of them, or a clone of one of the supported repositories."""
+    """A JSONL or CSV file, a folder of them or of short programs, or a clone of one of the supported repositories."""
     if not path.is_dir():
         rows = read_table(path)
     elif (path / "solution").is_dir():
@@ -22,7 +23,7 @@ def read(path: Path) -> list[Row]:
     elif any(path.glob("*DIRECTORY.md")):
         rows = list(read_textbook(path))
     else:
-        rows = read_all(sorted([*path.glob("*.jsonl"), *path.glob("*.csv")]))
+        rows = read_all(sorted([*path.glob("*.jsonl"), *path.glob("*.csv")])) or list(read_programs(path))
     if not rows:
         raise BadInput(f"{path}: no labelled code found")
     return rows

@@ -71,7 +71,7 @@ class Engine:
         for unit, per_bound, likely in zip(units, growths, probabilities, strict=True):
             time, space = (self._estimate(unit, *pair) for pair in zip(BOUNDS, per_bound, strict=True))
             algorithms = {
-                name: min(probability, config.precisions.get(name, 1.0))
+                name: min(probability, config.precision)
                 for (name, threshold), probability in zip(config.thresholds.items(), likely, strict=True)
                 if probability > threshold
             }

@@ -35,8 +35,8 @@ class Config:
     """The longest chunk, in lines of IR or tokens of source."""
     thresholds: dict[str, float]
     """For each algorithm, in the order of the head's outputs, the probability from which the model names it."""
-    precisions: dict[str, float] = field(default_factory=dict)
-    """For an algorithm, how often the model was right to name it on validation data: the most confidence it shows."""
+    precision: float = 1.0
+    """The share of right names among those that the model added on validation data: the most confidence it shows."""
     calibration: dict[str, tuple[float, float]] = field(default_factory=dict)
     """For `time` and `space`, the slope and intercept from the choice's log-odds to those of being right."""
     overrule: float = 0.0
