@@ -1,4 +1,4 @@
-"""The acceptance cases' algorithm checks, with the shipped model. It is never trained on them."""
+"""The algorithm checks of the acceptance cases and of fresh ones, with the shipped model. It is never trained on them."""
 
 import tomllib
 from pathlib import Path
@@ -10,14 +10,17 @@ from bigolens.inference.folder import SHIPPED
 from bigolens_training.corpora import Row
 from bigolens_training.evaluation import outcomes
 
-CASES = tomllib.loads((Path(__file__).parents[1] / "cases.toml").read_text(encoding="utf-8"))["case"]
+TESTS = Path(__file__).parents[1]
 
 
-def test_algorithm_checks_hold_with_the_model():
-    rows = [Row("", "", case["language"], case["code"], function=case["function"]) for case in CASES]
+@pytest.mark.parametrize("file", ["cases.toml", "model/fresh_cases.toml"])
+def test_algorithm_checks_hold_with_the_model(file):
+    cases = tomllib.loads((TESTS / file).read_text(encoding="utf-8"))["case"]
+    rows = [Row("", "", case["language"], case["code"], function=case["function"]) for case in cases]
     wrong = []
-    for case, outcome in zip(CASES, outcomes(rows, Engine.load(SHIPPED, "cpu", pytest.fail)), strict=True):
+    for case, outcome in zip(cases, outcomes(rows, Engine.load(SHIPPED, "cpu", pytest.fail)), strict=True):
         own = {each.name for each in outcome.subject.algorithms}
-        if names := set(case.get("algorithms", ())) - outcome.algorithms | own & set(case.get("not_algorithms", ())):
+        spurious = outcome.algorithms if case.get("no_algorithms") else own & set(case.get("not_algorithms", ()))
+        if names := set(case.get("algorithms", ())) - outcome.algorithms | spurious:
             wrong.append((case["id"], names))
     assert wrong == []
