@@ -190,9 +190,7 @@ class Reader(Callbacks):
             return self._unpack(target, node.value)
         if isinstance(target, ir.Name) and node.type:
             self.aliases.pop(target.id, None)
-        place = self._target(target)
-        if place[0] == "at" and not node.op:
-            self._not_a_lookup(*place[1:])
+        place = self._target(target) if node.op else self._overwritten(target)
         if node.op:
             self.emit("tests", ("false", place), NULL)
         if isinstance(node.value, ir.Build) and isinstance(target, ir.Name):
@@ -217,7 +215,7 @@ class Reader(Callbacks):
 
     def _unpack(self, target: ir.Literal, source: ir.Node) -> Term:
         def assign(value: Term) -> None:
-            pieces = [(item, self._target(item), piece) for item, piece in unpacked(target, value)]
+            pieces = [(item, self._overwritten(item), piece) for item, piece in unpacked(target, value)]
             for item, place, piece in pieces:
                 self.emit("writes", place, piece)
                 self._remember(item, place, place if is_choice else piece)
@@ -255,6 +253,12 @@ class Reader(Callbacks):
 
     def _target(self, node: ir.Node) -> Term:
         return self._place(node.id) if isinstance(node, ir.Name) and not self._is_alias(node) else self.term(node)
+
+    def _overwritten(self, node: ir.Node) -> Term:
+        place = self._target(node)
+        if place[0] == "at":
+            self._not_a_lookup(*place[1:])
+        return place
 
     def _is_alias(self, name: ir.Name) -> bool:
         """Whether it is a reference, local or a helper's parameter, so that a write reaches what it stands for."""

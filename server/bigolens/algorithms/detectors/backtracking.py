@@ -37,7 +37,9 @@ def backtracking(facts: Facts, _: File) -> bool:
     if max(len(facts.tests), len(facts.calls)) > _MOST_STEPS or any(way.target == RAISE for way in facts.exits):
         return False
     marks = marks_of(facts)
-    if is_memoised(facts) or any(_is_lasting(mark, facts) for mark in (*marks, *facts.stores)):
+    if is_memoised(facts) or any(_enters_items(call, facts) for call in facts.recursions):
+        return False
+    if any(_is_lasting(mark, facts) for mark in (*marks, *facts.stores)):
         return False
     return any(
         tries(call, facts)
@@ -64,6 +66,13 @@ def _walks_a_tree(call: Event, facts: Facts) -> bool:
         value[0] in ("field", "at") and _is_inside(value, param)
         for param, value in facts.passed(call)
         if param != THIS or value[0] == "at"
+    )
+
+
+def _enters_items(call: Event, facts: Facts) -> bool:
+    """A walk through nested data. Its marks guard against data that holds itself."""
+    return any(
+        call.loop and value[:2] == ("at", param) == ("at", call.loop.over) for param, value in facts.passed(call)
     )
 
 
@@ -143,6 +152,8 @@ def _is_pair(first: Event, second: Event, call: Event) -> bool:
 def _is_longer(value: Term, param: Term) -> bool:
     """A list or text with something added. Java's and C++'s characters are their code."""
     if param not in value or not (value[0] in ("+", "list", "format") or is_call(value, "concat")):
+        return False
+    if min(linear(value)[1].values()) < 0:
         return False
     return len(operands(value)) > 1 or value[0] == "format" or linear(value)[0] >= ord(" ")
 

@@ -31,7 +31,8 @@ def climbs(facts: Facts) -> list[tuple[Term, bool]]:
             parent = next((part for part in parts(value) if _is_parent(part, item)), None) if holder(value) else None
             stops = [test.target for test in body.tests if parent in test.target] if parent else []
             if parent and any(item in atom and atom[0] in ("==", "!=") for atom in stops):
-                found.append((parent, True))
+                # A chain of objects that may also end in nothing, as an error's causes do, only guards against a loop.
+                found.append((parent, parent[0] != "field" or all(len(atom) > 2 for atom in stops)))
             elif parent and any(_is_marker_test(test.target, parent) for test in body.tests):
                 found.append((parent, False))
     return found

@@ -82,9 +82,12 @@ def _spliced(facts: Facts) -> set[str]:
                     found.add(name)
             case ("field", _, name), value if value[0] != "const" and _is_walked_to(write, facts):
                 found.add(name)
+            case ("field", ("field", _, _) as end, name), value if value == end and end in facts.assigned:
+                # The old last node, which a temporary kept, is linked to the new one.
+                found.add(name)
             case ("field", node, name), value if node not in (THIS, value) and value[0] != "const":
                 # Whatever held one of the two nodes then holds the other.
-                moves = [(value, node), (node, value), (node, write.target)]
+                moves = [(value, node), *([] if node[0] == "at" else [(node, value), (node, write.target)])]
                 if any(
                     each.order > write.order and each.value == new and not each.excludes(write)
                     for old, new in moves
@@ -228,7 +231,8 @@ def _chains(file: File) -> set[ir.Function]:
 
 def _is_bare_walk(facts: Facts, file: File) -> bool:
     """A walk to the end from a given node whose class is out of sight, in a function that does little else."""
-    if any(call.name not in PRINTS for call in facts.calls if call.callee is not facts.function):
+    has_other_calls = any(call.name not in PRINTS for call in facts.calls if call.callee is not facts.function)
+    if has_other_calls or any(loop.outer for loop in facts.loops):
         return False
     return any(
         {("true", cursor), ("true", step.value)} & set(step.conditions)

@@ -218,6 +218,8 @@ def _earlier(store: Event) -> list[Term]:
         ]
     else:
         carried = [part for part in parts(store.value) if part[0] == "var" and part not in whole.steps]
+        if any(each[0] == "new" for each in whole.values(store.value)):
+            return []  # an entry that is made on demand
         sources = [
             store.value,
             *(each for part in carried for each in whole.values(part) if _combines(each) or each[0] == "at"),
