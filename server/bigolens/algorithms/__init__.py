@@ -20,7 +20,10 @@ _LATEST: WeakKeyDictionary[Summaries, File] = WeakKeyDictionary()
 def detect(analysis: Analysis) -> None:
     """Fills `algorithms` of the report's functions, classes and file."""
     module, report, store = analysis.module, analysis.report, analysis.store
-    summaries = {**analysis.summaries, module.top_level: store.summary(module.top_level, "program")}
+    # Run as a program, a module's one call to `main` would be followed through the whole file.
+    is_script = analysis.program.reads_input or store.outline(module.top_level).has_loops
+    top_level = store.summary(module.top_level, "program" if is_script else "function")
+    summaries = {**analysis.summaries, module.top_level: top_level}
     file = _LATEST[store] = File(module, summaries, _LATEST.get(store))
     found = names_by_function(file)
     for function, entry in zip(module.functions, report.functions, strict=True):
