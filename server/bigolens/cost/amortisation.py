@@ -86,6 +86,9 @@ class Totals:
         """The most that a term can be in any pass."""
         return self.symbols.widened(of_terms([term]), self.scope.born)
 
+    def assume(self, local: Local, whole: Bound) -> None:
+        self._totals[local.size] = whole
+
     def total(self, local: Local) -> Bound | None:
         """What a symbol adds up to over all passes, where a rule knows better than multiplying."""
         if local.size not in self._totals:
@@ -100,6 +103,7 @@ class Totals:
                 )
                 or self._used_up(local)
                 or self._divided(local)
+                or self._advanced(local)
             )
         return self._totals[local.size]
 
@@ -203,6 +207,27 @@ class Totals:
                     return carried.entry.bound().log()
         return None
 
+    def _advanced(self, local: Local) -> Bound | None:
+        """An amount that is no more than the step that the loop's own position takes in that pass."""
+        if self.scope.is_recursion or not local.read_in or not isinstance(local.ceiling, Poly):
+            return None
+        for guard in (one for one in self.scope.guards[:2] if one.strength == "must" and not one.is_equality):
+            for carried in self.scope.carried.values():
+                own = carried.local.poly
+                if (
+                    guard.slack.coefficient(carried.local.size) != -1
+                    or local.ceiling.coefficient(carried.local.size) != -1
+                ):
+                    continue
+                paths = self.symbols.paths([local.ceiling, carried.next, guard.slack + own], self.scope.born) or ()
+                if paths and all(
+                    (amount + own - after).constant is not None
+                    and ((own - after).is_negative or (end - after).constant is not None)
+                    for amount, after, end in paths
+                ):
+                    return total(map(self._highest, (guard.slack + own + local.ceiling).bound().terms))
+        return None
+
     def _moves_against(self, carried: Carried, sign: float, spent: Local | None, slack: Poly = ZERO) -> Bound | None:
         """How much the loop gives back to an amount that holds `carried` with this sign."""
         # Clamping it in the direction that it is spent gives nothing back.
@@ -217,7 +242,11 @@ class Totals:
                     one.size: one.ceiling for one in self.symbols.within(change) if one.runs_out and one is not spent
                 }
                 exact = self.symbols.exactly(change.substitute(caught_up))  # type: ignore[arg-type]
-                is_spent |= spent is not None and min(change.coefficient(spent.size), exact.coefficient(spent.size)) < 0
+                spends = spent is not None and min(change.coefficient(spent.size), exact.coefficient(spent.size)) < 0
+                if spent is not None and spent.role == "search" and not spends:
+                    # A search that finds nothing has covered all the rest, and the next one covers it again.
+                    return None
+                is_spent |= spends
             elif spent is not None and spent.role == "links" and any(one.row for one in self.symbols.within(after)):
                 continue
             else:

@@ -49,7 +49,8 @@ def _on_numbers(run: Run, op: str, left: Poly, right: Poly, node: ir.Node) -> Po
     if op == "*":
         return left * right
     if op == "/":
-        return divide(left, right)
+        is_plain = len(right.varying.terms) < 2 and not right.varying.is_negative
+        return divide(left, right if is_plain else run.local(right).poly)
     if op == "%":
         for scope in run.open_scopes():
             scope.tests_parity |= right.constant == 2

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from functools import partial
 
-from bigolens.cost import memory, merging, storing
-from bigolens.cost.algebra import ONE, Bound, exponential, total
+from bigolens.cost import memory, merging, storing, traversal
+from bigolens.cost.algebra import ONE, Bound, exponential, minimum, total
 from bigolens.cost.amortisation import Totals
 from bigolens.cost.exact import UNITY, ZERO, Poly
 from bigolens.cost.state import Carried, Due, Run, Scope, State
 from bigolens.cost.summary import Step
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Cell, Value
-from bigolens.library import COLLECTIONS
+from bigolens.library import COLLECTIONS, HASHED
 
 
 def read_ends(run: Run, scope: Scope, end: State) -> None:
@@ -51,6 +51,12 @@ def settle_unchanged(scope: Scope) -> None:
     for carried in scope.carried.values():
         if carried.next == carried.local.poly:
             carried.local.exact = carried.entry
+    # Two positions that start together and end each pass together are one.
+    positions: dict[tuple[Poly, Poly], Carried] = {}
+    for carried in scope.carried.values() if not scope.is_recursion else ():
+        if carried.measure == NUMBER and carried.local.exact is None:
+            first = positions.setdefault((carried.entry, carried.next), carried)
+            carried.local.exact = None if first is carried else first.local.poly
 
 
 def bound_heads(run: Run, scope: Scope, totals: Totals, passes: Poly) -> None:
@@ -71,6 +77,8 @@ def bound_heads(run: Run, scope: Scope, totals: Totals, passes: Poly) -> None:
 def highest(run: Run, scope: Scope, totals: Totals, carried: Carried) -> Bound:
     own = carried.local.size
     start = run.symbols.bound(carried.entry)
+    if (window := _window(run, scope, carried)) is not None:
+        return window
     for guard in scope.guards:
         slack = run.symbols.exactly(guard.slack)
         if guard.strength == "must" and not guard.is_equality and slack.coefficient(own) < 0:
@@ -80,21 +88,55 @@ def highest(run: Run, scope: Scope, totals: Totals, carried: Carried) -> Bound:
     paths = run.symbols.paths([carried.next], scope.born)
     if paths is None:
         return start + totals.over_loop(run.symbols.bound(carried.next))
-    parts = [start]
+    parts, heads = [start], [one.local.size for one in scope.carried.values()]
     for (after,) in paths:
-        raised = run.symbols.at_most(after, scope.born, [one.local.size for one in scope.carried.values()])
+        raised = run.symbols.at_most(after, scope.born, heads)
+        if carried.measure == SIZE and any(local.role == "min" for local in run.symbols.within(raised)):
+            # Lists that are walked side by side give no more items than the first of them has.
+            firsts = {local.size: local.options[0] for local in run.symbols.within(raised) if local.role == "min"}
+            first = run.symbols.at_most(raised.substitute(firsts), scope.born, heads)
+            raised = first if first.coefficient(own) == 1 and first.offset > 0 else raised
         after = raised if raised.coefficient(own) and not after.coefficient(own) else after
         ratio = after.coefficient(own)
         rest = after.plus(carried.local.poly, -ratio)
         if _multiplies(run, scope, carried, raised):
-            if carried.measure == SIZE:
-                run.estimate(f"`{carried.subject.name}` grows by its own length, which may double it each time")
-            parts.append(memory.settled(run, start * exponential(2.0, totals.passes), "guess").bound)
+            most = _repeated_growth(run, scope, carried, start, totals.passes)
+            parts.append(memory.settled(run, most, "guess").bound)
         elif ratio == 1:
             parts.append(totals.over_loop(rest.bound()) if rest.terms and not rest.is_negative else ONE)
         else:
             parts.append(run.symbols.bound(rest))
     return total(parts)
+
+
+def _window(run: Run, scope: Scope, carried: Carried) -> Bound | None:
+    """The most that a collection holds if no pass adds more than is trimmed off it."""
+    if carried.trimmed is None:
+        return None
+    limit, taken = carried.trimmed
+    paths = run.symbols.paths([carried.next], scope.born) or ()
+    gains = [(after - carried.local.poly).positive_part.constant for (after,) in paths]
+    is_kept_short = gains and all(gain is not None and gain <= taken for gain in gains)
+    return run.symbols.bound(carried.entry) + run.symbols.bound(limit) if is_kept_short else None
+
+
+def _repeated_growth(run: Run, scope: Scope, carried: Carried, start: Bound, passes: Bound) -> Bound:
+    """What an amount that feeds itself likely reaches. A frontier of places that never repeat runs out of them."""
+    doubled = start * exponential(2.0, passes)
+    if carried.measure != SIZE:
+        return doubled
+    if scope.is_recursion and any(write.removes for write in scope.writes.get(carried.subject, ())):
+        run.estimate(f"`{carried.subject.name}` is taken to get back only what was taken from it")
+        return start
+    frontier, marks = carried.subject, traversal.lasting_marks(scope)
+    places = (
+        traversal.reachable_states(run, scope, {frontier.base}, marks) if marks or frontier.kind in HASHED else None
+    )
+    if places is None:
+        run.estimate(f"`{frontier.name}` grows by its own length, which may double it each time")
+    else:
+        run.estimate(f"`{frontier.name}` is taken to hold each place that it leads to at most once")
+    return places or doubled
 
 
 def _multiplies(run: Run, scope: Scope, carried: Carried, raised: Poly) -> bool:
@@ -126,10 +168,19 @@ def leave(run: Run, scope: Scope, totals: Totals, passes: Poly) -> None:
     for place, value in rebound.items():
         if isinstance(place, Cell) and place not in scope.heads and place.born < scope.born:
             is_set = memory.is_set(run, place) and scope.variable is not value
+            value = _counter_after(run, scope, value, passes)
             run.scope.state[place] = merging.join(run, value, memory.read(run, place), object()) if is_set else value
         elif isinstance(place, Cell) and place.is_field and place.born >= scope.born:
             # A record made in a pass may be kept, and its fields read later.
             place.initial = value
+
+
+def _counter_after(run: Run, scope: Scope, counter: Value, passes: Poly) -> Value:
+    """A range's variable stays where the last pass left it, so another loop can take up from there."""
+    if counter is not scope.variable or counter.role != "new" or counter.number is None or passes.constant is not None:
+        return counter
+    positions = [local.size for local in run.symbols.within(counter.number) if local.born == scope.born]
+    return run.scalar(counter.number.substitute(dict.fromkeys(positions, passes)))
 
 
 def _last_value(run: Run, head: Value, after: dict[tuple[Value, str], Poly]) -> Value:
@@ -150,8 +201,10 @@ def _final(run: Run, scope: Scope, totals: Totals, carried: Carried, passes: Pol
         quotient = run.local(carried.entry)
         quotient.dividend = carried.entry
         return quotient.poly
-    if carried.subject.capacity is not None:
-        return run.local(carried.subject.capacity).poly
+    if scope.parent is not None and scope.parent.parent is None and memory.distinct_keys(run, carried.subject) is ONE:
+        return run.local(carried.entry.bound()).poly
+    if (most := carried.subject.capacity or _window(run, scope, carried)) is not None:
+        return run.local(most).poly
     paths = symbols.paths([carried.next], scope.born) if local.exact is None else [[carried.next]]
     steps = [after - local.poly for (after,) in paths or ()]
     leaving = [symbols.exactly(exit - local.poly) for exit in carried.exits]
@@ -183,8 +236,13 @@ def _final(run: Run, scope: Scope, totals: Totals, carried: Carried, passes: Pol
 def _gained(run: Run, totals: Totals, gains: list[Poly], passes: Poly, is_number: bool) -> Poly:
     if all(gain.constant is not None for gain in gains):
         return run.local(passes.scaled(max(gain.offset for gain in gains))).poly
-    most = run.symbols.at_most(gains[0], totals.scope.born, ()) if len(gains) == 1 and passes.constant else None
-    if most is not None and not is_number and all(one.born < totals.scope.born for one in run.symbols.within(most)):
+    gains = [gain for gain in gains if gain.terms]
+    most = run.symbols.at_most(gains[0], totals.scope.born, ()) if len(gains) == 1 and not is_number else None
+    if (
+        most is not None
+        and (passes.constant or most.constant)
+        and all(one.born < totals.scope.born for one in run.symbols.within(most))
+    ):
         # A loop further out must see that this multiplies.
         return run.local(most * passes).poly
     if is_number:
@@ -203,7 +261,18 @@ def pass_charges_on(run: Run, scope: Scope, totals: Totals, step: Step, subject:
             scope.parent.charges.append(due)
             continue
         due.bound = totals.over_loop(due.bound)
-        repeat(scope, due, step._replace(kind="amortised") if totals.was_amortised else step)
+        removals = _all_removals(run, scope, due) if due.removes and len(due.steps) > 1 else None
+        if removals is not None:
+            due.bound = minimum(due.bound, removals)
+        repeat(scope, due, step._replace(kind="amortised") if totals.was_amortised or removals else step)
+
+
+def _all_removals(run: Run, scope: Scope, due: Due) -> Bound | None:
+    """A list that is never added to can only lose each item once, however deep in loops that happens."""
+    length = scope.carried.get((due.subject, SIZE)) if due.subject is not None else None
+    if length is None or length.subject.role == "head" or length.subject.base in (one.base for one, _ in scope.pushes):
+        return None
+    return length.entry.bound() ** 2
 
 
 def _passes_zero_once(run: Run, scope: Scope, amount: Poly) -> bool:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 
 from bigolens import ir
 from bigolens.cost import memory, merging
-from bigolens.cost.exact import UNITY
-from bigolens.cost.state import Branch, Guard, Run
+from bigolens.cost.exact import UNITY, Poly
+from bigolens.cost.state import Branch, Carried, Guard, Run, State
 from bigolens.cost.values import SIZE, Test, Value
 from bigolens.library import COLLECTIONS
 
@@ -108,7 +109,7 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
         run.branches.append(Branch(tested))
         side()
         run.reads = most_reads = max(most_reads, run.reads)
-        note_resets(run, run.branches.pop())
+        note_resets(run, taken := run.branches.pop())
         if in_loop and len(scope.charges) > charges:
             equalities = [
                 guard.slack
@@ -117,6 +118,8 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
             ]
             for due in scope.charges[charges:] if len(equalities) == 2 and len(list(leaves(condition))) == 2 else ():
                 due.only_at = equalities[0]
+        if in_loop and strength == "must" and not scope.is_recursion and scope.writes:
+            _note_trimming(run, before, taken, condition, holds)
         left_by, run.left_by = run.left_by, None
         if left_by is None:
             states.append(scope.state)
@@ -139,6 +142,36 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
     fork = object()
     scope.state = states[0] if len(states) == 1 else merging.merge(run, states[0], states[1], fork)
     return fork
+
+
+def _note_trimming(run: Run, before: State, taken: Branch, condition: Value, holds: bool) -> None:
+    """`if len(recent) > limit: recent.pop(0)` keeps a window, and so does emptying a batch that is full."""
+    scope = run.scope
+    for (collection, which), carried in list(scope.carried.items()):
+        if which != SIZE or (collection not in scope.state and carried.local not in taken.resets):
+            continue
+        length = before.get(collection, carried.local.poly)
+        is_emptied = carried.local in taken.resets and taken.resets[carried.local].constant is not None
+        removed = math.inf if is_emptied else (length - scope.state.get(collection, length)).constant or 0
+        if removed <= 0 or not _is_comparison(condition):
+            continue
+        # A length that rises one at a time cannot step over the limit that it is tested to equal.
+        reached = [guard for guard in guards(run, condition, not holds, "must") if guard.is_equality]
+        for guard in reached or [one for one in guards(run, condition, holds, "must") if not one.is_equality]:
+            note_limit(run, carried, length - guard.slack, 1 if reached else removed)
+
+
+def note_limit(run: Run, length: Carried, limit: Poly, removed: float) -> None:
+    if all(local.born < length.local.born for local in run.symbols.within(limit)):
+        length.trimmed = limit, removed
+
+
+def _is_comparison(condition: Value) -> bool:
+    if condition.test is None:
+        return False
+    return (
+        _is_comparison(condition.test.operands[0]) if condition.test.op == "not" else condition.test.op in ("<", "!=")
+    )
 
 
 def charge_once(run: Run, first_charge: int, first_call: int, left_by: str) -> None:

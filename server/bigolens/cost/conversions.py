@@ -55,9 +55,8 @@ def _to_text(call: Call) -> Value:
             )
         return results.sized(call, "string")
     # Digits cost nothing until the code goes through them.
-    digits = run.new("string")
-    digits.size = arithmetic.digits(run, source)
-    digits.is_piece, digits.origins = True, source.origins
+    digits = run.new("string", arithmetic.digits(run, source))
+    digits.is_piece, digits.is_digits, digits.origins = True, source.kind == "number", source.origins
     return digits
 
 

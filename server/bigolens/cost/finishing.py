@@ -79,6 +79,8 @@ def _space(run: Run, resolve: Callable[[Bound], Bound]) -> Bound:
     for value in dict.fromkeys(run.allocations):
         if value.role == "new" and not (value.sizes_seen or value.held or memory.first_size(run, value).sizes()):
             continue
+        if value.is_piece and value.role == "new" and value.kind == "string" and not value.is_sized:
+            continue
         if value.role == "new" and value.kind not in LAZY and not value.is_read:
             space += resolve(memory.peak(run, value) * (value.copies or ONE))
             if value.held is not None:

@@ -227,10 +227,12 @@ def _yield(run: Run, node: ir.Yield) -> Value:
     elif node.value is not None:
         value = evaluate(run, node.value)
         if collection.kind == "map" and value.items:
-            storing.store(run, collection, value.items[0], keys=True)
+            storing.add_key(run, collection, value.items[0])
             value = value.items[-1]
-        storing.grow(run, collection, UNITY)
+        else:
+            storing.grow(run, collection, UNITY, value)
         storing.store(run, collection, value)
+        storing.note_push(run, collection, value)
     return run.new(None)
 
 
@@ -298,8 +300,7 @@ def _update(run: Run, node: ir.Assign, op: str, operand: ir.Node) -> Value:
     if isinstance(node.target, ir.Index) and old.parent is not None and isinstance(old.step, Value):
         # The subscript was evaluated for the read, and may have had effects.
         if old.parent.kind in MAPS:
-            storing.grow(run, old.parent, UNITY)
-            storing.store(run, old.parent, old.step, keys=True)
+            storing.add_key(run, old.parent, old.step)
         storing.store(run, old.parent, new)
         # Adding up results, or reducing them, takes no earlier write back.
         accumulates = op == "%" or len(run.frame.self_calls) > calls_before

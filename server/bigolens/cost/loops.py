@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Callable, Set
 
 from bigolens import ir
-from bigolens.cost import calls, carrying, conditions, memory, merging, names, program_loops, storing, traversal
+from bigolens.cost import (
+    calls,
+    carrying,
+    conditions,
+    memory,
+    merging,
+    names,
+    nesting,
+    program_loops,
+    storing,
+    traversal,
+)
 from bigolens.cost.algebra import Bound, minimum
 from bigolens.cost.amortisation import Totals
 from bigolens.cost.exact import UNITY, ZERO, Poly, constant
@@ -37,7 +49,7 @@ _TEXTS = {
 
 
 def while_loop(run: Run, node: ir.Loop) -> None:
-    scope = run.open_scope(node, assigned_in([node]))
+    scope = run.open_scope(node, assigned_in([node], run.frame.library))
     flags: list[Value] = []
 
     def test() -> None:
@@ -72,7 +84,7 @@ def for_each(run: Run, node: ir.ForEach) -> None:
         run.execute(run, node.body)
 
     gives = "key" if node.over_keys else library.map_items if collection.kind in MAPS else "element"
-    over(run, node, node.iterable, collection, assigned_in(node.body), one_pass, gives)
+    over(run, node, node.iterable, collection, assigned_in(node.body, library), one_pass, gives)
 
 
 def over(
@@ -87,6 +99,7 @@ def over(
 ) -> None:
     """Run `body` on each `element`, `key` or `entry` of a collection, or a given number of times."""
     trips, collection.is_sized = times or memory.length(run, collection), True
+    span = times or memory.size(run, collection)
     scope = run.open_scope(node, assigned)
     scope.can_exit = True
     index = run.symbols.new(scope.born, trips, "index")
@@ -117,9 +130,9 @@ def over(
             shrinking = [
                 one for one in scope.carried.values() if one.measure == SIZE and (one.next - one.local.poly).is_negative
             ]
-            return Count("each", trips, [trips, *(one.entry for one in shrinking)])
+            return Count("each", trips, [span, *(one.entry for one in shrinking)], stride=collection.stride or UNITY)
         index.ceiling = minimum(run.symbols.bound(trips), progress.as_bound(early.trips))
-        return Count("each", index.ceiling)
+        return Count("each", index.ceiling, [span, *early.slacks])
 
     def one_pass() -> None:
         body(current)
@@ -175,8 +188,8 @@ def _run(
     carrying.settle_unchanged(scope)
     count = Count("constant", UNITY) if runs_once else count_passes()
     is_open = count.rule == "guess" and scope.node not in run.summaries.withheld_loops
-    worklist = traversal.find_worklist(run, scope) if is_open else None
-    if worklist is not None:
+    worklist = traversal.find_worklist(run, scope, as_poly(count.trips).bound()) if is_open else None
+    if worklist is not None and not worklist.is_guessed:
         count = Count("worklist", worklist.states)
     if run.mode == "program":
         count = program_loops.reinterpreted(run, scope, count, before)
@@ -206,11 +219,8 @@ def _run(
     if worklist is not None:
         _share_states(run, scope, worklist, passes, totals)
     carrying.bound_heads(run, scope, totals, as_poly(count.trips))
-    if count.rule == "links" and scope.relinks and any(due.steps[0].rule == "links" for due in scope.charges):
-        run.estimate("the links change while nested loops follow them", space_too=False)
-        for due in scope.charges:
-            due.bound = memory.settled(run, due.bound, "guess").bound
-            due.steps = (due.steps[0]._replace(rule="guess"), *due.steps[1:])
+    nesting.weigh_inner_loops(run, scope, count.rule, totals)
+    nesting.note_loop(scope, count.rule, passes)
     rule = "constant" if fixed is not None and count.rule not in ("cases", "endless") else count.rule
     rule = "guess" if rule == "limit" else rule
     run.summary.loops[scope.node] = LoopFact(rule, totals.passes)
@@ -221,11 +231,13 @@ def _run(
     for carried in scope.carried.values() if passes.runs_out and count.rule == "draining" else ():
         if stops[0].slack == carried.local.poly and carried.subject.scope is not scope:
             storing.resize(run, carried.subject, ZERO)
+        outer = scope.parent.carried.get((carried.subject, SIZE))
+        if outer is not None and len(run.branches) == scope.parent.branch_depth and not scope.parent.continues:
+            conditions.note_limit(run, outer, carried.local.poly - stops[0].slack, math.inf)
 
 
 def _share_states(run: Run, scope: Scope, worklist: traversal.Worklist, passes: Local, totals: Totals) -> None:
-    queue = worklist.queue
-    family = {queue.base, *(member.base for member in queue.members)}
+    queue, family = worklist.queue, worklist.family
     passes.mark, passes.role = worklist.mark, "nodes"
     waiting = scope.carried[queue, SIZE]
     rows = traversal.row_totals(run, family, passes)
@@ -240,7 +252,7 @@ def _share_states(run: Run, scope: Scope, worklist: traversal.Worklist, passes: 
 
     totals.special = special
     paths = run.symbols.paths([waiting.next], scope.born)
-    if queue.kind == "list" and paths and all(after.coefficient(waiting.local.size) > 0 for (after,) in paths):
+    if queue.kind != "heap" and paths and all(after.coefficient(waiting.local.size) > 0 for (after,) in paths):
         # The queue's lengths add up to the states only where each pass takes a whole level.
         for due in scope.charges:
             if due.subject is queue and due.bound is due.steps[-1].factor and due.steps[-1].rule != "extend":

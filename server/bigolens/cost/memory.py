@@ -96,7 +96,9 @@ def number(run: Run, value: Value) -> Poly:
 def extent(run: Run, value: Value) -> Poly:
     if value.extent is None:
         parent = value.parent
-        if parent is not None and parent.name != ir.THIS and (parent.role != "new" or parent.kind not in COLLECTIONS):
+        holder = parent.base if parent is not None and parent.role == "head" else parent
+        is_gathered = holder is not None and holder.role == "new" and holder.kind in COLLECTIONS
+        if parent is not None and parent.name != ir.THIS and not is_gathered:
             value.extent = extent(run, parent) - UNITY
         elif value.literal is not None:
             value.extent = ZERO
@@ -139,7 +141,31 @@ def peak(run: Run, value: Value) -> Bound:
     """The most that a collection ever holds."""
     if value.capacity is not None:
         return value.capacity
-    return total(map(run.symbols.bound, (first_size(run, value), *(value.sizes_seen or ()))))
+    most = total(map(run.symbols.bound, (first_size(run, value), *(value.sizes_seen or ()))))
+    if (keys := distinct_keys(run, value)) is None:
+        return most
+    distinct = first_size(run, value).bound() + keys
+    return settled(run, lambda: min(map(run.symbols.resolve, (most, distinct)), key=lambda one: one.growth)).bound
+
+
+def distinct_keys(run: Run, collection: Value) -> Bound | None:
+    """How many different keys have been added to a set or map, where that is known of each addition."""
+    choices = [_choices(run, key) for key in collection.added_keys]
+    return total(filter(None, choices)) if choices and None not in choices else None
+
+
+def _choices(run: Run, key: Value | None) -> Bound | None:
+    """How many different values a key can be, if it is a constant, an item of an input, a position or a remainder."""
+    if key is None or key.literal is not None:
+        return None if key is None else ONE
+    if key.role == "view" and key.parent is not None and not isinstance(key.step, str):
+        is_fixed = key.base.role == "input" and key.base.born == 0 and not key.base.sizes_seen
+        return cells_of(run, key.parent) if is_fixed else None
+    position = run.symbols.exactly(key.number) if key.kind == "number" and key.number is not None else ZERO
+    moving = run.symbols.within(position)
+    if len(moving) == 1 and moving[0].role == "remainder" and position == moving[0].poly:
+        return run.symbols.ceiling(moving[0])
+    return position.magnitude() if moving and all(local.role == "index" for local in moving) else None
 
 
 def length(run: Run, value: Value) -> Poly:
@@ -260,25 +286,32 @@ def part(born: int, summary: Value, parent: Value) -> Value:
     return value
 
 
-def item(run: Run, record: Value, position: int) -> Value:
+def item(run: Run, record: Value, position: int, seen: set[Value] | None = None) -> Value:
     """One position of a tuple."""
     if record.items is not None and -len(record.items) <= position < len(record.items):
         return record.items[position]
-    sources = _tuples_behind(record, set())
+    if record.role == "join" and all(member.items for member in record.members):
+        value = among("join", record.born, [item(run, member, position) for member in record.members])
+        value.fork = record.fork
+        return value
+    seen = set() if seen is None else seen
+    sources = _tuples_behind(record, seen)
     if not sources:
         value = view(run, record)
         if record.kind == "tuple" and record.type is not None and position < len(record.type.args):
             value.kind = value.type = value.cls = None
             apply_type(run, value, record.type.args[position], record.type_home)
         return value
-    return part(run.clock, among("any", record.born, [item(run, one, position) for one in sources]), record)
+    return part(run.clock, among("any", record.born, [item(run, one, position, seen) for one in sources]), record)
 
 
 def _tuples_behind(value: Value, seen: set[Value]) -> list[Value]:
+    if value in seen:
+        return []
+    seen.add(value)
     if value.items is not None:
         return [value]
-    seen.add(value)
-    return [found for member in value.members if member not in seen for found in _tuples_behind(member, seen)]
+    return [found for member in value.members for found in _tuples_behind(member, seen)]
 
 
 def tuple_of(run: Run, items: Sequence[Value], kind: str = "tuple") -> Value:
@@ -295,6 +328,12 @@ def held(run: Run, collection: Value) -> Value:
         collection.held = Value("new", collection.born, "list")
         collection.held.size = ZERO
     return collection.held
+
+
+def cache_of(function: Value) -> Value:
+    if function.held is None:
+        function.held = Value("new", function.born if function.closure is not None else 0, "map")
+    return function.held
 
 
 def cells_of(run: Run, collection: Value) -> Bound:

@@ -14,12 +14,16 @@ def join(run: Run, left: Value, right: Value, fork: object, sizes: tuple[Poly, P
         return left
     value = memory.among("join", run.clock, [left, right])
     value.fork = fork
-    value.is_piece = all(member.is_piece or member.literal is not None for member in value.members)
+    value.is_piece = all(member.is_piece or member.literal is not None or _is_short(member) for member in value.members)
     if value.kind in COLLECTIONS:
         value.size = run.symbols.one_of(
             run.clock, sizes or (memory.size(run, left), memory.size(run, right)), "branch", fork
         )
     return value
+
+
+def _is_short(text: Value) -> bool:
+    return text.kind == "string" and text.size is not None and text.size.constant is not None
 
 
 def merge(run: Run, left: State, right: State, fork: object) -> State:

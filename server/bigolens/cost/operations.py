@@ -6,13 +6,15 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from bigolens import ir
-from bigolens.cost import calls, memory, results, storing, streams
+from bigolens.cost import calls, memory, results, storing, streams, subscripts
 from bigolens.cost.algebra import ONE, exponential
 from bigolens.cost.exact import UNITY, ZERO, Poly, from_bound
 from bigolens.cost.library_call import Call
 from bigolens.cost.state import Run
 from bigolens.cost.values import Value
-from bigolens.library import COLLECTIONS, MAPS, OPERATIONS, SETS, Formula, Operation
+from bigolens.library import COLLECTIONS, MAPS, OPERATIONS, RECORDS, SETS, Formula, Operation
+
+_ON_A_RANGE = {"sort_range": "sort_in_place", "fill_range": "fill"}
 
 
 def operate(
@@ -39,10 +41,18 @@ def operate(
         return first if operation.name == "iterate" else streams.read_input(run, node, "string")
     if operation.name == "open" and streams.is_opened_as_input([*operands, *(keywords or {}).values()]):
         return run.new("reader")
-    if operation.name == "sort_range":
+    if operation.name in _ON_A_RANGE:
         part = memory.among("alias", first.born, [first])
         part.size = memory.number(run, operands[2]) - memory.number(run, operands[1])
-        return operate(run, OPERATIONS["sort_in_place"], [part, *operands[3:]], node, subject)
+        return operate(run, OPERATIONS[_ON_A_RANGE[operation.name]], [part, *operands[3:]], node, subject)
+    if operation.name == "copy_counted":
+        part = memory.among("alias", first.born, [first])
+        part.size = memory.number(run, operands[-1])
+        return operate(run, OPERATIONS["copy_into"], [part, *operands[1:]], node, subject)
+    if operation.name.endswith("_from"):
+        operation = OPERATIONS[operation.name.removesuffix("_from")]
+        if not first.is_piece and first.kind in ("string", "builder", "list", None) and len(operands) == 3:
+            return _search_from(run, operation, operands, node, subject)
     if operation.name == "as_list":
         is_array = len(operands) == 1 and first.kind == "array"
         return first if is_array else memory.tuple_of(run, operands, "list")
@@ -70,6 +80,21 @@ def operate(
     return result
 
 
+def _search_from(
+    run: Run, operation: Operation, operands: list[Value], node: ir.Node, subject: ir.Node | None
+) -> Value:
+    """A search from a given position costs the distance that it covers, as a written-out scan does."""
+    text, sought, start = operands
+    left = memory.size(run, text) - memory.number(run, start)
+    distance = run.local(left, "search")
+    distance.slacks = [left]
+    storing.note_lookup(run, text, sought)
+    subscripts.note_in_range(run, text, start)
+    run.summary.operations[node], run.summary.depends_on_caller = (operation.name, text.kind), True
+    run.charge(run.step("operation", operation.name, node, operation.text, subject or node, distance.bound), text)
+    return run.scalar(memory.number(run, start) + distance.poly)
+
+
 def _specialised(run: Run, operation: Operation, operands: list[Value]) -> Operation:
     """The operation that the operands make of it. Inserting or removing at a position is cheap at a free end."""
     first, last = operands[0], operands[-1]
@@ -82,6 +107,13 @@ def _specialised(run: Run, operation: Operation, operands: list[Value]) -> Opera
         spare = memory.number(run, last) - size
         if size.sizes() and not set(size.sizes()) & set(spare.sizes()) and not spare.is_negative:
             return OPERATIONS["reserve_more"]
+    is_at_cursor = len(operands) > 1 and operands[1].kind == "cursor"
+    if operation.name == "push" and is_at_cursor and len(operands) > 2 and first.kind in ("list", "deque"):
+        operation = OPERATIONS["insert_at"]
+    if operation.name == "remove_at" and is_at_cursor and first.kind in ("sorted_map", "sorted_set"):
+        return OPERATIONS["unlink"]
+    if operation.name == "splice" and len(operands) == 2 and (memory.number(run, last).constant or 0) < 0:
+        return OPERATIONS["pop"]._replace(result="like", size=())
     if operation.name == "splice" and len(operands) > 2 and memory.number(run, operands[1]).constant == 0:
         taken = memory.number(run, operands[2])
         if taken.constant == 0:
@@ -89,6 +121,8 @@ def _specialised(run: Run, operation: Operation, operands: list[Value]) -> Opera
         if len(operands) == 3 and (taken - memory.size(run, first)).constant is None:
             return OPERATIONS["take_front"]
     if operation.name == "splice" and len(operands) > 2:
+        if (memory.number(run, operands[1]) - memory.size(run, first)).constant is not None:
+            operation = operation._replace(time=OPERATIONS["pop"].time)
         return operation._replace(effect="takes" if len(operands) == 3 else "replaces")
     if operation.name not in ("insert_at", "remove_at") or len(operands) < 2 or operands[0].kind in (*MAPS, *SETS):
         return operation
@@ -155,7 +189,12 @@ def counted_operands(run: Run, operation: Operation, operands: list[Value]) -> l
         return operands
     if operation.name == "equals" and (first.is_piece or memory.size(run, first).constant is not None):
         return [run.scalar(UNITY)]
-    return [run.scalar(UNITY) if one.is_piece and one.kind in ("string", None) else one for one in operands]
+    return [run.scalar(UNITY) if _is_free_text(run, one) else one for one in operands]
+
+
+def _is_free_text(run: Run, text: Value) -> bool:
+    """An element is free, and so are a number's digits in a loop, where the number is one of many."""
+    return text.is_piece and text.kind in ("string", None) and not (text.is_digits and run.scope.parent is None)
 
 
 def result_size(call: Call) -> Poly:
@@ -182,6 +221,10 @@ def charge(run: Run, operation: Operation, operands: list[Value], node: ir.Node,
     if operation.space:
         run.extra_space.append(run.symbols.bound(amount(run, operation.space, operands)))
     run.charge(run.step("operation", operation.name, node, operation.text, subject or node, cost), first)
+    if operation.effect == "takes" and first.kind == "list" and run.scope.charges:
+        # A search for an item to remove may find none, but a position always holds one.
+        is_placed = len(operands) > 1 and operands[1].kind in ("number", "cursor") and not operands[1].is_piece
+        run.scope.charges[-1].removes = operation.name in ("remove_at", "splice") and is_placed
 
 
 def _apply_effect(call: Call, result: Value) -> None:
@@ -220,7 +263,7 @@ def _apply_effect(call: Call, result: Value) -> None:
     elif effect == "clears":
         storing.resize(run, collection, ZERO)
     elif effect == "resizes" and len(operands) > 1:
-        storing.resize(run, collection, memory.number(run, operands[1]))
+        storing.grow(run, collection, memory.number(run, operands[1]) - memory.size(run, collection))
     if effect in ("fills", "resizes") and len(operands) > 1 and (effect == "fills" or len(operands) > 2):
         results.fill(run, collection, last, call.node)
     collection.views = None
@@ -231,10 +274,11 @@ def _apply_effect(call: Call, result: Value) -> None:
 def _add(run: Run, collection: Value, added: list[Value], call: Call, result: Value) -> None:
     operation, node = call.operation, call.node
     value = added[-1]
-    if collection.kind in MAPS or (operation.name == "put" and len(added) > 1):
+    is_entry = collection.kind in MAPS or (operation.name == "put" and len(added) > 1)
+    if is_entry:
         key, value = (added[0], value) if len(added) > 1 or not value.items else (value.items[0], value.items[-1])
-        storing.store(run, collection, key, keys=True)
-        if value.target is not None and isinstance(value.target, list):
+        storing.add_key(run, collection, key)
+        if isinstance(value.target, list) or (value.target is not None and len(added) > 2):
             value = result
         storing.note_recount(run, collection, key, value)
     elif len(added) > 1 and operation.name == "push" and run.frame.library.copies_values:
@@ -242,23 +286,23 @@ def _add(run: Run, collection: Value, added: list[Value], call: Call, result: Va
     is_text = collection.kind in ("string", "builder") and value.kind in ("string", "builder") and not value.is_piece
     if run.frame.library.copies_values and collection.kind not in ("string", "builder"):
         value = converted(run, value, node.args[-1], None, node.args[-1]) if isinstance(node, ir.Call) else value
-    storing.grow(run, collection, memory.size(run, value) if is_text else UNITY)
+    if not is_entry:
+        storing.grow(run, collection, memory.size(run, value) if is_text else UNITY, value)
     if collection.kind not in ("string", "builder") and value is not result:
         storing.store(run, collection, value, replaces=collection.kind in MAPS)
-    for scope in run.open_scopes():
-        scope.pushes.append((collection, value))
+    storing.note_push(run, collection, value)
 
 
 def add_all(run: Run, collection: Value, source: Value) -> None:
     is_single = source.kind not in (*COLLECTIONS, None) or (source.is_piece and source.kind in ("string", None))
     is_single = is_single and (source.kind is not None or collection.kind in ("string", "builder"))
     storing.grow(run, collection, UNITY if is_single else memory.length(run, source))
-    added = source if is_single else memory.view(run, source)
+    added = source if is_single else memory.view(run, source.walked)
     memory.include(memory.element(run, collection), added)
     if source.held is not None:
         storing.grow(run, memory.held(run, collection), memory.size(run, source.held))
-    for scope in run.open_scopes():
-        scope.pushes.append((collection, added))
+    for item in source.items or (added,):
+        storing.note_push(run, collection, item)
 
 
 def construct(run: Run, kind: str, args: list[Value], node: ir.Node, subject: ir.Node | None) -> Value:
@@ -266,6 +310,10 @@ def construct(run: Run, kind: str, args: list[Value], node: ir.Node, subject: ir
     if kind not in COLLECTIONS:
         is_cast = kind in ("number", "character", "cursor") and args
         return operate(run, OPERATIONS["to_number"], args, node, subject) if is_cast else run.new(kind)
+    if kind == "builder" and args and args[0].is_read and not run.frame.library.implicit_this:
+        # All of the input in a buffer is still the input.
+        run.reads -= 1
+        return run.new("reader")
     if kind == "tuple" and len(args) > 1:
         return memory.tuple_of(run, args)
     args = _with_ranges(run, args) if run.frame.library.copies_values else args
@@ -301,6 +349,14 @@ def array(run: Run, dimensions: list[Value], node: ir.Node) -> Value:
     return value
 
 
+def _holds_scalars(run: Run, written: ir.Type | None, only: Value) -> bool:
+    """Whether `T name{only}` copies the collection `only`, which cannot be one of its elements."""
+    if written is None or not written.args or only.kind not in COLLECTIONS or only.kind in ("string", "tuple", "array"):
+        return False
+    module = run.frame.function.module
+    return run.summaries.meaning_of_type(module, written.args[0])[0] in ("number", "character", "truth", "string")
+
+
 def converted(
     run: Run, value: Value, source: ir.Node, written: ir.Type | None, node: ir.Node, is_argument: bool = False
 ) -> Value:
@@ -309,9 +365,11 @@ def converted(
         return value
     kind = run.summaries.meaning_of_type(run.frame.function.module, written)[0] if written else None
     if isinstance(source, ir.Literal):
+        if value.items and len(value.items) == 1 and _holds_scalars(run, written, value.items[0]):
+            return converted(run, value.items[0], source.items[0], written, node, is_argument)
         if kind in MAPS:
             return results.copy(run, value, kind)
-        value.kind = kind if kind in COLLECTIONS else value.kind
+        value.kind = kind if kind in COLLECTIONS or kind in RECORDS else value.kind
         return value
     is_small = value.kind == "tuple" or (value.is_piece and (value.kind == "string" or not is_argument))
     if is_small or not isinstance(source, ir.Name | ir.Attr | ir.Index) or (is_argument and kind == "array"):

@@ -7,7 +7,6 @@ from functools import reduce
 
 from bigolens import ir
 from bigolens.cost import arithmetic, calls, loops, memory, operations, results, storing
-from bigolens.cost.algebra import minimum
 from bigolens.cost.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost.library_call import Call
 from bigolens.cost.syntax import assigned_in, last_name
@@ -19,7 +18,7 @@ def each(call: Call, callback: Value, use: Callable[[Value], None], state: Cell 
     """Run a callback as the body of a loop."""
     run, collection = call.run, call.operands[0]
     function = callback.target[0] if isinstance(callback.target, list) else None
-    assigned = assigned_in(function.body) - function.locals if function else set()
+    assigned = assigned_in(function.body, run.frame.library) - function.locals if function else set()
 
     def body(current: Value) -> None:
         position = run.scalar(run.local(memory.size(run, collection)).poly)
@@ -151,7 +150,7 @@ def _together(call: Call) -> Value:
         size = size if times is UNITY else arithmetic.power(run, size, times)
     else:
         sizes = [size for size, source in zip(sizes, sources, strict=True) if not source.is_endless] or sizes
-        size = sizes[0] if len(sizes) == 1 else run.local(reduce(minimum, map(run.symbols.bound, sizes))).poly
+        size = run.symbols.one_of(run.clock, sizes, "min")
     result = run.new("iterator", size)
     items = [memory.view(run, source, keys=source.kind in MAPS) for source in sources]
     items = [run.scalar(run.local(size).poly), *items] if name == "enumerate" else items

@@ -47,8 +47,6 @@ def _sample_names(store: Summaries, function: ir.Function, has_no_sizes: bool) -
         named = {
             name for name in (_names(head) if head else ()) if name in function.locals or _is_variable(function, name)
         }
-        if named <= function.locals:
-            continue
         counters = _names(loop.target) if isinstance(loop, ir.ForEach) else named & function.locals
         walked = {
             name
@@ -59,7 +57,7 @@ def _sample_names(store: Summaries, function: ir.Function, has_no_sizes: bool) -
         if walked & parameters:
             yield from named - function.locals
         elif has_no_sizes and not parameters:
-            yield from (named - function.locals) & walked
+            yield from (name for name in walked - function.locals if _is_variable(function, name))
 
 
 def _is_variable(function: ir.Function, name: str) -> bool:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.cost.algebra import Bound, Size, Term, multiply, of, of_terms, without_guesses
-from bigolens.cost.exact import UNITY
-from bigolens.cost.progress import Count, Progress, as_poly
+from bigolens.cost.exact import UNITY, symbol
+from bigolens.cost.progress import Count, Progress, as_poly, divide
 from bigolens.cost.state import Batch, Run, Scope
 from bigolens.cost.summary import Step
 from bigolens.cost.trips import by_division
@@ -40,11 +40,11 @@ def reinterpreted(run: Run, scope: Scope, count: Count, before: Traffic) -> Coun
     is_by_bits = _STANDS_FOR_BITS <= fixed < _STANDS_FOR_LIMIT and (
         scope.shifts_by_position or by_division(Progress(run, scope)) is not None
     )
-    if is_by_bits or (count.rule == "halving" and count.reach >= _STANDS_FOR_LIMIT):
+    if is_by_bits or (count.rule == "halving" and range_searched(count.reach)):
         return Count("limit", of(LIMIT).log())
     spans_values = fixed >= _STANDS_FOR_VALUES and any(one.base in run.indexed_by_input for one, _ in scope.lookups)
     if fixed >= _STANDS_FOR_LIMIT or spans_values:
-        return Count("limit", of(LIMIT))
+        return Count("limit", divide(symbol(LIMIT), count.stride))
     is_outermost = scope.parent is not None and scope.parent.parent is None
     if not is_outermost or before.reads > 1 or count.rule not in ("each", "counted", "guess"):
         return count
@@ -57,6 +57,11 @@ def reinterpreted(run: Run, scope: Scope, count: Count, before: Traffic) -> Coun
     if is_fed and before.reads == 1 and len(sizes) == 1 and not min(sizes).path:
         run.batches.append(Batch(scope.node, min(sizes), frozenset(run.names_read[before.names :])))
     return count
+
+
+def range_searched(width: float) -> Bound | None:
+    """What a fixed range that is halved stands for."""
+    return of(LIMIT) if width >= _STANDS_FOR_LIMIT else None
 
 
 def _remembers(scope: Scope) -> bool:

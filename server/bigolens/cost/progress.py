@@ -7,7 +7,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound, Exp, Size, minimum, total
+from bigolens.cost.algebra import ONE, Bound, Exp, Log, Size, minimum, sizes_of, total
 from bigolens.cost.exact import UNITY, Poly, from_bound
 from bigolens.cost.state import Carried, Guard, Run, Scope
 from bigolens.cost.syntax import last_name
@@ -37,6 +37,7 @@ class Count(NamedTuple):
     mark: Value | None = None
     reach: float = 0
     """For a logarithmic count, the constant that it is the logarithm of."""
+    stride: Poly = UNITY
 
 
 SAME, OTHER = Move("same"), Move("other")
@@ -84,9 +85,14 @@ class Progress:
             heads = self.heads_in(slack)
             # Adding to a set need not make it larger.
             fills_set = any(one.subject.kind in HASHED and slack.coefficient(one.local.size) < 0 for one in heads)
+            # A search gives its mark of failure in one jump.
+            chases |= guard.is_equality and any(map(self._is_found, heads))
             if heads and not chases and not fills_set and all(map(_fits_kind, heads)):
                 found.setdefault(slack.varying, guard._replace(slack=slack))
         return list(found.values())[:most]
+
+    def _is_found(self, position: Carried) -> bool:
+        return any(local.role == "search" for local in self.symbols.within(position.next))
 
     def moves(self, slacks: Sequence[Poly], following: Mapping[Size, Poly]) -> list[list[Move]]:
         """For each path, how it moves each amount."""
@@ -270,8 +276,19 @@ class Progress:
         measures = {one.measure for one in self.heads_in(slack) if slack.coefficient(one.local.size) > 0}
         rule = "links" if measures == {EXTENT} else "draining" if measures == {SIZE} else "counted"
         is_fixed = all(local.born < self.scope.born for local in self.symbols.within(steps[0]))
-        trips = divide(span, steps[0]) if is_fixed and all(step == steps[0] for step in steps) else span
-        return Count(rule, trips, [span])
+        stride = steps[0] if is_fixed and all(step == steps[0] for step in steps) else UNITY
+        return Count(rule, self._past_logarithms(span) or divide(span, stride), [span], stride=stride)
+
+    def _past_logarithms(self, span: Poly) -> Bound | None:
+        """A gap as wide as the counter's own logarithm, like its digit sum, hardly widens as the counter moves."""
+        inner = [one for one in self.symbols.within(span) if one.born >= self.scope.born and not one.role]
+        if not inner or self.scope.is_recursion:
+            return None
+        gap = self.symbols.widened(span.bound(), self.scope.born, self.carried.keys())
+        moving = [atom for term in gap.terms for atom, _ in term if not self.carried.keys().isdisjoint(sizes_of(atom))]
+        if not moving or not all(isinstance(atom, Log) for atom in moving):
+            return None
+        return gap.substitute(lambda size: self.carried[size].entry.bound() if size in self.carried else None)
 
     def best(self, guards: Sequence[Guard], table: Sequence[Sequence[Move]]) -> Count | None:
         """The tightest count that the guards give, where `table` holds each path's move of each guard."""

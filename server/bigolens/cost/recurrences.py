@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from bigolens import ir
-from bigolens.cost import memoisation, memory, traversal, trips
+from bigolens.cost import consumption, memoisation, memory, program_loops, traversal, trips
 from bigolens.cost.algebra import ONE, Bound, Size, Term, exponential, of, of_terms, term_growth, total
 from bigolens.cost.exact import ZERO, Poly
 from bigolens.cost.progress import SAME, Move, Progress
@@ -16,12 +16,16 @@ from bigolens.cost.solution import Solution
 from bigolens.cost.state import Carried, Frame, Guard, Run, Trace
 from bigolens.cost.symbols import Local
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Value
+from bigolens.library import RECORDS
 
 if TYPE_CHECKING:
     from bigolens.cost.recursion import SelfCall
 
 
 class Recurrence:
+    position: str | None = None
+    """The name of the position that all calls read on from."""
+
     def __init__(self, run: Run, frame: Frame, parameters: dict[str, Value], heads: dict[str, Value]) -> None:
         self.run = run
         self.scope = run.scope
@@ -87,6 +91,9 @@ class Recurrence:
         found = (
             found
             or self._by_shared_position(candidates)
+            or consumption.by_taking(self)
+            or consumption.by_reading_on(self, candidates)
+            or self._by_middle()
             or self._over_tree()
             or self._by_steps(candidates, table, branches)
             or memoisation.by_marks(self, memo)
@@ -94,9 +101,14 @@ class Recurrence:
         return found or self.guess(candidates, branches)
 
     def _only_reorders(self, call: SelfCall) -> bool:
-        """`return f(b, a)` puts the arguments in order once."""
-        passed = [call.arguments.get(name) for name in self.heads]
-        return len(passed) > 1 and not call.loops and set(passed) == set(self.heads.values())
+        """`return f(b, a)` and `return f(n, n - k)` put the arguments in order once: a second time would undo it."""
+        passed, following = [call.arguments.get(name) for name in self.heads], self.following[call]
+        if len(passed) > 1 and set(passed) == set(self.heads.values()):
+            return not call.loops
+        moved = [one.local for one in self.of_parameters() if following[one.local.size] != one.local.poly]
+        is_mirrored = all(following[local.size].substitute(following) == local.poly for local in moved)
+        is_all_measured = {one.subject for one in self.of_parameters()} >= set(self.heads.values())
+        return bool(moved) and is_mirrored and is_all_measured and len(self.calls) == 1 and not call.loops
 
     def _times(self, call: SelfCall) -> float:
         """How often one call site runs in one call; infinite where that depends on the input."""
@@ -158,8 +170,13 @@ class Recurrence:
             if exponent and self._is_range_query(guard.slack):
                 exponent = 0
             is_rising = bool(rules & {"grows", "bits"})
+            if is_rising and guard.strength == "index" and len(self.progress.heads_in(guard.slack)) > 1:
+                # Nothing says that one parameter is the limit of another.
+                continue
             span = self.progress.span(guard.slack)
             whole = self.progress.limit(guard.slack) if is_rising else self.run.symbols.bound(span)
+            if self.run.mode == "program" and len(self.progress.heads_in(guard.slack)) == 2 and not exponent:
+                whole = program_loops.range_searched(span.constant or 0) or whole
             calls = whole**exponent if exponent else whole.log()
             measure = total(one.local.bound for one in self.progress.heads_in(guard.slack))
             ranges = {one.local: whole + one.entry.bound() for one in self.progress.heads_in(guard.slack)}
@@ -191,6 +208,8 @@ class Recurrence:
 
     def by_levels(self, work: Bound, solution: Solution) -> Bound:
         """The master theorem."""
+        if solution.over_nodes:
+            return self.run.symbols.widened(work, self.scope.born) * solution.depth
         varying = solution.measure.sizes | {one.local.size for one in self.of_parameters() if one.measure == SIZE}
 
         work = self.run.symbols.widened(work, self.scope.born, varying)
@@ -259,6 +278,14 @@ class Recurrence:
         if not guards or any(self._times(call) == math.inf for call in self.calls):
             return None
         return self._by_steps(guards, {call: self._moves(call, guards) for call in self.calls}, branches=False)
+
+    def _by_middle(self) -> Solution | None:
+        """A linked list that is cut where a fast and a slow pointer find its middle."""
+        lists = [head for head in self.heads.values() if head.kind in (None, *RECORDS)]
+        if not self.scope.finds_middle or not lists or max(map(len, self.traces)) != 2:
+            return None
+        nodes = memory.extent(self.run, lists[0].members[0]).bound()
+        return Solution("divide", nodes, nodes.log(), is_proved=False, over_nodes=True)
 
     def _over_tree(self) -> Solution | None:
         """A walk over adjacency lists without marks, which ends only if they form a tree."""
@@ -356,6 +383,8 @@ class Recurrence:
 
     def shares(self, solution: Solution, count: Local) -> Callable[[Local], Bound | None]:
         """The totals that follow from visiting each state once."""
+        if solution.rule == "consuming":
+            return consumption.shares(self, count)
         if solution.rule not in ("structural", "marked", "memoised"):
             return lambda _: None
         walked = {value for value in self.parameters.values() if value.scope is self.scope or value.name == ir.THIS}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from bigolens import ir
-from bigolens.cost import carrying, memory, storing
+from bigolens.cost import carrying, memory, nesting, storing
 from bigolens.cost.algebra import ONE, exponential, total
 from bigolens.cost.amortisation import Totals
 from bigolens.cost.exact import Poly
@@ -25,6 +25,7 @@ _TEXTS = {
     "structural": "`{}` visits each node once",
     "memoised": "`{}` solves each memoised state once",
     "marked": "`{}` visits each unmarked state once",
+    "consuming": "`{}` takes one item for each call",
     "backtracking": "`{}` tries each choice and undoes it",
     "overlapping": "`{}` solves the same subproblems again",
     "branching": "`{}` branches at every level",
@@ -51,7 +52,9 @@ class SelfCall:
 
 
 def begin(run: Run, function: ir.Function) -> None:
-    scope = run.open_scope(ir.Node(function.name_start, function.name_end), assigned_in(function.body))
+    scope = run.open_scope(
+        ir.Node(function.name_start, function.name_end), assigned_in(function.body, run.frame.library)
+    )
     scope.is_recursion = True
     run.traces = {()}
 
@@ -90,6 +93,7 @@ def call_again(run: Run, frame: Frame, arguments: dict[str, Value], this: Value 
     if descends or any(value.role == "view" and not value.origins.isdisjoint(starts) for value in passed):
         part.whole = result_size.bound
     result.size, result.number = part.poly, result_number.poly
+    given = _with_companions(run, frame, result)
     if this is not None:
         arguments = {**arguments, ir.THIS: this}
     moved = {
@@ -103,12 +107,33 @@ def call_again(run: Run, frame: Frame, arguments: dict[str, Value], this: Value 
     )
     frame.self_calls.append(call)
     run.traces = {(*trace, call) for trace in run.traces}
-    return result
+    return given
+
+
+def _main_part(frame: Frame) -> int | None:
+    """Where a function returns one collection along with some scalars: its place among them."""
+    items = next((one.items for one in frame.results if one.items and len(one.items) > 1), ())
+    places = [at for at, item in enumerate(items) if item.kind in ("list", "array") or item.is_sized]
+    return places[0] if len(places) == 1 else None
+
+
+def _with_companions(run: Run, frame: Frame, result: Value) -> Value:
+    """What a recursive call gives, where `result` stands only for the collection in it."""
+    place = _main_part(frame)
+    if place is None:
+        return result
+    first = next(one.items for one in frame.results if one.items and len(one.items) > 1)
+    result.kind, result.type = first[place].kind or "list", None
+    scalar = memory.among("any", run.clock, [])
+    scalar.number = result.number
+    return memory.tuple_of(run, [result if at == place else scalar for at in range(len(first))])
 
 
 def solve(run: Run, frame: Frame, parameters: dict[str, Value], result: Value, callee: Value | None) -> None:
     scope, calls = run.scope, frame.self_calls
     heads = {name: value for name, value in parameters.items() if value.scope is scope}
+    place = _main_part(frame) if calls else None
+    result = result if place is None else memory.item(run, result, place)
     returned = memory.size(run, result) if result.kind in COLLECTIONS else None
     for head in heads.values():
         passed = [call.arguments.get(head.name, head) for call in calls]
@@ -129,6 +154,7 @@ def solve(run: Run, frame: Frame, parameters: dict[str, Value], result: Value, c
     totals, down_a_path = Totals(run, scope, count.bound), Totals(run, scope, solution.depth)
     totals.special = recurrence.shares(solution, count)
     carrying.bound_heads(run, scope, totals, count.poly)
+    nesting.weigh_inner_loops(run, scope, solution.rule, totals)
     _bound_by_depth(run, scope, calls, down_a_path, solution)
     _size_results(run, frame, result, returned, solution, count)
     if calls:
@@ -151,7 +177,7 @@ def _memo(run: Run, frame: Frame, callee: Value | None) -> Value | None:
     is_decorated |= run.mode == "memoised" and run.frames[0] is frame
     if not is_decorated and not (callee is not None and callee.is_memoised):
         return None
-    return Value("new", callee.born if callee is not None and callee.closure is not None else 0, "map")
+    return memory.cache_of(callee or Value("new", 0))
 
 
 def _bound_by_depth(run: Run, scope: Scope, calls: list[SelfCall], down_a_path: Totals, solution: Solution) -> None:
@@ -202,7 +228,7 @@ def _size_results(
 def _charge(run: Run, frame: Frame, solution: Solution, totals: Totals, recurrence: Recurrence) -> None:
     scope, first = run.scope, frame.self_calls[0]
     assert scope.parent is not None
-    rule = "decrease" if solution.rule == "partition" else solution.rule
+    rule = "decrease" if solution.rule in ("partition", "consuming") else solution.rule
     step = run.step("recursion", rule, first.node, _TEXTS[solution.rule], first.node, totals.passes)
     step = step._replace(function=first.function)
     if run.frames[0] is frame:

@@ -71,7 +71,7 @@ def sized(call: Call, kind: str | None) -> Value:
     if call.operation.is_textual and (source.is_piece or source.kind in ("number", "character", "truth", "object")):
         result = run.new(kind)
         result.size, result.is_piece = memory.size(run, source) if source.is_piece else UNITY, True
-        result.is_read, result.origins = source.is_read, source.origins
+        result.is_read, result.is_digits, result.origins = source.is_read, source.is_digits, source.origins
         return result
     result = copy(run, source, kind, operations.result_size(call))
     result.is_read = source.is_being_read and call.operation.converts
@@ -111,6 +111,13 @@ def _extreme(call: Call) -> Value:
     if any(value.kind in COLLECTIONS for value in values):
         return memory.among("any", run.clock, values)
     role = "min" if call.operation.name.startswith("min") else "max"
+    if role == "min" and len(values) == 2:
+        for entry, room in (values, values[::-1]):
+            signs = (
+                [room.number.coefficient(one.size) for one in run.symbols.within(room.number)] if room.number else []
+            )
+            if entry.role == "view" and sorted(signs) == [-1, 1]:
+                run.scope.mirrors.append(entry.base)
     # An infinity is where a running minimum starts, not a limit on it.
     finite = [value for value in values if role == "max" or not _may_be_infinite(run, value)] or values
     result = run.scalar(run.symbols.one_of(run.clock, [memory.number(run, value) for value in finite], role))
@@ -149,7 +156,8 @@ def _element(call: Call) -> Value:
     for default in made:
         storing.store(run, collection, default)
     for default in call.operands[2:] if call.operation.key and not made else ():
-        memory.include(memory.element(run, collection), default)
+        if not (call.operation.callback and default.target is not None):
+            memory.include(memory.element(run, collection), default)
     is_keyed = call.operation.key and key is not None
     value = memory.view(run, collection.walked, key if is_keyed else None, keys=call.operation.name == "first_key")
     value.is_taken = call.operation.effect == "takes"
@@ -210,6 +218,24 @@ def _memoised(call: Call) -> Value:
     return wrapped
 
 
+def _moved(call: Call) -> Value:
+    """The contents go to the result, and leave the source empty."""
+    source = call.operands[0]
+    if source.kind not in ("list", "deque") or source.role != "new" or len(call.operands) > 1:
+        return source
+    result = copy(call.run, source, source.kind)
+    result.held, result.sources = source.held, (source,)
+    storing.resize(call.run, source, ZERO)
+    storing.note_write(call.run, source, None, removes=True)
+    return result
+
+
+def _forgotten(call: Call) -> Value:
+    """Clearing a function's cache."""
+    storing.note_write(call.run, memory.cache_of(call.operands[0]), None, removes=True)
+    return call.run.new(None)
+
+
 def _mapping_part(call: Call) -> Value:
     run, source = call.run, call.operands[0]
     part = call.operation.name.removeprefix("list_")
@@ -254,8 +280,9 @@ def _endless(call: Call) -> Value:
 
 
 def _swap(call: Call) -> Value:
-    if isinstance(call.node, ir.Call) and len(call.node.args) == len(call.operands) == 2:
-        for target, value in zip(call.node.args, call.operands[::-1], strict=True):
+    targets = [call.subject, *call.node.args][-2:] if isinstance(call.node, ir.Call) else []
+    if len(targets) == len(call.operands) == 2:
+        for target, value in zip(filter(None, targets), call.operands[::-1], strict=False):
             names.assign(call.run, target, value)
     return call.run.new(None)
 
@@ -290,6 +317,8 @@ _BUILDERS: dict[str, Callable[[Call], Value]] = {
     "mapping_part": _mapping_part,
     "counted": _counted,
     "swap": _swap,
+    "moved": _moved,
+    "forgotten": _forgotten,
     "endless": _endless,
     "next_order": _next_order,
     "new_table": _table,

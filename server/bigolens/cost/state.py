@@ -25,7 +25,7 @@ Trace = tuple["SelfCall", ...]
 class Due:
     """A charge that is still being multiplied by the loops around it."""
 
-    __slots__ = ("bound", "changed_in", "only_at", "same_in", "steps", "subject")
+    __slots__ = ("bound", "changed_in", "only_at", "removes", "same_in", "steps", "subject")
 
     def __init__(self, bound: Bound, steps: tuple[Step, ...], subject: Value | None = None) -> None:
         self.bound = bound
@@ -33,6 +33,8 @@ class Due:
         self.subject = subject
         self.only_at: Poly | None = None
         """It is due only in passes where this amount is zero."""
+        self.removes = False
+        """It is the cost of closing the gap that one item leaves in `subject`."""
         self.same_in: frozenset[ir.Node] = frozenset()
         self.changed_in: frozenset[ir.Node] = frozenset()
 
@@ -42,6 +44,8 @@ class Carried:
 
     next: Poly
     exits: list[Poly]
+    trimmed: tuple[Poly, float] | None = None
+    """For a length that every pass cuts back once it is past a limit: the limit, and by how many."""
 
     def __init__(self, local: Local, entry: Poly, subject: Value, measure: str) -> None:
         self.local = local
@@ -80,6 +84,12 @@ class Batch(NamedTuple):
     names: frozenset[str]
 
 
+class InnerLoop(NamedTuple):
+    scope: Scope
+    rule: str
+    passes: Local
+
+
 class Branch:
     def __init__(self, tested: list[Value]) -> None:
         self.tested = tested
@@ -101,6 +111,7 @@ class Scope:
     tests_remainder = False
     shifts_by_position = False
     relinks = False
+    finds_middle = False
     lookups_in_test = 0
     calls_unknown = False
 
@@ -128,6 +139,9 @@ class Scope:
         self.charges_before_continue = 0
         self.writes: dict[Value, list[Write]] = {}
         self.lookups: list[tuple[Value, Value]] = []
+        self.inner_loops: list[InnerLoop] = []
+        self.mirrors: list[Value] = []
+        """The tables whose earlier entries are cut down to the distance between two moving positions."""
         self.pushes: list[tuple[Value, Value]] = []
 
 

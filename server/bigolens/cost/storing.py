@@ -6,7 +6,7 @@ from bigolens.cost import memory
 from bigolens.cost.exact import UNITY, ZERO, Poly
 from bigolens.cost.state import Run, Write
 from bigolens.cost.values import Value
-from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAPS, RECORDS
+from bigolens.library import COLLECTIONS, FIXED_LENGTH, HASHED, MAPS, RECORDS
 
 
 def resize(run: Run, collection: Value, new_size: Poly) -> None:
@@ -18,7 +18,17 @@ def resize(run: Run, collection: Value, new_size: Poly) -> None:
     collection.sizes_seen.append(new_size)
 
 
-def grow(run: Run, collection: Value, amount: Poly) -> None:
+def add_key(run: Run, collection: Value, key: Value) -> None:
+    """Make room for a key, unless it came from going through the collection's own keys."""
+    is_own = key.role == "view" and key.members[0] is collection.keys and not key.is_taken
+    if not is_own or any(write.removes for write in run.scope.writes.get(collection.base, ())):
+        grow(run, collection, UNITY, key)
+    store(run, collection, key, keys=True)
+
+
+def grow(run: Run, collection: Value, amount: Poly, key: Value | None = None) -> None:
+    if collection.kind in HASHED and collection.role == "new" and not amount.is_negative:
+        collection.added_keys = (*collection.added_keys, key)
     if collection.role == "head" and not amount.is_negative and collection.kind in MAPS:
         # The variable may move on to another node of a nested structure.
         grow(run, run.linked, amount)
@@ -45,7 +55,7 @@ def grow(run: Run, collection: Value, amount: Poly) -> None:
         grow(run, added, amount)
         memory.include(collection.members[0], added)
         if collection.parent.kind in MAPS:
-            grow(run, collection.parent, UNITY)
+            grow(run, collection.parent, UNITY, collection.step)
 
 
 def store(run: Run, collection: Value, value: Value, keys: bool = False, replaces: bool = False) -> None:
@@ -63,6 +73,9 @@ def store(run: Run, collection: Value, value: Value, keys: bool = False, replace
     for stored in value.items or (value,):
         if stored.role == "new" and stored.kind in RECORDS:
             keep_alive(run, stored)
+        elif stored.role == "join" and all(one.is_blank or one.parent is collection for one in stored.members):
+            # `rows[key] = rows[key] or []` adds no items.
+            continue
         elif stored.kind in COLLECTIONS and stored.role in ("new", "head", "join") and not stored.is_piece:
             grow(run, memory.held(run, collection.base), _footprint(run, stored))
 
@@ -101,6 +114,11 @@ def note_write(run: Run, collection: Value, value: Value | None, removes: bool =
     key = next((key for looked_in, key in run.looked_in[:-4:-1] if looked_in is base), None)
     for scope in run.open_scopes():
         scope.writes.setdefault(base, []).append(Write(value, calls_before, key, tuple(run.branches), removes))
+
+
+def note_push(run: Run, collection: Value, value: Value) -> None:
+    for scope in run.open_scopes():
+        scope.pushes.append((collection, value))
 
 
 def note_lookup(run: Run, collection: Value, key: Value) -> None:

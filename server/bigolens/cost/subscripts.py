@@ -19,8 +19,7 @@ def index(run: Run, node: ir.Index) -> Value:
     if collection.kind == "cursor":
         return memory.view(run, collection.pointee, key)
     if collection.kind in MAPS and run.frame.library.copies_values:
-        storing.grow(run, collection, UNITY)
-        storing.store(run, collection, key, keys=True)
+        storing.add_key(run, collection, key)
     return read_at(run, collection, key)
 
 
@@ -65,17 +64,26 @@ def assign_subscript(run: Run, target: ir.Index | ir.Slice, value: Value) -> Non
     _look_up(run, target, collection, key, "set_at")
     is_appended = collection.role in ("new", "head") and memory.first_size(run, collection.base) is ZERO
     if collection.kind in MAPS or (is_appended and collection.kind == "list" and collection.base.role == "new"):
-        storing.grow(run, collection, UNITY)
-        storing.store(run, collection, key, keys=True)
+        storing.add_key(run, collection, key)
     elif collection.kind is None and key.kind != "number" and collection.role == "input" and key.role != "head":
         storing.note_write(run, collection, value)
     collection.items = None
     if value.role == "new" and value.kind in ("list", "set") and (row := _row_behind(run, value, collection)):
         # Storing a longer copy of a row grows that row.
         storing.grow(run, row, UNITY)
-    storing.store(run, collection, value, replaces=True)
+    if not _rewrites_text(run, collection, key, value):
+        storing.store(run, collection, value, replaces=True)
     storing.note_recount(run, collection, key, value)
     storing.note_write(run, collection, value)
+
+
+def _rewrites_text(run: Run, collection: Value, key: Value, text: Value) -> bool:
+    """Whether an item is replaced by text as long as itself, which leaves the collection as large as it was."""
+    if text.kind != "string" or text.role != "new" or text.size is None or collection.role != "new":
+        return False
+    longest = run.symbols.at_most(text.size, run.scope.born, ())
+    rows = [local.row for local in run.symbols.within(longest) if local.poly == longest]
+    return any(row is not None and row.parent is collection and row.step is key for row in rows)
 
 
 def _row_behind(run: Run, copy: Value, collection: Value) -> Value | None:
@@ -97,11 +105,15 @@ def slice_of(run: Run, node: ir.Slice) -> Value:
 
 def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, is_plain: bool) -> Value:
     """A copy of `width` items. Trimming fixed ends off an element does not count as iterating inside it."""
+    if collection.kind == "string" and any(local.role == "branch" for local in run.symbols.within(width)):
+        # Whichever end it has, the loop may move on by as much.
+        width = width if run.frame.recursion else memory.metered(run, width)
     is_text = collection.is_piece and collection.kind in ("string", None)
     stays_piece = is_text and (is_plain or (_is_whole_but_ends(run, collection, width) and not _has_stride(node)))
     result = run.new(collection.kind or "list", None if stays_piece or collection.kind == "table" else width)
     result.size, result.kind_is_guess = width, collection.kind is None or collection.kind_is_guess
     result.is_piece, result.is_read, result.origins = stays_piece, collection.is_read, collection.origins
+    result.is_digits = collection.is_digits
     if result.kind != "string":
         result.element = memory.among("any", run.clock, [memory.element(run, collection)])
     is_trimming_input = is_plain and collection.is_read and isinstance(getattr(node, "owner", None), ir.Call)

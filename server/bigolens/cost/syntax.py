@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from bigolens import ir
-from bigolens.library import library_for
+from bigolens.library import Library, library_for
 
 
 class Outline:
@@ -75,15 +75,23 @@ def last_name(node: ir.Node) -> str | None:
     return node.id if type(node) is ir.Name else node.name if type(node) is ir.Attr else None
 
 
-def assigned_in(nodes: list[ir.Node]) -> set[str]:
-    """The variables and fields that these nodes may rebind."""
+def assigned_in(nodes: list[ir.Node], library: Library | None = None) -> set[str]:
+    """The variables and fields that these nodes may rebind; with a library, by its `swap` too."""
     names = set()
     for node in ir.walk(nodes, into_functions=True):
         if type(node) is ir.Assign or type(node) is ir.ForEach:
             for target in ir.walk([node.target]) if type(node.target) is ir.Literal else (node.target,):
                 if name := last_name(target):
                     names.add(name)
+        elif type(node) is ir.Call and library is not None and _is_swap(node, library):
+            sides = [node.callee.owner, *node.args] if type(node.callee) is ir.Attr else node.args
+            names.update(filter(None, map(last_name, sides)))
     return names
+
+
+def _is_swap(call: ir.Call, library: Library) -> bool:
+    operation = library.function(last_name(call.callee) or "", len(call.args))
+    return operation is not None and operation.name == "swap"
 
 
 def joins_by_rank(functions: list[ir.Function]) -> bool:

@@ -18,9 +18,12 @@ from bigolens.library import COLLECTIONS, HASHED
 
 class Worklist(NamedTuple):
     queue: Value
+    family: set[Value]
+    """The queue, and the lists that take its place."""
     states: Bound
     mark: Value | None
     is_proved: bool
+    is_guessed: bool = False
 
 
 def lasting_marks(scope: Scope) -> list[Value]:
@@ -65,8 +68,11 @@ def marks_what_it_tests(scope: Scope, mark: Value, parameters: Set[Value], argum
 def is_undone(mark: Value, writes: list[Write]) -> bool:
     if any(write.removes for write in writes):
         return True
-    swaps = sum(_is_entry_of(mark, write.value) for write in writes) > 1
-    return swaps or any(_takes_back(mark, first, later) for first, later in combinations(writes[:12], 2))
+    return swaps_entries(mark, writes) or any(_takes_back(mark, *pair) for pair in combinations(writes[:12], 2))
+
+
+def swaps_entries(table: Value, writes: list[Write]) -> bool:
+    return sum(_is_entry_of(table, write.value) for write in writes) > 1
 
 
 def _is_entry_of(table: Value, value: Value | None) -> bool:
@@ -112,8 +118,8 @@ def _is_fixed(run: Run, collection: Value) -> bool:
     return collection.role in ("new", "constant") and memory.peak(run, collection).is_constant
 
 
-def find_worklist(run: Run, scope: Scope) -> Worklist | None:
-    """A loop that runs until a collection is empty while it also adds to it."""
+def find_worklist(run: Run, scope: Scope, guess: Bound) -> Worklist | None:
+    """A loop that runs until a collection is empty while it also adds to it. `guess` stands in for unknown states."""
     in_guards = {size for guard in scope.guards if guard.strength != "index" for size in guard.slack.sizes()}
     for carried in sorted(scope.carried.values(), key=lambda one: one.local.size not in in_guards):
         queue = carried.subject
@@ -124,9 +130,21 @@ def find_worklist(run: Run, scope: Scope) -> Worklist | None:
         if carried.local.size not in in_guards and not ((is_drained or is_replaced) and not _has_condition(scope)):
             continue
         family = {queue.base, *(member.base for member in queue.members)}
+        # The next level may be gathered in another list first.
+        batches = [value.parent for collection, value in scope.pushes if collection.base in family]
+        family |= {batch for batch in batches if batch and batch.role == "new" and batch.born >= scope.born}
         added = [value for collection, value in scope.pushes if collection.base in family]
         if added or queue.role == "head":
-            return _worklist(run, scope, queue, family, added)
+            found = _worklist(run, scope, queue, family, added)
+            is_sifted = any(value.parent is not None and value.parent.base is queue.base for value in added)
+            if (
+                found is not None
+                or is_sifted
+                or not isinstance(scope.node, ir.Loop)
+                or not (added or scope.inner_loops)
+            ):
+                return found
+            return Worklist(queue, family, memory.settled(run, guess, "guess").bound, None, False, True)
     return None
 
 
@@ -156,16 +174,18 @@ def _worklist(run: Run, scope: Scope, queue: Value, family: set[Value], added: l
         once = [mark for mark in marks if mark not in scope.relaxed]
         # Only a heap takes states in an order that settles each the first time.
         is_ordered = queue.kind == "heap" or any(name == "heap_pop" for name, _ in run.summary.operations.values())
-        return Worklist(queue, states + seeds, once[0] if once else None, bool(once) or is_ordered)
+        return Worklist(queue, family, states + seeds, once[0] if once else None, bool(once) or is_ordered)
     if descends:
         starts = [memory.element(run, queue), *(head.members[0] for head in scope.heads.values() if head is not queue)]
         roots = [seed for start in starts for seed in _seeds(start, scope.born, set())]
         roots = [root for root in roots if root.kind not in COLLECTIONS or root.role == "input"]
         nodes = total(memory.extent(run, root).bound() for root in roots)
-        return Worklist(queue, nodes + seeds, None, bool(roots))
+        return Worklist(queue, family, nodes + seeds, None, bool(roots))
     if states is None:
         return None
-    return Worklist(queue, states + seeds, None, any(len(value.items or ()) > 1 for value in added) and not marks)
+    return Worklist(
+        queue, family, states + seeds, None, any(len(value.items or ()) > 1 for value in added) and not marks
+    )
 
 
 def _descends(value: Value, family: Set[Value]) -> bool:

@@ -6,10 +6,11 @@ from itertools import permutations
 
 from bigolens import ir
 from bigolens.cost import memory, traversal
-from bigolens.cost.algebra import ONE, Bound, Size, of, total
-from bigolens.cost.exact import UNITY
+from bigolens.cost.algebra import ONE, Bound, Exp, Size, of, total
+from bigolens.cost.exact import UNITY, ZERO, Poly
 from bigolens.cost.progress import SAME, Count, Progress
 from bigolens.cost.state import Carried, Guard, Run, Scope
+from bigolens.cost.symbols import Local
 from bigolens.cost.syntax import joins_by_rank, last_name
 from bigolens.cost.values import NUMBER, Value
 from bigolens.library import HASHED
@@ -26,6 +27,7 @@ def count_while(run: Run, progress: Progress, flags: list[Value]) -> Count:
     stated = progress.moving([guard for guard in scope.guards if guard.strength != "index"])
     implied = progress.moving([guard for guard in scope.guards if guard.strength == "index"] + drained)
     found = by_progress(scope, progress, stated + implied, flags) or _by_marks(run, scope) or _by_table(run, scope)
+    found = found or _by_last_item(run, scope) or (None if stated else _by_placing(run, scope))
     found = found or by_division(progress) or _by_entry(run, scope) or _by_flag(run, scope, flags)
     if found is not None and scope.node not in run.summaries.withheld_loops:
         return found
@@ -34,7 +36,7 @@ def count_while(run: Run, progress: Progress, flags: list[Value]) -> Count:
     unknown = of(Size("guess", f"passes of the loop on `{run.text(scope.node, 24)}`"))
     likely = total(spans) if total(spans).sizes else total(walked)
     guess = memory.settled(run, lambda: or_else(run, likely, unknown)).bound
-    return Count("guess", guess.log() if progress.scales_a_number() else guess)
+    return Count("guess", guess.log() if progress.scales_a_number() or _raises_a_power(progress, stated) else guess)
 
 
 def or_else(run: Run, likely: Bound, unknown: Bound) -> Bound:
@@ -96,7 +98,50 @@ def _by_flag(run: Run, scope: Scope, flags: list[Value]) -> Count | None:
         places = [write.key.number for write in writes if write.key and write.key.number and write.value]
         swaps = len(places) > 1 and (places[0] - places[1]).constant in (1, -1) and traversal.is_undone(table, writes)
         if swaps and table in scope.tested and (not flags or any(flag.kind in ("truth", "number") for flag in flags)):
-            return Count("flag", memory.cells_of(run, table))
+            # Without a sweep inside it, a pass is one swap.
+            return Count("flag", memory.cells_of(run, table) ** (1 if scope.inner_loops else 2))
+    return None
+
+
+def _raises_a_power(progress: Progress, guards: list[Guard]) -> bool:
+    return any(
+        isinstance(atom, Exp) and coefficient < 0 and not atom.exponent.sizes.isdisjoint(progress.carried)
+        for guard in guards
+        for term, coefficient in guard.slack.terms.items()
+        for atom, _ in term
+    )
+
+
+def _entries_in(run: Run, amount: Poly, table: Value) -> list[Local]:
+    return [one for one in run.symbols.within(amount) if one.role == "element" and one.row and one.row.base is table]
+
+
+def _by_last_item(run: Run, scope: Scope) -> Count | None:
+    """A list that gets a multiple of its last item, or a sum of its last few, until that reaches a limit."""
+    for sequence, value in scope.pushes:
+        added = value.number or ZERO
+        sources = _entries_in(run, added, sequence.base)
+        ratio = sum(added.coefficient(one.size) for one in sources)
+        is_from_end = all(one.row and isinstance(one.row.step, Value) and _is_from_end(one.row.step) for one in sources)
+        for guard in scope.guards if ratio > 1 and is_from_end else ():
+            last = _entries_in(run, guard.slack, sequence.base)
+            is_fixed = all(one in last or one.born < scope.born for one in run.symbols.within(guard.slack))
+            if guard.strength == "must" and is_fixed and last and guard.slack.coefficient(last[0].size) < 0:
+                return Count("geometric", guard.slack.bound().log())
+    return None
+
+
+def _is_from_end(position: Value) -> bool:
+    return position.number is not None and position.number.offset < 0
+
+
+def _by_placing(run: Run, scope: Scope) -> Count | None:
+    """Cyclic sort: each pass swaps an item into the place that its own value names, where it stays."""
+    for table, writes in scope.writes.items():
+        places = [write.key.number for write in writes if write.key and write.key.number]
+        is_named_by_item = any(_entries_in(run, place, table) for place in places)
+        if is_named_by_item and len(writes) == 2 and table in scope.tested and traversal.swaps_entries(table, writes):
+            return Count("counted", memory.cells_of(run, table), mark=table)
     return None
 
 

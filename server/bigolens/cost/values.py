@@ -67,6 +67,8 @@ class Value:
     held: Value | None = None
     """Its length is the number of items in all the rows that this collection owns."""
     sizes_seen: list[Poly] | None = None
+    added_keys: Sequence[Value | None] = ()
+    """For a set or map, the key of each addition; None where many were added at once."""
     limit: Poly | None = None
     """The length past which adding drops an item."""
     capacity: Bound | None = None
@@ -82,6 +84,8 @@ class Value:
     """The local collections and recursion parameters that it was computed from."""
     is_piece = False
     """An element, or text made from one: it counts as O(1) until the code iterates inside it."""
+    is_digits = False
+    """It is a number written out as text."""
     is_sized = False
     """The code goes through it or takes its length, so it is a collection of some kind."""
     is_endless = False
@@ -120,6 +124,13 @@ class Value:
         return self.is_read and (not self.name or self.kind == "string" or self.role == "input" or is_words)
 
     @property
+    def is_blank(self) -> bool:
+        """Whether it is a constant or an empty collection, as stands in for what is missing."""
+        return self.literal is not None or (
+            self.role == "new" and self.size is not None and not self.size.terms and not self.sizes_seen
+        )
+
+    @property
     def pointee(self) -> Value:
         """The collection that a cursor runs over; one that was handed in stands for its own."""
         return self.over or self
@@ -154,7 +165,7 @@ class Value:
 
     def _steps_from(self, ancestor: Value, known: dict[Value, Steps | None]) -> Steps | None:
         if self.role == "join":
-            ways = [member.steps_from(ancestor, known) for member in self.members if member.literal is None]
+            ways = [member.steps_from(ancestor, known) for member in self.members if not member.is_blank]
             return min((way for way in ways if way is not None), key=len) if ways and None not in ways else None
         if self.role == "alias":
             return self.members[0].steps_from(ancestor, known)

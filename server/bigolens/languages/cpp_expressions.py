@@ -56,7 +56,7 @@ class CppExpressions(Braces):
         return lowered
 
     def on_binary_expression(self, node: Syntax) -> ir.Node:
-        lowered = stream = self.binary(node)
+        lowered = stream = self._compared_shift(node) or self.binary(node)
         targets = []
         while isinstance(stream, ir.Op) and stream.op == ">>":
             stream, target = stream.args
@@ -66,6 +66,16 @@ class CppExpressions(Braces):
             for target in targets:
                 self.write(target, None)
         return lowered
+
+    def _compared_shift(self, node: Syntax) -> ir.Node | None:
+        """The grammar reads `i < n >> 1` as the template `i<n>`, compared with 1."""
+        left = node.child(0)
+        if left.type != "template_function" or not self.source.startswith(b">>", left.end_byte - 1):
+            return None
+        shifted = parts(left.child_by_field_name("arguments"))[0]
+        shifted = shifted.child(0) if shifted.type == "type_descriptor" else shifted
+        shift = ir.Op(shifted.start_byte, node.end_byte, ">>", [self.expression(shifted), self.field(node, "right")])
+        return ir.Op(node.start_byte, node.end_byte, "<", [self.expression(left.child(0)), shift])
 
     def on_comma_expression(self, node: Syntax) -> ir.Node:
         steps, rest = [], node
