@@ -243,7 +243,7 @@ class Totals:
                 }
                 exact = self.symbols.exactly(change.substitute(caught_up))  # type: ignore[arg-type]
                 spends = spent is not None and min(change.coefficient(spent.size), exact.coefficient(spent.size)) < 0
-                if spent is not None and spent.role == "search" and not spends:
+                if spent is not None and spent.role == "search" and not (spends or _moves_past(spent, carried)):
                     # A search that finds nothing has covered all the rest, and the next one covers it again.
                     return None
                 is_spent |= spends
@@ -255,6 +255,11 @@ class Totals:
         if not is_spent:
             return None
         return self.over_loop(refills.bound()) if refills.terms else ONE
+
+
+def _moves_past(search: Local, position: Carried) -> bool:
+    """Whether the branch that holds a search always moves the position on by the distance searched."""
+    return any(branch.moves.get(position.local, ZERO).coefficient(search.size) > 0 for branch in search.read_in)
 
 
 def all_rows(run: Run, collection: Value) -> Bound | None:

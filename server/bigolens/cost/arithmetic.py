@@ -63,8 +63,9 @@ def _on_numbers(run: Run, op: str, left: Poly, right: Poly, node: ir.Node) -> Po
         return left * factor if op == "<<" else divide(left, factor)
     if op == "&":
         return _bitwise_and(run, left, right)
-    if op == "|" and not right.terms:
-        return left
+    is_even = bool(left.varying.terms) and all(coefficient % 2 == 0 for coefficient in left.terms.values())
+    if op == "|" and (not right.terms or (right.constant == 1 and is_even)):
+        return left + right
     if op == "^" and any(local.role == "lowest_bit" for local in run.symbols.within(right)):
         return left - right
     return run.local(lambda: left.magnitude() + right.magnitude(), "bits").poly

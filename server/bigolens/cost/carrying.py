@@ -96,7 +96,8 @@ def highest(run: Run, scope: Scope, totals: Totals, carried: Carried) -> Bound:
             firsts = {local.size: local.options[0] for local in run.symbols.within(raised) if local.role == "min"}
             first = run.symbols.at_most(raised.substitute(firsts), scope.born, heads)
             raised = first if first.coefficient(own) == 1 and first.offset > 0 else raised
-        after = raised if raised.coefficient(own) and not after.coefficient(own) else after
+        is_fed = raised.coefficient(own) and not after.coefficient(own)
+        after = raised if is_fed or run.symbols.is_found(after) else after
         ratio = after.coefficient(own)
         rest = after.plus(carried.local.poly, -ratio)
         if _multiplies(run, scope, carried, raised):
@@ -208,7 +209,7 @@ def _final(run: Run, scope: Scope, totals: Totals, carried: Carried, passes: Pol
     paths = symbols.paths([carried.next], scope.born) if local.exact is None else [[carried.next]]
     steps = [after - local.poly for (after,) in paths or ()]
     leaving = [symbols.exactly(exit - local.poly) for exit in carried.exits]
-    if paths is None or any(local.size in step.sizes() for step in steps + leaving):
+    if paths is None or any(local.size in step.sizes() or run.symbols.is_found(step) for step in steps + leaving):
         ends = [local.poly, carried.next, *carried.exits]
         if paths is not None and all(step.coefficient(local.size) == -1 for step in steps) and not carried.exits:
             ends = [carried.entry, carried.next]

@@ -195,5 +195,5 @@ def note_resets(run: Run, taken: Branch) -> None:
         current = now.get(subject, subject)
         amount = scope.state.get(current, current.size) if which == SIZE else current.number
         is_changed = current is not subject or subject in scope.state
-        if is_changed and amount is not None and not amount.coefficient(carried.local.size):
-            taken.resets[carried.local] = amount
+        if is_changed and amount is not None:
+            (taken.moves if amount.coefficient(carried.local.size) else taken.resets)[carried.local] = amount

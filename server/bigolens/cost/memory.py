@@ -293,6 +293,7 @@ def item(run: Run, record: Value, position: int, seen: set[Value] | None = None)
     if record.role == "join" and all(member.items for member in record.members):
         value = among("join", record.born, [item(run, member, position) for member in record.members])
         value.fork = record.fork
+        value.is_piece = all(member.is_piece or member.literal is not None for member in value.members)
         return value
     seen = set() if seen is None else seen
     sources = _tuples_behind(record, seen)
@@ -319,7 +320,7 @@ def tuple_of(run: Run, items: Sequence[Value], kind: str = "tuple") -> Value:
     value.size = constant(len(items))
     value.element = among("any", run.clock, list(items[:16]))
     value.items = items if kind == "tuple" else None
-    value.origins = value.element.origins if len(items) <= 4 else frozenset()
+    value.origins = value.element.origins if len(items) <= (8 if kind == "tuple" else 4) else frozenset()
     return value
 
 

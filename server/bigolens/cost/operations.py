@@ -87,7 +87,7 @@ def _search_from(
     text, sought, start = operands
     left = memory.size(run, text) - memory.number(run, start)
     distance = run.local(left, "search")
-    distance.slacks = [left]
+    distance.slacks, distance.read_in = [left], run.branches[run.scope.branch_depth :]
     storing.note_lookup(run, text, sought)
     subscripts.note_in_range(run, text, start)
     run.summary.operations[node], run.summary.depends_on_caller = (operation.name, text.kind), True
@@ -189,12 +189,13 @@ def counted_operands(run: Run, operation: Operation, operands: list[Value]) -> l
         return operands
     if operation.name == "equals" and (first.is_piece or memory.size(run, first).constant is not None):
         return [run.scalar(UNITY)]
-    return [run.scalar(UNITY) if _is_free_text(run, one) else one for one in operands]
+    return [run.scalar(UNITY) if _is_free_text(run, operation, one) else one for one in operands]
 
 
-def _is_free_text(run: Run, text: Value) -> bool:
-    """An element is free, and so are a number's digits in a loop, where the number is one of many."""
-    return text.is_piece and text.kind in ("string", None) and not (text.is_digits and run.scope.parent is None)
+def _is_free_text(run: Run, operation: Operation, text: Value) -> bool:
+    """An element is free. So are a number's digits where they are only padded, or the number is one of many."""
+    is_read_through = text.is_digits and operation.name != "pad" and run.scope.parent is None
+    return text.is_piece and text.kind in ("string", None) and not is_read_through
 
 
 def result_size(call: Call) -> Poly:
@@ -280,6 +281,8 @@ def _add(run: Run, collection: Value, added: list[Value], call: Call, result: Va
         storing.add_key(run, collection, key)
         if isinstance(value.target, list) or (value.target is not None and len(added) > 2):
             value = result
+            if len(added) > 2 and added[1].kind == "number":
+                storing.note_tally(run, collection, added[1])
         storing.note_recount(run, collection, key, value)
     elif len(added) > 1 and operation.name == "push" and run.frame.library.copies_values:
         value = memory.tuple_of(run, added)

@@ -86,13 +86,10 @@ class Progress:
             # Adding to a set need not make it larger.
             fills_set = any(one.subject.kind in HASHED and slack.coefficient(one.local.size) < 0 for one in heads)
             # A search gives its mark of failure in one jump.
-            chases |= guard.is_equality and any(map(self._is_found, heads))
+            chases |= guard.is_equality and any(self.symbols.is_found(one.next) for one in heads)
             if heads and not chases and not fills_set and all(map(_fits_kind, heads)):
                 found.setdefault(slack.varying, guard._replace(slack=slack))
         return list(found.values())[:most]
-
-    def _is_found(self, position: Carried) -> bool:
-        return any(local.role == "search" for local in self.symbols.within(position.next))
 
     def moves(self, slacks: Sequence[Poly], following: Mapping[Size, Poly]) -> list[list[Move]]:
         """For each path, how it moves each amount."""

@@ -188,6 +188,13 @@ class Recurrence:
     def _is_range_query(self, interval: Poly) -> bool:
         """Both ends are compared with a fixed range, so all but two calls on each level return at once."""
         ends, fixed = {one.local.size for one in self.progress.heads_in(interval)}, set()
+        if len(ends) == 1:
+            # A node's number says nothing of its range, so the node keeps both ends, and their middle is compared.
+            halves = (
+                [one for one in self.run.symbols.within(slack) if one.row and abs(slack.coefficient(one.size)) == 0.5]
+                for slack in (guard.slack for guard in self.scope.guards if guard.strength != "index")
+            )
+            return any(len(pair) == 2 for pair in halves) and any(len(trace) == 1 for trace in self.traces)
         for guard in self.scope.guards:
             sizes = set(self.run.symbols.exactly(guard.slack).sizes())
             is_data = any(local.role == "element" for local in self.run.symbols.within(guard.slack))

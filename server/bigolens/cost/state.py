@@ -95,6 +95,8 @@ class Branch:
         self.tested = tested
         self.resets: dict[Local, Poly] = {}
         """The carried amounts that it sets afresh, and to what."""
+        self.moves: dict[Local, Poly] = {}
+        """The ones that it moves on, and to where."""
 
 
 class Scope:

@@ -152,4 +152,5 @@ def note_tally(run: Run, table: Value, step: Value) -> None:
             summary, run.scalar(memory.settled(run, lambda: memory.peak(run, memory.held(run, summary))).poly)
         )
     if run.scope.parent is not None:
-        grow(run, memory.held(run, summary), memory.number(run, step))
+        amount = memory.number(run, step)
+        grow(run, memory.held(run, summary), amount.scaled(-1) if amount.is_negative else amount)

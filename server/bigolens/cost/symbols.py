@@ -31,7 +31,8 @@ class OverBudget(Exception):
 
 class Local:
     """`role` is one of: `index` or `geometric` (how it moves over its loop's passes), `lowest_bit`, `remainder`,
-    `bits`, `sieve` (the passes of a loop that strikes out multiples) and `min`, `max` or `branch` for `options`."""
+    `search` (the distance that one covers), `bits`, `sieve` (the passes of a loop that strikes out multiples) and
+    `min`, `max` or `branch` for `options`."""
 
     role = ""
     exact: Poly | None = None
@@ -93,6 +94,10 @@ class Symbols:
 
     def within(self, poly: Poly) -> list[Local]:
         return [self.locals[size] for size in poly.sizes() if size.measure == "local"]
+
+    def is_found(self, position: Poly) -> bool:
+        """Whether it comes from a search, which ends within the text however often it is resumed."""
+        return any(local.role == "search" for local in self.within(position))
 
     def limit(self, local: Local) -> Poly | Bound:
         if local.exact is not None:
