@@ -155,8 +155,10 @@ def _note_trimming(run: Run, before: State, taken: Branch, condition: Value, hol
         removed = math.inf if is_emptied else (length - scope.state.get(collection, length)).constant or 0
         if removed <= 0 or not _is_comparison(condition):
             continue
-        # A length that rises one at a time cannot step over the limit that it is tested to equal.
+        # A length that rises from nothing, one at a time, cannot step over the limit that it is tested to equal.
         reached = [guard for guard in guards(run, condition, not holds, "must") if guard.is_equality]
+        if reached and carried.entry.terms:
+            continue
         for guard in reached or [one for one in guards(run, condition, holds, "must") if not one.is_equality]:
             note_limit(run, carried, length - guard.slack, 1 if reached else removed)
 

@@ -14,6 +14,8 @@ from bigolens.cost.values import EXTENT, NUMBER, SIZE, Cell, Value
 from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAPS, library_for
 
 _LONGEST_PATH = 4
+LARGEST_ALPHABET = 512
+"""A fixed table is a constant up to this length; a longer one is room for an input."""
 
 
 def read(run: Run, cell: Cell, scope: Scope | None = None) -> Value:
@@ -160,11 +162,14 @@ def _choices(run: Run, key: Value | None) -> Bound | None:
         return None if key is None else ONE
     if key.role == "view" and key.parent is not None and not isinstance(key.step, str):
         is_fixed = key.base.role == "input" and key.base.born == 0 and not key.base.sizes_seen
+        is_fixed = is_fixed and all(member.role == "input" for member in key.members[0].members)
         return cells_of(run, key.parent) if is_fixed else None
     position = run.symbols.exactly(key.number) if key.kind == "number" and key.number is not None else ZERO
     moving = run.symbols.within(position)
     if len(moving) == 1 and moving[0].role == "remainder" and position == moving[0].poly:
-        return run.symbols.ceiling(moving[0])
+        modulus = run.symbols.limit(moving[0])
+        is_vast = isinstance(modulus, Poly) and (modulus.constant or 0) > LARGEST_ALPHABET
+        return None if is_vast else run.symbols.ceiling(moving[0])
     return position.magnitude() if moving and all(local.role == "index" for local in moving) else None
 
 

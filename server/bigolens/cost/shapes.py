@@ -13,8 +13,6 @@ from bigolens.cost.state import Run
 from bigolens.cost.values import Shape, Value
 from bigolens.library import COLLECTIONS, library_for
 
-_LARGEST_ALPHABET = 512
-"""A table kept in a field is a constant up to this length; a longer one is room for an input."""
 _LARGEST_SAMPLE = 25
 """Anything longer is more likely an alphabet than something written out to try a function on."""
 
@@ -53,7 +51,7 @@ def of_variable(run: Run, variable: ir.Variable, values: list[Value], home: ir.M
     if shape.kind == "number":
         return shape._replace(is_constant=not variable.is_reassigned and _is_fixed(shape.number))
     is_filled = bool(shapes) and all(_is_fixed(one.size) and one.size != 0 for one in shapes)
-    if not is_filled or (isinstance(shape.size, int | float) and shape.size > _LARGEST_ALPHABET):
+    if not is_filled or (isinstance(shape.size, int | float) and shape.size > memory.LARGEST_ALPHABET):
         return shape
     is_rebound = variable.is_reassigned and (shape.kind == "string" or (len(values) > 1 and shape.kind != "array"))
     return shape._replace(is_constant=not is_rebound and not run.summaries.may_grow(home, variable.name, shape.kind))
@@ -82,7 +80,7 @@ def as_input(run: Run, shape: Shape, root: str, path: tuple[str, ...] = ()) -> V
         value = _typed(memory.named(root, path), shape)
     if shape.element is not None:
         rows = shape.element
-        is_small = isinstance(rows.size, int | float) and 0 < rows.size <= _LARGEST_ALPHABET
+        is_small = isinstance(rows.size, int | float) and 0 < rows.size <= memory.LARGEST_ALPHABET
         fixed = (is_small or (_is_fixed(rows.size) and rows.kind in ("array", "tuple"))) and rows.kind != "string"
         is_table = shape.is_constant and (rows.kind != "number" or shape.kind in ("tuple", "list"))
         rows = rows._replace(is_constant=fixed or (is_table and rows.size != 0 and _is_fixed(rows.size or rows.number)))
