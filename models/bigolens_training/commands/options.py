@@ -13,8 +13,8 @@ def add_corpora(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="CORPUS",
-        help="a JSONL or CSV file, a folder of them, or a clone of doocs/leetcode, kamyu104/LeetCode-Solutions"
-        " or a repository of TheAlgorithms",
+        help="a JSONL or CSV file, a folder of them or of short programs like tests/algorithms/programs, or a clone of"
+        " doocs/leetcode, kamyu104/LeetCode-Solutions or a repository of TheAlgorithms",
     )
 
 

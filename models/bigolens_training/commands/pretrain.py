@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--unlabelled", type=Path, nargs="+", default=[], metavar="DIR", help="code to pseudo-label")
     parser.add_argument("--generated", type=int, default=1000, metavar="N", help="programs of known cost to add")
     options.add_encoder(parser)
-    parser.add_argument("--epochs", type=options.positive, default=2)
+    parser.add_argument("--epochs", type=options.positive, default=4)
     parser.add_argument("--batch-size", type=options.positive, default=64)
     parser.add_argument("--seed", type=int, default=0)
     options.add_device(parser)
