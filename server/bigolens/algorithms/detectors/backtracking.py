@@ -54,7 +54,7 @@ def _is_lasting(mark: Event, facts: Facts) -> bool:
     if not mark.end:
         later = [write for write in facts.assigned[mark.target] if write.order > mark.order]
         is_reset = any(each.value[0] != "field" or ("==", each.target, each.value) in mark.all_guards for each in later)
-        is_entered = mentions(facts.recursions[0].value, mark.target[2])
+        is_entered = mark.target[0] != "end" and mentions(facts.recursions[0].value, mark.target[2])
         return mark.value[0] == "field" and bool(later) and is_entered and not is_reset
     is_shared = mark.end == "keyed" and mark.target[0] in ("var", "field") and mark.target not in facts.assigned
     return is_shared and all(take.target != mark.target for take in facts.takes)
