@@ -127,9 +127,10 @@ class Library:
         self._values = _by_name(data["values"])
         self._numbers: dict[str, float] = data.get("numbers", {})
         self._functions = _operations(data["functions"])
-        self._methods = {
-            kind: _operations(table) for kinds, table in data["methods"].items() for kind in kinds.split("-")
-        }
+        self._methods: dict[str, dict[str, Operation]] = {}
+        for kinds, section in data["methods"].items():
+            for kind in kinds.split("-"):
+                self._methods.setdefault(kind, {}).update(_operations(section))
         self.adders = frozenset(
             name.partition("/")[0]
             for table in self._methods.values()
