@@ -58,6 +58,12 @@ def fingerprint(code: str, language: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+def check_version(written: object) -> None:
+    """A spreadsheet or a data frame may have turned the number into text, or given it a point."""
+    if str(written).removesuffix(".0") != str(VERSION):
+        raise ValueError(f"format version {written} needs a newer Big-O Lens")
+
+
 def read(file: Path) -> Labels:
     """The usable rows, and a message for each of the others."""
     labels = Labels()
@@ -149,8 +155,7 @@ def _parse(line: str) -> Label:
         raise ValueError(f"not JSON ({error.msg})") from error
     if not isinstance(row, dict):
         raise ValueError("not a JSON object")
-    if str(row.get("version", VERSION)) != str(VERSION):
-        raise ValueError(f"format version {row['version']!r} needs a newer Big-O Lens")
+    check_version(row.get("version", VERSION))
     texts = {key: row.get(key, "") for key in ("path", "function", "fingerprint")}
     texts |= {key: row.get(key) for key in ("language", "code")}
     if wrong := [key for key, value in texts.items() if not isinstance(value, str)]:

@@ -99,3 +99,15 @@ def test_textbook_paths_name_algorithms(tmp_path):
     (row,) = corpora.read(tmp_path)
     assert row.algorithms == {"heap_sort"}
     assert "heap" not in row.absent
+
+
+def test_short_programs_as_windows_saves_them(tmp_path):
+    written(tmp_path, "java-own.txt", "\ufeff=== first: BFS heap\r\nclass A {}\r\n=== second:\r\nclass B {}\r\n")
+    first, second = corpora.read(tmp_path)
+    assert (first.language, first.code.strip(), first.algorithms) == ("java", "class A {}", {"bfs", "heap"})
+    assert "bfs" in second.absent - second.algorithms
+
+
+def test_a_version_with_a_point_is_the_same_version(tmp_path):
+    text = json.dumps({"version": 1.0, "code": CODE, "language": "python", "label": "linear"})
+    assert [row.label for row in corpora.read(written(tmp_path, "own.jsonl", text))] == ["linear"]

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from bigolens.languages import LANGUAGES
 from bigolens.report import ALGORITHMS
-from bigolens_training.corpora.rows import Row
+from bigolens.settings import algorithm_name
+from bigolens_training.corpora.rows import Row, text_of
 
 _PROGRAM = re.compile(r"^=== (.*?):(.*?)\n(.*?)(?=^===|\Z)", re.MULTILINE | re.DOTALL)
 
@@ -14,7 +15,7 @@ _PROGRAM = re.compile(r"^=== (.*?):(.*?)\n(.*?)(?=^===|\Z)", re.MULTILINE | re.D
 def read_programs(folder: Path) -> Iterator[Row]:
     for language in LANGUAGES:
         for path in sorted([*folder.glob(f"{language}.txt"), *folder.glob(f"{language}-*.txt")]):
-            for title, names, code in _PROGRAM.findall(path.read_text(encoding="utf-8")):
-                present = frozenset(names.split())
+            for title, names, code in _PROGRAM.findall(text_of(path)):
+                present = frozenset(map(algorithm_name, names.split()))
                 absent = frozenset(ALGORITHMS) - present
                 yield Row("programs", f"{path.stem}: {title}", language, code, algorithms=present, absent=absent)

@@ -1,11 +1,22 @@
 """A labelled piece of code, whichever corpus it comes from."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from zlib import crc32
 
 
 class BadInput(Exception):
     """Something the user can mend; the message says what."""
+
+
+def text_of(path: Path) -> str:
+    try:
+        return path.read_bytes().decode("utf-8-sig")
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
 
 
 @dataclass(frozen=True, slots=True)

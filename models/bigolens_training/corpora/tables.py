@@ -13,20 +13,14 @@ from bigolens import labels
 from bigolens.languages import LANGUAGES
 from bigolens.report import ALGORITHMS, CLASSES
 from bigolens.settings import algorithm_name
-from bigolens_training.corpora.rows import BadInput, Row
+from bigolens_training.corpora.rows import BadInput, Row, text_of
 
 _MOST_REPORTED = 20
 
 
 def read_table(path: Path) -> list[Row]:
     """A row's `algorithms` is complete for the names that the file uses anywhere."""
-    try:
-        text = path.read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+    text = text_of(path)
     rows, problems = [], []
     for line, record in _csv_records(text, path) if path.suffix.lower() == ".csv" else _json_records(text):
         try:
@@ -69,8 +63,7 @@ def _csv_records(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 def _row(fields: Any, path: Path, line: int) -> Row:
     if not isinstance(fields, dict):
         raise ValueError("a row must be an object with `code` and `language`")
-    if str(fields.get("version") or labels.VERSION) != str(labels.VERSION):
-        raise ValueError(f"format version {fields['version']} needs a newer Big-O Lens")
+    labels.check_version(fields.get("version") or labels.VERSION)
     if not (code := _text(fields, "code")):
         raise ValueError("`code` is missing")
     if not (language := _choice(fields, "language", (*LANGUAGES, "tsx"))):
