@@ -67,8 +67,13 @@ def _chain_in_table(run: Run, inner: InnerLoop) -> tuple[Value, Value] | None:
 
 def _skips_by_earlier_results(outer: Scope, inner: Scope, links: Value) -> bool:
     """The prefix function, or the nearest greater item: the walk compares data, and its end is the next link."""
-    stores_end = any(write.value and write.value.role in ("after", "join") for write in outer.writes.get(links, ()))
+    stored = [write.value for write in outer.writes.get(links, ()) if write.value]
+    stores_end = any(value.role in ("after", "join") or _is_computed_after(value, inner) for value in stored)
     return stores_end and bool(inner.tested) and links not in inner.tested and links not in inner.writes
+
+
+def _is_computed_after(value: Value, loop: Scope) -> bool:
+    return value.role == "new" and value.born >= loop.born and value.number is not None and bool(value.number.sizes())
 
 
 def _is_own_chain(outer: Scope, rule: str, inner: Scope, links: Value, start: Value) -> bool:

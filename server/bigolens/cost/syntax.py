@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from bigolens import ir
@@ -80,13 +81,20 @@ def assigned_in(nodes: list[ir.Node], library: Library | None = None) -> set[str
     names = set()
     for node in ir.walk(nodes, into_functions=True):
         if type(node) is ir.Assign or type(node) is ir.ForEach:
-            for target in ir.walk([node.target]) if type(node.target) is ir.Literal else (node.target,):
-                if name := last_name(target):
-                    names.add(name)
+            names.update(_rebound(node.target))
         elif type(node) is ir.Call and library is not None and _is_swap(node, library):
             sides = [node.callee.owner, *node.args] if type(node.callee) is ir.Attr else node.args
             names.update(filter(None, map(last_name, sides)))
     return names
+
+
+def _rebound(target: ir.Node) -> Iterator[str]:
+    """A pattern rebinds its leaves, and not the names in their subscripts."""
+    if type(target) is ir.Literal or type(target) is ir.Spread:
+        for part in target.children():
+            yield from _rebound(part)
+    elif name := last_name(target):
+        yield name
 
 
 def _is_swap(call: ir.Call, library: Library) -> bool:

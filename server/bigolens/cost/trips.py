@@ -140,7 +140,8 @@ def _by_placing(run: Run, scope: Scope) -> Count | None:
     for table, writes in scope.writes.items():
         places = [write.key.number for write in writes if write.key and write.key.number]
         is_named_by_item = any(_entries_in(run, place, table) for place in places)
-        if is_named_by_item and len(writes) == 2 and table in scope.tested and traversal.swaps_entries(table, writes):
+        is_one_swap = len({write.key for write in writes}) == 2 and traversal.swaps_entries(table, writes)
+        if is_named_by_item and is_one_swap and table in scope.tested:
             return Count("counted", memory.cells_of(run, table), mark=table)
     return None
 

@@ -66,9 +66,14 @@ def _scans(loop: Loop, facts: Facts) -> bool:
     links = {step.value[2] for step in loop.advances}
     if not equalities or any(write.target[0] == "field" and write.target[2] in links for write in facts.writes):
         return False
-    probes = [write.target for write in loop.writes if write.target[0] == "var" and write.value[0] in ("%", "at")]
+    probes = [write.target for write in loop.writes if write.target[0] == "var" and _is_probe(write)]
     cursors = loop.derived([*loop.counters, *(step.target for step in loop.advances), *probes])
     return any(_matches(atom, cursors, loop, facts) for atom in equalities)
+
+
+def _is_probe(write: Event) -> bool:
+    """A position that wraps around or comes from a table, but no fall back to a shorter match: `k = table[k - 1]`."""
+    return write.value[0] == "%" or (write.value[0] == "at" and not offset(write.value[2], write.target))
 
 
 def _finds_slot(loop: Loop, facts: Facts) -> bool:
