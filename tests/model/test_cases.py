@@ -1,4 +1,4 @@
-"""The algorithm checks of the acceptance cases and of fresh ones, with the shipped model. It is never trained on them."""
+"""The algorithm checks of the acceptance cases and of fresh ones, with the shipped model, which never saw them."""
 
 import tomllib
 from pathlib import Path
