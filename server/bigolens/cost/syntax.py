@@ -78,7 +78,7 @@ def last_name(node: ir.Node) -> str | None:
 
 def assigned_in(nodes: list[ir.Node], library: Library | None = None) -> set[str]:
     """The variables and fields that these nodes may rebind; with a library, by its `swap` too."""
-    names = set()
+    names: set[str] = set()
     for node in ir.walk(nodes, into_functions=True):
         if type(node) is ir.Assign or type(node) is ir.ForEach:
             names.update(_rebound(node.target))
