@@ -69,10 +69,8 @@ def examples_of(rows: Iterable[Row], skipped: dict[str, int]) -> Iterator[Exampl
 def prepare(rows: Sequence[Row], unlabelled: Sequence[Path], reads_source: bool, seed: int) -> Prepared:
     """Held-out rows are left out. Validation takes whole groups from the rest, and is never augmented."""
     prepared, rows = Prepared(), [row for row in rows if not row.held_out]
-    of_row, of_folder = (
-        partial(_prepared_row, reads_source=reads_source, seed=seed),
-        partial(_prepared_folder, seed=seed),
-    )
+    of_row = partial(_prepared_row, reads_source=reads_source, seed=seed)
+    of_folder = partial(_prepared_folder, seed=seed)
     with ProcessPoolExecutor() as pool:
         for part in tqdm(pool.map(of_row, rows, chunksize=_ROWS_PER_TASK), "Analysing", len(rows), disable=None):
             prepared.add(part)
@@ -89,21 +87,21 @@ def prepare(rows: Sequence[Row], unlabelled: Sequence[Path], reads_source: bool,
 def _prepared_row(row: Row, reads_source: bool, seed: int) -> Prepared:
     random, prepared = Random(f"{seed}:{row.code}"), Prepared()
     is_real = row.corpus != "generated"
-    for example in examples_of([row], prepared.skipped):
-        if is_real and example.asked:
-            prepared.estimates.append(replace(example, units=example.units[:1]))
-        if is_real and row.falls_in(VALIDATION_SHARE, _VALIDATION_SEED):
-            prepared.validation.append(example)
-            continue
-        copies = rewritten(row) if row.corpus in _REPEATS or random.random() < _AUGMENTED_SHARE else []
-        if reads_source and row.algorithms:
-            copies += [with_random_names(row, random) for _ in range(random.randint(0, _MOST_RENAMINGS))]
-        examples = [*[example] * _REPEATS.get(row.corpus, 1), *examples_of(copies, prepared.skipped)]
-        # The growth head learns these afterwards, by cross-validation, so the encoder must not have met them.
-        is_kept_back = is_real and example.asked
-        prepared.training += [replace(each, growths={}) if is_kept_back else _without_answer(each) for each in examples]
-        if not reads_source and (hole := with_a_hole(row, example, random)):
-            prepared.training.append(hole)
+    if not (example := next(examples_of([row], prepared.skipped), None)):
+        return prepared
+    # The growth head learns these afterwards, by cross-validation, so the encoder must not have met them.
+    if is_kept_back := is_real and example.asked:
+        prepared.estimates.append(replace(example, units=example.units[:1]))
+    if is_real and row.falls_in(VALIDATION_SHARE, _VALIDATION_SEED):
+        prepared.validation.append(example)
+        return prepared
+    copies = rewritten(row) if row.corpus in _REPEATS or random.random() < _AUGMENTED_SHARE else []
+    if reads_source and row.algorithms:
+        copies += [with_random_names(row, random) for _ in range(random.randint(0, _MOST_RENAMINGS))]
+    examples = [*[example] * _REPEATS.get(row.corpus, 1), *examples_of(copies, prepared.skipped)]
+    prepared.training += [replace(each, growths={}) if is_kept_back else _without_answer(each) for each in examples]
+    if not reads_source and (hole := with_a_hole(row, example, random)):
+        prepared.training.append(hole)
     return prepared
 
 

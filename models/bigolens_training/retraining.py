@@ -141,10 +141,9 @@ def _trained(
         [each for each in examples if not each.growths.get("time", frozenset()).isdisjoint(each.units[0].time)]
         for examples in (material.labelled, material.augmented)
     )
-    learners = [
-        Learner(each, _RATE, _BATCH, seed + twin, features) for twin, each in enumerate((network, _copy(shipped)))
-    ]
+    learner = Learner(network, _RATE, _BATCH, seed, features)
     if shots:
+        learners = [learner, Learner(_copy(shipped), _RATE, _BATCH, seed + 1, features)]
         asked = [example for example in material.background if example.units[0].time]
         answers = Engine(shipped).predict([example.units[0] for example in asked])
         steady = [
@@ -161,7 +160,7 @@ def _trained(
         own, twins = (each * (1 + _SHOTS_PER_EPOCH // len(each)) + steady for each in (shots, augmented or shots))
         for epoch in tcprof.train(learners, own, twins, material.pool, _EPOCHS, symbolic=True):
             progress(epoch / _EPOCHS)
-    teach(learners[0], material.labelled, [each for each in material.background if each.corpus == "unlabelled"])
+    teach(learner, material.labelled, [each for each in material.background if each.corpus == "unlabelled"])
     return network
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import sysconfig
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
@@ -40,14 +39,17 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"{len(units)} units, best of {_ROUNDS} rounds")
     for device in ("cpu", "cuda") if has_cuda else ("cpu",):
         # Loaded first, so that the plain loop runs on the same threads.
-        engines = list(_engines(arguments.model, device, arguments.compile))
+        engines = {"engine": Engine.load(arguments.model, device, options.warn)}
+        if arguments.compile:
+            compiled = engines["compiled engine"] = Engine.load(arguments.model, device, options.warn)
+            compiled.network.encoder.compile(dynamic=True, mode="reduce-overhead" if device == "cuda" else None)
         plain_times, plain = _timed(Engine(Network.load(arguments.model).to(device)), units, at_once=1)
         reference = reference or plain
         print(f"{device}, plain loop: {len(units) / min(plain_times):,.0f} units/s")
-        for title, engine in engines:
+        for title, engine in engines.items():
             times, answers = _timed(engine, units, UNITS_AT_ONCE)
             agreements.append(
-                fmean(_gist(ours) == _gist(plain) for ours, plain in zip(answers, reference, strict=True))
+                fmean(_gist(ours) == _gist(theirs) for ours, theirs in zip(answers, reference, strict=True))
             )
             print(
                 f"{device}, {title}: {len(units) / min(times):,.0f} units/s ({min(plain_times) / min(times):.1f}×),"
@@ -56,14 +58,6 @@ def run(arguments: argparse.Namespace) -> int:
     if not has_cuda:
         print("cuda: no device, so not checked")
     return int(min(agreements) < _LEAST_AGREEMENT)
-
-
-def _engines(model: Path, device: str, is_compiled_too: bool) -> Iterator[tuple[str, Engine]]:
-    yield "engine", Engine.load(model, device, options.warn)
-    if is_compiled_too:
-        engine = Engine.load(model, device, options.warn)
-        engine.network.encoder.compile(dynamic=True, mode="reduce-overhead" if device == "cuda" else None)
-        yield "compiled engine", engine
 
 
 def _timed(engine: Engine, units: list[Unit], at_once: int) -> tuple[list[float], list[Prediction]]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise, permutations
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from bigolens import ir
 from bigolens.algorithms.terms import (
@@ -19,21 +20,6 @@ from bigolens.algorithms.terms import (
     orders,
     parts,
 )
-
-if TYPE_CHECKING:
-    from functools import cached_property
-else:
-
-    class cached_property:
-        """The standard one takes a lock before Python 3.12, which cost a tenth of the detection."""
-
-        def __init__(self, compute):
-            self.compute = compute
-
-        def __get__(self, instance, owner):
-            value = instance.__dict__[self.compute.__name__] = self.compute(instance)
-            return value
-
 
 _MOST_RECURSIONS = 12
 _WIDEST_SWAP = 4
@@ -299,6 +285,12 @@ class Facts(Region):
     def branching(self) -> list[tuple[Event, Event]]:
         """Successive recursive calls that can both run."""
         return [(first, second) for first, second in pairwise(self.recursions) if not first.excludes(second)]
+
+    @cached_property
+    def repeated_calls(self) -> list[Event]:
+        """The calls made once a round. Divide and conquer repeats its calls too, but not over the same items."""
+        is_round = bool(self.recursions and not self.branching)
+        return [call for call in self.calls if call.loop or is_round]
 
     @cached_property
     def results(self) -> list[Event]:

@@ -42,12 +42,10 @@ def operate(
     if operation.name == "open" and streams.is_opened_as_input([*operands, *(keywords or {}).values()]):
         return run.new("reader")
     if operation.name in _ON_A_RANGE:
-        part = memory.among("alias", first.born, [first])
-        part.size = memory.number(run, operands[2]) - memory.number(run, operands[1])
+        part = _part(first, memory.number(run, operands[2]) - memory.number(run, operands[1]))
         return operate(run, OPERATIONS[_ON_A_RANGE[operation.name]], [part, *operands[3:]], node, subject)
     if operation.name == "copy_counted":
-        part = memory.among("alias", first.born, [first])
-        part.size = memory.number(run, operands[-1])
+        part = _part(first, memory.number(run, operands[-1]))
         return operate(run, OPERATIONS["copy_into"], [part, *operands[1:]], node, subject)
     if operation.name.endswith("_from"):
         operation = OPERATIONS[operation.name.removesuffix("_from")]
@@ -78,6 +76,12 @@ def operate(
     if operation.effect:
         _apply_effect(call, result)
     return result
+
+
+def _part(collection: Value, length: Poly) -> Value:
+    part = memory.among("alias", collection.born, [collection])
+    part.size = length
+    return part
 
 
 def _search_from(

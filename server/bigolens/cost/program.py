@@ -25,10 +25,10 @@ def summarise_program(store: Summaries, module: ir.Module, summaries: Mapping[ir
     for function in reached:
         if function in summaries:
             reached += [one for one in summaries[function].callees.values() if one not in reached]
-    candidates = [summaries[one] for one in reached if one in summaries] or list(summaries.values())
+    tried = [one for one in reached if one in summaries]
+    candidates = [summaries[one] for one in tried or summaries]
     known = [summary for summary in candidates if summary.time_basis != "unknown"]
     costliest = max(known, key=_cost, default=whole)
-    tried = [one for one in reached if one in summaries]
     samples = {name for one in tried for name in _sample_names(store, one, costliest.time.is_constant)}
     sampled = [store.interpret(one, samples=samples) for one in tried] if samples else []
     larger = [one for one in sampled if one.time_basis != "unknown" and one.time.growth > costliest.time.growth]
@@ -43,7 +43,9 @@ def _sample_names(store: Summaries, function: ir.Function, has_no_sizes: bool) -
     """The fixed values that a loop over a parameter runs up to, or else the fixed tables that are gone through."""
     parameters = {param.name for param in function.params}
     for loop in store.outline(function).nodes:
-        head = loop.test if isinstance(loop, ir.Loop) else loop.iterable if isinstance(loop, ir.ForEach) else None
+        if not isinstance(loop, ir.Loop | ir.ForEach):
+            continue
+        head = loop.test if isinstance(loop, ir.Loop) else loop.iterable
         named = {
             name for name in (_names(head) if head else ()) if name in function.locals or _is_variable(function, name)
         }

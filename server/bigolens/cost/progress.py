@@ -163,10 +163,7 @@ class Progress:
     def _own_move(self, slack: Poly, head: Carried, after: Poly) -> Move | None:
         """A variable that is multiplied or divided, or that counts up to a root."""
         size = head.local.size
-        exponents = [
-            atom.exponent for term, c in slack.terms.items() for atom, _ in term if c < 0 and type(atom) is Exp
-        ]
-        if any(size in exponent.sizes for exponent in exponents) and (head.local.poly - after).is_negative:
+        if size in exponents_against(slack) and (head.local.poly - after).is_negative:
             return Move("bits")
         powers = [(dict(term)[size], c) for term, c in slack.terms.items() if size in dict(term)]
         if not powers:
@@ -373,3 +370,9 @@ def divide(dividend: Poly, divisor: Poly) -> Poly:
 
 def as_poly(amount: Poly | Bound) -> Poly:
     return amount if isinstance(amount, Poly) else from_bound(amount)
+
+
+def exponents_against(slack: Poly) -> set[Size]:
+    """The sizes in the exponents of the powers that use an amount up."""
+    powers = (atom for term, coefficient in slack.terms.items() if coefficient < 0 for atom, _ in term)
+    return {size for atom in powers if type(atom) is Exp for size in atom.exponent.sizes}

@@ -405,8 +405,7 @@ class Recurrence:
 
         def share(local: Local) -> Bound | None:
             # A tree has fewer edges than nodes.
-            is_branches = solution.skips_parent and local.row is not None and local.role != "element"
-            is_branches = is_branches and local.row is not None and bool(local.row.origins & walked)
+            is_branches = solution.skips_parent and local.role != "element" and local.row and local.row.origins & walked
             return count.bound if local in widths else rows(local) or (count.bound if is_branches else None)
 
         return share

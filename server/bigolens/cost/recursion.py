@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -110,10 +111,13 @@ def call_again(run: Run, frame: Frame, arguments: dict[str, Value], this: Value 
     return given
 
 
+def _returned_items(frame: Frame) -> Sequence[Value]:
+    return next((one.items for one in frame.results if one.items and len(one.items) > 1), ())
+
+
 def _main_part(frame: Frame) -> int | None:
     """Where a function returns one collection along with some scalars: its place among them."""
-    items = next((one.items for one in frame.results if one.items and len(one.items) > 1), ())
-    places = [at for at, item in enumerate(items) if item.kind in ("list", "array") or item.is_sized]
+    places = [at for at, item in enumerate(_returned_items(frame)) if item.kind in ("list", "array") or item.is_sized]
     return places[0] if len(places) == 1 else None
 
 
@@ -122,7 +126,7 @@ def _with_companions(run: Run, frame: Frame, result: Value) -> Value:
     place = _main_part(frame)
     if place is None:
         return result
-    first = next(one.items for one in frame.results if one.items and len(one.items) > 1)
+    first = _returned_items(frame)
     result.kind, result.type = first[place].kind or "list", None
     scalar = memory.among("any", run.clock, [])
     scalar.number = result.number

@@ -6,9 +6,9 @@ from itertools import permutations
 
 from bigolens import ir
 from bigolens.cost import memory, traversal
-from bigolens.cost.algebra import ONE, Bound, Exp, Size, of, total
+from bigolens.cost.algebra import ONE, Bound, Size, of, total
 from bigolens.cost.exact import UNITY, ZERO, Poly
-from bigolens.cost.progress import SAME, Count, Progress
+from bigolens.cost.progress import SAME, Count, Progress, exponents_against
 from bigolens.cost.state import Carried, Guard, Run, Scope
 from bigolens.cost.symbols import Local
 from bigolens.cost.syntax import joins_by_rank, last_name
@@ -104,12 +104,7 @@ def _by_flag(run: Run, scope: Scope, flags: list[Value]) -> Count | None:
 
 
 def _raises_a_power(progress: Progress, guards: list[Guard]) -> bool:
-    return any(
-        isinstance(atom, Exp) and coefficient < 0 and not atom.exponent.sizes.isdisjoint(progress.carried)
-        for guard in guards
-        for term, coefficient in guard.slack.terms.items()
-        for atom, _ in term
-    )
+    return any(not exponents_against(guard.slack).isdisjoint(progress.carried) for guard in guards)
 
 
 def _entries_in(run: Run, amount: Poly, table: Value) -> list[Local]:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from bigolens import ir
-from bigolens.cost.algebra import Bound, total, without_guesses
+from bigolens.cost.algebra import Bound, Growth, total, without_guesses
 from bigolens.inference import tokens
 from bigolens.inference.growths import choice_of, choices_from
 
@@ -91,13 +91,14 @@ class Units:
         unit = Unit("function", position, *self._texts(reached), names_algorithms=_repeats(summary))
         unit.helpers = [self._positions[helper.function] for helper in reached[1:]]
         facts = [f"reads:{summary.reads_input}", f"unknown:{bool(summary.unknown_calls)}"]
-        certain_time = min(total(map(_certain_part, summary.charges)).growth, summary.certain_time.growth)
-        for name, bound, floor, basis in (
-            ("time", summary.time, certain_time, summary.time_basis),
-            ("space", summary.space, summary.certain_space.growth, summary.space_basis),
+        for name, bound, basis in (
+            ("time", summary.time, summary.time_basis),
+            ("space", summary.space, summary.space_basis),
         ):
-            least = min(floor, bound.growth) if basis == "estimated" else bound.growth
-            setattr(unit, name, list(choices_from(least, bound.growth)) if basis == "estimated" else [])
+            least = bound.growth
+            if basis == "estimated":
+                least = min(least, _least_time(summary) if name == "time" else summary.certain_space.growth)
+                setattr(unit, name, list(choices_from(least, bound.growth)))
             facts += [f"{name}:{choice_of(bound.growth)}", f"{name}>{choice_of(least)}", f"{name}:{basis}"]
         facts += sorted({f"recursion:{each.recursion}" for each in reached})
         if _is_estimated(summary):
@@ -159,6 +160,10 @@ def _holes(summary: Summary) -> Iterator[str]:
             yield "nest:" + ">".join("guess" if step.rule == "guess" else "known" for step in steps)
             yield "rules:" + ">".join(step.kind if step.kind == "operation" else step.rule for step in steps)
             yield from (f"step:{step.kind}:{step.rule}:{choice_of(step.factor.growth)}" for step in steps)
+
+
+def _least_time(summary: Summary) -> Growth:
+    return min(total(map(_certain_part, summary.charges)).growth, summary.certain_time.growth)
 
 
 def _certain_part(charge: Charge) -> Bound:

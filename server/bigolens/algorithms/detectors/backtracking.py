@@ -36,9 +36,9 @@ def backtracking(facts: Facts, _: File) -> bool:
     # A search reports failure by returning. One that raises is a parser, or a walk that guards against cycles.
     if max(len(facts.tests), len(facts.calls)) > _MOST_STEPS or any(way.target == RAISE for way in facts.exits):
         return False
-    marks = marks_of(facts)
     if is_memoised(facts) or any(_enters_items(call, facts) for call in facts.recursions):
         return False
+    marks = marks_of(facts)
     if any(_is_lasting(mark, facts) for mark in (*marks, *facts.stores)):
         return False
     return any(

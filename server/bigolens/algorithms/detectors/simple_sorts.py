@@ -59,9 +59,7 @@ def is_selection_pass(facts: Facts) -> bool:
 
 
 def _repeated_helpers(facts: Facts, file: File) -> list[Facts]:
-    """Divide and conquer repeats its helpers too, but not over the same items."""
-    is_round = bool(facts.recursions and not facts.branching)
-    return [each for each in file.called([call for call in facts.calls if call.loop or is_round]) if each is not facts]
+    return [each for each in file.called(facts.repeated_calls) if each is not facts]
 
 
 def _repeats(is_pass: Callable[[Region], bool], facts: Facts, file: File) -> bool:

@@ -21,11 +21,10 @@ _BLOCK_MOVES = {"arraycopy", "copyWithin", "memmove", "copy_backward", "move_bac
 
 def inserts_each(facts: Facts, file: File) -> bool:
     """Whether each round takes another item to its place, here or through a helper."""
-    is_round = bool(facts.recursions and not facts.branching)
     return any(_inserts_current(loop, file) for loop in facts.loops) or any(
         any(_is_current(each, call) for each in call.arguments) and inserts_given(file.facts(call.callee))
-        for call in facts.calls
-        if call.callee and call.callee is not facts.function and (call.loop or is_round)
+        for call in facts.repeated_calls
+        if call.callee and call.callee is not facts.function
     )
 
 

@@ -50,8 +50,11 @@ def _fans_out(put: Event, puts: list[Event]) -> bool:
 
 def _has_marks(facts: Facts) -> bool:
     """Whether places are noted as they are reached, rather than items moved about, and the notes are tested."""
-    moves = [store for store in facts.stores if root(store.target) in (root(store.value), holder(store.value))]
-    noted = [root(store.target) for store in facts.stores if store.loop and store not in moves]
+    noted = [
+        root(store.target)
+        for store in facts.stores
+        if store.loop and root(store.target) not in (root(store.value), holder(store.value))
+    ]
     noted += [put.target for put in facts.puts if put.end == "keyed"]
     return any(mentions_any(test.target, noted) for test in facts.tests)
 
