@@ -55,10 +55,7 @@ def assign_subscript(run: Run, target: ir.Index | ir.Slice, value: Value) -> Non
     collection = run.evaluate(run, target.owner)
     run.summary.depends_on_caller = True
     if isinstance(target, ir.Slice):
-        width = _width(run, target, collection) + memory.size(run, value)
-        run.charge(run.step("operation", "copy", target, "writes the slice `{}`", target, run.symbols.bound(width)))
-        memory.include(memory.element(run, collection), memory.element(run, value))
-        storing.note_write(run, collection, value, removes=True)
+        _assign_slice(run, target, collection, value)
         return
     key = run.evaluate(run, target.index)
     _look_up(run, target, collection, key, "set_at")
@@ -75,6 +72,28 @@ def assign_subscript(run: Run, target: ir.Index | ir.Slice, value: Value) -> Non
         storing.store(run, collection, value, replaces=True)
     storing.note_recount(run, collection, key, value)
     storing.note_write(run, collection, value)
+
+
+def _assign_slice(run: Run, target: ir.Slice, collection: Value, value: Value) -> None:
+    lower, upper, step = _limits(run, target)
+    width, added = _width(run, collection, lower, upper, step), memory.size(run, value)
+    written = run.symbols.bound(width + added)
+    run.charge(run.step("operation", "copy", target, "writes the slice `{}`", target, written))
+    is_list = collection.kind in ("list", None) and value.kind in ("list", "tuple")
+    if is_list and step is None and _surely_differ(width, added):
+        if upper is not None:
+            moved = run.symbols.bound(between(run, collection, upper, None))
+            step_text = "shifts the items of `{}`"
+            run.charge(run.step("operation", "splice", target, step_text, target.owner, moved), collection)
+        if width.constant is not None and not (added - width).is_negative:
+            storing.grow(run, collection, added - width)
+    memory.include(memory.element(run, collection), memory.element(run, value))
+    storing.note_write(run, collection, value, removes=True)
+
+
+def _surely_differ(one: Poly, other: Poly) -> bool:
+    """Two lengths that both vary, as in the copying back of a merge, are taken to be the same."""
+    return one != other and any(amount.constant is not None for amount in (one, other, one - other))
 
 
 def _rewrites_text(run: Run, collection: Value, key: Value, text: Value) -> bool:
@@ -100,7 +119,8 @@ def slice_of(run: Run, node: ir.Slice) -> Value:
     collection = run.evaluate(run, node.owner)
     run.summary.operations[node] = ("slice", collection.kind)
     is_plain = all(bound is None or isinstance(bound, ir.Const) for bound in (node.lower, node.upper))
-    return part_of(run, node, collection, _width(run, node, collection), is_plain and node.step is None)
+    width = _width(run, collection, *_limits(run, node))
+    return part_of(run, node, collection, width, is_plain and node.step is None)
 
 
 def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, is_plain: bool) -> Value:
@@ -133,16 +153,15 @@ def _has_stride(node: ir.Node) -> bool:
     return isinstance(node, ir.Slice) and node.step is not None
 
 
-def _width(run: Run, node: ir.Slice, collection: Value) -> Poly:
-    lower, upper, step = (None if part is None else run.evaluate(run, part) for part in node_parts(node))
+def _width(run: Run, collection: Value, lower: Value | None, upper: Value | None, step: Value | None) -> Poly:
     stride = UNITY if step is None else memory.number(run, step)
     if stride.is_negative:
         lower, upper, stride = upper, lower, stride.scaled(-1)
     return divide(between(run, collection, lower, upper), stride)
 
 
-def node_parts(node: ir.Slice) -> tuple[ir.Node | None, ...]:
-    return node.lower, node.upper, node.step
+def _limits(run: Run, node: ir.Slice) -> list[Value | None]:
+    return [None if part is None else run.evaluate(run, part) for part in (node.lower, node.upper, node.step)]
 
 
 def between(run: Run, collection: Value, lower: Value | None, upper: Value | None) -> Poly:
