@@ -12,7 +12,7 @@ from bigolens.sources import root_of, source_files
 from bigolens_training import corpora
 
 REPOSITORY = Path(__file__).parents[1]
-SCRATCH = REPOSITORY / "build" / "compare"
+SCRATCH = (REPOSITORY / "build" / "compare").resolve()
 _SUFFIXES = {"python": "py", "java": "java", "javascript": "js", "typescript": "ts", "tsx": "tsx", "cpp": "cpp"}
 
 
@@ -67,7 +67,8 @@ def _written(name: str, programs: Iterable[Program]) -> FileSet:
         data = program.code.encode(errors="replace")
         stem = "".join(letter if letter.isalnum() else "-" for letter in program.name)[:60]
         path = root / hashlib.sha256(data).hexdigest()[:8] / f"{stem}.{_SUFFIXES[program.language]}"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
         paths[str(path)] = None
     return FileSet(name, root, list(paths))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bigolens import ir, languages
 from bigolens.analysis import Analyzer
-from bigolens.cost.syntax import last_name
+from bigolens.facts.syntax import last_name
 from bigolens.settings import Settings
 from bigolens.sources import source_files
 from bigolens.workspace import Workspace

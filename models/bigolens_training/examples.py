@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from bigolens.analysis import Analysis
-from bigolens.cost.notation import growth_class
+from bigolens.bounds.notation import growth_class
 from bigolens.inference.growths import GROWTHS, OTHER, choice_of
 from bigolens.inference.tokens import FACT
 from bigolens.inference.units import Unit, Units

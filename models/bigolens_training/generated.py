@@ -3,8 +3,8 @@
 from random import Random
 from textwrap import indent
 
-from bigolens.cost.algebra import Growth
-from bigolens.cost.notation import growth_name
+from bigolens.bounds.algebra import Growth
+from bigolens.bounds.notation import growth_name
 from bigolens_training.corpora import Row
 
 # In a template, `I` is a fresh variable and BODY what repeats. Each comes with its degree and its logarithms.

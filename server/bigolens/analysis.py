@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from bigolens import ir, wording
-from bigolens.cost.algebra import Bound
+from bigolens.bounds.algebra import Bound
 from bigolens.cost.program import summarise_program
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Step, Summary

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost.algebra import Bound, Size, of
-from bigolens.cost.notation import Naming, growth_class, growth_name
+from bigolens.bounds.algebra import Bound, Size, of
+from bigolens.bounds.notation import Naming, growth_class, growth_name
 from bigolens.cost.state import excerpt
 from bigolens.cost.summary import Charge, Step, Summary
-from bigolens.cost.syntax import last_name
+from bigolens.facts.syntax import last_name
 from bigolens.positions import Positions
 from bigolens.report import Basis, Complexity, FunctionReport, Note
 

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from bigolens.bounds.notation import growth_name
 from bigolens.contracts.stated import parse_bound
-from bigolens.cost.notation import growth_name
 
 SPELLINGS = {
     "1": ["O(1)", "constant", "O(26)", "O(10^5)", "O(α(n))", "O(log log n)", "O(log 2)"],

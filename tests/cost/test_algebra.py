@@ -1,7 +1,7 @@
 import pytest
 
-from bigolens.cost.algebra import LOG_LOG, ONE, Size, exponential, minimum, of, tidy
-from bigolens.cost.notation import Naming, growth_class, growth_name
+from bigolens.bounds.algebra import LOG_LOG, ONE, Size, exponential, minimum, of, tidy
+from bigolens.bounds.notation import Naming, growth_class, growth_name
 
 N, M = of(Size("len", "a")), of(Size("len", "b"))
 

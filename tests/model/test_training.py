@@ -9,8 +9,8 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
+from bigolens.bounds.notation import growth_class
 from bigolens.contracts.stated import parse_bound
-from bigolens.cost.notation import growth_class
 from bigolens.inference.engine import Engine
 from bigolens.inference.growths import CHOICES
 from bigolens.inference.network import Network

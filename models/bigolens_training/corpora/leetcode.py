@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from bigolens.bounds.notation import growth_name
 from bigolens.contracts.stated import parse_bound
-from bigolens.cost.notation import growth_name
 from bigolens_training.corpora.rows import Row
 from bigolens_training.corpora.techniques import techniques
 

@@ -11,7 +11,7 @@ from bigolens import ir
 from bigolens.algorithms.expressions import Evaluator
 from bigolens.algorithms.facts import Event, Loop, Region
 from bigolens.algorithms.terms import NULL, ONE, THIS, ZERO, Term, add, atoms, callee_of, parts
-from bigolens.cost.syntax import assigned_in
+from bigolens.facts.writes import assigned_in
 
 T = TypeVar("T")
 _MOST_GUARDS = 24

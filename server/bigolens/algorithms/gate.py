@@ -6,7 +6,7 @@ from bigolens import ir
 from bigolens.algorithms.expressions import EACH, RUNNING_TOTALS
 from bigolens.algorithms.scope import holds_its_kind, is_small_class, is_task, statements
 from bigolens.cost.summary import Summary
-from bigolens.cost.syntax import last_name
+from bigolens.facts.syntax import last_name
 
 _TELLING_ALONE = {
     *("bisect", "bisect_range", "heap_push", "heap_pop", "heap_replace", "heapify"),

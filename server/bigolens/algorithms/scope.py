@@ -6,7 +6,7 @@ from functools import cached_property
 from bigolens import ir
 from bigolens.algorithms.expressions import EACH, PRINTS
 from bigolens.cost.summary import Summary
-from bigolens.cost.syntax import last_name
+from bigolens.facts.syntax import last_name
 from bigolens.library import library_for
 
 _MOST_HELPER_STATEMENTS = 10

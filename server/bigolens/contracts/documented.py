@@ -6,11 +6,11 @@ from itertools import combinations
 
 from bigolens import ir
 from bigolens.analysis import Analysis
+from bigolens.bounds.algebra import ONE, Bound, Size
+from bigolens.bounds.notation import ELEMENT, growth_name
 from bigolens.contracts import rules
 from bigolens.contracts.comments import Comments
 from bigolens.contracts.statements import Measure, Statement, definition_of, statements_in
-from bigolens.cost.algebra import ONE, Bound, Size
-from bigolens.cost.notation import ELEMENT, growth_name
 from bigolens.cost.summary import Summary
 from bigolens.report import Complexity, Edit, Finding, Fix
 

@@ -4,8 +4,8 @@ import math
 import re
 import unicodedata
 
-from bigolens.cost import algebra
-from bigolens.cost.algebra import ONE, Bound, Size
+from bigolens.bounds import algebra
+from bigolens.bounds.algebra import ONE, Bound, Size
 
 _LONGEST = 160
 _WORDS = {

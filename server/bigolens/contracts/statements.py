@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from bigolens.bounds.algebra import Bound
 from bigolens.contracts.stated import parse_bound
-from bigolens.cost.algebra import Bound
 
 Measure = Literal["time", "space"]
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bigolens import wording
+from bigolens.bounds.algebra import Bound, Size, of
 from bigolens.contracts import rules
 from bigolens.contracts.stated import parse_bound
-from bigolens.cost.algebra import Bound, Size, of
 from bigolens.report import Algorithm, Complexity, FileReport, Finding, FunctionReport, Note, Outcome, Span, Verdict
 
 _SURE = 0.95

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from bigolens.bounds.algebra import LOG_LOG, ONE, Bound, Size, Term, multiply, of, of_terms, sizes_of, total
+from bigolens.bounds.exact import ZERO, Poly
 from bigolens.cost import memory
-from bigolens.cost.algebra import LOG_LOG, ONE, Bound, Size, Term, multiply, of, of_terms, sizes_of, total
-from bigolens.cost.exact import ZERO, Poly
 from bigolens.cost.state import Carried, Run, Scope
 from bigolens.cost.symbols import Local
 from bigolens.cost.values import SIZE, Value

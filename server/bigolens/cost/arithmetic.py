@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from bigolens import ir
+from bigolens.bounds.algebra import exponential, minimum, total
+from bigolens.bounds.exact import UNITY, ZERO, Poly, constant, from_bound
 from bigolens.cost import conditions, memory
-from bigolens.cost.algebra import exponential, minimum, total
-from bigolens.cost.exact import UNITY, ZERO, Poly, constant, from_bound
 from bigolens.cost.progress import divide
 from bigolens.cost.state import Run
 from bigolens.cost.values import Value

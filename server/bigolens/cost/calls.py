@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from bigolens import ir
+from bigolens.bounds.exact import ZERO
 from bigolens.cost import functions, memory, names, operations, streams
-from bigolens.cost.exact import ZERO
 from bigolens.cost.state import Run
-from bigolens.cost.syntax import last_name
 from bigolens.cost.values import Value
+from bigolens.facts.syntax import last_name
 from bigolens.library import COLLECTIONS, OPERATIONS, RECORDS
 
 Keywords = dict[str, Value]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
+from bigolens.bounds.algebra import ONE, Bound, exponential, minimum, total
+from bigolens.bounds.exact import UNITY, ZERO, Poly
 from bigolens.cost import memory, merging, storing, traversal
-from bigolens.cost.algebra import ONE, Bound, exponential, minimum, total
 from bigolens.cost.amortisation import Totals
-from bigolens.cost.exact import UNITY, ZERO, Poly
 from bigolens.cost.state import Carried, Due, Run, Scope, State
 from bigolens.cost.summary import Step
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Cell, Value

@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 from bigolens import ir
+from bigolens.bounds.exact import UNITY, Poly
 from bigolens.cost import memory, merging
-from bigolens.cost.exact import UNITY, Poly
 from bigolens.cost.state import Branch, Carried, Guard, Run, State
 from bigolens.cost.values import SIZE, Test, Value
 from bigolens.library import COLLECTIONS

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from bigolens.bounds.algebra import Bound, total
+from bigolens.bounds.exact import ZERO
 from bigolens.cost import memory
-from bigolens.cost.algebra import Bound, total
 from bigolens.cost.amortisation import all_rows
-from bigolens.cost.exact import ZERO
 from bigolens.cost.solution import Solution
 from bigolens.cost.state import Guard
 from bigolens.cost.symbols import Local

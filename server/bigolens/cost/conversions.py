@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from bigolens import ir
+from bigolens.bounds.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost import (
     arithmetic,
     memory,
     results,
     streams,
 )
-from bigolens.cost.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost.library_call import Call
 from bigolens.cost.values import Value
 from bigolens.library import COLLECTIONS

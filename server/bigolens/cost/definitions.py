@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from bigolens import ir
-from bigolens.cost.syntax import Outline
+from bigolens.facts.outline import Outline
 from bigolens.library import COLLECTIONS, Library, Operation, declared_operation, library_for
 from bigolens.linking import Linker
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
+from bigolens.bounds.algebra import ONE, Bound, Size, of, product, tidy, total, without_guesses
+from bigolens.bounds.notation import ELEMENT
 from bigolens.cost import memory, program_loops, shapes, streams
-from bigolens.cost.algebra import ONE, Bound, Size, of, product, tidy, total, without_guesses
-from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Due, Run
 from bigolens.cost.summary import Charge, Operand, Summary
 from bigolens.cost.values import Value

@@ -7,11 +7,11 @@ function is costed by its summary, with the caller's sizes put in.
 from __future__ import annotations
 
 from bigolens import ir
+from bigolens.bounds.algebra import ONE, Bound, Size, of
+from bigolens.bounds.exact import ZERO, from_bound
+from bigolens.bounds.notation import ELEMENT
 from bigolens.cost import memory, merging, names, operations, recursion, shapes, storing, streams
-from bigolens.cost.algebra import ONE, Bound, Size, of
 from bigolens.cost.amortisation import all_rows
-from bigolens.cost.exact import ZERO, from_bound
-from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Due, FoundRecursion, Frame, Run
 from bigolens.cost.summary import (
     HELPER_WEIGHT,

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from bigolens import ir
+from bigolens.bounds.algebra import ONE
+from bigolens.bounds.exact import UNITY, ZERO, constant
 from bigolens.cost import (
     arithmetic,
     calls,
@@ -19,8 +21,6 @@ from bigolens.cost import (
     streams,
     subscripts,
 )
-from bigolens.cost.algebra import ONE
-from bigolens.cost.exact import UNITY, ZERO, constant
 from bigolens.cost.state import Run
 from bigolens.cost.symbols import MOST_STEPS, OverBudget
 from bigolens.cost.values import Value

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from bigolens import ir
+from bigolens.bounds.exact import Poly
 from bigolens.cost import memory, names
-from bigolens.cost.exact import Poly
 from bigolens.cost.state import Run
 from bigolens.cost.values import Value
 from bigolens.library import Operation

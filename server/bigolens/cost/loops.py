@@ -7,6 +7,8 @@ import sys
 from collections.abc import Callable, Set
 
 from bigolens import ir
+from bigolens.bounds.algebra import Bound, minimum
+from bigolens.bounds.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost import (
     calls,
     carrying,
@@ -19,16 +21,14 @@ from bigolens.cost import (
     storing,
     traversal,
 )
-from bigolens.cost.algebra import Bound, minimum
 from bigolens.cost.amortisation import Totals
-from bigolens.cost.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost.progress import Count, Progress, as_poly
 from bigolens.cost.state import Carried, Guard, Run, Scope
 from bigolens.cost.summary import LoopFact
 from bigolens.cost.symbols import Local
-from bigolens.cost.syntax import assigned_in
 from bigolens.cost.trips import by_progress, count_while
 from bigolens.cost.values import NUMBER, SIZE, Value
+from bigolens.facts.writes import assigned_in
 from bigolens.library import MAPS
 
 _TEXTS = {

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bigolens.bounds.algebra import ONE, Bound, product, total
 from bigolens.cost import memory, traversal
-from bigolens.cost.algebra import ONE, Bound, product, total
 from bigolens.cost.solution import Solution
 from bigolens.cost.state import Carried
 from bigolens.cost.symbols import Local

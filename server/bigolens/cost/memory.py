@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound, Size, total
-from bigolens.cost.exact import UNITY, ZERO, Poly, constant, symbol
-from bigolens.cost.notation import ELEMENT
+from bigolens.bounds.algebra import ONE, Bound, Size, total
+from bigolens.bounds.exact import UNITY, ZERO, Poly, constant, symbol
+from bigolens.bounds.notation import ELEMENT
 from bigolens.cost.state import Carried, Run, Scope
 from bigolens.cost.symbols import SETTLED, Ceiling, Local
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Cell, Value

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from bigolens.bounds.exact import Poly
 from bigolens.cost import memory
-from bigolens.cost.exact import Poly
 from bigolens.cost.state import Run, State
 from bigolens.cost.values import Cell, Value
 from bigolens.library import COLLECTIONS

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from bigolens import ir
+from bigolens.bounds.exact import UNITY, ZERO, constant
 from bigolens.cost import memory, shapes, storing, streams, subscripts
-from bigolens.cost.exact import UNITY, ZERO, constant
 from bigolens.cost.state import Frame, Run
-from bigolens.cost.syntax import last_name
 from bigolens.cost.values import Cell, Shape, Value
+from bigolens.facts.syntax import last_name
 from bigolens.library import COLLECTIONS, MAPS, RECORDS
 
 

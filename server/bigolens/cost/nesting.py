@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from bigolens.bounds.algebra import Bound
+from bigolens.bounds.exact import Poly
 from bigolens.cost import memory
-from bigolens.cost.algebra import Bound
 from bigolens.cost.amortisation import Totals
-from bigolens.cost.exact import Poly
 from bigolens.cost.state import InnerLoop, Run, Scope
 from bigolens.cost.symbols import Local
 from bigolens.cost.trips import link_table

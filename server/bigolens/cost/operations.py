@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from bigolens import ir
+from bigolens.bounds.algebra import ONE, exponential
+from bigolens.bounds.exact import UNITY, ZERO, Poly, from_bound
 from bigolens.cost import calls, memory, results, storing, streams, subscripts
-from bigolens.cost.algebra import ONE, exponential
-from bigolens.cost.exact import UNITY, ZERO, Poly, from_bound
 from bigolens.cost.library_call import Call
 from bigolens.cost.state import Run
 from bigolens.cost.values import Value

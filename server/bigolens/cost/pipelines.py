@@ -6,11 +6,12 @@ from collections.abc import Callable
 from functools import reduce
 
 from bigolens import ir
+from bigolens.bounds.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost import arithmetic, calls, loops, memory, operations, results, storing
-from bigolens.cost.exact import UNITY, ZERO, Poly, constant
 from bigolens.cost.library_call import Call
-from bigolens.cost.syntax import assigned_in, last_name
 from bigolens.cost.values import Cell, Value
+from bigolens.facts.syntax import last_name
+from bigolens.facts.writes import assigned_in
 from bigolens.library import MAPS
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from bigolens import ir
-from bigolens.cost.algebra import Growth
+from bigolens.bounds.algebra import Growth
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
 from bigolens.library import library_for

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.cost.algebra import Bound, Size, Term, multiply, of, of_terms, without_guesses
-from bigolens.cost.exact import UNITY, symbol
+from bigolens.bounds.algebra import Bound, Size, Term, multiply, of, of_terms, without_guesses
+from bigolens.bounds.exact import UNITY, symbol
 from bigolens.cost.progress import Count, Progress, as_poly, divide
 from bigolens.cost.state import Batch, Run, Scope
 from bigolens.cost.summary import Step

@@ -7,11 +7,11 @@ from functools import reduce
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound, Exp, Log, Size, minimum, sizes_of, total
-from bigolens.cost.exact import UNITY, Poly, from_bound
+from bigolens.bounds.algebra import ONE, Bound, Exp, Log, Size, minimum, sizes_of, total
+from bigolens.bounds.exact import UNITY, Poly, from_bound
 from bigolens.cost.state import Carried, Guard, Run, Scope
-from bigolens.cost.syntax import last_name
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Value
+from bigolens.facts.syntax import last_name
 from bigolens.library import COLLECTIONS, HASHED
 
 

@@ -8,9 +8,9 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from bigolens import ir
+from bigolens.bounds.algebra import ONE, Bound, Size, Term, exponential, of, of_terms, term_growth, total
+from bigolens.bounds.exact import ZERO, Poly
 from bigolens.cost import consumption, memoisation, memory, program_loops, traversal, trips
-from bigolens.cost.algebra import ONE, Bound, Size, Term, exponential, of, of_terms, term_growth, total
-from bigolens.cost.exact import ZERO, Poly
 from bigolens.cost.progress import SAME, Move, Progress
 from bigolens.cost.solution import Solution
 from bigolens.cost.state import Carried, Frame, Guard, Run, Trace

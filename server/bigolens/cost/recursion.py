@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from functools import partial
 
 from bigolens import ir
+from bigolens.bounds.algebra import ONE, exponential, total
+from bigolens.bounds.exact import Poly
 from bigolens.cost import carrying, memory, nesting, storing
-from bigolens.cost.algebra import ONE, exponential, total
 from bigolens.cost.amortisation import Totals
-from bigolens.cost.exact import Poly
 from bigolens.cost.recurrences import Recurrence
 from bigolens.cost.solution import Solution
 from bigolens.cost.state import Due, Frame, Run, Scope
 from bigolens.cost.symbols import Local
-from bigolens.cost.syntax import assigned_in, last_name
 from bigolens.cost.values import EXTENT, NUMBER, SIZE, Value
+from bigolens.facts.syntax import last_name
+from bigolens.facts.writes import assigned_in
 from bigolens.library import COLLECTIONS
 
 _TEXTS = {

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import reduce
 
 from bigolens import ir
+from bigolens.bounds.algebra import Size, exponential
+from bigolens.bounds.exact import UNITY, ZERO, Poly, constant, symbol
 from bigolens.cost import (
     arithmetic,
     calls,
@@ -18,8 +20,6 @@ from bigolens.cost import (
     storing,
     subscripts,
 )
-from bigolens.cost.algebra import Size, exponential
-from bigolens.cost.exact import UNITY, ZERO, Poly, constant, symbol
 from bigolens.cost.library_call import Call
 from bigolens.cost.progress import divide
 from bigolens.cost.state import Run

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from bigolens import ir
+from bigolens.bounds.algebra import Bound, Size
+from bigolens.bounds.exact import Poly, constant, symbol
+from bigolens.bounds.notation import ELEMENT
 from bigolens.cost import memory
-from bigolens.cost.algebra import Bound, Size
-from bigolens.cost.exact import Poly, constant, symbol
-from bigolens.cost.notation import ELEMENT
 from bigolens.cost.state import Run
 from bigolens.cost.values import Shape, Value
 from bigolens.library import COLLECTIONS, library_for

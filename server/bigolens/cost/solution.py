@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from bigolens.cost.algebra import ONE, Bound
+from bigolens.bounds.algebra import ONE, Bound
 from bigolens.cost.symbols import Local
 from bigolens.cost.values import Value
 

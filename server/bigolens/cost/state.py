@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence, Set
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound, Size
-from bigolens.cost.exact import Poly, constant
+from bigolens.bounds.algebra import ONE, Bound, Size
+from bigolens.bounds.exact import Poly, constant
 from bigolens.cost.summary import Step, Summary
 from bigolens.cost.symbols import Ceiling, Local, Symbols
 from bigolens.cost.values import Cell, Value

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from bigolens.bounds.exact import UNITY, ZERO, Poly
 from bigolens.cost import memory
-from bigolens.cost.exact import UNITY, ZERO, Poly
 from bigolens.cost.state import Run, Write
 from bigolens.cost.values import Value
 from bigolens.library import COLLECTIONS, FIXED_LENGTH, HASHED, MAPS, RECORDS

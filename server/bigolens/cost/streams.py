@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from bigolens import ir
+from bigolens.bounds.algebra import Size, total
+from bigolens.bounds.exact import ZERO, constant, symbol
 from bigolens.cost import conditions, memory, names, storing
-from bigolens.cost.algebra import Size, total
-from bigolens.cost.exact import ZERO, constant, symbol
 from bigolens.cost.state import Run, excerpt
 from bigolens.cost.summary import Charge, Summary
 from bigolens.cost.values import SIZE, Value

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from bigolens import ir
+from bigolens.bounds.exact import UNITY, ZERO, Poly
 from bigolens.cost import memory, operations, storing
-from bigolens.cost.exact import UNITY, ZERO, Poly
 from bigolens.cost.progress import divide
 from bigolens.cost.state import Guard, Run
 from bigolens.cost.values import Value

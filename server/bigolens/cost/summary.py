@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound
+from bigolens.bounds.algebra import ONE, Bound
 from bigolens.report import Basis
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence, Set
 from functools import cache, reduce
 from typing import TYPE_CHECKING
 
-from bigolens.cost.algebra import ONE, Bound, Size, minimum, of, total
-from bigolens.cost.exact import Poly, symbol
+from bigolens.bounds.algebra import ONE, Bound, Size, minimum, of, total
+from bigolens.bounds.exact import Poly, symbol
 
 if TYPE_CHECKING:
     from bigolens.cost.state import Branch

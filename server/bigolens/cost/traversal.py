@@ -7,8 +7,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from bigolens import ir
+from bigolens.bounds.algebra import Bound, total
 from bigolens.cost import memory
-from bigolens.cost.algebra import Bound, total
 from bigolens.cost.amortisation import all_rows
 from bigolens.cost.state import Run, Scope, Write
 from bigolens.cost.symbols import Local

@@ -5,14 +5,14 @@ from __future__ import annotations
 from itertools import permutations
 
 from bigolens import ir
+from bigolens.bounds.algebra import ONE, Bound, Size, of, total
+from bigolens.bounds.exact import UNITY, ZERO, Poly
 from bigolens.cost import memory, traversal
-from bigolens.cost.algebra import ONE, Bound, Size, of, total
-from bigolens.cost.exact import UNITY, ZERO, Poly
 from bigolens.cost.progress import SAME, Count, Progress, exponents_against
 from bigolens.cost.state import Carried, Guard, Run, Scope
 from bigolens.cost.symbols import Local
-from bigolens.cost.syntax import joins_by_rank, last_name
 from bigolens.cost.values import NUMBER, Value
+from bigolens.facts.syntax import last_name
 from bigolens.library import HASHED
 
 
@@ -218,3 +218,20 @@ def chain_length(run: Run, scope: Scope, table: Value) -> Bound:
         run.assume("union-find with path compression and ranks counts as O(1), amortised")
         return ONE
     return entries.log() if (compresses or is_ranked) and table.base in scope.tested else entries
+
+
+def joins_by_rank(functions: list[ir.Function]) -> bool:
+    """Whether one of these compares two entries of one table and then links one index to the other."""
+    for function in functions:
+        nodes = list(ir.walk(function.body, into_functions=True))
+        links = {
+            frozenset((last_name(node.target.index), last_name(node.value)))
+            for node in nodes
+            if isinstance(node, ir.Assign) and isinstance(node.target, ir.Index) and isinstance(node.value, ir.Name)
+        }
+        for node in nodes:
+            if isinstance(node, ir.Op) and node.op in ("<", ">", "<=", ">="):
+                compared = frozenset(last_name(side.index) for side in node.args if isinstance(side, ir.Index))
+                if len(compared) == 2 and compared in links:
+                    return True
+    return False

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from bigolens import ir
-from bigolens.cost.algebra import Bound
-from bigolens.cost.exact import Poly
+from bigolens.bounds.algebra import Bound
+from bigolens.bounds.exact import Poly
 
 if TYPE_CHECKING:
     from bigolens.cost.state import Frame, Scope

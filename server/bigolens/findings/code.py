@@ -10,7 +10,7 @@ from bigolens import ir
 from bigolens.cost.state import excerpt
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
-from bigolens.cost.syntax import last_name
+from bigolens.facts.syntax import inside, last_name, method_call, path_of
 from bigolens.library import OPERATIONS, library_for
 
 _HANDS_ON = frozenset(("same", "swap", "arguments", "begin", "end", "mapping_part", "iterator", "together", "unknown"))
@@ -230,38 +230,3 @@ class Code:
         if operation.result in _HANDS_ON and not operation.effect:
             return user is not None and self.only_reads(user)
         return operation.effect in ("", "prints")
-
-
-def inside(*nodes: ir.Node) -> list[ir.Node]:
-    return list(ir.walk(nodes, into_functions=True))
-
-
-def holds(outer: ir.Node | ir.Function | ir.Class, inner: ir.Node | ir.Function) -> bool:
-    return outer.start <= inner.start and inner.end <= outer.end
-
-
-def path_of(node: ir.Node | None) -> str:
-    """`name` or `name.field`; empty for any other expression."""
-    if isinstance(node, ir.Attr) and (owner := path_of(node.owner)):
-        return f"{owner}.{node.name}"
-    return node.id if isinstance(node, ir.Name) else ""
-
-
-def free_names(*nodes: ir.Node) -> set[str]:
-    """The variables that expressions read, less those that they bind themselves."""
-    names, bound = set(), set()
-    for node in inside(*nodes):
-        if isinstance(node, ir.Name):
-            names.add(node.id)
-        elif isinstance(node, ir.Lambda):
-            bound |= node.function.locals
-        elif isinstance(node, ir.ForEach):
-            bound |= free_names(node.target)
-    return names - bound
-
-
-def method_call(node: ir.Node | None) -> tuple[ir.Node, str, list[ir.Node]] | None:
-    """The receiver, name and arguments of a call of a method."""
-    if isinstance(node, ir.Call) and isinstance(node.callee, ir.Attr):
-        return node.callee.owner, node.callee.name, node.args
-    return None

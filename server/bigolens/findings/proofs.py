@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost.syntax import last_name
-from bigolens.findings.code import Code, method_call, path_of
+from bigolens.facts.syntax import last_name, method_call, path_of
+from bigolens.findings.code import Code
 from bigolens.library import OPERATIONS
 
 _TEXT, _NUMBER = ir.Type("str"), ir.Type("int")

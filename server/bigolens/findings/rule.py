@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from bigolens import ir
-from bigolens.cost.algebra import Bound
+from bigolens.bounds.algebra import Bound
 
 if TYPE_CHECKING:
     from bigolens.findings.sites import Site

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.analysis import Analysis
-from bigolens.cost.algebra import ONE, Bound, total
-from bigolens.cost.notation import ELEMENT, Naming
+from bigolens.bounds.algebra import ONE, Bound, total
+from bigolens.bounds.notation import ELEMENT, Naming
 from bigolens.cost.summary import Charge, Summary
-from bigolens.findings.code import Code, holds
+from bigolens.facts.syntax import holds
+from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.rules import RULES
 from bigolens.findings.sites import ITEMS, PASSES, Site, is_own, repeating_loop

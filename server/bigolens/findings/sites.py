@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, Bound, Size, of, product
+from bigolens.bounds.algebra import ONE, Bound, Size, of, product
 from bigolens.cost.summary import Charge, Operand, Step
-from bigolens.cost.syntax import last_name
-from bigolens.findings.code import Code, holds, inside, method_call, path_of
+from bigolens.facts.syntax import holds, inside, last_name, method_call, path_of
+from bigolens.findings.code import Code
 from bigolens.findings.variation import Variation
 
 _REPEATS_ITSELF = frozenset(("sum_lists", "contains_all", "remove_listed", "overlapping", "branching", "divide"))

@@ -6,9 +6,10 @@ from functools import cached_property
 from itertools import takewhile
 
 from bigolens import ir
-from bigolens.cost.syntax import assigned_in, last_name
+from bigolens.facts.syntax import free_names, holds, inside, last_name, method_call, path_of
+from bigolens.facts.writes import assigned_in
 from bigolens.findings import proofs
-from bigolens.findings.code import Code, free_names, holds, inside, method_call, path_of
+from bigolens.findings.code import Code
 from bigolens.library import OPERATIONS
 
 _UNREPEATABLE = ("random", "choice", "sample", "time", "now", "next", "rand", "randint", "randrange", "nextInt")

@@ -3,8 +3,8 @@
 from functools import cache
 from math import log
 
-from bigolens.cost.algebra import Growth
-from bigolens.cost.notation import growth_name
+from bigolens.bounds.algebra import Growth
+from bigolens.bounds.notation import growth_name
 
 _POLYNOMIAL = ((0, 0), (0, 1), (0, 2), (0.5, 0), (1, 0), (1, 1), (1, 2), (1.5, 0), (2, 0), (2, 1), (3, 0), (4, 0))
 GROWTHS = {

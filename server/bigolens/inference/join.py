@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from bigolens.cost import algebra
-from bigolens.cost.notation import Naming, growth_class
+from bigolens.bounds import algebra
+from bigolens.bounds.notation import Naming, growth_class
 from bigolens.inference.growths import GROWTHS
 from bigolens.inference.units import Estimate, Prediction, Unit
 from bigolens.report import Algorithm, Complexity, FileReport, FunctionReport

@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any
 
 from bigolens import ir
-from bigolens.cost.algebra import Bound
-from bigolens.cost.notation import growth_name
+from bigolens.bounds.algebra import Bound
+from bigolens.bounds.notation import growth_name
 from bigolens.cost.summary import Summary
 
 CONTEXT, FACT = "@", "#"

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from bigolens import ir
-from bigolens.cost.algebra import Bound, Growth, total, without_guesses
+from bigolens.bounds.algebra import Bound, Growth, total, without_guesses
 from bigolens.inference import tokens
 from bigolens.inference.growths import choice_of, choices_from
 

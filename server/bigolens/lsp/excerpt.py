@@ -2,7 +2,7 @@
 
 from bigolens import ir, labels
 from bigolens.analysis import Analysis
-from bigolens.findings.code import holds
+from bigolens.facts.syntax import holds
 
 
 def excerpt(analysis: Analysis, function: ir.Function) -> str:

@@ -26,7 +26,7 @@ from bigolens.algorithms.terms import (
     root,
     without_modulus,
 )
-from bigolens.cost.syntax import last_name
+from bigolens.facts.syntax import last_name
 from bigolens.library import library_for
 
 _ARITHMETIC = {"min", "max", "abs", "range", "sum", "begin", "end", BISECT}

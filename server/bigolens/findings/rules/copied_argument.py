@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from bigolens import ir
+from bigolens.facts.syntax import method_call, path_of
 from bigolens.findings import proofs
-from bigolens.findings.code import Code, method_call, path_of
+from bigolens.findings.code import Code
 from bigolens.findings.rule import Change, Repair, Rule, Waste
 from bigolens.findings.sites import Site
 from bigolens.library import MAPS

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE
-from bigolens.cost.syntax import last_name
+from bigolens.bounds.algebra import ONE
+from bigolens.facts.syntax import last_name
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 from bigolens.library import HASHED

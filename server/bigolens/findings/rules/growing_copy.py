@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE, of_terms
+from bigolens.bounds.algebra import ONE, of_terms
+from bigolens.facts.syntax import holds, inside, method_call, path_of
 from bigolens.findings import editing, proofs
-from bigolens.findings.code import Code, holds, inside, method_call, path_of
+from bigolens.findings.code import Code
 from bigolens.findings.rule import Change, Repair, Rule, Waste
 from bigolens.findings.sites import Site
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from bigolens import ir
+from bigolens.facts.syntax import holds, method_call, path_of
 from bigolens.findings import proofs
-from bigolens.findings.code import Code, holds, method_call, path_of
+from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost.syntax import assigned_in, last_name
+from bigolens.facts.syntax import free_names, inside, last_name, method_call, path_of
+from bigolens.facts.writes import assigned_in
 from bigolens.findings import proofs
-from bigolens.findings.code import Code, free_names, inside, method_call, path_of
+from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from itertools import combinations
 
 from bigolens import ir
+from bigolens.facts.syntax import holds, path_of
 from bigolens.findings import proofs
-from bigolens.findings.code import Code, holds, path_of
+from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 

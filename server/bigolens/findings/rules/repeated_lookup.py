@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from bigolens import ir
-from bigolens.cost.algebra import of, total
-from bigolens.cost.syntax import last_name
+from bigolens.bounds.algebra import of, total
+from bigolens.facts.syntax import holds, inside, last_name, method_call, path_of
 from bigolens.findings import editing, proofs
-from bigolens.findings.code import Code, holds, inside, method_call, path_of
+from bigolens.findings.code import Code
 from bigolens.findings.rule import Change, Repair, Rule, Waste
 from bigolens.findings.sites import Site, is_own
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.cost.algebra import ONE
-from bigolens.cost.syntax import last_name
+from bigolens.bounds.algebra import ONE
+from bigolens.facts.syntax import free_names, inside, last_name, path_of
 from bigolens.findings import proofs
-from bigolens.findings.code import Code, free_names, inside, path_of
+from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import lru_cache
 
-from bigolens.cost.algebra import ONE, UNIT, Bound, Size, Term, multiply, of_terms, sizes_of
+from bigolens.bounds.algebra import ONE, UNIT, Bound, Size, Term, multiply, of_terms, sizes_of
 
 _NOISE = 1e-9
 _MOST_TERMS = 16

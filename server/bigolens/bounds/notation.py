@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import chain, count
 
 from bigolens import ir
-from bigolens.cost.algebra import Atom, Bound, Exp, Growth, Log, Size, Term, term_growth
+from bigolens.bounds.algebra import Atom, Bound, Exp, Growth, Log, Size, Term, term_growth
 
 ELEMENT = "[]"
 """The step in a size's path from a collection to its elements."""

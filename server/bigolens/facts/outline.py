@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 
 from bigolens import ir
-from bigolens.library import Library, library_for
+from bigolens.facts.syntax import last_name
+from bigolens.library import library_for
 
 
 class Outline:
@@ -70,50 +70,3 @@ class Outline:
         if isinstance(node, ir.Assign) and node.value is not None and node.op is None and target is node.target:
             variable.assignments.append((node.value, self.function))
         variable.is_reassigned |= not (is_first and variable.assignments)
-
-
-def last_name(node: ir.Node) -> str | None:
-    return node.id if type(node) is ir.Name else node.name if type(node) is ir.Attr else None
-
-
-def assigned_in(nodes: list[ir.Node], library: Library | None = None) -> set[str]:
-    """The variables and fields that these nodes may rebind; with a library, by its `swap` too."""
-    names: set[str] = set()
-    for node in ir.walk(nodes, into_functions=True):
-        if type(node) is ir.Assign or type(node) is ir.ForEach:
-            names.update(_rebound(node.target))
-        elif type(node) is ir.Call and library is not None and _is_swap(node, library):
-            sides = [node.callee.owner, *node.args] if type(node.callee) is ir.Attr else node.args
-            names.update(filter(None, map(last_name, sides)))
-    return names
-
-
-def _rebound(target: ir.Node) -> Iterator[str]:
-    """A pattern rebinds its leaves, and not the names in their subscripts."""
-    if type(target) is ir.Literal or type(target) is ir.Spread:
-        for part in target.children():
-            yield from _rebound(part)
-    elif name := last_name(target):
-        yield name
-
-
-def _is_swap(call: ir.Call, library: Library) -> bool:
-    operation = library.function(last_name(call.callee) or "", len(call.args))
-    return operation is not None and operation.name == "swap"
-
-
-def joins_by_rank(functions: list[ir.Function]) -> bool:
-    """Whether one of these compares two entries of one table and then links one index to the other."""
-    for function in functions:
-        nodes = list(ir.walk(function.body, into_functions=True))
-        links = {
-            frozenset((last_name(node.target.index), last_name(node.value)))
-            for node in nodes
-            if isinstance(node, ir.Assign) and isinstance(node.target, ir.Index) and isinstance(node.value, ir.Name)
-        }
-        for node in nodes:
-            if isinstance(node, ir.Op) and node.op in ("<", ">", "<=", ">="):
-                compared = frozenset(last_name(side.index) for side in node.args if isinstance(side, ir.Index))
-                if len(compared) == 2 and compared in links:
-                    return True
-    return False

@@ -1,0 +1,1 @@
+"""Bounds and exact amounts, and how they are spelled."""

@@ -1,0 +1,42 @@
+"""Small questions about the form of a node."""
+
+from bigolens import ir
+
+
+def last_name(node: ir.Node) -> str | None:
+    return node.id if type(node) is ir.Name else node.name if type(node) is ir.Attr else None
+
+
+def inside(*nodes: ir.Node) -> list[ir.Node]:
+    return list(ir.walk(nodes, into_functions=True))
+
+
+def holds(outer: ir.Node | ir.Function | ir.Class, inner: ir.Node | ir.Function) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def path_of(node: ir.Node | None) -> str:
+    """`name` or `name.field`; empty for any other expression."""
+    if isinstance(node, ir.Attr) and (owner := path_of(node.owner)):
+        return f"{owner}.{node.name}"
+    return node.id if isinstance(node, ir.Name) else ""
+
+
+def free_names(*nodes: ir.Node) -> set[str]:
+    """The variables that expressions read, less those that they bind themselves."""
+    names, bound = set(), set()
+    for node in inside(*nodes):
+        if isinstance(node, ir.Name):
+            names.add(node.id)
+        elif isinstance(node, ir.Lambda):
+            bound |= node.function.locals
+        elif isinstance(node, ir.ForEach):
+            bound |= free_names(node.target)
+    return names - bound
+
+
+def method_call(node: ir.Node | None) -> tuple[ir.Node, str, list[ir.Node]] | None:
+    """The receiver, name and arguments of a call of a method."""
+    if isinstance(node, ir.Call) and isinstance(node.callee, ir.Attr):
+        return node.callee.owner, node.callee.name, node.args
+    return None
