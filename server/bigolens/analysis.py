@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from bigolens import ir, wording
 from bigolens.bounds.algebra import Bound
+from bigolens.cost.initialisers import with_initialisers
 from bigolens.cost.program import summarise_program
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Step, Summary
@@ -110,7 +111,7 @@ class Analyzer:
     def analyze(self, module: ir.Module) -> Analysis:
         self.store.settle()
         summaries = {function: self.store.summary(function) for function in module.functions}
-        program = summarise_program(self.store, module, summaries)
+        program = with_initialisers(self.store, module, summarise_program(self.store, module, summaries))
         reporter = Reporter(module)
         positions = reporter.positions(module)
         report = FileReport(

@@ -6,7 +6,7 @@ Nodes compare by identity, so they can key dictionaries of facts.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -360,6 +360,14 @@ class Comment(NamedTuple):
     end: int
 
 
+class Mistake(NamedTuple):
+    """Something that surely keeps the file from compiling. `message` names the cause, in lower case."""
+
+    start: int
+    end: int
+    message: str
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Module:
     path: str
@@ -370,6 +378,12 @@ class Module:
     """The statements outside functions, and the initialisers of class-level variables' `assignments`."""
     functions: list[Function] = field(default_factory=list)
     """Every function that has a name and a body, nested ones too, in source order."""
+    initialisers: list[Function] = field(default_factory=list)
+    """The code that is in neither `top_level` nor a function's body, as nameless functions that nothing calls.
+
+    Each is a field's declaration (an `Assign` with its type), a static or instance block, a Python class's body,
+    an enum constant, a default argument, or the arguments of a decorator or base class.
+    """
     classes: list[Class] = field(default_factory=list)
     definitions: dict[str, Definition] = field(default_factory=dict)
     """What a bare name means at module level: overloads, classes (nested ones too) and variables."""
@@ -382,9 +396,15 @@ class Module:
     """C++ functions and classes that are announced here, and may be defined in another file."""
     package: str = ""
     comments: list[Comment] = field(default_factory=list)
+    find_mistakes: Callable[[Module], list[Mistake]] | None = None
 
     def __post_init__(self) -> None:
         self.top_level = Function("", "", 0, len(self.source), 0, 0, self)
+
+    @property
+    def syntax_errors(self) -> list[Mistake]:
+        """Empty for valid code, and where it cannot be told. Each use reads the text again."""
+        return self.find_mistakes(self) if self.find_mistakes else []
 
     def text(self, start: int, end: int) -> str:
         return self.source[start:end].decode(errors="replace")

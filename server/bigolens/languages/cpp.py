@@ -3,6 +3,7 @@
 import re
 
 from bigolens import ir
+from bigolens.languages.cpp_errors import cpp_errors
 from bigolens.languages.cpp_expressions import CppExpressions, Declarator
 from bigolens.languages.cpp_parsing import parse_cpp
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
@@ -12,6 +13,12 @@ _RECORDS = ("class_specifier", "struct_specifier", "union_specifier", "enum_spec
 
 
 class Cpp(CppExpressions):
+    mistakes = staticmethod(cpp_errors)
+    unknown_syntax = re.compile(
+        rb"\((this )(?= *\w)|\bcase +[\w']+( \.\.\. [\w']+)|\bif +(!? *consteval)\b|\)\s*(static)(?=\s*(?:\{|->))"
+        rb"|\bva_arg\(\w+,[\w ]+(\*+)|\btypeid\(((?:unsigned |long )*(?:int|long|char|bool|float|double))\)"
+    )
+
     def __init__(self, module: ir.Module, parsed: Parsed) -> None:
         super().__init__(module, parsed)
         self.partial_classes: dict[str, ir.Class] = {}
@@ -172,7 +179,7 @@ class Cpp(CppExpressions):
             elif owner:
                 value = self.initial_value(declared, written, start, end)
                 specifiers = self.source[node.start_byte : start].split()
-                self.add_field(owner, self.text(declared.name), declared.type, value, b"static" in specifiers)
+                self.declare_field(declared.name, declared.type, value, b"static" in specifiers)
                 if b"const" in specifiers or b"constexpr" in specifiers:
                     self.constants.add(self.text(declared.name))
             elif not self.source.startswith(b"extern", node.start_byte) or written:
@@ -272,6 +279,7 @@ class Cpp(CppExpressions):
         owner = self.new_class(node, name, []) if node.child_by_field_name("name") else None
         for position, member in enumerate(item for item in parts(body) if item.type == "enumerator"):
             value = self.optional(member, "value") or self.constant(member, position)
+            self.outside_functions([value])
             variable = ir.Variable(self.text(member.child(0)), ir.Type("int"), is_static=True)
             variable.assignments.append((value, self.module.top_level))
             if owner:

@@ -2,7 +2,7 @@
 
 import re
 
-from bigolens.languages.grammars import Parsed, parse
+from bigolens.languages.grammars import Parsed, blanked, parse
 from bigolens.languages.recovery import better
 
 # The grammar takes `= {}` in a parameter list, and `new int*[n]`, for errors.
@@ -16,19 +16,18 @@ _ANNOTATION = re.compile(
     rb"(?:^\s*(?=\w+ +[\w:<>]+[ *&]+[\w:]+\()|(?<=[\w)\]])(?<!return)(?<!else) |^\s+(?=\w+\(\w+_\)))"
     rb"(?P<blank>[A-Z]+_[A-Z0-9_]+(?:\([^()]*\))?(?=\s*[;{]| +[A-Za-z]))"
 )
-
-
-def _blanked(match: re.Match[bytes]) -> bytes:
-    return match[0].removesuffix(match["blank"]).ljust(len(match[0]))
+_MODULES = re.compile(rb"""^[ \t]*(?:export +)?(?:module|import)\b *(?:[\w.:]*|<.*>|".*") *;|^[ \t]*export\b""", re.M)
 
 
 def parse_cpp(source: bytes, like: Parsed | None) -> Parsed:
-    text = _EXPORTED_CLASS.sub(_blanked, _EMPTY_BRACES_DEFAULT.sub(rb"=\g<1>0 ", source))
-    text = _ARRAY_OF_POINTERS.sub(_blanked, text)
+    text = blanked(_EXPORTED_CLASS, _EMPTY_BRACES_DEFAULT.sub(rb"=\g<1>0 ", source))
+    text = blanked(_ARRAY_OF_POINTERS, text)
+    if b"import" in text or b"export" in text or b"module" in text:
+        text = blanked(_MODULES, text)
     parsed = parse("cpp", text, source, like)
     if not parsed.errors:
         return parsed
     lines = text.split(b"\n")
     for row in {text.count(b"\n", 0, edge) + step for span in parsed.errors[:500] for edge in span for step in (0, 1)}:
-        lines[row : row + 1] = [_ANNOTATION.sub(_blanked, line) for line in lines[row : row + 1]]
+        lines[row : row + 1] = [blanked(_ANNOTATION, line) for line in lines[row : row + 1]]
     return parsed if (retried := b"\n".join(lines)) == text else better(parsed, "cpp", retried)

@@ -86,6 +86,25 @@ def child_of_kind(node: Syntax, *kinds: str) -> Syntax:
     return None
 
 
+def find(parsed: Parsed, query: str) -> list[tuple[str, Syntax]]:
+    """What a tree-sitter query captures, in order and outermost first."""
+    from tree_sitter import Query, QueryCursor
+
+    captures = QueryCursor(Query(grammar(parsed.grammar), query)).captures(parsed.root)
+    found = [(name, node) for name, nodes in captures.items() for node in nodes]
+    return sorted(found, key=lambda it: (it[1].start_byte, -it[1].end_byte))
+
+
+def blanked(pattern: re.Pattern[bytes], text: bytes) -> bytes:
+    """With spaces for the one group that each match captures."""
+
+    def blank(match: re.Match[bytes]) -> bytes:
+        start, end = match.span(match.lastindex or 0)
+        return text[match.start() : start] + b" " * (end - start) + text[end : match.end()]
+
+    return pattern.sub(blank, text)
+
+
 def _errors_in(root: Syntax) -> list[Syntax]:
     found = []
     pending = [root] if root.has_error else []

@@ -1,16 +1,24 @@
 """Java."""
 
+import re
+
 from bigolens import ir
 from bigolens.languages.braces import Braces, Case, array_of
-from bigolens.languages.grammars import Syntax, child_of_kind, parts
+from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
+from bigolens.languages.mistakes import QUOTED, SLASHED_COMMENT, Lexicon, mistakes_in, tokens
 
-_INITIALISER = "<initialiser>"
+_LEXICON = Lexicon(tokens(rb'"""(?:\\.|[^\\])*?"""|%b|%b' % (SLASHED_COMMENT, QUOTED)))
+_ESCAPED_PUNCTUATION = re.compile(rb"(?i)\\u+00(?:0[ad]|2[2789]|[57][bcd]|3b)")
 _RESULT = "<result>"
 _CONTAINERS = ("Map", "List", "Set", "Queue", "Deque")
 
 
 class Java(Braces):
     bare_fields = True
+    unknown_syntax = re.compile(
+        rb"\b(import +module +[\w.]+ *;)|(@\w+ *)(?=\.\.\.)|\bcase +(final )|\bcase +((?:[\w.]+ +_, *)+)"
+        rb"|\b(?:case|instanceof) +((?:\w+\.)+)(?=\w+\()|[;}]\s*(?:supe|thi)([rs])(?=\()"
+    )
 
     on_decimal_integer_literal = on_hex_integer_literal = on_octal_integer_literal = Braces.number
     on_binary_integer_literal = on_decimal_floating_point_literal = Braces.number
@@ -23,6 +31,13 @@ class Java(Braces):
     do_resource_specification = Braces.each
     do_try_with_resources_statement = Braces.do_try_statement
     do_module_declaration = do_annotation_type_declaration = Braces.skip
+
+    @staticmethod
+    def mistakes(parsed: Parsed) -> list[ir.Mistake]:
+        """The compiler reads a Unicode escape as its character even outside strings."""
+        if parsed.errors and _ESCAPED_PUNCTUATION.search(parsed.source):
+            return []
+        return mistakes_in(parsed, _LEXICON, lambda code, at: False)
 
     def type(self, node: Syntax) -> ir.Type | None:
         return self.nested_type(node, self._type)
@@ -254,14 +269,17 @@ class Java(Braces):
                     declared = self.type(member.child_by_field_name("type"))
                     is_static = owner.is_interface or child_of_kind(member.child(0), "static") is not None
                     for declarator in member.children_by_field_name("declarator"):
-                        name, value = self.text(declarator.child(0)), self.optional(declarator, "value")
-                        self.add_field(owner, name, self._with_dimensions(declared, declarator), value, is_static)
+                        name, value = declarator.child(0), self.optional(declarator, "value")
+                        self.declare_field(name, self._with_dimensions(declared, declarator), value, is_static)
                 elif kind in ("static_initializer", "block"):
-                    owner.methods.setdefault(_INITIALISER, []).append(self.fill(self.new_function(member), member))
+                    self.initialiser_block(owner, member, is_static=kind != "block")
                 elif kind == "enum_constant":
                     self.add_field(
                         owner, self.text(member.child_by_field_name("name")), ir.Type(owner.name), None, True
                     )
+                    if arguments := member.child_by_field_name("arguments"):
+                        args = self.operands(arguments)
+                        self.outside_functions([ir.New(member.start_byte, member.end_byte, ir.Type(owner.name), args)])
                     if overrides := member.child_by_field_name("body"):
                         name = f"{owner.name}${len(self.module.classes) + 1}"
                         self._members(self.new_class(member, name, [ir.Type(owner.name)]), overrides)

@@ -4,6 +4,7 @@ import re
 
 from bigolens import ir
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
+from bigolens.languages.javascript_errors import javascript_errors
 from bigolens.languages.javascript_expressions import FUNCTIONS, JavaScriptExpressions
 from bigolens.languages.recovery import better
 from bigolens.languages.variables import is_own_field, unpack
@@ -19,6 +20,13 @@ _PROPERTY_MARKS = ("accessibility_modifier", "readonly", "override_modifier")
 
 
 class JavaScript(JavaScriptExpressions):
+    mistakes = staticmethod(javascript_errors)
+    unknown_syntax = re.compile(
+        rb"\bstatic +(accessor )|[<,] *((?:in +out|in|out) )(?= *[A-Z])|\bexport +(type )(?= *\*)|\bimport +(defer )"
+        rb"|['\"] +((?:with|assert) *\{[^{}]*\})|\bfor *\(((?:await +)?using )|(\bimport\(['\"][^()]*\)\.)(?=[A-Z])"
+        rb"|\btypeof +import(\([^()]*\))|\n[ \t]*(<[A-Z][\w, ]*>)(?=\()"
+    )
+
     def __init__(self, module: ir.Module, parsed: Parsed) -> None:
         super().__init__(module, parsed)
         self.exported_as: dict[str, str] = {}
@@ -189,7 +197,16 @@ class JavaScript(JavaScriptExpressions):
             owner = self.new_class(node, name, [])
             owner.is_interface = is_interface
         owner.bases += [base for syntax in written if (base := self.type(syntax))]
-        self._members(owner, node.child_by_field_name("body"))
+        body = node.child_by_field_name("body")
+        if heritage and self.source.find(b"(", *heritage.byte_range) >= 0:
+            self.outside_functions(self.expression(base) for base in written if base.type == "call_expression")
+        if (
+            self.source.find(b"@", node.parent.start_byte if node.parent.parent else node.start_byte, node.end_byte)
+            >= 0
+        ):
+            holders = (node.parent, node, body, *parts(body))
+            self.decorate(self.inner(it) for holder in holders for it in holder.children_by_field_name("decorator"))
+        self._members(owner, body)
         return owner
 
     def _members(self, owner: ir.Class, body: Syntax, all_static: bool = False) -> None:
@@ -202,12 +219,12 @@ class JavaScript(JavaScriptExpressions):
                     method.is_static = is_static
                     method.is_property = child_of_kind(member, "get") is not None
                 elif member.type == "class_static_block":
-                    owner.methods.setdefault("<initialiser>", []).append(self.fill(self.new_function(member), member))
+                    self.initialiser_block(owner, member, is_static=True)
                 elif member.type == "shorthand_property_identifier":
-                    self.add_field(owner, self.text(member), None, self.expression(member), is_static)
+                    self.declare_field(member, None, self.expression(member), is_static)
                 elif name := self.member_name(member) if member.type != "index_signature" else None:
                     declared, value = self.type(member.child_by_field_name("type")), self.optional(member, "value")
-                    self.add_field(owner, self.text(name).strip("'\""), declared, value, is_static)
+                    self.declare_field(name, declared, value, is_static)
 
     def _method(self, owner: ir.Class, name: Syntax, node: Syntax) -> ir.Function:
         method = self.new_function(node, name)
@@ -254,6 +271,7 @@ class JavaScript(JavaScriptExpressions):
         owner = self.new_class(node, self.text(node.child_by_field_name("name")), [])
         for position, member in enumerate(parts(node.child_by_field_name("body"))):
             value = self.optional(member, "value") or self.constant(member, position)
+            self.outside_functions([value])
             self.add_field(owner, self.text(member.child_by_field_name("name") or member), None, value, True)
 
     # Modules

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import ClassVar, NamedTuple
 
 from bigolens import ir
-from bigolens.languages.grammars import Parsed, Syntax, parse
-from bigolens.languages.recovery import recovered
+from bigolens.languages.grammars import Parsed, Syntax, blanked, parse
+from bigolens.languages.recovery import better, recovered
 from bigolens.languages.variables import Variables
 from bigolens.languages.walker import Walker
 
+INITIALISER = "<initialiser>"
+_FIELD = "<field>"
 _LARGEST_ALIAS = 100
 
 
@@ -32,6 +35,8 @@ class Lowering(Walker):
     """Whether a method may name a field without a receiver."""
     hoists: ClassVar[bool] = False
     """Whether a declaration is visible in its whole scope, not only after it."""
+    unknown_syntax: ClassVar[re.Pattern[bytes]]
+    """Valid syntax that the grammar lacks. The group that a match captures can be left out at no loss of cost."""
 
     def __init__(self, module: ir.Module, parsed: Parsed) -> None:
         super().__init__(module, parsed)
@@ -43,9 +48,19 @@ class Lowering(Walker):
 
     @classmethod
     def parse(cls, grammar_name: str, source: bytes, like: Parsed | None = None) -> Parsed:
-        if like and not like.errors and not (parsed := cls.first_parse(grammar_name, source, like)).errors:
+        if like and not like.errors and not (parsed := cls.read(grammar_name, source, like)).errors:
             return parsed
-        return recovered(cls.first_parse(grammar_name, source, None))  # A reused tree may recover differently.
+        return recovered(cls.read(grammar_name, source))  # A reused tree may recover differently.
+
+    @classmethod
+    def read(cls, grammar_name: str, source: bytes, like: Parsed | None = None) -> Parsed:
+        parsed = cls.first_parse(grammar_name, source, like)
+        text = blanked(cls.unknown_syntax, parsed.text) if parsed.errors else parsed.text
+        return parsed if text == parsed.text else better(parsed, parsed.grammar, text)
+
+    @staticmethod
+    def mistakes(parsed: Parsed) -> list[ir.Mistake]:
+        raise NotImplementedError
 
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
@@ -123,6 +138,7 @@ class Lowering(Walker):
             if not function.is_abstract:
                 self.module.functions.append(function)
         receiver = self.contents(function, node)
+        self.outside_functions((param.default for param in function.params if param.default), function)
         if self.errors and (body := node.child_by_field_name("body")):
             self.claim_errors(body, function.body)
         self.scopes.close_function(self.function_scope, function, receiver)
@@ -198,6 +214,37 @@ class Lowering(Walker):
         variable = owner.fields.setdefault(name, ir.Variable(name, type, is_static=is_static))
         if value:
             variable.assignments.append((value, self.module.top_level))
+
+    def declare_field(self, name: Syntax, type: ir.Type | None, value: ir.Node | None, is_static: bool) -> None:
+        assert self.owner
+        self.add_field(self.owner, self.text(name).strip("'\""), type, value, is_static)
+        target = ir.Name(name.start_byte, name.end_byte, _FIELD)
+        declaration = ir.Assign(target.start, max(target.end, value.end if value else 0), target, value, None, type)
+        self.initialiser([declaration], {_FIELD}).is_static = is_static
+
+    def initialiser(self, body: list[ir.Node], names: set[str]) -> ir.Function:
+        start, end = body[0].start, max(node.end for node in body)
+        function = ir.Function("", self.prefix + INITIALISER, start, end, start, start, self.module, [], body, names)
+        function.owner, function.outer = self.owner, self.function
+        self.module.initialisers.append(function)
+        return function
+
+    def initialiser_block(self, owner: ir.Class, node: Syntax, is_static: bool) -> None:
+        block = self.new_function(node)
+        block.qualified_name, block.is_static = self.prefix + INITIALISER, is_static
+        owner.methods.setdefault(INITIALISER, []).append(self.fill(block, node))
+        self.module.initialisers.append(block)
+
+    def outside_functions(self, values: Iterable[ir.Node], holder: ir.Function | None = None) -> None:
+        """Keeps the expressions that do some work. They see the names of `holder`."""
+        for value in values:
+            if any(isinstance(node, ir.Call | ir.New | ir.Build) for node in ir.walk([value], into_functions=True)):
+                self.initialiser([value], set()).outer = holder or self.function
+
+    def decorate(self, decorators: Iterable[ir.Node]) -> None:
+        """Applying a decorator costs the same whatever the input, but its arguments may not."""
+        for call in decorators:
+            self.outside_functions(list(call.children())[1:] if isinstance(call, ir.Call) else ())
 
     def copy_to_field(self, param: ir.Param) -> ir.Node:
         """`this.x = x`, which records and parameter properties leave unwritten."""

@@ -5,9 +5,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bigolens import ir
 from bigolens.languages.limits import MAX_BYTES, Refusal
-from bigolens.languages.offsets import move_all
 
 _TEXT = rb"""R"(?P<fence>\w*)\(.*?\)(?P=fence)"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,8}'"""
 _COMMENT = rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -39,19 +37,15 @@ class Expansion:
     """Where the pieces start: written text and replacements in turn."""
     written: list[int] = field(default_factory=lambda: [0])
 
-    def restore_offsets(self, module: ir.Module) -> None:
-        """Whatever came from a macro spans the macro's use."""
+    def start(self, offset: int) -> int:
+        """The written offset. Whatever came from a macro spans the macro's use."""
+        return self._restored(offset, bisect_right(self.expanded, offset) - 1, 0)
 
-        def restore(offset: int, piece: int, side: int) -> int:
-            if piece % 2:
-                return self.written[piece + side]
-            return self.written[piece] + offset - self.expanded[piece]
+    def end(self, offset: int) -> int:
+        return self._restored(offset, max(bisect_left(self.expanded, offset) - 1, 0), 1)
 
-        move_all(
-            module,
-            lambda start: restore(start, bisect_right(self.expanded, start) - 1, 0),
-            lambda end: restore(end, max(bisect_left(self.expanded, end) - 1, 0), 1),
-        )
+    def _restored(self, offset: int, piece: int, side: int) -> int:
+        return self.written[piece + side] if piece % 2 else self.written[piece] + offset - self.expanded[piece]
 
 
 def expand(source: bytes) -> Expansion | None:

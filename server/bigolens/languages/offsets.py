@@ -31,7 +31,7 @@ def variables_of(module: ir.Module) -> list[ir.Variable]:
 
 def spanned_in_module(module: ir.Module) -> set[Spanned]:
     """All but `top_level` itself and the comments."""
-    roots: list[ir.Node | ir.Function] = [*module.top_level.body, *module.functions]
+    roots: list[ir.Node | ir.Function] = [*module.top_level.body, *module.functions, *module.initialisers]
     roots += [method for owner in module.classes for overloads in owner.methods.values() for method in overloads]
     roots += [function for found in module.definitions.values() if isinstance(found, list) for function in found]
     roots += [value for variable in variables_of(module) for value, _ in variable.assignments]

@@ -31,7 +31,9 @@ class Patcher:
         module, old = self._module, self._parsed
         first_change = common_prefix(module.source, source)
         function = max((it for it in self._origins if it.start < first_change), key=lambda it: it.start, default=None)
-        if function is None or not source.endswith(module.source[function.end :].lstrip()):
+        if function is None or any(function.encloses(it.outer) for it in module.initialisers):
+            return None
+        if not source.endswith(module.source[function.end :].lstrip()):
             return None
         new = parse(old)
         old_node, new_node = self._node_of(function, old), self._node_of(function, new)
@@ -65,7 +67,7 @@ class Patcher:
         copy.has_syntax_error = parsed.has_error_in(node)
         lowering.fill(copy, node)
         lowering.settle_names(self._module)
-        if scratch.classes or any(variable.assignments for variable in variables_of(scratch)):
+        if scratch.classes or scratch.initialisers or any(variable.assignments for variable in variables_of(scratch)):
             return None
         free = set(lowering.scopes.free)
         writes = [write for write in lowering.writes if not isinstance(write.target, ir.Name) or write.target in free]

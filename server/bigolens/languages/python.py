@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from bigolens import ir
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
+from bigolens.languages.python_errors import python_errors
 from bigolens.languages.python_expressions import PythonExpressions
 from bigolens.languages.python_layout import COMMENT, for_the_parser
 from bigolens.languages.variables import unpack
@@ -29,6 +30,10 @@ def _is_placeholder(body: list[ir.Node]) -> bool:
 
 class Python(PythonExpressions):
     hoists = True
+    mistakes = staticmethod(python_errors)
+    unknown_syntax = re.compile(
+        rb"\b(?:def|class|type) +\w+ *(\[(?=[^()]*=)(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])(?= *[(:=])"
+    )
 
     def __init__(self, module: ir.Module, parsed: Parsed) -> None:
         super().__init__(module, parsed)
@@ -77,10 +82,13 @@ class Python(PythonExpressions):
             # An annotation declares a field of each instance, as in a dataclass.
             written = node.child_by_field_name("type")
             is_static = not written or re.search(r"\b(ClassVar|Final)\b", self.text(written)) is not None
-            for name, part in unpack(target, value):
+            given = value
+            while isinstance(given, ir.Assign):
+                given = given.value
+            for name, part in unpack(target, given):
                 if isinstance(name, ir.Name):
                     self.add_field(owner, name.id, type, part, is_static)
-            return value or target
+            return ir.Assign(node.start_byte, node.end_byte, target, value, None, type)
         return self.assign(node, self.bind(target), value, None, type)
 
     def on_augmented_assignment(self, node: Syntax) -> ir.Node:
@@ -269,11 +277,11 @@ class Python(PythonExpressions):
 
     def do_decorated_definition(self, node: Syntax, out: list[ir.Node]) -> None:
         definition = node.child_by_field_name("definition")
+        decorators = [self.inner(child) for child in node.named_children if child.type == "decorator"]
+        self.decorate(decorators)
         if definition.type == "class_definition":
             self.do_class_definition(definition, out)
-            return
-        decorators = [self.inner(child) for child in node.named_children if child.type == "decorator"]
-        if "overload" not in map(_last_name, decorators):
+        elif "overload" not in map(_last_name, decorators):
             self._define(definition, definition.child_by_field_name("name"), decorators, out)
 
     def do_function_definition(self, node: Syntax, out: list[ir.Node]) -> None:
@@ -334,5 +342,7 @@ class Python(PythonExpressions):
         bases = [base for base in bases if base.name != "object"]
         owner = self.new_class(node, self.text(node.child_by_field_name("name")), bases)
         owner.is_interface = any(base.name == "Protocol" for base in bases)
+        self.outside_functions(self.expression(base) for base in (parts(written) if written else ()))
         with self.inside(owner):
-            self.body(node.child_by_field_name("body"))
+            if body := self.body(node.child_by_field_name("body")):
+                self.initialiser(body, set(owner.fields)).is_static = True

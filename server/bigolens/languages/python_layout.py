@@ -5,6 +5,7 @@ import re
 from bigolens.languages.limits import MAX_INDENT_LEVELS, Refusal
 
 COMMENT = re.compile(rb"#[^\r\n]*")
+_LAZY_IMPORT = re.compile(rb"lazy (import|from)(?= )")
 
 
 def for_the_parser(source: bytes) -> bytes:
@@ -13,6 +14,7 @@ def for_the_parser(source: bytes) -> bytes:
         if len(indents) > MAX_INDENT_LEVELS:
             raise Refusal(f"it has more than the limit of {MAX_INDENT_LEVELS} indent levels")
     text = COMMENT.sub(_blanked_if_alone, source)
+    text = _LAZY_IMPORT.sub(rb"\1     ", text)
     if b"\n\t" in text and b"\n " in text:  # Pasted together from several editors: how wide is a tab?
         return min(text, text.replace(b"\t", b" "), key=_misindented_lines)
     return text
