@@ -116,7 +116,7 @@ class Analyzer:
         positions = reporter.positions(module)
         report = FileReport(
             module.path,
-            module.language,
+            module.dialect or module.language,
             program=reporter.function_report(program),
             functions=[reporter.function_report(summary) for summary in summaries.values()],
             classes=[ClassReport(cls.qualified_name, positions.span(cls.start, cls.end)) for cls in module.classes],

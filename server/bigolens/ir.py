@@ -374,6 +374,8 @@ class Module:
     language: str
     source: bytes
     """UTF-8."""
+    dialect: str = ""
+    """The file's own language where it is read as another: `c`, whose `language` is `cpp`."""
     top_level: Function = field(init=False)
     """The statements outside functions, and the initialisers of class-level variables' `assignments`."""
     functions: list[Function] = field(default_factory=list)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,7 +52,12 @@ class Pipeline:
 
     def analyze_file(self, path: str) -> Result:
         """The file as the workspace has it: its unsaved text, or else the disk's."""
-        return self._run(path, languages.language_of(path), lambda: self.workspace.load(path))
+        result = self._run(path, languages.language_of(path), lambda: self.workspace.load(path))
+        if result.analysis and languages.is_notebook(path):
+            with suppress(languages.Refusal):
+                result.report.cells = result.analysis.report.cells = languages.notebook_at(path).cells
+            _drop_fixes(result.report)  # Their places are in the code, not in the file's JSON.
+        return result
 
     def analyze_text(self, path: str, text: str, language: str) -> Result:
         """Make `text` the file's unsaved text, and analyse it."""
@@ -79,6 +84,8 @@ class Pipeline:
         assert report.program is not None
         with guarded(report, "the search for avoidable cost"):
             findings.attach(analysis)
+        if analysis.module.dialect:
+            _drop_fixes(report)  # They are written in the language that the file is read as.
         with guarded(report, "the check of stated bounds"):
             check_statements(analysis, comments)
         directives = read_directives(analysis, comments, self.settings)
@@ -90,6 +97,12 @@ class Pipeline:
         constraints = directives.constraints + [(None, each) for each in self.settings.constraints_for(report.path)]
         demands = demands_of(analysis, constraints, self._analysis)
         return Result(judge(report, demands), analysis, demands)
+
+
+def _drop_fixes(report: FileReport) -> None:
+    for function in report.program_and_functions:
+        for finding in function.findings:
+            finding.fixes = []
 
 
 @contextmanager

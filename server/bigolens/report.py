@@ -27,6 +27,13 @@ class Span(NamedTuple):
     end_column: int
 
 
+class Cell(NamedTuple):
+    """A notebook's cell of code. `number` counts cells of every kind, from 1."""
+
+    number: int
+    first_line: int
+
+
 @dataclass(slots=True)
 class Complexity:
     expression: str
@@ -122,9 +129,20 @@ class FileReport:
     algorithms: list[Algorithm] = field(default_factory=list)
     functions: list[FunctionReport] = field(default_factory=list)
     classes: list[ClassReport] = field(default_factory=list)
+    cells: list[Cell] = field(default_factory=list)
+    """Only in a notebook, whose spans count the lines of all its code."""
     constraints: list[Verdict] = field(default_factory=list)
     internal_errors: list[str] = field(default_factory=list)
     """Faults of this tool that left the report incomplete."""
+
+    def in_cell(self, line: int) -> tuple[int | None, int]:
+        """The number of the cell that holds a line, and the line's number there."""
+        cell = next((cell for cell in reversed(self.cells) if cell.first_line <= line), None)
+        return (cell.number, line - cell.first_line + 1) if cell else (None, line)
+
+    def line_name(self, line: int) -> str:
+        cell, line = self.in_cell(line)
+        return f"cell {cell}, line {line}" if cell else f"line {line}"
 
     @property
     def program_and_functions(self) -> list[FunctionReport]:

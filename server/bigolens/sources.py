@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bigolens.languages import language_of
+from bigolens.languages import is_source
 from bigolens.settings import Settings
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def source_files(folder: Path, settings: Settings) -> Iterator[str]:
         folders = []
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
-            is_wanted = entry.name not in _DEPENDENCY_FOLDERS if is_folder else _is_source(entry.name)
+            is_wanted = entry.name not in _DEPENDENCY_FOLDERS if is_folder else _is_source(entry.path)
             path = entry.path + os.sep * is_folder
             if is_wanted and entry.name[0] != "." and not settings.excludes(path) and not _is_ignored(path, ignores):
                 if is_folder:
@@ -77,8 +77,8 @@ def _repository_of(folder: Path) -> tuple[Path | None, _Ignores]:
     return repository, ignores
 
 
-def _is_source(name: str) -> bool:
-    return language_of(name) is not None and not name.endswith(".min.js")
+def _is_source(path: str) -> bool:
+    return is_source(path) and not path.endswith(".min.js")
 
 
 def _read_ignores(folder: str, name: str) -> _Ignores:

@@ -19,7 +19,7 @@ from bigolens.cli.terminal import findings_of, source_lines
 from bigolens.contracts import rules
 from bigolens.contracts.stated import parse_bound
 from bigolens.contracts.verdicts import exceeds
-from bigolens.languages import language_of
+from bigolens.languages import may_be_source
 from bigolens.report import Complexity, FileReport, Finding, FunctionReport
 
 _CONFIGURATION = (".json", ".toml", ".cfg", ".xml", "CMakeLists.txt")
@@ -53,7 +53,7 @@ class Revision:
                 (target, report, self._moved(target, former_names.get(target.path, target.path), copy))
                 for target, report in zip(targets, reports, strict=True)
             ]
-            gone = [self._moved(targets[0], path, copy) for path in deleted if language_of(path)]
+            gone = [self._moved(targets[0], path, copy) for path in deleted if may_be_source(path)]
             # A file without costs or findings cannot have got worse, but its findings may have moved to another.
             old = [
                 former
@@ -86,7 +86,7 @@ class Revision:
         wanted = [
             (header.split()[2], name)
             for header, path in entries
-            if header.startswith(b"100") and (language_of(name := os.fsdecode(path)) or name.endswith(_CONFIGURATION))
+            if header.startswith(b"100") and (may_be_source(name := os.fsdecode(path)) or name.endswith(_CONFIGURATION))
             if ".." not in name.split("/")
         ]
         blobs = self._git("cat-file", "--batch", feed=b"".join(digest + b"\n" for digest, _ in wanted))

@@ -13,7 +13,7 @@ from bigolens.cli.targets import Target, UsageError, targets_of
 from bigolens.cli.terminal import complain, findings_of
 from bigolens.contracts.rules import UNCERTAIN
 from bigolens.inference.folder import ModelError, read_config
-from bigolens.languages import language_of
+from bigolens.languages import is_source
 from bigolens.report import FileReport
 from bigolens.settings import SettingsError
 
@@ -25,7 +25,7 @@ def run(options: Namespace) -> int:
     try:
         if options.model:
             read_config(options.model)
-        if options.output and language_of(options.output):
+        if options.output and is_source(options.output):
             raise UsageError(f"--output would overwrite the source file {options.output}")
         targets = targets_of(options)
         reports = _reports(targets, options)

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -14,6 +15,7 @@ from bigolens.cli.terminal import findings_of
 from bigolens.report import Complexity, FileReport, Finding, FunctionReport, Note, Span
 
 Json = dict[str, Any]
+_FILE_START = Span(1, 0, 1, 0)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -21,8 +23,33 @@ def as_json(reports: list[FileReport]) -> Iterator[str]:
     """One object, with a line for each file."""
     yield '{"files": ['
     for position, report in enumerate(reports, 1):
-        yield msgspec.json.encode(_file(report)).decode() + "," * (position < len(reports))
+        file = _file(report)
+        if report.cells:
+            _place_in_cells(report, [file["program"], file["functions"]])
+        yield msgspec.json.encode(file).decode() + "," * (position < len(reports))
     yield "]}"
+
+
+def _place_in_cells(report: FileReport, item: object) -> None:
+    """Gives each place in a notebook its `cell`, and counts its lines from there."""
+    if isinstance(item, dict) and "line" in item and "path" not in item:
+        item["cell"], item["line"] = report.in_cell(item["line"])
+        if "end_line" in item:
+            item["end_line"] = max(item["line"], report.in_cell(item["end_line"])[1])
+    for part in item.values() if isinstance(item, dict) else item if isinstance(item, list) else ():
+        _place_in_cells(report, part)
+
+
+def _in_file(report: FileReport, finding: Finding) -> Finding:
+    """For formats that point into the file itself: a notebook's places go into the messages."""
+    if not report.cells:
+        return finding
+    related = [
+        note if note.path else Note(_FILE_START, f"{report.line_name(note.span.line)}: {note.text}")
+        for note in finding.related
+    ]
+    message = f"{report.line_name(finding.span.line)}: {finding.message}"
+    return replace(finding, span=_FILE_START, message=message, related=related)
 
 
 def _file(report: FileReport) -> Json:
@@ -107,7 +134,9 @@ def as_sarif(reports: list[FileReport]) -> Iterator[str]:
         "tool": {"driver": {"name": "Big-O Lens", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": not problems, "toolExecutionNotifications": problems}],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(report.path, finding) for report in reports for _, finding in findings_of(report)],
+        "results": [
+            _result(report.path, _in_file(report, finding)) for report in reports for _, finding in findings_of(report)
+        ],
     }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     yield msgspec.json.format(msgspec.json.encode(log)).decode()
@@ -163,7 +192,7 @@ def _region(span: Span) -> Json:
 def as_github(reports: list[FileReport]) -> Iterator[str]:
     for report in reports:
         yield from (_annotation("error", problem, file=report.path) for problem in _problems(report))
-        for _, finding in findings_of(report):
+        for finding in (_in_file(report, finding) for _, finding in findings_of(report)):
             line, column, end_line, end_column = _place(finding.span).values()
             columns = {"col": column, "endColumn": end_column} if line == end_line else {}
             level = "warning" if finding.severity == "warning" else "notice"
@@ -199,7 +228,7 @@ def as_csv(reports: list[FileReport]) -> Iterator[str]:
                 wording.algorithms(report.algorithms),
                 str(sum(finding.severity == "warning" for finding in findings)),
                 *(outcomes.get(name, "") for name in constraints),
-                "; ".join(problems + [f"line {finding.span.line}: {finding.message}" for finding in findings]),
+                "; ".join(problems + [f"{report.line_name(each.span.line)}: {each.message}" for each in findings]),
             ]
         )
 

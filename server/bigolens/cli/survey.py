@@ -10,6 +10,7 @@ import msgspec
 from bigolens import settings
 from bigolens.cli.runner import Runner
 from bigolens.cli.targets import Project, Target
+from bigolens.languages import is_notebook
 from bigolens.sources import source_files
 
 
@@ -19,7 +20,9 @@ def main(folder: str, model: str, device: str) -> None:
         project = Project(folder, settings.load(Path(folder)))
     except settings.SettingsError as error:
         sys.exit(str(error))
-    targets = [Target(path, path, project) for path in source_files(Path(folder), project.settings)]
+    # The editor places a notebook's results by its open cells, which a file on disk does not have.
+    paths = (path for path in source_files(Path(folder), project.settings) if not is_notebook(path))
+    targets = [Target(path, path, project) for path in paths]
     options = Namespace(jobs=None, no_cache=False, model=None if model == "shipped" else Path(model), device=device)
     with closing(Runner(options, "none" if model == "none" else "all")) as runner:
         for done, (target, report) in enumerate(runner.reports(targets), 1):

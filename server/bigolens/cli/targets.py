@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from bigolens import settings
-from bigolens.languages import language_of
+from bigolens.languages import is_source
 from bigolens.settings import Constraint, Settings
 from bigolens.sources import root_of, source_files
 
@@ -61,7 +61,7 @@ def targets_of(options: Namespace) -> list[Target]:
                 found.setdefault(file, Target(file, shown, project))
         else:
             project = project_of(Path(path).parent)
-            if not (options.force_exclude and (project.settings.excludes(path) or not language_of(path))):
+            if not (options.force_exclude and (project.settings.excludes(path) or not is_source(path))):
                 found.setdefault(path, Target(path, given, project))
     return list(found.values())
 

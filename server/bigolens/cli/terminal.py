@@ -67,7 +67,8 @@ def analysis_lines(reports: list[FileReport], explains: bool) -> Iterator[str]:
         yield from (f"  {_finding(report, finding)}" for finding in program.findings)
         for function in report.functions:
             variables = ", ".join(wording.variables(function))
-            title = f"  {function.name_span.line:>4}  {function.qualified_name}: {wording.headline(function)}"
+            line = _line(report, function.name_span.line)
+            title = f"  {line:>4}  {function.qualified_name}: {wording.headline(function)}"
             yield f"{title}  ({variables})" if variables else title
             yield from (f"          {detail}" for detail in _details(report, function, explains))
         yield from (f"  {verdict.constraint}: {verdict.outcome}" for verdict in report.constraints)
@@ -79,7 +80,7 @@ def _details(report: FileReport, function: FunctionReport, explains: bool) -> It
     if (explains or function.time.basis == "unknown") and (doubt := wording.doubt(function.time)):
         yield doubt
     if explains:
-        yield from map(_note, function.explanation)
+        yield from (_note(report, note) for note in function.explanation)
         yield from (f"assumes: {assumption}" for assumption in function.assumptions)
     yield from (_finding(report, finding) for finding in function.findings)
 
@@ -92,15 +93,15 @@ def check_lines(reports: list[FileReport]) -> Iterator[str]:
             yield f"{report.path}: error: {report.error}"
         elif flawed := [each for each in (*report.functions, report.program) if each and each.has_syntax_error]:
             counts["note"] += 1
-            place = f"{report.path}:{flawed[0].name_span.line}"
+            place = f"{report.path}:{_line(report, flawed[0].name_span.line)}"
             yield f"{place}: information: a syntax error here may hide findings"
         findings = findings_of(report)
         lines = source_lines(report.path) if findings else []
         for _, finding in findings:
             counts["warning" if finding.severity == "warning" else "note"] += 1
             yield _finding(report, finding)
-            yield from _excerpt(lines, finding)
-            yield from (f"      = {_note(note)}" for note in finding.related)
+            yield from _excerpt(lines, finding, report.in_cell(finding.span.line)[1])
+            yield from (f"      = {_note(report, note)}" for note in finding.related)
             yield from (f"      = quick fix: {fix.title}" for fix in finding.fixes)
             yield ""
     outcomes = Counter(verdict.outcome for report in reports for verdict in report.constraints)
@@ -112,20 +113,26 @@ def check_lines(reports: list[FileReport]) -> Iterator[str]:
 
 
 def _finding(report: FileReport, finding: Finding) -> str:
-    place = f"{report.path}:{finding.span.line}:{finding.span.column + 1}"
+    place = f"{report.path}:{_line(report, finding.span.line)}:{finding.span.column + 1}"
     return f"{place}: {finding.severity}: {finding.message} [{finding.rule}]"
 
 
-def _note(note: Note) -> str:
-    return f"{f'{note.path}:' if note.path else 'line '}{note.span.line}: {note.text}"
+def _line(report: FileReport, line: int) -> str:
+    cell, line = report.in_cell(line)
+    return f"cell {cell}:{line}" if cell else str(line)
 
 
-def _excerpt(lines: list[str], finding: Finding) -> Iterator[str]:
+def _note(report: FileReport, note: Note) -> str:
+    place = f"{note.path}:{note.span.line}" if note.path else report.line_name(note.span.line)
+    return f"{place}: {note.text}"
+
+
+def _excerpt(lines: list[str], finding: Finding, number: int) -> Iterator[str]:
     line, column, end_line, end_column = finding.span
     if finding.span[:2] == finding.span[2:] or line > len(lines):
         return
     start = 0 if column < _WIDEST_EXCERPT // 2 else column - _WIDEST_EXCERPT // 4
     text = lines[line - 1][start : start + _WIDEST_EXCERPT].rstrip()
     marked = text[column - start : end_column - start if end_line == line else None]
-    yield f"{line:>5} | {text}"
+    yield f"{number:>5} | {text}"
     yield "      | " + re.sub(r"[^\t]", " ", text[: column - start]) + "^" * max(1, len(marked))

@@ -1,11 +1,13 @@
 """The expressions and types of C++."""
 
+import re
 from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.languages.braces import Braces
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
 
+_SIZE_OF_NAME = re.compile(rb"sizeof[ (]+(\w+)[ )]*")
 _CASTS = {"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"}
 _LIBRARY_TYPES = {"vector", "deque", "list", "forward_list", "array", "bitset", "valarray", "span", "pair", "tuple"}
 _LIBRARY_TYPES |= {f"{order}{kind}" for order in ("", "unordered_") for kind in ("set", "multiset", "map", "multimap")}
@@ -133,12 +135,23 @@ class CppExpressions(Braces):
     def on_call_expression(self, node: Syntax) -> ir.Node:
         start, end, function = node.start_byte, node.end_byte, node.child(0)
         callee, args = self.expression(function), self.operands(node.child_by_field_name("arguments"))
+        if len(args) == 3 and isinstance(args[1], ir.Name):
+            args[2] = self._whole_size(args[2], args[:2])
         if isinstance(callee, ir.Name):
             name = self.known.aliases[callee.id].name if callee.id in self.known.aliases else callee.id
             if len(args) == 1 and (name in _CASTS or name in _NUMBER_TYPES or function.type == "primitive_type"):
                 return args[0]
         created = self.constructed_type(function, callee)
         return ir.New(start, end, created, args) if created else ir.Call(start, end, callee, args)
+
+    def _whole_size(self, count: ir.Node, arrays: list[ir.Node]) -> ir.Node:
+        """In `memcpy(to, from, sizeof from)` the count is the array's length, and no constant."""
+        measured = _SIZE_OF_NAME.fullmatch(self.source, count.start, count.end)
+        name = measured[1].decode() if measured else None
+        if name is None or not any(isinstance(array, ir.Name) and array.id == name for array in arrays):
+            return count
+        start, end = count.start, count.end
+        return ir.Call(start, end, ir.Attr(start, end, self.name(start, end, name), "size"), [])
 
     def constructed_type(self, written: Syntax, callee: ir.Node) -> ir.Type | None:
         """The type that calling `callee` constructs, where it names one."""

@@ -12,6 +12,7 @@ from bigolens.languages.offsets import move_all
 from bigolens.languages.patching import Patcher
 
 _LOWERINGS = {"python": "Python", "java": "Java", "javascript": "JavaScript", "typescript": "JavaScript", "cpp": "Cpp"}
+_LOWERINGS |= {"c": "C"}
 _FRAMES_PER_LEVEL = 12
 
 
@@ -23,13 +24,14 @@ class Document:
     """A module that can follow edits."""
 
     def __init__(self, text: str, language: str, path: str = "") -> None:
-        self._grammar = _grammar_of(language, path)
+        self._grammar = _grammar_of("cpp" if language == "c" else language, path)
         language = "typescript" if language == "tsx" else language
         if language not in _LOWERINGS:
             raise Refusal(f"{language!r} is not one of the languages: {', '.join(_LOWERINGS)}")
         self._kind = _lowering_of(language)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + _FRAMES_PER_LEVEL * MAX_DEPTH))
-        self.module = ir.Module(path, language, _encoded(text), find_mistakes=_mistakes)
+        language, dialect = ("cpp", "c") if language == "c" else (language, "")
+        self.module = ir.Module(path, language, _encoded(text), dialect=dialect, find_mistakes=_mistakes)
         source = with_line_feeds(self.module.source)
         expansion = expand(source) if language == "cpp" else None
         parsed = self._kind.parse(self._grammar, expansion.source if expansion else source)
@@ -62,7 +64,7 @@ def _lowering_of(language: str) -> type[Lowering]:
 
 
 def _mistakes(module: ir.Module) -> list[ir.Mistake]:
-    kind, source = _lowering_of(module.language), with_line_feeds(module.source)
+    kind, source = _lowering_of(module.dialect or module.language), with_line_feeds(module.source)
     expansion = expand(source) if module.language == "cpp" else None
     found = kind.mistakes(
         kind.read(_grammar_of(module.language, module.path), expansion.source if expansion else source)

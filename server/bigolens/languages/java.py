@@ -7,7 +7,7 @@ from bigolens.languages.braces import Braces, Case, array_of
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
 from bigolens.languages.mistakes import QUOTED, SLASHED_COMMENT, Lexicon, mistakes_in, tokens
 
-_LEXICON = Lexicon(tokens(rb'"""(?:\\.|[^\\])*?"""|%b|%b' % (SLASHED_COMMENT, QUOTED)))
+_LEXICON = Lexicon(tokens(rb'\A#![^\n]*|"""(?:\\.|[^\\])*?"""|%b|%b' % (SLASHED_COMMENT, QUOTED)))
 _ESCAPED_PUNCTUATION = re.compile(rb"(?i)\\u+00(?:0[ad]|2[2789]|[57][bcd]|3b)")
 _RESULT = "<result>"
 _CONTAINERS = ("Map", "List", "Set", "Queue", "Deque")
@@ -16,7 +16,7 @@ _CONTAINERS = ("Map", "List", "Set", "Queue", "Deque")
 class Java(Braces):
     bare_fields = True
     unknown_syntax = re.compile(
-        rb"\b(import +module +[\w.]+ *;)|(@\w+ *)(?=\.\.\.)|\bcase +(final )|\bcase +((?:[\w.]+ +_, *)+)"
+        rb"\A(#!.*)|\b(import +module +[\w.]+ *;)|(@\w+ *)(?=\.\.\.)|\bcase +(final )|\bcase +((?:[\w.]+ +_, *)+)"
         rb"|\b(?:case|instanceof) +((?:\w+\.)+)(?=\w+\()|[;}]\s*(?:supe|thi)([rs])(?=\()"
     )
 

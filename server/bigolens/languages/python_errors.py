@@ -26,7 +26,7 @@ _FORMATTED = re.compile(rb"(?i)r?[ft]")
 _IN_EVERY_VERSION = re.compile(
     r"never closed|unmatched|does not match|unterminated|indent|^invalid.* character|expected ':'"
 )
-_IN_SOME_VERSION = re.compile(r"unpacking cannot be used in (dict )?comprehension|future feature|call to 'exec'")
+_IN_SOME_VERSION = re.compile(r"unpacking cannot be used in (dict )?comprehension|future|call to 'exec'")
 
 
 def python_errors(parsed: Parsed) -> list[ir.Mistake]:

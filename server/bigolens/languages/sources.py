@@ -3,10 +3,13 @@
 import codecs
 import io
 import os
+import re
 import stat
 import tokenize
+from contextlib import suppress
 
-from bigolens.languages.limits import MAX_BYTES, Refusal, check_size
+from bigolens.languages.limits import MAX_BYTES, MAX_NOTEBOOK_BYTES, Refusal, check_size
+from bigolens.languages.notebooks import Notebook, read_notebook
 
 _HEADERS = (".h", ".hpp", ".hh", ".hxx", ".ipp", ".tpp", ".inl")
 LANGUAGES = {
@@ -15,12 +18,49 @@ LANGUAGES = {
     "javascript": (".js", ".jsx", ".mjs", ".cjs"),
     "typescript": (".ts", ".tsx", ".mts", ".cts"),
     "cpp": (".cpp", ".cc", ".cxx", ".c++", *_HEADERS),
+    "c": (".c",),
 }
 _BY_SUFFIX = {suffix: language for language, suffixes in LANGUAGES.items() for suffix in suffixes}
+_INTERPRETERS = {"python": rb"(?:i?python|pypy)[\d.]*|uv|pipx", "typescript": rb"ts-node|tsx|deno|bun"}
+_INTERPRETERS |= {"javascript": rb"node|nodejs", "java": rb"java"}
 
 
 def language_of(path: str | os.PathLike[str]) -> str | None:
+    """By its suffix alone, as for the files that others import."""
     return _BY_SUFFIX.get(os.path.splitext(path)[1].lower())
+
+
+def is_notebook(path: str | os.PathLike[str]) -> bool:
+    return os.fspath(path).lower().endswith(".ipynb")
+
+
+def is_source(path: str | os.PathLike[str]) -> bool:
+    return bool(language_of(path) or is_notebook(path) or _script_language(path))
+
+
+def may_be_source(name: str) -> bool:
+    """Where the file is not at hand to look into."""
+    return bool(language_of(name)) or is_notebook(name) or not os.path.splitext(name)[1]
+
+
+def language_in(path: str | os.PathLike[str]) -> str | None:
+    """Also that of a notebook's kernel, or of the `#!` line of a script without a suffix."""
+    return notebook_at(path).language if is_notebook(path) else language_of(path) or _script_language(path)
+
+
+def _script_language(path: str | os.PathLike[str]) -> str | None:
+    if os.path.splitext(path)[1] or not os.path.isfile(path):
+        return None
+    with suppress(OSError), open(path, "rb") as file:
+        line = file.readline(200).removeprefix(codecs.BOM_UTF8)
+        for language, names in _INTERPRETERS.items():
+            if re.match(rb"#![^\r]*?[/ ](?:%b)(?!\S)" % names, line):
+                return language
+    return None
+
+
+def notebook_at(path: str | os.PathLike[str]) -> Notebook:
+    return read_notebook(decode(read_bytes(path), ""))
 
 
 def is_header(path: str) -> bool:
@@ -28,19 +68,21 @@ def is_header(path: str) -> bool:
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    limit = MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_BYTES
     try:
-        if not stat.S_ISREG(os.stat(path).st_mode):  # Opening a pipe would wait for ever.
+        if not stat.S_ISREG((status := os.stat(path)).st_mode):  # Opening a pipe would wait for ever.
             raise Refusal("not a regular file")
+        check_size(status.st_size, limit)
         with open(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise Refusal(f"cannot be read: {error.strerror}") from error
-    check_size(len(data))
+    check_size(len(data), limit)
     return data
 
 
 def read_source(path: str | os.PathLike[str]) -> str:
-    return decode(read_bytes(path), language_of(path) or "")
+    return notebook_at(path).text if is_notebook(path) else decode(read_bytes(path), language_in(path) or "")
 
 
 def decode(data: bytes, language: str) -> str:

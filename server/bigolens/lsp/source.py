@@ -1,7 +1,6 @@
 """One version of an open file or notebook, and the way between the report's spans and the client's positions."""
 
 import os
-import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,11 +15,10 @@ from bigolens.lsp.protocol import split_lines
 from bigolens.report import Note, Span
 
 LANGUAGES = {
-    **{language: language for language in ("python", "java", "javascript", "typescript", "cpp")},
+    **{language: language for language in languages.LANGUAGES},
     "javascriptreact": "javascript",
     "typescriptreact": "tsx",
 }
-_MAGIC = re.compile(r"^[%!]", re.MULTILINE)
 
 
 def path_of(uri: str) -> str:
@@ -111,5 +109,5 @@ def _notebook(workspace: Workspace, notebook: types.NotebookDocument) -> Source 
     for cell in (cell for cell, own in known if own == language):
         uris.append(cell.uri)
         first_lines.append(len(lines))
-        lines += split_lines((_MAGIC.sub("#", cell.source) if language == "python" else cell.source) + "\n")
+        lines += split_lines(languages.cell_code(cell.source, language))
     return Source(path_of(notebook.uri), language, "".join(lines), uris, first_lines, workspace.position_codec)

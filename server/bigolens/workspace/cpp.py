@@ -29,7 +29,7 @@ class CppInquiry(Inquiry):
 
     def _announced_class(self, header: ir.Module, name: str) -> ir.Class | None:
         """`class Table;` means the class that the header's own source file sees."""
-        for suffix in (".cpp", ".cc", ".cxx") if name in header.declared_only and is_header(header.path) else ():
+        for suffix in (".cpp", ".cc", ".cxx", ".c") if name in header.declared_only and is_header(header.path) else ():
             path = self.nearest(self.search("ending", stem_of(header.path) + suffix), header.path)
             source = self.module(path) if path else None
             if source and header in self._visible(source) and isinstance(found := self.lookup(source, name), ir.Class):

@@ -22,7 +22,7 @@ _MOST_SEARCHED_FILES = 100_000
 
 def family_of(language: str | None) -> str:
     """Languages of one family import each other."""
-    return "javascript" if language == "typescript" else language or ""
+    return {"typescript": "javascript", "c": "cpp"}.get(language or "", language or "")
 
 
 def digest(text: str) -> str:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bigolens import ir
-from bigolens.languages import Document, Refusal, language_of, lower
+from bigolens.languages import Document, Refusal, language_in, lower
 from bigolens.linking import Linker
 from bigolens.workspace.cpp import CppInquiry
 from bigolens.workspace.disk import Disk, Question, family_of
@@ -107,8 +107,8 @@ class Workspace(Linker):
         if path in self._languages:
             self._documents[path] = Document(text, self._languages[path], path)
             return self._documents[path].module
-        if (language := language_of(path)) is None:
-            raise Refusal("its suffix is not that of a supported language")
+        if (language := language_in(path)) is None:
+            raise Refusal("its suffix is not that of a supported language, and no `#!` line names one")
         return lower(text, language, path)
 
     def _dependency(self, path: str) -> ir.Module | None:
