@@ -106,7 +106,9 @@ def _standard_library(options: Namespace) -> list[_Input]:
 
 def _project(language: str, folder: Path) -> _Input:
     files = [path for path in source_files(folder, Settings()) if language_of(path) == language]
-    others = [f"--exclude=*{suffix}" for each in sorted(LANGUAGES.keys() - {language}) for suffix in LANGUAGES[each]]
+    others = [
+        f"--exclude=*{suffix}" for each in LANGUAGES.values() if each.name != language for suffix in each.suffixes
+    ]
     return _Input(f"{language}: {folder.name}", files, [str(folder), *others])
 
 

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from bigolens.languages import LANGUAGES
 from bigolens.settings import Settings
 from bigolens.sources import root_of, source_files
 from bigolens_training import corpora
 
 REPOSITORY = Path(__file__).parents[1]
 SCRATCH = (REPOSITORY / "build" / "compare").resolve()
-_SUFFIXES = {"python": "py", "java": "java", "javascript": "js", "typescript": "ts", "tsx": "tsx", "cpp": "cpp"}
 
 
 class FileSet(NamedTuple):
@@ -66,7 +66,7 @@ def _written(name: str, programs: Iterable[Program]) -> FileSet:
     for program in programs:
         data = program.code.encode(errors="replace")
         stem = "".join(letter if letter.isalnum() else "-" for letter in program.name)[:60]
-        path = root / hashlib.sha256(data).hexdigest()[:8] / f"{stem}.{_SUFFIXES[program.language]}"
+        path = root / hashlib.sha256(data).hexdigest()[:8] / f"{stem}{LANGUAGES[program.language].suffixes[0]}"
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)

@@ -3,6 +3,7 @@ import { Breakdown, OPEN_LINK } from "./breakdown";
 import { CostsView } from "./costs";
 import { correctEstimate, labelAlgorithm } from "./labels";
 import type { Place } from "./protocol";
+import { LANGUAGES } from "./server";
 import { offer, Session } from "./session";
 import { SECTION } from "./settings";
 
@@ -31,6 +32,7 @@ async function inFolder(run: (uri: string) => Promise<unknown>): Promise<void> {
 }
 
 export function activate(context: ExtensionContext): void {
+  void commands.executeCommand("setContext", `${SECTION}.languages`, LANGUAGES);
   const log = window.createOutputChannel("Big-O Lens", { log: true });
   const session = new Session(context, log);
   const { server } = session;

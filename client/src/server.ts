@@ -14,10 +14,11 @@ import {
   WorkDoneProgress,
   WorkDoneProgressCancelNotification,
 } from "vscode-languageclient/node";
+import { activationEvents } from "../../package.json";
 import { COMMAND_PREFIX, type Commands, type ServerStatus, statusNotification } from "./protocol";
 import { SECTION } from "./settings";
 
-const LANGUAGES = ["python", "java", "javascript", "javascriptreact", "typescript", "typescriptreact", "cpp", "c"];
+export const LANGUAGES = activationEvents.map((event) => event.replace("onLanguage:", ""));
 const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 /** The server's lenses and code actions run these; the extension has a richer interface for each. */
 const TAKEN_OVER = ["estimate", "correctEstimate", "labelAlgorithm"].map((name) => COMMAND_PREFIX + name);

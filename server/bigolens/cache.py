@@ -17,9 +17,10 @@ from threading import Lock, Thread
 import diskcache
 import platformdirs
 
+from bigolens.languages.registry import LANGUAGES
+
 _PATIENCE_SECONDS = 2.0
 _PAUSE_SECONDS = 60.0
-_GRAMMARS = ("python", "java", "javascript", "typescript", "cpp")
 
 
 @cache
@@ -30,7 +31,7 @@ def analyser_version() -> str:
     for path in sorted(package.rglob("*.*")):
         if path.suffix != ".pyc" and path.is_file():
             digest.update(f"{path.relative_to(package)}\0".encode() + path.read_bytes())
-    for name in ("tree_sitter", *(f"tree_sitter_{grammar}" for grammar in _GRAMMARS)):
+    for name in ("tree_sitter", *sorted({it.grammar.partition(":")[0] for it in LANGUAGES.values()})):
         # Installing rewrites this file, and asking for the package's version takes longer than a cached run.
         if (spec := find_spec(name)) and spec.origin:
             digest.update(f"{spec.origin}{os.stat(spec.origin).st_mtime_ns}".encode())

@@ -8,6 +8,7 @@ from bigolens.bounds.notation import Naming, growth_class, growth_name
 from bigolens.cost.state import excerpt
 from bigolens.cost.summary import Charge, Step, Summary
 from bigolens.facts.syntax import last_name
+from bigolens.languages.registry import LANGUAGES
 from bigolens.positions import Positions
 from bigolens.report import Basis, Complexity, FunctionReport, Note
 
@@ -18,7 +19,7 @@ _MOST_CALLS_NAMED = 6
 
 def naming_of(summary: Summary) -> Naming:
     function = summary.function
-    receiver = "self" if function.module.language == "python" else "this"
+    receiver = LANGUAGES[function.module.language].receiver
     return Naming((summary.time, summary.space), [param.name for param in function.params], receiver)
 
 

@@ -129,7 +129,7 @@ def test_cached_results_follow_overrides_in_files_never_consulted(project, monke
     stamp = project.write("other.py", heir.format("Other")).stat()
     assert growth() == "1"
     with monkeypatch.context() as patch:
-        patch.setattr("bigolens.workspace.survey.heirs_in", None)
+        patch.setattr("bigolens.workspace.survey.Survey.heirs_in", None)
         assert growth() == "1"
     os.utime(project.write("other.py", heir.format("Store")), ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
     assert growth() == "n"

@@ -17,7 +17,7 @@ def test_every_result_is_a_kind_or_has_a_builder():
 
 @pytest.mark.parametrize("language", SECTIONS)
 def test_every_name_takes_any_arguments(language):
-    data = _read(language)
+    data = _read(f"languages/{languages.LANGUAGES[language].folder}/library.toml")
     names = [name for written in data["functions"].values() for name in written.split()[:1]]
     names += [f"a.{written.split()[0]}" for table in data["methods"].values() for written in table.values()]
     callees = {name.partition("/")[0] for name in names if "*" not in name}

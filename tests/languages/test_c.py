@@ -1,7 +1,8 @@
 import pytest
 
 from bigolens.analysis import Analyzer
-from bigolens.languages import Document, lower
+from bigolens.languages import lower
+from bigolens.languages.document import Document
 
 NODE = "typedef struct node { int class; struct node *new; } node;\n"
 

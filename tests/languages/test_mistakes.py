@@ -1,6 +1,7 @@
 import pytest
 
-from bigolens.languages import Document, lower
+from bigolens.languages import lower
+from bigolens.languages.document import Document
 
 JAVA = "class A {\n  int f(int x) {\n    %s\n    return x;\n  }\n}\n"
 CPP = "#include <vector>\nint f(int x) {\n  %s\n  return x;\n}\n"

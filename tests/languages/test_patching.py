@@ -4,7 +4,8 @@ import random
 import pytest
 
 from bigolens import ir
-from bigolens.languages import Document, lower
+from bigolens.languages import lower
+from bigolens.languages.document import Document
 from sample_programs import DENSE, PROGRAMS, mutated
 
 

@@ -20,7 +20,7 @@ _DEFINITION["typescript"] = _DEFINITION["javascript"]
 
 def split(language, code):
     """A file for each top-level function and class, and one for the rest, all importing each other."""
-    pattern, suffix = re.compile(_DEFINITION[language], re.M), LANGUAGES[language][0]
+    pattern, suffix = re.compile(_DEFINITION[language], re.M), LANGUAGES[language].suffixes[0]
     pieces, rest = {}, pattern.sub("", code)
     for match in pattern.finditer(code):
         pieces[match[1]] = pieces.get(match[1], "") + match[0]
@@ -62,7 +62,7 @@ def test_splitting_a_case_into_modules_changes_nothing(project, case):
 
 
 def test_independent_submissions_keep_their_own_results(project):
-    files = {f"s{number}{LANGUAGES[case['language']][0]}": case for number, case in enumerate(CASES[::3])}
+    files = {f"s{number}{LANGUAGES[case['language']].suffixes[0]}": case for number, case in enumerate(CASES[::3])}
     project.write({name: case["code"] for name, case in files.items()})
     for name, case in files.items():
         assert outcomes(project.analysis(name)) == outcomes(Analyzer().analyze(lower(case["code"], case["language"])))

@@ -12,6 +12,7 @@ from bigolens.contracts import rules
 from bigolens.contracts.comments import Comments
 from bigolens.contracts.statements import Measure, Statement, definition_of, statements_in
 from bigolens.cost.summary import Summary
+from bigolens.languages.registry import LANGUAGES
 from bigolens.report import Complexity, Edit, Finding, Fix
 
 _MENTIONS_BOUND = re.compile(r"(?:O|Θ|θ|𝑂|Theta|O\}) ?\(|omplexity|Time:".encode())
@@ -187,7 +188,7 @@ def _place_for_statement(comments: Comments, index: int) -> tuple[int, str] | No
     start = comments.start_of(index) - len(lead)
     shares_line = re.search(rb"[;{}]|\*/", lead) or (start > 0 and module.source[start - 1] not in b"\r\n")
     indent = lead[: len(lead) - len(lead.lstrip())].decode()
-    return None if shares_line else (start, indent + ("# " if module.language == "python" else "// "))
+    return None if shares_line else (start, f"{indent}{LANGUAGES[module.language].line_comment} ")
 
 
 def _where(variables: dict[str, str]) -> str:

@@ -1,12 +1,14 @@
 """From source text to the IR. Nothing outside this package knows tree-sitter."""
 
-from bigolens.languages.document import Document, lower
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from bigolens.languages.limits import Refusal
 from bigolens.languages.notebooks import cell_code
+from bigolens.languages.registry import LANGUAGES
 from bigolens.languages.sources import (
-    LANGUAGES,
     decode,
-    is_header,
     is_notebook,
     is_source,
     language_in,
@@ -16,13 +18,14 @@ from bigolens.languages.sources import (
     read_source,
 )
 
+if TYPE_CHECKING:
+    from bigolens import ir
+
 __all__ = [
     "LANGUAGES",
-    "Document",
     "Refusal",
     "cell_code",
     "decode",
-    "is_header",
     "is_notebook",
     "is_source",
     "language_in",
@@ -32,3 +35,9 @@ __all__ = [
     "notebook_at",
     "read_source",
 ]
+
+
+def lower(text: str, language: str, path: str = "") -> ir.Module:
+    from bigolens.languages.document import Document  # The analysis and a cached run need only the registry.
+
+    return Document(text, language, path).module

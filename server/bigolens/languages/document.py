@@ -1,39 +1,31 @@
 """One file's way from text to the IR."""
 
+import os
 import sys
-from importlib import import_module
 
 from bigolens import ir
 from bigolens.languages.grammars import with_line_feeds
 from bigolens.languages.limits import MAX_DEPTH, Refusal, check_size
 from bigolens.languages.lowering import Lowering
-from bigolens.languages.macros import expand
 from bigolens.languages.offsets import move_all
 from bigolens.languages.patching import Patcher
+from bigolens.languages.registry import BY_SUFFIX, LANGUAGES
 
-_LOWERINGS = {"python": "Python", "java": "Java", "javascript": "JavaScript", "typescript": "JavaScript", "cpp": "Cpp"}
-_LOWERINGS |= {"c": "C"}
 _FRAMES_PER_LEVEL = 12
-
-
-def lower(text: str, language: str, path: str = "") -> ir.Module:
-    return Document(text, language, path).module
 
 
 class Document:
     """A module that can follow edits."""
 
     def __init__(self, text: str, language: str, path: str = "") -> None:
-        self._grammar = _grammar_of("cpp" if language == "c" else language, path)
-        language = "typescript" if language == "tsx" else language
-        if language not in _LOWERINGS:
-            raise Refusal(f"{language!r} is not one of the languages: {', '.join(_LOWERINGS)}")
-        self._kind = _lowering_of(language)
+        if language not in LANGUAGES:
+            raise Refusal(f"{language!r} is not one of the languages: {', '.join(LANGUAGES)}")
+        self._grammar, self._kind = _grammar_of(language, path), _lowering_of(language)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + _FRAMES_PER_LEVEL * MAX_DEPTH))
-        language, dialect = ("cpp", "c") if language == "c" else (language, "")
-        self.module = ir.Module(path, language, _encoded(text), dialect=dialect, find_mistakes=_mistakes)
+        name, read_as = LANGUAGES[language].name, LANGUAGES[language].read_as
+        self.module = ir.Module(path, read_as or name, _encoded(text), read_as and name, find_mistakes=_mistakes)
         source = with_line_feeds(self.module.source)
-        expansion = expand(source) if language == "cpp" else None
+        expansion = self._kind.expand(source)
         parsed = self._kind.parse(self._grammar, expansion.source if expansion else source)
         lowering = self._kind(self.module, parsed)
         lowering.lower_module()
@@ -46,7 +38,7 @@ class Document:
         try:
             written = _encoded(text)
             source = with_line_feeds(written)
-            if self._patcher is None or (self.module.language == "cpp" and expand(source)):
+            if self._patcher is None or self._kind.expand(source):
                 return None
             return self._patcher.patch(written, lambda old: self._kind.parse(self._grammar, source, old))
         except Refusal:
@@ -54,21 +46,21 @@ class Document:
 
 
 def _grammar_of(language: str, path: str) -> str:
-    return "tsx" if language == "typescript" and path.lower().endswith(".tsx") else language
+    """A suffix may call for another grammar of the same language, as `.tsx` does."""
+    by_suffix = BY_SUFFIX.get(os.path.splitext(path)[1].lower(), language)
+    return by_suffix if LANGUAGES[by_suffix].name == language else language
 
 
 def _lowering_of(language: str) -> type[Lowering]:
-    name = _LOWERINGS[language]
-    kind: type[Lowering] = getattr(import_module(f"bigolens.languages.{name.lower()}"), name)
+    kind: type[Lowering] = LANGUAGES[language].load(LANGUAGES[language].lowering)
     return kind
 
 
 def _mistakes(module: ir.Module) -> list[ir.Mistake]:
-    kind, source = _lowering_of(module.dialect or module.language), with_line_feeds(module.source)
-    expansion = expand(source) if module.language == "cpp" else None
-    found = kind.mistakes(
-        kind.read(_grammar_of(module.language, module.path), expansion.source if expansion else source)
-    )
+    language, source = module.dialect or module.language, with_line_feeds(module.source)
+    kind = _lowering_of(language)
+    expansion = kind.expand(source)
+    found = kind.mistakes(kind.read(_grammar_of(language, module.path), expansion.source if expansion else source))
     if expansion:
         return [ir.Mistake(expansion.start(start), expansion.end(end), message) for start, end, message in found]
     return found

@@ -8,6 +8,8 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from bigolens.languages.registry import LANGUAGES
+
 if TYPE_CHECKING:
     from tree_sitter import Language, Tree
 
@@ -19,9 +21,8 @@ Syntax: TypeAlias = Any
 def grammar(name: str) -> Language:
     from tree_sitter import Language
 
-    if name in ("typescript", "tsx"):
-        return Language(getattr(import_module("tree_sitter_typescript"), f"language_{name}")())
-    return Language(import_module(f"tree_sitter_{name}").language())
+    package, _, function = LANGUAGES[name].grammar.partition(":")
+    return Language(getattr(import_module(package), function)())
 
 
 class Parsed(NamedTuple):

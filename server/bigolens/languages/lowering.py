@@ -9,7 +9,8 @@ from typing import ClassVar, NamedTuple
 
 from bigolens import ir
 from bigolens.languages.grammars import Parsed, Syntax, blanked, parse
-from bigolens.languages.recovery import better, recovered
+from bigolens.languages.offsets import Expansion
+from bigolens.languages.recovery import Recovery, better
 from bigolens.languages.variables import Variables
 from bigolens.languages.walker import Walker
 
@@ -35,6 +36,7 @@ class Lowering(Walker):
     """Whether a method may name a field without a receiver."""
     hoists: ClassVar[bool] = False
     """Whether a declaration is visible in its whole scope, not only after it."""
+    recovery: ClassVar[Recovery] = Recovery()
     unknown_syntax: ClassVar[re.Pattern[bytes]]
     """Valid syntax that the grammar lacks. The group that a match captures can be left out at no loss of cost."""
 
@@ -50,13 +52,18 @@ class Lowering(Walker):
     def parse(cls, grammar_name: str, source: bytes, like: Parsed | None = None) -> Parsed:
         if like and not like.errors and not (parsed := cls.read(grammar_name, source, like)).errors:
             return parsed
-        return recovered(cls.read(grammar_name, source))  # A reused tree may recover differently.
+        return cls.recovery.recovered(cls.read(grammar_name, source))  # A reused tree may recover differently.
 
     @classmethod
     def read(cls, grammar_name: str, source: bytes, like: Parsed | None = None) -> Parsed:
         parsed = cls.first_parse(grammar_name, source, like)
         text = blanked(cls.unknown_syntax, parsed.text) if parsed.errors else parsed.text
         return parsed if text == parsed.text else better(parsed, parsed.grammar, text)
+
+    @staticmethod
+    def expand(source: bytes) -> Expansion | None:
+        """None where no macro is used."""
+        return None
 
     @staticmethod
     def mistakes(parsed: Parsed) -> list[ir.Mistake]:

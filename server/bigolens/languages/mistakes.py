@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.languages.grammars import Parsed, parse
+from bigolens.languages.recovery import CLOSERS
 
 SLASHED_COMMENT = rb"//[^\n]*|/\*.*?\*/"
 QUOTED = rb""""(?:\\\r?\n|\\.|[^"\\\n])*+"|'(?:\\\r?\n|\\.|[^'\\\n])*+'"""
@@ -19,7 +20,6 @@ _TOKENS = (
     rb"(?P<skipped>%b)|(?P<unclosed>/\*|[\"'])|(?P<open>[([{])|(?P<close>[])}])"
     rb"|(?P<wide>[\xc2-\xf4][\x80-\xbf]+)|(?P<unclear>%b)"
 )
-_CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
 _UNFINISHED = re.compile(
     rb"(?<=\s)(?:[-+*/%^|&<>=!]?=|===|[-+/%]) *[;)]"
     rb"|(?<![.\w$#])(?P<keyword>if|while|for|switch) +(?!const|await|not\b|in\b|as\b|[A-Z_]{3})[a-zA-Z]"
@@ -85,9 +85,8 @@ def _lexical(parsed: Parsed, lexicon: Lexicon, code: bytearray) -> Iterator[ir.M
         elif kind == "open":
             opened.append(start)
         elif kind == "close":
-            if not opened or _CLOSERS[text[opened[-1] : opened[-1] + 1]] != written:
-                is_awaited = any(_CLOSERS[text[at : at + 1]] == written for at in opened)
-                yield _never_closed(text, opened[-1]) if is_awaited else _closes_nothing(start, written)
+            if not opened or CLOSERS[text[opened[-1] : opened[-1] + 1]] != written:
+                yield _mismatch(text, opened, start)
             if _indent_at(text, opening := opened.pop()) > _indent_at(text, start) and written == b"}":
                 misaligned.append(opening)
     if opened:  # The brace that lacks its partner is usually one that took the partner of a brace further out.
@@ -103,8 +102,10 @@ def _never_closed(text: bytes, start: int) -> ir.Mistake:
     return ir.Mistake(start, start + 1, f"'{chr(text[start])}' was never closed")
 
 
-def _closes_nothing(start: int, bracket: bytes) -> ir.Mistake:
-    return ir.Mistake(start, start + 1, f"unmatched '{bracket.decode()}'")
+def _mismatch(text: bytes, opened: list[int], start: int) -> ir.Mistake:
+    if any(CLOSERS[text[at : at + 1]][0] == text[start] for at in opened):
+        return _never_closed(text, opened[-1])
+    return ir.Mistake(start, start + 1, f"unmatched '{chr(text[start])}'")
 
 
 def _indent_at(text: bytes, offset: int) -> int:

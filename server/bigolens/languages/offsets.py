@@ -1,10 +1,32 @@
 """Everything in a module that holds source offsets."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 
 from bigolens import ir
 
 Spanned = ir.Node | ir.Param | ir.Function | ir.Class
+
+
+@dataclass
+class Expansion:
+    """A source with its macros expanded."""
+
+    source: bytes = b""
+    expanded: list[int] = field(default_factory=lambda: [0])
+    """Where the pieces start: written text and replacements in turn."""
+    written: list[int] = field(default_factory=lambda: [0])
+
+    def start(self, offset: int) -> int:
+        """The written offset. Whatever came from a macro spans the macro's use."""
+        return self._restored(offset, bisect_right(self.expanded, offset) - 1, 0)
+
+    def end(self, offset: int) -> int:
+        return self._restored(offset, max(bisect_left(self.expanded, offset) - 1, 0), 1)
+
+    def _restored(self, offset: int, piece: int, side: int) -> int:
+        return self.written[piece + side] if piece % 2 else self.written[piece] + offset - self.expanded[piece]
 
 
 def spanned_in(roots: Iterable[ir.Node | ir.Function]) -> set[Spanned]:

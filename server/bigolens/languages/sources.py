@@ -10,24 +10,13 @@ from contextlib import suppress
 
 from bigolens.languages.limits import MAX_BYTES, MAX_NOTEBOOK_BYTES, Refusal, check_size
 from bigolens.languages.notebooks import Notebook, read_notebook
-
-_HEADERS = (".h", ".hpp", ".hh", ".hxx", ".ipp", ".tpp", ".inl")
-LANGUAGES = {
-    "python": (".py", ".pyw"),
-    "java": (".java",),
-    "javascript": (".js", ".jsx", ".mjs", ".cjs"),
-    "typescript": (".ts", ".tsx", ".mts", ".cts"),
-    "cpp": (".cpp", ".cc", ".cxx", ".c++", *_HEADERS),
-    "c": (".c",),
-}
-_BY_SUFFIX = {suffix: language for language, suffixes in LANGUAGES.items() for suffix in suffixes}
-_INTERPRETERS = {"python": rb"(?:i?python|pypy)[\d.]*|uv|pipx", "typescript": rb"ts-node|tsx|deno|bun"}
-_INTERPRETERS |= {"javascript": rb"node|nodejs", "java": rb"java"}
+from bigolens.languages.registry import BY_SUFFIX, LANGUAGES
 
 
 def language_of(path: str | os.PathLike[str]) -> str | None:
     """By its suffix alone, as for the files that others import."""
-    return _BY_SUFFIX.get(os.path.splitext(path)[1].lower())
+    key = BY_SUFFIX.get(os.path.splitext(path)[1].lower())
+    return key and LANGUAGES[key].name
 
 
 def is_notebook(path: str | os.PathLike[str]) -> bool:
@@ -53,18 +42,14 @@ def _script_language(path: str | os.PathLike[str]) -> str | None:
         return None
     with suppress(OSError), open(path, "rb") as file:
         line = file.readline(200).removeprefix(codecs.BOM_UTF8)
-        for language, names in _INTERPRETERS.items():
-            if re.match(rb"#![^\r]*?[/ ](?:%b)(?!\S)" % names, line):
-                return language
+        for language in LANGUAGES.values():
+            if re.match(rb"#![^\r]*?[/ ](?:%b)(?!\S)" % language.interpreters.encode(), line):
+                return language.name
     return None
 
 
 def notebook_at(path: str | os.PathLike[str]) -> Notebook:
     return read_notebook(decode(read_bytes(path), ""))
-
-
-def is_header(path: str) -> bool:
-    return path.lower().endswith(_HEADERS)
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
@@ -90,7 +75,7 @@ def decode(data: bytes, language: str) -> str:
     try:
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             encoding = "utf-16"
-        elif language == "python":
+        elif language in LANGUAGES and LANGUAGES[language].has_coding_line:
             head = data[:1000].decode(errors="replace").encode()
             encoding = tokenize.detect_encoding(io.BytesIO(head).readline)[0]
         else:

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bigolens.languages.registry import LANGUAGES
+
 MAPS = frozenset(("map", "sorted_map"))
 SETS = frozenset(("set", "sorted_set"))
 HASHED = MAPS | SETS
@@ -60,8 +62,8 @@ def parse_formula(text: str) -> Formula:
     return tuple(products)
 
 
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8"))
+def _read(table: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parents[1] / table).read_text(encoding="utf-8"))
 
 
 def _operation(name: str, fields: dict[str, Any]) -> Operation:
@@ -78,7 +80,7 @@ def _operation(name: str, fields: dict[str, Any]) -> Operation:
     return operation
 
 
-OPERATIONS = {name: _operation(name, fields) for name, fields in _read("operations").items()}
+OPERATIONS = {name: _operation(name, fields) for name, fields in _read("library/operations.toml").items()}
 
 
 def declared_operation(cost: str) -> Operation:
@@ -175,4 +177,4 @@ class Library:
 
 @cache
 def library_for(language: str) -> Library:
-    return Library(_read({"typescript": "javascript"}.get(language, language)))
+    return Library(_read(f"languages/{LANGUAGES[language].folder}/library.toml"))

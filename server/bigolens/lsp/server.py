@@ -10,7 +10,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from bigolens import __version__, labels, languages, settings
+from bigolens import __version__, labels, settings
+from bigolens.languages import registry
 from bigolens.lsp import diagnostics, options, polling, source
 from bigolens.lsp.entries import View
 from bigolens.lsp.models import Models
@@ -32,7 +33,7 @@ class Server(LanguageServer):
     protocol: Protocol
 
     def __init__(self) -> None:
-        cells = [types.NotebookCellLanguage(language) for language in source.LANGUAGES]
+        cells = [types.NotebookCellLanguage(language) for language in registry.BY_EDITOR_ID]
         notebooks = types.NotebookDocumentSyncOptions([types.NotebookDocumentFilterWithCells(cells)])
         super().__init__(SECTION, __version__, notebook_document_sync=notebooks, protocol_cls=Protocol)
         self.options = options.Options()
@@ -111,7 +112,7 @@ class Server(LanguageServer):
     def _initialized(self, params: types.InitializedParams) -> None:
         self._configure(None)
         self._pull_configuration()
-        suffixes = ",".join(suffix[1:] for own in languages.LANGUAGES.values() for suffix in own)
+        suffixes = ",".join(suffix[1:] for suffix in registry.BY_SUFFIX)
         watchers = [
             types.FileSystemWatcher(f"**/*.{{{suffixes},toml,json,jsonl}}", types.WatchKind.Change),
             # A folder that is moved or deleted is reported without its files.

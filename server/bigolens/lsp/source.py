@@ -11,14 +11,9 @@ from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec, Workspace
 
 from bigolens import labels, languages
+from bigolens.languages.registry import BY_EDITOR_ID
 from bigolens.lsp.protocol import split_lines
 from bigolens.report import Note, Span
-
-LANGUAGES = {
-    **{language: language for language in languages.LANGUAGES},
-    "javascriptreact": "javascript",
-    "typescriptreact": "tsx",
-}
 
 
 def path_of(uri: str) -> str:
@@ -94,13 +89,13 @@ def read(workspace: Workspace, uri: str) -> Source | None:
     if (document := workspace.text_documents.get(unquote(uri))) is None:
         return None
     path = path_of(uri)
-    language = LANGUAGES.get(document.language_id or "") or languages.language_of(path)
+    language = BY_EDITOR_ID.get(document.language_id or "") or languages.language_of(path)
     return Source(path, language, document.source, [document.uri], [0], workspace.position_codec) if language else None
 
 
 def _notebook(workspace: Workspace, notebook: types.NotebookDocument) -> Source | None:
     cells = [workspace.text_documents.get(unquote(cell.document)) for cell in notebook.cells]
-    known = [(cell, LANGUAGES[cell.language_id]) for cell in cells if cell and cell.language_id in LANGUAGES]
+    known = [(cell, BY_EDITOR_ID[cell.language_id]) for cell in cells if cell and cell.language_id in BY_EDITOR_ID]
     if not known:
         return None
     language = known[0][1]

@@ -9,10 +9,15 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bigolens.languages import Refusal, language_of, read_source
-from bigolens.workspace import survey
+from bigolens.languages import LANGUAGES, Refusal, language_of, read_source
+from bigolens.workspace.survey import Heir, Survey
+
+if TYPE_CHECKING:
+    from bigolens.workspace.inquiry import Inquiry
 
 Question = tuple[str, ...]
 """The name of a method of `Disk` that starts with `_answer_`, less that prefix, then its arguments."""
@@ -22,7 +27,17 @@ _MOST_SEARCHED_FILES = 100_000
 
 def family_of(language: str | None) -> str:
     """Languages of one family import each other."""
-    return {"typescript": "javascript", "c": "cpp"}.get(language or "", language or "")
+    return LANGUAGES[language].folder if language else ""
+
+
+@cache
+def resolver_of(family: str) -> type[Inquiry]:
+    kind: type[Inquiry] = next(it for it in LANGUAGES.values() if it.folder == family).load("imports:Resolver")
+    return kind
+
+
+def _survey_of(path: str) -> Survey:
+    return resolver_of(family_of(language_of(path))).survey
 
 
 def digest(text: str) -> str:
@@ -36,7 +51,7 @@ class Disk:
         self._listings: dict[str, dict[str, list[str]]] = {}
         """For each root, its source files by base name."""
         self._ignored_folders: set[str] = set()
-        self._heirs: dict[str, tuple[survey.Heir, ...]] = {}
+        self._heirs: dict[str, tuple[Heir, ...]] = {}
         self._heirs_by_base: dict[tuple[str, str], dict[str, list[tuple[str, str]]]] = {}
         self._functions: dict[str, str] = {}
 
@@ -123,14 +138,15 @@ class Disk:
             if family is None or family_of(language_of(name)) == family:
                 yield from paths
 
-    def _heirs_in(self, path: str) -> tuple[survey.Heir, ...]:
+    def _heirs_in(self, path: str) -> tuple[Heir, ...]:
         if path not in self._heirs:
-            self._heirs[path] = survey.heirs_in(self._peek(path), family_of(language_of(path)))
+            self._heirs[path] = _survey_of(path).heirs_in(self._peek(path))
         return self._heirs[path]
 
     def _functions_in(self, path: str) -> str:
         if path not in self._functions:
-            self._functions[path] = survey.functions_in(self._peek(path), family_of(language_of(path)))
+            names = _survey_of(path).function_names(self._peek(path))
+            self._functions[path] = f" {' '.join(sorted(names))} "
         return self._functions[path]
 
     def _answer_text(self, path: str) -> str:
@@ -162,12 +178,13 @@ class Disk:
                 for heir in self._heirs_in(path):
                     for base in heir.bases:
                         index.setdefault(base, []).append((path, heir.name))
+        survey = resolver_of(family).survey
         names, seen, paths = list(bases), set(bases), set()
         for name in names:
             for path, heir_name in self._heirs_by_base[root, family].get(name, ()):
                 paths.add(path)
-                new = {heir_name, survey.stem_of(path) if family == "javascript" else heir_name} - seen
+                new = {heir_name, *survey.exported_names(path)} - seen
                 seen |= new
                 names += new
-        wanted = f" {method}( " if family == "cpp" else f" {method} "
+        wanted = f" {method}{survey.method_mark} "
         return "\0".join(sorted(path for path in paths if wanted in self._functions_in(path)))

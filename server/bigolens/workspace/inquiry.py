@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from typing import ClassVar
 
 from bigolens import ir
 from bigolens.workspace.disk import Disk, Question, family_of
-from bigolens.workspace.survey import stem_of
+from bigolens.workspace.survey import Survey
 
 _LONGEST_CHAIN = 100
 _MOST_OVERRIDING_FILES = 40
@@ -15,6 +16,8 @@ _MOST_OVERRIDING_FILES = 40
 
 class Inquiry:
     """Notes each question that it asks, and looks at nothing outside `root`."""
+
+    survey: ClassVar[Survey] = Survey()
 
     def __init__(self, disk: Disk, root: str, load: Callable[[str], ir.Module | None], asked: set[Question]) -> None:
         self._disk, self._load, self._asked = disk, load, asked
@@ -36,6 +39,11 @@ class Inquiry:
     def bodies(self, owner: ir.Class, name: str) -> list[ir.Function]:
         return owner.methods.get(name, [])
 
+    @staticmethod
+    def import_statement(name: str, imported: ir.Import) -> str:
+        """The line that an excerpt needs, in a language where what a library name costs depends on its import."""
+        return ""
+
     def is_importable(self, owner: ir.Class) -> bool:
         """False where no other file can derive from the class."""
         return True
@@ -51,7 +59,7 @@ class Inquiry:
             self._names[key] = found
         return self._names[key]
 
-    def member(self, module: ir.Module, name: str) -> ir.Definition | None:
+    def member(self, importer: ir.Module, module: ir.Module, name: str) -> ir.Definition | None:
         if (module, name) not in self._members:
             self._members[module, name] = self.exported(module, name)
         return self._members[module, name]
@@ -69,8 +77,7 @@ class Inquiry:
         home, family = base.module, family_of(base.module.language)
         family_members = [heir for heir in home.classes if heir is base or self._derives(heir, base)]
         names = {member.name for member in family_members if self.is_importable(member)}
-        if family == "javascript":
-            names.add(stem_of(home.path))
+        names |= self.survey.exported_names(home.path)
         paths = self.search("overriding", family, method, *sorted(names)) if names else []
         if len(paths) > _MOST_OVERRIDING_FILES:
             return None

@@ -9,16 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from bigolens import ir
-from bigolens.languages import Document, Refusal, language_in, lower
+from bigolens.languages import Refusal, language_in, lower
+from bigolens.languages.document import Document
 from bigolens.linking import Linker
-from bigolens.workspace.cpp import CppInquiry
-from bigolens.workspace.disk import Disk, Question, family_of
+from bigolens.workspace.disk import Disk, Question, family_of, resolver_of
 from bigolens.workspace.inquiry import Inquiry
-from bigolens.workspace.java import JavaInquiry
-from bigolens.workspace.javascript import JavaScriptInquiry
-from bigolens.workspace.python import PythonInquiry
 
-_INQUIRIES = {"python": PythonInquiry, "java": JavaInquiry, "javascript": JavaScriptInquiry, "cpp": CppInquiry}
 MOST_IDLE_BYTES = 3_000_000
 """How much source that no open file needs stays loaded."""
 
@@ -183,7 +179,7 @@ class Workspace(Linker):
             return None
         if path not in self._inquiries:
             root = next((root for root in self._roots if path.startswith(os.path.join(root, ""))), None)
-            asked, kind = self._asked.setdefault(path, set()), _INQUIRIES[family_of(module.language)]
+            asked, kind = self._asked.setdefault(path, set()), resolver_of(family_of(module.language))
             self._inquiries[path] = kind(self._disk, root, self._dependency, asked) if root else None
         return self._inquiries[path]
 
@@ -193,7 +189,7 @@ class Workspace(Linker):
 
     def member(self, importer: ir.Module, module: ir.Module, name: str) -> ir.Definition | None:
         if inquiry := self._inquiry(importer):
-            return inquiry.member(importer if importer.language == "cpp" else module, name)
+            return inquiry.member(importer, module, name)
         return super().member(importer, module, name)
 
     def methods(self, owner: ir.Class, name: str) -> list[ir.Function]:

@@ -1,13 +1,23 @@
 """Java's packages and imports."""
 
 import os
+import re
 
 from bigolens import ir
 from bigolens.workspace.inquiry import Inquiry, joined
-from bigolens.workspace.survey import stem_of
+from bigolens.workspace.survey import Survey, stem_of
+
+_ANONYMOUS_CLASS = re.compile(r"new ([\w.]+)(?:<[^;(){}]{0,200}>)?\([^;{}]{0,200}\)\s*\{")
 
 
-class JavaInquiry(Inquiry):
+class _Survey(Survey):
+    def classes(self, text: str) -> list[tuple[str, str]]:
+        return super().classes(text) + [("", base) for base in _ANONYMOUS_CLASS.findall(text)]
+
+
+class Resolver(Inquiry):
+    survey = _Survey()
+
     def resolve(self, module: ir.Module, name: str) -> ir.Definition | None:
         if imported := module.imports.get(name):
             dotted = f"{imported.source}.{name}"

@@ -180,13 +180,16 @@ class JavaScriptExpressions(Braces):
         if kind == "tuple_type":
             return ir.Type("tuple", tuple(self.type(item) or ir.Type("any") for item in parts(node)))
         if kind == "union_type":
-            options = [self.type(option) for option in parts(node)]
-            return self.either([one for it in options if it for one in (it.args if it.name == "|" else (it,))])
+            return self._union(node)
         if kind == "object_type" and (signature := child_of_kind(node, "index_signature")):
             value = self.type(signature.child_by_field_name("type")) or ir.Type("any")
             return ir.Type("Record", (self.type(signature.child_by_field_name("index_type")) or value, value))
         fixed = _LITERAL_TYPES.get(node.child(0).type) if kind == "literal_type" else _FIXED_TYPES.get(kind)
         return ir.Type(fixed) if fixed else None
+
+    def _union(self, node: Syntax) -> ir.Type | None:
+        options = [self.type(option) for option in parts(node)]
+        return self.either([one for it in options if it for one in (it.args if it.name == "|" else (it,))])
 
     def _type_arguments(self, node: Syntax) -> tuple[ir.Type, ...]:
         arguments = node.child_by_field_name("type_arguments")

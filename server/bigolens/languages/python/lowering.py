@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from bigolens import ir
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
-from bigolens.languages.python_errors import python_errors
-from bigolens.languages.python_expressions import PythonExpressions
-from bigolens.languages.python_layout import COMMENT, for_the_parser
+from bigolens.languages.python.expressions import PythonExpressions
+from bigolens.languages.python.layout import COMMENT, for_the_parser
+from bigolens.languages.python.mistakes import python_errors
+from bigolens.languages.python.recovery import PythonRecovery
 from bigolens.languages.variables import unpack
 from bigolens.languages.walker import Arm, operator
 
@@ -30,6 +31,7 @@ def _is_placeholder(body: list[ir.Node]) -> bool:
 
 class Python(PythonExpressions):
     hoists = True
+    recovery = PythonRecovery()
     mistakes = staticmethod(python_errors)
     unknown_syntax = re.compile(
         rb"\b(?:def|class|type) +\w+ *(\[(?=[^()]*=)(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])(?= *[(:=])"

@@ -2,8 +2,8 @@
 
 import re
 
-from bigolens.languages.cpp import Cpp
-from bigolens.languages.cpp_parsing import parse_cpp
+from bigolens.languages.cpp.lowering import Cpp
+from bigolens.languages.cpp.parsing import parse_cpp
 from bigolens.languages.grammars import Parsed, Syntax, blanked
 
 _NOT_KEYWORDS = (
@@ -22,10 +22,10 @@ class C(Cpp):
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
         if _CPP_HEADER.search(source):  # `.C` is also a suffix of C++.
-            return parse_cpp(source, like)
+            return parse_cpp(grammar_name, source, like)
         text = _NAMES.sub(_respelled, source)
         text = text if b"iso646.h" in text else _OPERATOR_NAMES.sub(_respelled, text)
-        return parse_cpp(blanked(_ONLY_IN_C, text), like)._replace(source=source)
+        return parse_cpp(grammar_name, blanked(_ONLY_IN_C, text), like)._replace(source=source)
 
     def _parameter(self, node: Syntax) -> None:
         """A definition names every parameter, so a lone word is an old-style name and not a type."""

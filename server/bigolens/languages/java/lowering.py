@@ -1,4 +1,4 @@
-"""Java."""
+"""Java's expressions, statements and definitions."""
 
 import re
 

@@ -4,8 +4,8 @@ import re
 
 from bigolens import ir
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
-from bigolens.languages.javascript_errors import javascript_errors
-from bigolens.languages.javascript_expressions import FUNCTIONS, JavaScriptExpressions
+from bigolens.languages.javascript.expressions import FUNCTIONS, JavaScriptExpressions
+from bigolens.languages.javascript.mistakes import javascript_errors
 from bigolens.languages.recovery import better
 from bigolens.languages.variables import is_own_field, unpack
 

@@ -9,15 +9,33 @@ from typing import Any
 from bigolens import ir
 from bigolens.languages import Refusal, language_of
 from bigolens.workspace.inquiry import Inquiry, joined
+from bigolens.workspace.survey import Survey, stem_of
 
 _SUFFIXES = {"typescript": (".ts", ".tsx", ".js", ".jsx", ".d.ts"), "javascript": (".js", ".jsx", ".ts", ".tsx")}
 _COMPILED_FROM = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 _NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.S)
 _LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])')
 _MOST_CONFIGS = 10
+_DEFAULT_IMPORT = re.compile(
+    r"""(?:import|const|let|var) ([\w$]+)(?:, \{[^}]*\})?(?: from |\s*=\s*require\()['"]([^'"]+)"""
+)
 
 
-class JavaScriptInquiry(Inquiry):
+class _Survey(Survey):
+    """A default export goes by the name of its file."""
+
+    renames_imports = True
+
+    def renamed(self, text: str) -> list[tuple[str, str]]:
+        return super().renamed(text) + [(stem_of(source), alias) for alias, source in _DEFAULT_IMPORT.findall(text)]
+
+    def exported_names(self, path: str) -> set[str]:
+        return {stem_of(path)}
+
+
+class Resolver(Inquiry):
+    survey = _Survey()
+
     def resolve(self, module: ir.Module, name: str) -> ir.Definition | None:
         if name.startswith("*"):  # A name that `export *` passes on, which the module itself does not see.
             sources = filter(None, (self._locate(module, source) for source in module.wildcard_imports))

@@ -1,10 +1,12 @@
 """Python's imports."""
 
 import os
+import re
 import sys
 
 from bigolens import ir
 from bigolens.workspace.inquiry import Inquiry, joined
+from bigolens.workspace.survey import Survey
 
 _PACKAGE = "__init__.py"
 _NEVER_SHADOWED = frozenset(
@@ -14,7 +16,15 @@ _NEVER_SHADOWED = frozenset(
 """An exercise saved as `queue.py` is not what its neighbours mean to import."""
 
 
-class PythonInquiry(Inquiry):
+class _Survey(Survey):
+    class_heading = re.compile(r"class[ \t]+(\w+)(?:\[[^\]]{0,200}\])?\s*(\([^:]{0,500})?")
+    function_heading = re.compile(r"\n[ \t]++(?:(?:async )?def[ \t]+(\w+)|(\w++)[ \t]*+=[ \t]*+lambda)")
+    renames_imports = True
+
+
+class Resolver(Inquiry):
+    survey = _Survey()
+
     def resolve(self, module: ir.Module, name: str) -> ir.Definition | None:
         if imported := module.imports.get(name):
             source = self._locate(module, imported.source)
@@ -31,6 +41,12 @@ class PythonInquiry(Inquiry):
         if found is None and os.path.basename(module.path) == _PACKAGE:
             return self._at(joined(module.path, "..", name), may_be_bare=True)
         return found
+
+    @staticmethod
+    def import_statement(name: str, imported: ir.Import) -> str:
+        source, member = imported
+        statement = f"from {source} import {member}" if member else f"import {source}"
+        return statement + ("\n" if name == (member or source) else f" as {name}\n")
 
     def is_importable(self, owner: ir.Class) -> bool:
         return os.path.basename(owner.module.path).removesuffix(".py").isidentifier()

@@ -1,19 +1,36 @@
 """C++'s includes, and the bodies of the functions that headers declare."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from bigolens import ir
-from bigolens.languages import is_header
+from bigolens.languages.registry import CPP_HEADERS
 from bigolens.workspace.inquiry import Inquiry, joined
-from bigolens.workspace.survey import stem_of
+from bigolens.workspace.survey import Survey, stem_of
 
 _MOST_HEADERS = 300
 _MOST_DEFINING_FILES = 16
+_CALLED = re.compile(r"\b(\w++)\s*\(")
 
 
-class CppInquiry(Inquiry):
+def is_header(path: str) -> bool:
+    return path.lower().endswith(CPP_HEADERS)
+
+
+class _Survey(Survey):
+    method_mark = "("
+
+    def function_names(self, text: str) -> set[str]:
+        """A class may hold only the prototype."""
+        called = _CALLED.findall(text) if self.class_heading.search(text) else ()
+        return super().function_names(text).union(name + self.method_mark for name in called)
+
+
+class Resolver(Inquiry):
+    survey = _Survey()
+
     def resolve(self, module: ir.Module, name: str) -> ir.Definition | None:
         if name in module.imports:
             return ir.External(".".join(filter(None, module.imports[name])))
@@ -36,8 +53,12 @@ class CppInquiry(Inquiry):
                 return found
         return None
 
+    def member(self, importer: ir.Module, module: ir.Module, name: str) -> ir.Definition | None:
+        """A namespace spans files, so its members are sought from the importer."""
+        return super().member(importer, importer, name)
+
     def exported(self, module: ir.Module, name: str) -> ir.Definition | None:
-        """A namespace spans files, so `module` is the importer; its own `f` is the last thing `util::f` may mean."""
+        """The importer's own `f` is the last thing `util::f` may mean."""
         found = self.resolve(module, name)
         if isinstance(found, list):
             found = [function for function in found if function.module is not module]

@@ -19,15 +19,15 @@ _ANNOTATION = re.compile(
 _MODULES = re.compile(rb"""^[ \t]*(?:export +)?(?:module|import)\b *(?:[\w.:]*|<.*>|".*") *;|^[ \t]*export\b""", re.M)
 
 
-def parse_cpp(source: bytes, like: Parsed | None) -> Parsed:
+def parse_cpp(grammar: str, source: bytes, like: Parsed | None) -> Parsed:
     text = blanked(_EXPORTED_CLASS, _EMPTY_BRACES_DEFAULT.sub(rb"=\g<1>0 ", source))
     text = blanked(_ARRAY_OF_POINTERS, text)
     if b"import" in text or b"export" in text or b"module" in text:
         text = blanked(_MODULES, text)
-    parsed = parse("cpp", text, source, like)
+    parsed = parse(grammar, text, source, like)
     if not parsed.errors:
         return parsed
     lines = text.split(b"\n")
     for row in {text.count(b"\n", 0, edge) + step for span in parsed.errors[:500] for edge in span for step in (0, 1)}:
         lines[row : row + 1] = [blanked(_ANNOTATION, line) for line in lines[row : row + 1]]
-    return parsed if (retried := b"\n".join(lines)) == text else better(parsed, "cpp", retried)
+    return parsed if (retried := b"\n".join(lines)) == text else better(parsed, grammar, retried)

@@ -3,16 +3,17 @@
 import re
 
 from bigolens import ir
-from bigolens.languages.cpp_errors import cpp_errors
-from bigolens.languages.cpp_expressions import CppExpressions, Declarator
-from bigolens.languages.cpp_parsing import parse_cpp
+from bigolens.languages.cpp.expressions import CppExpressions, Declarator
+from bigolens.languages.cpp.macros import NUMBER, expand
+from bigolens.languages.cpp.mistakes import cpp_errors
+from bigolens.languages.cpp.parsing import parse_cpp
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
-from bigolens.languages.macros import NUMBER
 
 _RECORDS = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 
 
 class Cpp(CppExpressions):
+    expand = staticmethod(expand)
     mistakes = staticmethod(cpp_errors)
     unknown_syntax = re.compile(
         rb"\((this )(?= *\w)|\bcase +[\w']+( \.\.\. [\w']+)|\bif +(!? *consteval)\b|\)\s*(static)(?=\s*(?:\{|->))"
@@ -26,7 +27,7 @@ class Cpp(CppExpressions):
 
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
-        return parse_cpp(source, like)
+        return parse_cpp(grammar_name, source, like)
 
     do_compound_statement = CppExpressions.scoped
     do_declaration_list = do_init_statement = CppExpressions.each

@@ -1,11 +1,10 @@
 """Expansion of the `#define` macros that a C++ file defines itself, with a way back to the written offsets."""
 
 import re
-from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bigolens.languages.limits import MAX_BYTES, Refusal
+from bigolens.languages.offsets import Expansion
 
 _TEXT = rb"""R"(?P<fence>\w*)\(.*?\)(?P=fence)"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,8}'"""
 _COMMENT = rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -28,24 +27,6 @@ _MAX_ARGUMENTS_BYTES = 20_000
 class Macro(NamedTuple):
     params: list[bytes] | None
     body: bytes
-
-
-@dataclass
-class Expansion:
-    source: bytes = b""
-    expanded: list[int] = field(default_factory=lambda: [0])
-    """Where the pieces start: written text and replacements in turn."""
-    written: list[int] = field(default_factory=lambda: [0])
-
-    def start(self, offset: int) -> int:
-        """The written offset. Whatever came from a macro spans the macro's use."""
-        return self._restored(offset, bisect_right(self.expanded, offset) - 1, 0)
-
-    def end(self, offset: int) -> int:
-        return self._restored(offset, max(bisect_left(self.expanded, offset) - 1, 0), 1)
-
-    def _restored(self, offset: int, piece: int, side: int) -> int:
-        return self.written[piece + side] if piece % 2 else self.written[piece] + offset - self.expanded[piece]
 
 
 def expand(source: bytes) -> Expansion | None:
