@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bigolens import findings, languages
 from bigolens.analysis import Analyzer
+from bigolens.positions import Positions
 
 
 def read(folder, language):
@@ -21,3 +22,21 @@ def marked(source, marker):
     """The numbers of the lines with this marker, each with the word that follows it."""
     lines = enumerate(source.splitlines(), 1)
     return {(number, found[1]) for number, line in lines if (found := re.search(rf"\b{marker}: ([\w-]+)", line))}
+
+
+def applied(source, fix):
+    data = source.encode()
+    positions = Positions(data)
+    for edit in reversed(fix.edits):
+        start, end = positions.offset(*edit.span[:2]), positions.offset(*edit.span[2:])
+        data = data[:start] + edit.text.encode() + data[end:]
+    return data.decode()
+
+
+def with_all_fixes(source, language):
+    for _ in range(50):
+        fixes = [fix for finding in findings_in(source, language) for fix in finding.fixes]
+        if not fixes:
+            return source
+        source = applied(source, fixes[0])
+    raise AssertionError(f"a fix does not end its warning:\n{source}")

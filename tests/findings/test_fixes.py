@@ -3,14 +3,16 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
-from bigolens.positions import Positions
-from findings.annotated import findings_in, marked, read
+from findings.annotated import findings_in, marked, read, with_all_fixes
+from findings.differential.comparison import differences, fixed_programs
+from findings.differential.runners import ESBUILD, TOOLS
 
-ESBUILD = str(Path(__file__).parents[2] / "node_modules" / ".bin" / "esbuild")
+CASES = tomllib.loads((Path(__file__).parent / "advice.toml").read_text("utf-8"))["case"]
 RUNNERS = {
     "python": ("main.py", [[sys.executable, "main.py"]]),
     "javascript": ("main.js", [["node", "main.js"]]),
@@ -20,19 +22,9 @@ RUNNERS = {
 }
 
 
-def applied(source, fix):
-    data = source.encode()
-    positions = Positions(data)
-    for edit in reversed(fix.edits):
-        start, end = positions.offset(*edit.span[:2]), positions.offset(*edit.span[2:])
-        data = data[:start] + edit.text.encode() + data[end:]
-    return data.decode()
-
-
-def with_all_fixes(source, language):
-    while fixes := [fix for finding in findings_in(source, language) for fix in finding.fixes]:
-        source = applied(source, fixes[0])
-    return source
+def require_tools(language):
+    if not all(map(shutil.which, TOOLS[language])):
+        pytest.skip(f"nothing here runs {language}")
 
 
 def output_of(source, language, folder):
@@ -54,8 +46,7 @@ def test_a_fix_is_offered_only_where_it_is_safe(language):
 
 @pytest.mark.parametrize("language", RUNNERS)
 def test_the_fixes_keep_behaviour_and_end_their_warnings(language, tmp_path):
-    if not all(shutil.which(command[0]) for command in RUNNERS[language][1] if command[0] != "./main"):
-        pytest.skip(f"nothing here runs {language}")
+    require_tools(language)
     before = read("fixes", language)
     after = with_all_fixes(before, language)
     assert len(findings_in(after, language)) == len(marked(before, "warns"))
@@ -69,3 +60,22 @@ def test_fixes_follow_the_files_line_ends_and_indents(language):
 
     source = read("fixes", language)
     assert with_all_fixes(restyled(source), language) == restyled(with_all_fixes(source, language))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_a_finding_has_a_fix_or_says_what_one_needs(case):
+    [finding] = findings_in(case["code"], case["language"])
+    assert finding.message.partition(" A quick fix needs ")[2].removesuffix(".") == case.get("needs", "")
+    assert with_all_fixes(case["code"], case["language"]) == case.get("fixed", case["code"])
+
+
+@pytest.mark.parametrize("language", RUNNERS)
+def test_composed_programs_print_the_same_after_their_fixes(language, tmp_path):
+    require_tools(language)
+    pairs, _ = fixed_programs(language, 20, seed=1)
+    assert len(pairs) == 20
+    assert differences(language, pairs, tmp_path) == []
+
+
+def test_the_comparison_sees_a_fix_that_changes_the_output(tmp_path):
+    assert len(differences("python", [("print(1)", "print(1)"), ("print(1)", "print(2)")], tmp_path)) == 1

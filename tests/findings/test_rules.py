@@ -56,7 +56,7 @@ def test_a_message_gives_the_place_the_costs_and_the_remedy():
     assert finding.span == (2, 35, 2, 47)
     assert finding.message == (
         "`one in right` scans `right` for each item of `left`, which costs O(n·m) (n = `len(left)`, m = `len(right)`). "
-        "Look in a set that is built once: that costs O(n + m)."
+        "Look in a set that is built once: that costs O(n + m). A quick fix needs a type annotation for `left`."
     )
 
 

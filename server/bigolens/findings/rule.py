@@ -9,20 +9,9 @@ from bigolens import ir
 from bigolens.bounds.algebra import Bound
 
 if TYPE_CHECKING:
+    from bigolens.findings.fixes.base import Fixes
+    from bigolens.findings.fixes.editing import Repair
     from bigolens.findings.sites import Site
-
-
-class Change(NamedTuple):
-    """Text to put between two offsets of the module's source."""
-
-    start: int
-    end: int
-    text: str
-
-
-class Repair(NamedTuple):
-    title: str
-    changes: list[Change]
 
 
 class Waste(NamedTuple):
@@ -33,7 +22,7 @@ class Waste(NamedTuple):
     problem: str
     remedy: str
     after: Bound | None
-    repair: Callable[[], Repair | None] | None = None
+    repair: Callable[[Fixes], Repair | None] | None = None
     is_own: bool = False
     also: Sequence[ir.Node] = ()
     """Other parts of the same function whose cost goes with it."""

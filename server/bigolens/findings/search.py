@@ -13,6 +13,7 @@ from bigolens.bounds.notation import ELEMENT, Naming
 from bigolens.cost.summary import Charge, Summary
 from bigolens.facts.syntax import holds
 from bigolens.findings.code import Code
+from bigolens.findings.fixes import Repair, Unproven, proven_repair
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.rules import RULES
 from bigolens.findings.sites import ITEMS, PASSES, Site, is_own, repeating_loop
@@ -120,10 +121,16 @@ class _Search:
         reporter = Reporter(self.module)
         related = [reporter.note(step, naming) for step in elsewhere]
         finding = Finding(found.rule.name, "warning", span(found.node.start, found.node.end), message, related)
-        if waste.repair is not None and (repair := waste.repair()) is not None:
-            edits = [Edit(span(start, end), text) for start, end, text in sorted(repair.changes, key=lambda c: c[:2])]
-            finding.fixes.append(Fix(repair.title, edits))
+        try:
+            repair = waste.repair and proven_repair(site.code, waste.repair)
+        except Unproven as lack:
+            finding.message += f" A quick fix needs {lack}."
+        else:
+            finding.fixes += [self._fix(repair)] if repair else []
         return finding
+
+    def _fix(self, repair: Repair) -> Fix:
+        return Fix(repair.title, [Edit(self.positions.span(start, end), text) for start, end, text in repair.changes])
 
 
 def _spelled(meaning: str) -> str:

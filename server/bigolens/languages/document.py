@@ -4,7 +4,7 @@ import os
 import sys
 
 from bigolens import ir
-from bigolens.languages.grammars import with_line_feeds
+from bigolens.languages.grammars import Parsed, with_line_feeds
 from bigolens.languages.limits import MAX_DEPTH, Refusal, check_size
 from bigolens.languages.lowering import Lowering
 from bigolens.languages.offsets import move_all
@@ -43,6 +43,12 @@ class Document:
             return self._patcher.patch(written, lambda old: self._kind.parse(self._grammar, source, old))
         except Refusal:
             return None
+
+
+def parse(module: ir.Module, source: bytes, like: Parsed | None = None) -> Parsed:
+    """A module's source, or an edited one, with its macros as they are written."""
+    language = module.dialect or module.language
+    return _lowering_of(language).parse(_grammar_of(language, module.path), with_line_feeds(source), like)
 
 
 def _grammar_of(language: str, path: str) -> str:

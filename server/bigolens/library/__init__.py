@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bigolens.languages.registry import LANGUAGES
+from bigolens.library.exact import Exact
 
 MAPS = frozenset(("map", "sorted_map"))
 SETS = frozenset(("set", "sorted_set"))
@@ -122,6 +123,7 @@ class Library:
         self.memoisers = words["memoisers"]
         self.callback_first = words["callback_first"]
         self._modules = words["modules"]
+        self.exact = Exact(data["exact"])
         self.types = _by_name(data["types"])
         self.suggests = _by_name(data["suggests"])
         self.operators: dict[str, str] = data["operators"]

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from bigolens import ir
 from bigolens.bounds.algebra import ONE, of_terms
 from bigolens.facts.syntax import holds, inside, method_call, path_of
-from bigolens.findings import editing, proofs
+from bigolens.findings import proofs
 from bigolens.findings.code import Code
-from bigolens.findings.rule import Change, Repair, Rule, Waste
+from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 
 _DOCS = """
@@ -31,8 +29,8 @@ class Export {
 Add to one collection in place, or gather the parts and join them once. There is no warning where the code keeps each
 version, as it then needs the copies, or for text that the language extends in place.
 
-**Quick fix:** a `StringBuilder` in Java, and adding in place in Python and C++, for a local variable that nothing else
-can see while it grows.
+**Quick fix:** a `StringBuilder` in Java, and adding in place in Python and C++, for a local variable of a known type
+that nothing else can see while it grows.
 """
 _STEPS = {"concat", "spread", "union", "copy", "to_list", "copy_to_length", "extend", "sum_lists"}
 
@@ -63,7 +61,9 @@ def _detect(site: Site) -> Waste | None:
     problem = f"{home.quoted(node)} copies all of {name} {site.when}"
     after = site.after(once=site.work.factor)
     also = [user for user in home.users(node) if home.operation(user) == "copy"]
-    return Waste(node, problem, _remedy(site), after, lambda: _in_place(site, accumulator), also=also, about=name)
+    return Waste(
+        node, problem, _remedy(site), after, lambda fixes: fixes.grow_in_place(site, accumulator), also=also, about=name
+    )
 
 
 def _kind(site: Site) -> str | None:
@@ -235,105 +235,6 @@ def _is_in_place(site: Site, accumulator: ir.Node) -> bool:
     is_pair = isinstance(node, ir.Op) and node.op == "+" and len(node.args) == 2 and node.args[0] is accumulator
     is_assigned = isinstance(site.home.parents.get(node), ir.Assign) and isinstance(accumulator, ir.Name)
     return site.home.language == "python" and _kind(site) == "string" and is_pair and is_assigned
-
-
-def _in_place(site: Site, accumulator: ir.Node | None) -> Repair | None:
-    code = site.code
-    if not site.is_own or not isinstance(accumulator, ir.Name) or not code.is_local(accumulator):
-        return None
-    if code.language == "java":
-        return _use_builder(site, accumulator) if _kind(site) == "string" else None
-    statement = code.parents.get(site.work.node)
-    if not isinstance(statement, ir.Assign) or not (added := _added(code, statement, accumulator)) or added[1] != 1:
-        return None
-    if code.language == "python" and not (_kind(site) == "list" and _is_unshared_list(code, accumulator)):
-        return None
-    if code.language == "python" and not isinstance(site.work.node.args[1], ir.Literal | ir.Build):  # type: ignore[attr-defined]
-        return None
-    changed = editing.replace(statement, f"{accumulator.id} += {added[0]}")
-    return Repair(f"Extend `{accumulator.id}` in place", [changed]) if code.language != "javascript" else None
-
-
-def _is_unshared_list(code: Code, name: ir.Name) -> bool:
-    """Every list that the variable holds is made here, and no loop or other name has hold of one."""
-    made = [one.value for one in code.definitions(name) if isinstance(one, ir.Assign) and path_of(one.target)]
-    uses = [one for one in code.mentions(name) if code.use(one) not in ("assigned", "returned")]
-    is_unshared = all(
-        code.only_reads(one) and code.use(one) not in ("each", "iterate", "enumerate", "zip") for one in uses
-    )
-    is_new = len(made) == len(code.definitions(name)) and all(proofs.is_new(code, value) for value in made)
-    return bool(code.function.name) and not code.parameter(name) and is_new and is_unshared
-
-
-def _added(code: Code, statement: ir.Assign, name: ir.Name) -> tuple[str, int] | None:
-    """The source that a statement appends to a variable, and how many operands of `+` that is."""
-    if path_of(statement.target) != name.id or statement.type or code.block_of(statement) is None:
-        return None
-    found = re.fullmatch(rf"{name.id}\s*(\+=|=\s*{name.id}\s*\+)\s*(.*?)\s*", code.text(statement), re.DOTALL)
-    value = statement.value
-    if found is None or value is None or len(code.mentions(name, inside(value))) != (statement.op is None):
-        return None
-    if statement.op is not None:
-        return found[2], 1
-    operands = 0
-    while isinstance(value, ir.Op) and value.op == "+":
-        operands, value = operands + len(value.args) - 1, value.args[0]
-    return (found[2], operands) if path_of(value) == name.id else None
-
-
-def _use_builder(site: Site, text: ir.Name) -> Repair | None:
-    code = site.code
-    loops = [one for one in code.ancestors(site.work.node) if isinstance(one, ir.Loop | ir.ForEach)][::-1]
-    first = next(iter(code.definitions(text)), None)
-    if not isinstance(first, ir.Assign) or code.parameter(text) or not all(map(_is_never_null, code.definitions(text))):
-        return None
-    builder = editing.fresh_name(code, text.id, "builder")
-    for loop in loops:
-        if (changes := _appends(code, loop, text, builder)) is None:
-            continue
-        before = editing.insert_before(code, loop, f"StringBuilder {builder} = new StringBuilder({text.id});")
-        after = editing.insert_after(code, loop, f"{text.id} = {builder}.toString();")
-        if before and after:
-            return Repair(f"Build `{text.id}` in a StringBuilder", [before, *changes, after])
-    return None
-
-
-def _is_never_null(definition: ir.Node) -> bool:
-    match definition:
-        case ir.Assign(op="+") | ir.Assign(value=ir.Const(value=str()) | ir.Op(op="+")):
-            return True
-    return False
-
-
-def _appends(code: Code, loop: ir.Node, text: ir.Name, builder: str) -> list[Change] | None:
-    """The loop's uses of the text, on a builder. None if it has another use, or may skip the copying back."""
-    nodes = inside(loop)
-    is_left_early = any(isinstance(one, ir.Jump) and one.outward for one in nodes)
-    is_endless = isinstance(loop, ir.Loop) and (loop.test is None or isinstance(loop.test, ir.Const))
-    if not isinstance(loop, ir.Loop | ir.ForEach) or is_left_early or is_endless:
-        return None
-    if any(isinstance(one, ir.Try) for one in code.ancestors(loop)):
-        return None
-    changes: list[Change] = []
-    for use in code.mentions(text, nodes):
-        user = code.consumer(use)
-        if changes and use.end <= changes[-1].end:
-            continue
-        if isinstance(user, ir.Assign) and (added := _added(code, user, text)):
-            written = proofs.type_of(code, user.value if user.op else getattr(user.value, "args", [None])[-1])
-            is_plain = added[1] == 1 and added[0] != "null" and (written is None or written.name != "[]")
-            is_text = re.match(r'"[^"\\]*"\s*\+', added[0])
-            argument = added[0] if is_plain or is_text else f'"" + {added[0]}' if user.op is None else None
-            if argument is None:
-                return None
-            changes.append(editing.replace(user, f"{builder}.append({argument})"))
-        elif (call := method_call(user)) and call[0] is use and call[1] in ("length", "charAt"):
-            changes.append(editing.replace(use, builder))
-        elif call and user is not None and call[0] is use and call[1] == "isEmpty":
-            changes.append(editing.replace(user, f"({builder}.length() == 0)"))
-        else:
-            return None
-    return changes
 
 
 RULE = Rule("growing-copy", "An accumulator is copied each time that it grows", _DOCS, _STEPS, _detect)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.facts.syntax import holds, method_call, path_of
-from bigolens.findings import proofs
 from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
@@ -29,7 +28,7 @@ def _detect(site: Site) -> Waste | None:
     source = _source(code, node) if site.is_own else None
     if source is None or not path_of(source) or (code.language == "javascript" and site.operand.kind == "string"):
         return None
-    if (proofs.type_of(code, source) or ir.Type("")).name in _VIEWS:
+    if (code.types.of(source) or ir.Type("")).name in _VIEWS:
         return None
     copy = node.value if isinstance(node, ir.Spread) else node
     user = code.parents.get(copy)

@@ -200,7 +200,7 @@ def _is_steady(site: Site, source: ir.Node) -> bool:
 
 
 def _is_text(code: Code, source: ir.Node) -> bool:
-    written = proofs.type_of(code, code.source_of(source))
+    written = code.types.of(code.source_of(source))
     return written is not None and code.library.types.get(written.name) == "string"
 
 

@@ -50,6 +50,8 @@ class Java(Braces):
             name, arguments = parts(node)
             args = [self.type(argument) or ir.Type("Object") for argument in parts(arguments)]
             return ir.Type(self.qualified_type(self.text(name)), tuple(args))
+        if kind == "wildcard" and child_of_kind(node, "super"):
+            return None
         if kind in ("wildcard", "annotated_type"):
             return self.type(inside[-1]) if (inside := parts(node)) else None
         name = self.qualified_type(self.text(node))
