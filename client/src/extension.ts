@@ -3,6 +3,7 @@ import { Breakdown, OPEN_LINK } from "./breakdown";
 import { CostsView } from "./costs";
 import { correctEstimate, labelAlgorithm } from "./labels";
 import type { Place } from "./protocol";
+import { reviewLabels } from "./review";
 import { LANGUAGES } from "./server";
 import { offer, Session } from "./session";
 import { SECTION } from "./settings";
@@ -31,6 +32,13 @@ async function inFolder(run: (uri: string) => Promise<unknown>): Promise<void> {
   if (folder) await run(folder.uri.toString());
 }
 
+/** A notification is cut off at 1,000 characters, and makes a link of `[a](b)`, which a label's name could hold. */
+function fitted(report: string): string {
+  const main = report.split("\n").filter((line) => !line.startsWith("Not used:"));
+  const text = report.length > 1000 ? [...main, "The log has the whole report."].join("\n") : report;
+  return text.replaceAll("](", "] (");
+}
+
 export function activate(context: ExtensionContext): void {
   void commands.executeCommand("setContext", `${SECTION}.languages`, LANGUAGES);
   const log = window.createOutputChannel("Big-O Lens", { log: true });
@@ -46,10 +54,14 @@ export function activate(context: ExtensionContext): void {
       return offer(window.showWarningMessage, message, { "Set Up": "bigolens.setUp" });
     }
     await inFolder(async (uri) => {
-      const { message } = await server.executeWithProgress("Retraining the model", "retrain", { uri, quiet: true });
+      const { message, outOfDate } = await server.executeWithProgress("Retraining the model", "retrain", {
+        uri,
+        quiet: true,
+      });
       log.info(message);
+      const review = outOfDate ? { "Review Labels": "bigolens.reviewLabels" } : {};
       // With a button, the notification shows the whole report instead of its first line.
-      await offer(window.showInformationMessage, message, { "Show Log": "bigolens.showLog" });
+      await offer(window.showInformationMessage, fitted(message), { ...review, "Show Log": "bigolens.showLog" });
     });
   }
 
@@ -57,6 +69,8 @@ export function activate(context: ExtensionContext): void {
     estimate: async (at) => breakdown.show(await server.execute("estimate", { ...placeOf(at), quiet: true })),
     correctEstimate: (at) => correctEstimate(server, placeOf(at)),
     labelAlgorithm: (at) => labelAlgorithm(server, placeOf(at)),
+    keepLabel: (at) => server.execute("keepLabel", placeOf(at)),
+    reviewLabels: () => inFolder((uri) => reviewLabels(server, uri)),
     removeLabel: (at) => server.execute("removeLabel", placeOf(at)),
     analyzeWorkspace: async () =>
       costs.show(await server.executeWithProgress("Analysing the workspace", "analyzeWorkspace", { quiet: true })),

@@ -12,13 +12,30 @@ export interface Place {
 export interface Estimate {
   title: string;
   markdown: string;
-  class: string | null;
-  algorithms: string[];
 }
 
 export interface Choice {
   name: string;
   title: string;
+}
+
+export interface LabelChoices {
+  classes: Choice[];
+  algorithms: Choice[];
+  name: string;
+  isClass: boolean;
+  class: string | null;
+  labelled: string[];
+  found: string[];
+}
+
+export interface LabelItem {
+  id: string;
+  name: string;
+  path: string;
+  said: string;
+  state: "current" | "outOfDate" | "missing";
+  place?: Place;
 }
 
 export interface FunctionCost extends Place {
@@ -45,10 +62,12 @@ export interface Commands {
   estimate: [Place, Estimate];
   correctEstimate: [Place & { label: string }, unknown];
   labelAlgorithm: [Place & { algorithms: string[] }, unknown];
-  removeLabel: [Place, unknown];
-  labelChoices: [{ uri: string }, { classes: Choice[]; algorithms: Choice[] }];
+  keepLabel: [Place, unknown];
+  removeLabel: [Place | { uri: string; ids: string[] }, unknown];
+  reviewLabels: [{ uri: string }, { labels: LabelItem[] }];
+  labelChoices: [Place, LabelChoices];
   analyzeWorkspace: [object, WorkspaceCosts];
-  retrain: [{ uri: string }, { message: string }];
+  retrain: [{ uri: string }, { message: string; outOfDate?: number }];
   resetModel: [{ uri: string }, unknown];
   clearCache: [object, unknown];
 }

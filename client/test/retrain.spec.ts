@@ -25,12 +25,11 @@ test.beforeAll(async () => {
 test.afterEach(() => code.check());
 test.afterAll(() => code.stop());
 
-async function label(name: string, choice: string): Promise<void> {
+async function label(name: string, typed: string): Promise<void> {
   await code.click(name, `def ${name}`);
   await code.command("Big-O Lens: Label Algorithm");
-  await expect(code.picker).toContainText("New name");
-  await code.pick(choice);
-  await code.picker.getByRole("button", { name: "OK" }).click();
+  await expect(code.picker).toContainText(`Label ${name}`);
+  await code.page.keyboard.type(`${typed}\n`);
 }
 
 async function onCourse(command: string): Promise<void> {
@@ -40,10 +39,18 @@ async function onCourse(command: string): Promise<void> {
   await code.pick("course");
 }
 
-test("a label with a new name shows at once and is saved in its own folder", async () => {
-  await label("first", "New name");
-  await expect(code.picker).toContainText("The new algorithm's name");
-  await code.page.keyboard.type("Kadane\n");
+test("a typed name is saved on Enter, in its own folder, and nothing is saved without one", async () => {
+  await label("first", "");
+  await expect(code.picker).toContainText("type a name or tick one");
+  await code.page.keyboard.type("Dijk");
+  await expect(code.picker).toContainText("Enter saves dijkstra");
+  await code.screenshot("label");
+  expect(code.read(LABELS)).toBe("");
+  await code.page.keyboard.press("Enter");
+  await expect(code.lenses.first()).toContainText("dijkstra (labelled)");
+  await label("first", "no algorithm");
+  await expect(code.lenses.first()).not.toContainText("dijkstra");
+  await label("first", "Kadane");
   await expect(code.lenses.first()).toContainText("kadane (labelled)");
   expect(JSON.parse(code.read(LABELS))).toMatchObject({ version: 1, function: "first" });
   expect(code.read("bigolens-labels.jsonl")).toBe("");
@@ -54,10 +61,39 @@ test("a correction stands beside a derived bound until it is removed", async () 
   await code.command("Big-O Lens: Correct This Estimate");
   await expect(code.picker).toContainText("shown now");
   await code.screenshot("correct");
-  await code.pick("quadratic");
+  await code.page.keyboard.type("O(n^2)\n");
   await expect(code.lenses.nth(1)).toContainText(/O\(n\)\stime.*O\(n²\)/);
   await code.command("Big-O Lens: Remove Label");
   await expect(code.lenses.nth(1)).not.toContainText("O(n²)");
+});
+
+test("after an edit a label is out of date, and can be kept or removed", async () => {
+  const lens = (text: string) => code.lenses.filter({ hasText: text });
+  const append = async (line: string, text: string) => {
+    await code.line(line).click();
+    await code.page.keyboard.press("End");
+    await code.page.keyboard.type(text);
+    await expect(lens("kadane (label out of date)")).toBeVisible();
+  };
+  await label("third", "kadane");
+  await expect(code.lenses.nth(2)).toContainText("kadane (labelled)");
+  await append("return record", " + 0");
+  await code.screenshot("out of date");
+  await lens("Keep label").click();
+  await expect(code.lenses.nth(2)).toContainText("kadane (labelled)");
+  expect(code.read(LABELS)).toContain("return record + 0");
+
+  await append("return record", " * 1");
+  await onCourse("Review Labels");
+  await expect(code.picker).toContainText("Edited since labelled");
+  await code.screenshot("review");
+  await code.pick("third");
+  await expect(code.picker).toContainText("Keep label");
+  await code.pick("Remove label");
+  await expect(code.lenses).toHaveCount(6);
+  expect(code.read(LABELS)).not.toContain("third");
+  await expect(code.picker).toContainText("Up to date");
+  await code.command("File: Revert File");
 });
 
 test("retraining says how many labels it lacks", async () => {
@@ -83,7 +119,7 @@ test("the retrained model finds the algorithm in a function without a label, in 
   test.setTimeout(300_000);
   await expect(code.lenses.last()).not.toContainText("kadane");
   await onCourse("Retrain Model");
-  await expect(code.notification(/held-back labels.*built-in set/)).toBeVisible({ timeout: 240_000 });
+  await expect(code.notification(/Learned to name kadane.*No bound changes/)).toBeVisible({ timeout: 240_000 });
   await code.screenshot("retrained");
   await expect(code.lenses.last()).toContainText("kadane");
   await expect(code.status).toContainText("retrained model");

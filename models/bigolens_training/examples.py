@@ -58,7 +58,8 @@ class Example:
 def example_of(row: Row, analysis: Analysis) -> Example:
     units, report = Units(analysis), analysis.report
     if row.function:
-        if (position := position_of(row.function, report)) is None:
+        position = position_of(row.function, report) if row.position is None else row.position
+        if position is None:
             raise BadInput(f"the code has no function named {row.function}")
         summary = analysis.summaries[analysis.module.functions[position]]
         subject = units.function(position, summary)

@@ -11,7 +11,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from bigolens.inference.folder import replace_file
+from bigolens.files import replace_file
 from bigolens.inference.growths import CHOICES
 from bigolens.inference.network import BOUNDS, Network
 from bigolens.inference.units import Unit

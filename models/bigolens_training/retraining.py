@@ -8,25 +8,27 @@ from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
+from bigolens import wording
 from bigolens.contracts.documented import stated_times
 from bigolens.inference.engine import Engine
 from bigolens.inference.growths import choice_of
 from bigolens.inference.network import Network
-from bigolens.languages import Refusal, read_source
+from bigolens.languages import read_source
 from bigolens.report import ALGORITHMS
 from bigolens.wording import counted
 from bigolens_training import tcprof
 from bigolens_training.analysed import analyse
-from bigolens_training.augmentation.rows import rewritten
-from bigolens_training.corpora import BadInput, Row
-from bigolens_training.examples import Example, example_of, unlabelled_examples
+from bigolens_training.corpora import Row
+from bigolens_training.examples import Example, unlabelled_examples
+from bigolens_training.feedback import Outcome, examples_by_name
 from bigolens_training.generated import generated_rows
 from bigolens_training.learner import FrozenFeatures, Learner
+from bigolens_training.lessons import Lessons, Progress
 from bigolens_training.preparation import analyses_in, examples_of
 from bigolens_training.teaching import teach
 
-FEWEST_LABELS = 4
 _HELD_BACK = 4
 """One group in this many."""
 _LARGEST_POOL = 3000
@@ -35,69 +37,53 @@ _SHOTS_PER_EPOCH = 600
 _GENERATED = 200
 _ORDINARY_MODULES = ("argparse", "calendar", "configparser", "csv", "difflib", "ipaddress", "statistics", "textwrap")
 
-Progress = Callable[[float, str], None]
-
 
 @dataclass
 class Material:
-    labelled: list[Example] = field(default_factory=list)
+    labelled: list[Example]
     augmented: list[Example] = field(default_factory=list)
+    stated: list[Example] = field(default_factory=list)
+    """The workspace's estimates whose time a comment states. They only join labels that teach a bound."""
     pool: list[Example] = field(default_factory=list)
     """The workspace's other functions that need an estimate."""
     background: list[Example] = field(default_factory=list)
     """Code that is there on every machine, on which the model should keep its answers."""
-    documented: int = 0
 
 
-@dataclass
-class Retrained:
-    network: Network | None
-    """None if it came out worse."""
-    message: str
+def gather(lessons: Lessons, workspace: Path | None, progress: Progress) -> Material:
+    material = Material(lessons.examples, list(examples_of(lessons.rewritten, {})))
+    if workspace and lessons.teaches_bounds:
+        _add_workspace(material, workspace, progress)
+    progress(0.5, "Preparing code to keep the model steady")
+    material.background = [*_ordinary_code(), *examples_of(generated_rows(_GENERATED * lessons.teaches_bounds), {})]
+    return material
 
 
-def gather(rows: Sequence[Row], workspace: Path | None, progress: Progress) -> Material:
-    material = Material()
-    for number, row in enumerate(rows):
-        progress(0.1 * number / len(rows), "Reading the labels")
-        try:
-            material.labelled.append(example_of(row, analyse(row.code, row.language)))
-        except (Refusal, BadInput) as error:
-            raise BadInput(f"{row.origin}: {error}") from None
-        if row.label and material.labelled[-1].units[0].time:
-            material.augmented += examples_of(rewritten(row), {})
-    known = {example.units[0].bodies[0] for example in material.labelled}
+def _add_workspace(material: Material, workspace: Path, progress: Progress) -> None:
+    known = {example.units[0].bodies[0] for example in material.labelled if example.growths}
     seen = 0
-    for analysis in analyses_in(workspace) if workspace else ():
+    for analysis in analyses_in(workspace):
         progress(0.1 + 0.4 * min(seen / _LARGEST_POOL, 1), f"Reading {Path(analysis.module.path).name}")
         stated = stated_times(analysis)
         for example in unlabelled_examples(analysis, analysis.module.path):
             unit, seen = example.units[0], seen + 1
             if not unit.time or unit.bodies[0] in known:
                 continue
-            if unit.kind == "function" and (bound := stated.get(unit.position)):
-                growths = {"time": frozenset([choice_of(bound.growth)])}
-                material.labelled.append(replace(example, group=f"{example.group}:{unit.position}", growths=growths))
-                material.documented += 1
+            bound = stated.get(unit.position) if unit.kind == "function" else None
+            if bound and choice_of(bound.growth) in unit.time:
+                material.stated.append(replace(example, growths={"time": frozenset([choice_of(bound.growth)])}))
             else:
                 material.pool.append(example)
         if seen >= _LARGEST_POOL:
             break
-    if (lacking := FEWEST_LABELS - len(material.labelled)) > 0:
-        raise BadInput(f"Retraining needs at least {FEWEST_LABELS} labels: add {lacking} more.")
-    progress(0.5, "Preparing code to keep the model steady")
-    material.background = [*_ordinary_code(), *examples_of(generated_rows(_GENERATED), {})]
-    return material
 
 
-def retrain(shipped: Network, material: Material, seed: int, progress: Progress) -> Retrained:
+def retrain(
+    shipped: Network, lessons: Lessons, material: Material, seed: int, progress: Progress
+) -> tuple[Network, Outcome]:
     """Judged on labels held back from a first training; the model that is kept then learns from all of them."""
     groups = sorted({example.group for example in material.labelled})
     held = set(Random(seed).sample(groups, len(groups) // _HELD_BACK))
-    checks = {
-        "held-back labels": [example for example in material.labelled if example.group in held],
-        "the built-in set": list(examples_of(_reference_rows(), {})),
-    }
     rest = replace(
         material,
         labelled=[example for example in material.labelled if example.group not in held],
@@ -108,41 +94,90 @@ def retrain(shipped: Network, material: Material, seed: int, progress: Progress)
     final = _trained(
         shipped, material, features, seed, lambda done: progress(0.8 + 0.2 * done, "Training on all labels")
     )
-    before = [_right_answers(shipped, examples) for examples in checks.values()]
-    # A few labels can pull the estimates too far, so ever smaller steps towards them are tried.
-    for keep in (1.0, 0.7, 0.7, 0.5, 0.0):
-        for network in (trial, final):
-            for new, old in zip(network.growth.parameters(), shipped.growth.parameters(), strict=True):
-                new.data.lerp_(old.data, 1 - keep)
-        after = [_right_answers(*pair) for pair in zip((trial, final), checks.values(), strict=True)]
-        if is_no_worse := all(sum(new) >= sum(old) for old, new in zip(before, after, strict=True)):
-            break
-    figures = "; ".join(
-        f"{sum(old)} → {sum(new)} of {len(old)} on {name}" for name, old, new in zip(checks, before, after, strict=True)
+    checks = [
+        _Check("held-back labels", trial, [example for example in material.labelled if example.group in held]),
+        _Check("the built-in set", final, list(examples_of(_reference_rows(), {}))),
+    ]
+    step, figures = _largest_safe_step(shipped, checks)
+    has_names = final.config != shipped.config
+    if step is None or not (step or has_names):
+        message = "Training on these labels made the answers worse, so the model stays as it was."
+        return final, Outcome(message, is_worse=True)
+    if not (has_names or lessons.teaches_bounds):
+        return final, Outcome(
+            "The shipped model has nothing to learn from these labels.", learned=_on_names(shipped, final, lessons)
+        )
+    if not lessons.teaches_bounds:
+        on_bounds = "No bound changes."
+    elif step:
+        on_bounds = _on_bounds(shipped, final, material)
+    else:
+        on_bounds = "No bound changes: the complexity labels made estimates worse, so they were left out."
+    learned = [*_on_names(shipped, final, lessons), on_bounds, f"Right answers: {figures}."]
+    return final, Outcome(
+        f"Retrained on {counted(len(material.labelled), 'label')}.", True, learned, [*final.config.prototypes]
     )
-    if not is_no_worse or (not keep and final.config == shipped.config):
-        return Retrained(None, "Training on these labels made the answers worse, so the model stays as it was.")
-    notes = [f"Retrained on {counted(len(material.labelled), 'label')}. Right answers: {figures}."]
-    if material.documented:
-        notes.append(f"{material.documented} of the labels are complexities stated in comments.")
-    if not keep:
-        notes.append("The complexity labels made estimates worse, so only the algorithm labels were used.")
-    if idle := sum(not _can_change(example) for example in material.labelled):
-        cause = "a derived bound stands, and an algorithm needs a loop, a recursion or a class"
-        notes.append(f"{counted(idle, 'label')} can change nothing: {cause}.")
-    return Retrained(final, " ".join(notes))
+
+
+class _Check(NamedTuple):
+    name: str
+    network: Network
+    examples: list[Example]
+
+
+def _largest_safe_step(shipped: Network, checks: list[_Check]) -> tuple[float | None, str]:
+    """A few labels can pull the estimates too far, so the networks move back until they are no worse, if ever."""
+    before = [_right_answers(shipped, check.examples) for check in checks]
+    for step in (1.0, 0.7, 0.7, 0.5, 0.0):
+        for check in checks:
+            for new, old in zip(check.network.growth.parameters(), shipped.growth.parameters(), strict=True):
+                new.data.lerp_(old.data, 1 - step)
+        after = [_right_answers(check.network, check.examples) for check in checks]
+        if all(sum(new) >= sum(old) for old, new in zip(before, after, strict=True)):
+            scores = zip(checks, before, after, strict=True)
+            return step, "; ".join(
+                f"{sum(old)} → {sum(new)} of {len(old)} on {each.name}" for each, old, new in scores if old
+            )
+    return None, ""
+
+
+def _on_names(shipped: Network, final: Network, lessons: Lessons) -> list[str]:
+    counts, config = examples_by_name(lessons), final.config
+    denied = {name for example in lessons.examples if not example.present for name in example.detected & example.absent}
+    sentences = {
+        "Learned to name {}.": [f"{name} from {counted(counts[name], 'example')}" for name in config.prototypes],
+        "Learned to be stricter about {}.": [
+            name for name, old in shipped.config.thresholds.items() if config.thresholds[name] != old
+        ],
+        "Already found where you labelled it: {}.": sorted(counts.keys() - config.prototypes.keys()),
+        "A counter-example cannot take away {}, which a rule finds.": sorted(denied),
+    }
+    return [text.format(", ".join(map(wording.algorithm, names))) for text, names in sentences.items() if names]
+
+
+def _on_bounds(shipped: Network, final: Network, material: Material) -> str:
+    source = counted(sum(bool(example.growths) for example in material.labelled), "label")
+    if material.stated:
+        source += f" and {counted(len(material.stated), 'bound')} stated in comments"
+    units = [example.units[0] for example in (*material.stated, *material.pool) if example.units[0].kind == "function"]
+    before, after = (
+        [[bound and bound.growth for bound in (each.time, each.space)] for each in Engine(network).predict(units)]
+        for network in (shipped, final)
+    )
+    changed = sum(old != new for old, new in zip(before, after, strict=True))
+    effect = f", which changes {changed} of {counted(len(units), 'other estimate')} in the workspace" if units else ""
+    return f"Learned estimates from {source}{effect}."
 
 
 def _trained(
     shipped: Network, material: Material, features: FrozenFeatures, seed: int, progress: Callable[[float], None]
 ) -> Network:
     network = _copy(shipped)
-    shots, augmented = (
-        [each for each in examples if not each.growths.get("time", frozenset()).isdisjoint(each.units[0].time)]
-        for examples in (material.labelled, material.augmented)
-    )
+    shots = [each for each in material.labelled if each.growths]
+    augmented = [each for each in material.augmented if not each.growths["time"].isdisjoint(each.units[0].time)]
     learner = Learner(network, _RATE, _BATCH, seed, features)
     if shots:
+        shots += material.stated
         learners = [learner, Learner(_copy(shipped), _RATE, _BATCH, seed + 1, features)]
         asked = [example for example in material.background if example.units[0].time]
         answers = Engine(shipped).predict([example.units[0] for example in asked])
@@ -172,13 +207,8 @@ def _copy(shipped: Network) -> Network:
     return network
 
 
-def _can_change(example: Example) -> bool:
-    names = (example.present or example.absent) and any(unit.names_algorithms for unit in example.units)
-    return bool(names or (example.growths and example.units[0].time))
-
-
 def _right_answers(network: Network, examples: Sequence[Example]) -> list[bool]:
-    """For each class label and each list of algorithms, whether the whole product agrees."""
+    """For each class label and each list of algorithms, whether the product agrees, detectors' extra names aside."""
     marks = []
     for example in examples:
         predictions = Engine(network).predict(example.units)
@@ -186,7 +216,7 @@ def _right_answers(network: Network, examples: Sequence[Example]) -> list[bool]:
             marks.append((predictions[0].time.growth if predictions[0].time else example.symbolic["time"]) in right)
         if example.present or example.absent:
             named = example.detected.union(*(prediction.algorithms for prediction in predictions))
-            marks.append(example.present <= named and not example.absent & named)
+            marks.append(example.present <= named and not (example.absent - example.detected) & named)
     return marks
 
 

@@ -21,6 +21,9 @@ print(json.dumps({"progress": 0.5, "message": str(helper)}), flush=True)
 if plan == "crash":
     sys.exit("out of memory")
 time.sleep(600 * bool(helper))
+if plan == "reset at the last moment":
+    from bigolens.lsp.models import Models
+    Models(print, print).reset(pathlib.Path(given["--workspace"]))
 shutil.copytree(SHIPPED, given["--output"])
 print(json.dumps({"done": True, "activated": True, "message": "Better."}))
 """
@@ -131,6 +134,27 @@ def test_cancelling_kills_the_trainer_and_keeps_the_model(start, folder, quick_t
         editor.process.wait(60)
     eventually(lambda: has_ended(helper) and has_ended(trainer))
     assert (retrained_folder(folder) / "config.json").exists()
+
+
+@pytest.mark.parametrize("window", ["same", "second"])
+def test_a_reset_stops_a_retraining(start, folder, quick_trainer, window):
+    shutil.copytree(SHIPPED, retrained_folder(folder))
+    editor = start(options={}, env=quick_trainer)
+    editor.write("plan", "hang")
+    _, result = editor.begin("retrain", token=7)
+    report = editor.wait_for("$/progress", lambda params: params["value"]["kind"] == "report")
+    helper = psutil.Process(int(report["value"]["message"]))
+    (editor if window == "same" else start()).command("resetModel")
+    assert "was reset" in result.result(60)["message"]
+    eventually(lambda: has_ended(helper))
+    assert editor.heard(STATUS)[-1]["model"] == "shipped" and not retrained_folder(folder).exists()
+
+
+def test_a_model_finished_after_a_reset_is_dropped_and_the_next_is_not(start, folder, quick_trainer):
+    editor = start(env=quick_trainer)
+    for plan, is_kept in (("reset at the last moment", False), ("finish", True)):
+        editor.write("plan", plan)
+        assert editor.command("retrain")["activated"] == retrained_folder(folder).exists() == is_kept
 
 
 def test_crashed_trainer_says_why(start, quick_trainer):

@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 
 import pytest
@@ -20,6 +22,25 @@ def written(folder, name, text, encoding="utf-8"):
 def test_csv_as_a_spreadsheet_saves_it(tmp_path, text):
     (row,) = corpora.read(written(tmp_path, "own.csv", text))
     assert (row.code, row.language, row.label, row.algorithms) == (CODE, "python", "linear", {"my_scan", "bfs"})
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "delimiter", "encoding"),
+    [
+        ("own.csv", "", ";", "utf-8-sig"),
+        ("own.csv", "", "\t", "utf-8"),
+        ("own.csv", "sep=|\r\n", "|", "utf-8"),
+        ("own.csv", "Labels, first batch;;\r\n;;\r\n", ";", "utf-8"),
+        ("own.TSV", "", "\t", "utf-8"),
+        ("own.txt", "", "\t", "utf-16"),
+    ],
+)
+def test_other_delimiters_read_like_commas(tmp_path, name, head, delimiter, encoding):
+    code = 'int f(int a, int b) {\n\tfor (;;) g("é", a, b);\n}'
+    table = io.StringIO()
+    csv.writer(table, delimiter=delimiter).writerows([["language", "code", "algorithms"], ["cpp", code, "bfs; a,b"]])
+    (row,) = corpora.read(written(tmp_path, name, head + table.getvalue(), encoding))
+    assert (row.code, row.language, row.algorithms) == (code, "cpp", {"bfs", "a", "b"})
 
 
 @pytest.mark.parametrize("name", ["binary-search", " Binary Search", "binary_search"])
@@ -45,7 +66,8 @@ def test_only_names_that_the_file_uses_count_as_absent(tmp_path):
         ("a.jsonl", '{"version": 2}\n[]\n{', "(?s):1: format version 2.*:2: a row must be.*:3: not a JSON"),
         ("a.jsonl", "", "no labelled code"),
         ("a.csv", CSV + "x,python,slow\n", "a.csv:6: `label`"),
-        ("a.csv", "code;language;label\nx;python;linear", "a.csv:1: .*commas"),
+        ("a.csv", "code|language|label\nx|python|linear", "a.csv:1: .*commas, semicolons or tabs"),
+        ("a.csv", "sep=;\ncode;language;label\nx;python;slow", "a.csv:3: `label`"),
         ("a.csv", "code,language,label\nf(a,b),python,linear", "a.csv:2: more cells"),
     ],
 )

@@ -1,12 +1,15 @@
 # ruff: noqa: E501
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
 from bigolens.inference import folder
 from bigolens.inference.engine import Engine
 from bigolens.inference.network import Network
-from bigolens_training import retraining
+from bigolens.labels import FILE_NAME
+from bigolens_training import lessons, retraining
 from bigolens_training.__main__ import main
 from bigolens_training.corpora import Row
 from bigolens_training.evaluation import outcomes
@@ -43,8 +46,9 @@ def little_background(monkeypatch):
 
 @pytest.fixture
 def train(tmp_path, capsys):
-    def run(rows, *options):
-        (labels := tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    def run(rows, *options, labels=tmp_path / "labels.jsonl"):
+        with labels.open("a" if labels.name == FILE_NAME else "w") as stream:
+            stream.write("\n".join(map(json.dumps, rows)))
         main(["train", "--labels", str(labels), "--output", str(tmp_path / "model"), "--progress", "json", *options])
         *steps, last = map(json.loads, capsys.readouterr().out.splitlines())
         assert [step["progress"] for step in steps] == sorted(step["progress"] for step in steps)
@@ -57,12 +61,73 @@ def answers(model, sources):
     return list(outcomes([Row("", "", *source) for source in sources], Engine.load(model, "cpu", pytest.fail)))
 
 
-def test_a_new_algorithm_is_found_in_other_code(train, tmp_path):
-    result = train([{"language": language, "code": code, "algorithms": ["Best Run"]} for language, code in TAUGHT])
+@pytest.fixture
+def commented(tmp_path):
+    (workspace := tmp_path / "commented").mkdir()
+    for number in range(4):
+        (workspace / f"m{number}.py").write_text("# Time: O(n^2)\n" + puzzle(number).replace(">> 1", f">> {number}"))
+    return workspace
+
+
+def test_comments_are_no_labels(train, commented):
+    result = train([], "--workspace", str(commented), labels=commented / FILE_NAME)
+    assert not result["activated"] and "found 0 labels: add 4 more" in result["message"]
+
+
+def test_a_new_algorithm_is_found_in_other_code_and_no_bound_changes(train, tmp_path, commented):
+    rows = [{"language": language, "code": code, "algorithms": ["Best Run"]} for language, code in TAUGHT]
+    result = train(rows, "--workspace", str(commented))
+    assert "Learned to name best run from 5 examples.\nNo bound changes." in result["message"]
+    old, new = (Network.load(model).state_dict() for model in (folder.SHIPPED, tmp_path / "model"))
+    assert all(new[name].equal(old[name]) for name in old)
     assert result["activated"]
     assert "0 → 1 of 1 on held-back labels" in result["message"]
     found = ["best_run" in each.algorithms for each in answers(tmp_path / "model", UNSEEN + OTHERS)]
     assert found == [True, True, False, False]
+
+
+def ring(name, slots, head):
+    return (
+        f"class {name}:\n def __init__(self, size):\n  self.{slots} = [None] * size\n  self.{head} = self.count = 0\n"
+        f" def push(self, x):\n  self.{slots}[(self.{head} + self.count) % len(self.{slots})] = x\n  self.count += 1\n"
+        f" def pop(self):\n  x = self.{slots}[self.{head}]\n  self.{head} = (self.{head} + 1) % len(self.{slots})\n"
+        "  self.count -= 1\n  return x\n"
+    )
+
+
+def test_a_class_label_is_learned(train, tmp_path):
+    rows = [{"labelled_class": f"R{n}", "code": ring(f"R{n}", f"s{n}", f"h{n}") + OTHERS[0][1]} for n in range(4)]
+    assert train([row | {"language": "python", "algorithms": ["ring"]} for row in rows])["activated"]
+    unseen = ring("Recent", "items", "first") + " def full(self):\n  return self.count == len(self.items)\n"
+    other = "class Shop:\n def __init__(self):\n  self.items = []\n def add(self, x):\n  self.items.append(x)\n"
+    found = answers(tmp_path / "model", [("python", unseen), ("python", other + OTHERS[0][1])])
+    assert ["ring" in {name.name for name in each.report.classes[0].algorithms} for each in found] == [True, False]
+    assert "ring" not in found[1].algorithms
+
+
+def test_format_1_labels_train_and_the_report_accounts_for_each_row(train, tmp_path):
+    workspace = shutil.copytree(Path(__file__).with_name("format1") / "project", tmp_path / "project")
+    (workspace / "runs.js").unlink()
+    extra = [{"tool": "another"}, {"language": "python", "code": "def f():\n return 1", "algorithms": ["best_run"]}]
+    result = train(extra, "--workspace", str(workspace), labels=workspace / FILE_NAME)
+    assert result["activated"] and result["outOfDate"] == 1
+    for sentence in (
+        "Retrained on 3 labels.",
+        "best run from 2 examples",
+        "Not used: B.find (twins.py). The bound is derived",
+        ".jsonl:5: `code` is missing",
+        "Not used: line 6. An algorithm needs a loop",
+        "Out of date in the saved files: best (runs.js). Learned from the code as it was",
+        "Next: label about 10 examples of best run",
+    ):
+        assert sentence in result["message"]
+    overload = lessons.read(workspace / FILE_NAME, None, lambda *_: None).examples[1].units[0]
+    assert "int from" in overload.sources[0]
+
+
+def test_labels_that_teach_nothing_save_no_model(train, tmp_path):
+    result = train([{"language": "python", "function": "f", "code": OTHERS[0][1], "label": "cubic"}] * 4)
+    assert result["message"].startswith("None of the labels") and not (tmp_path / "model").exists()
 
 
 def test_an_added_name_shows_the_measured_precision_and_yields_to_a_counter_example():
@@ -79,10 +144,10 @@ def test_labels_and_comments_change_estimates(train, tmp_path):
     (workspace := tmp_path / "workspace").mkdir()
     (workspace / "stated.py").write_text("# Time: O(n^2)\n" + puzzle(2).replace("!= 1", "> 2"))
     (workspace / "pool.py").write_text(puzzle(3).replace("^", "|"))
-    rows = [{"language": "python", "code": puzzle(number), "label": "quadratic"} for number in (5, 6, 7)]
+    rows = [{"language": "python", "code": puzzle(number), "label": "quadratic"} for number in (5, 6, 7, 8)]
     result = train(rows, "--workspace", str(workspace))
     assert result["activated"]
-    assert "1 of the labels" in result["message"]
+    assert "from 4 labels and 1 bound stated in comments, which changes 2 of 2 other" in result["message"]
     before, after = (
         answers(model, [("python", puzzle(9))])[0].subject.time for model in (folder.SHIPPED, tmp_path / "model")
     )

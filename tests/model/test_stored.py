@@ -29,7 +29,7 @@ def test_a_stored_model_gives_the_answers_that_it_gave():
 def test_stored_labels_open_in_the_editor_and_in_training():
     stored = labels.read(STORED / labels.FILE_NAME)
     assert stored.problems == []
-    assert all(labels.fingerprint(each.code, "python") == key for key, each in stored.by_fingerprint.items())
-    in_editor = [(each.label, set(each.algorithms or ())) for each in stored.by_fingerprint.values()]
+    assert all(labels.fingerprint(each.code, "python") == each.fingerprint for each in stored.rows)
+    in_editor = [(each.label, set(each.algorithms or ())) for each in stored.rows]
     in_training = [(row.label, row.algorithms) for row in corpora.read(STORED / labels.FILE_NAME)]
     assert in_editor == in_training == [("cubic", set()), (None, {"best_run"})]

@@ -7,8 +7,9 @@ from pathlib import Path
 import msgspec
 from tqdm import tqdm
 
+from bigolens.files import replace_file
 from bigolens.inference.engine import choose_device
-from bigolens.inference.folder import existing_parts, replace_file
+from bigolens.inference.folder import existing_parts
 from bigolens.report import ALGORITHMS
 from bigolens_training import corpora
 from bigolens_training.commands import options

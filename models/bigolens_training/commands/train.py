@@ -2,20 +2,20 @@
 
 import argparse
 import json
-from collections.abc import Callable
 from pathlib import Path
 
 from tqdm import tqdm
 
 from bigolens.inference.folder import SHIPPED, ModelError, existing_parts
-from bigolens.labels import FILE_NAME
+from bigolens.labels import LabelsError
 from bigolens.settings import SettingsError
+from bigolens_training import feedback, lessons
 from bigolens_training.commands import options
-from bigolens_training.corpora import BadInput, read_table
+from bigolens_training.corpora import BadInput
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--labels", type=Path, required=True, metavar="FILE", help="JSONL or CSV")
+    parser.add_argument("--labels", type=Path, required=True, metavar="FILE", help="JSONL, CSV or TSV")
     parser.add_argument("--output", type=Path, required=True, metavar="DIR")
     parser.add_argument("--workspace", type=Path, metavar="DIR", help="adds its stated bounds and unlabelled code")
     parser.add_argument("--seed", type=int, default=0)
@@ -34,28 +34,33 @@ def run(arguments: argparse.Namespace) -> int:
             bar.update(done - bar.n)
 
         try:
-            is_saved, message = _train(arguments, progress)
-        except (BadInput, ModelError, SettingsError, OSError) as error:
+            outcome, found = _train(arguments, progress)
+        except (BadInput, LabelsError, ModelError, SettingsError, OSError) as error:
             if not as_json:
-                raise
-            is_saved, message = False, str(error)
+                raise BadInput(str(error)) from None
+            print(json.dumps({"done": True, "activated": False, "message": str(error)}))
+            return 0
+    message = feedback.report(outcome, found, in_editor=as_json)
     if as_json:
-        print(json.dumps({"done": True, "activated": is_saved, "message": message}))
+        last = {"done": True, "activated": outcome.is_saved, "message": message, "outOfDate": len(found.out_of_date)}
+        print(json.dumps(last))
         return 0
-    print(message + f"\nUse it with --model {arguments.output}" * is_saved)
-    return int(not is_saved)
+    if found.readable < lessons.FEWEST_LABELS:
+        raise BadInput(message)
+    print(message + f"\nUse it with --model {arguments.output}" * outcome.is_saved)
+    return int(not outcome.is_saved)
 
 
-def _train(arguments: argparse.Namespace, progress: Callable[[float, str], None]) -> tuple[bool, str]:
+def _train(arguments: argparse.Namespace, progress: lessons.Progress) -> tuple[feedback.Outcome, lessons.Lessons]:
     if arguments.output.resolve() == SHIPPED.resolve() or arguments.output.is_file():
         raise BadInput(f"--output must be a folder for the new model, not {arguments.output}")
     if arguments.workspace and not arguments.workspace.is_dir():
         raise BadInput(f"{arguments.workspace} is not a folder")
     existing_parts(arguments.output)
-    # A workspace may have only complexities stated in its comments.
-    is_unlabelled = arguments.workspace and arguments.labels.name == FILE_NAME and not arguments.labels.exists()
-    rows = [] if is_unlabelled else [row for row in read_table(arguments.labels) if not row.held_out]
-    progress(0.0, "Loading the model")
+    found = lessons.read(arguments.labels, arguments.workspace, progress)
+    if lack := lessons.lack(found):
+        return feedback.Outcome(lack), found
+    progress(0.1, "Loading the model")
     try:
         import torch
 
@@ -65,9 +70,9 @@ def _train(arguments: argparse.Namespace, progress: Callable[[float, str], None]
     except ImportError as error:
         raise ModelError(f"retraining needs the model's packages ({error})") from None
     torch.set_num_threads(1)  # the heads are small, and the editor wants a core
-    material = gather(rows, arguments.workspace, progress)
+    material = gather(found, arguments.workspace, progress)
     shipped = Network.load(SHIPPED).to(choose_device(arguments.device, options.warn))
-    result = retrain(shipped, material, arguments.seed, progress)
-    if result.network:
-        result.network.save(arguments.output)
-    return result.network is not None, result.message
+    network, outcome = retrain(shipped, found, material, arguments.seed, progress)
+    if outcome.is_saved:
+        network.save(arguments.output)
+    return outcome, found

@@ -23,7 +23,7 @@ def read(path: Path) -> list[Row]:
     elif any(path.glob("*DIRECTORY.md")):
         rows = list(read_textbook(path))
     else:
-        rows = read_all(sorted([*path.glob("*.jsonl"), *path.glob("*.csv")])) or list(read_programs(path))
+        rows = read_all(sorted([*path.glob("*.jsonl"), *path.glob("*.[ct]sv")])) or list(read_programs(path))
     if not rows:
         raise BadInput(f"{path}: no labelled code found")
     return rows

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from zlib import crc32
 
+from bigolens import labels
+
 
 class BadInput(Exception):
     """Something the user can mend; the message says what."""
@@ -11,12 +13,9 @@ class BadInput(Exception):
 
 def text_of(path: Path) -> str:
     try:
-        return path.read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+        return labels.text_of(path)
+    except labels.LabelsError as error:
+        raise BadInput(str(error)) from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +28,8 @@ class Row:
     held_out: bool = False
     function: str | None = None
     """The function that the complexity labels describe; without one, the whole program."""
+    position: int | None = None
+    """Which of the code's functions that is, where the name alone does not say."""
     label: str | None = None
     """One of the seven classes."""
     time: str | None = None

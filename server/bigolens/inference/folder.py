@@ -1,13 +1,14 @@
 """A model on disk: `config.json` and the two files that it names, whose names hold their checksums."""
 
 import hashlib
-import os
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
+
+from bigolens.files import replace_file
 
 FORMAT_VERSION = 1
 SHIPPED = Path(str(files("bigolens_weights")))
@@ -96,11 +97,9 @@ def write(folder: Path, config: Config, weights: bytes, tokenizer: bytes) -> Non
         (folder / name).unlink(missing_ok=True)
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_bytes(data)
-    draft.replace(path)
+def copy(source: Path, folder: Path) -> None:
+    config = read_config(source)
+    write(folder, config, read_part(source, config.weights), read_part(source, config.tokenizer))
 
 
 def _digest(data: bytes) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from lsprotocol import types
 
-from bigolens.labels import Label
 from bigolens.lsp import entries
 from bigolens.lsp.entries import Entry, View
 from bigolens.lsp.rule_pages import page_of
 from bigolens.lsp.source import Source
+from bigolens.placement import Placed
 from bigolens.report import CLASSES, Finding, Fix, Span
 
 NAME = "Big-O Lens"
@@ -16,7 +16,7 @@ _SEVERITIES = {"warning": types.DiagnosticSeverity.Warning, "information": types
 _COSTLY = CLASSES[CLASSES.index("quadratic") :]
 
 
-def of(view: View, uri: str, level: str, label_of: Callable[[Entry], Label | None]) -> list[types.Diagnostic]:
+def of(view: View, uri: str, level: str, label_of: Callable[[Entry], Placed | None]) -> list[types.Diagnostic]:
     source = view.source
     if level == "off":
         return []
@@ -26,12 +26,13 @@ def of(view: View, uri: str, level: str, label_of: Callable[[Entry], Label | Non
         return [types.Diagnostic(top, message, types.DiagnosticSeverity.Information, source=NAME)]
     found = [diagnostic(source, finding) for finding in findings(view) if source.holds(uri, finding.span)]
     for _, entry in view.within(uri) if level == "all" else ():
-        function, label = entry.shown, label_of(entry)
+        function, placed = entry.shown, label_of(entry)
+        label = entries.current(placed)
         growth = label.label if label and label.label and function.time.basis != "derived" else None
         growth = growth or function.time.growth_class
         if growth != "constant":
             severity = types.DiagnosticSeverity.Information if growth in _COSTLY else types.DiagnosticSeverity.Hint
-            message = f"{function.name}: {entries.title(entry, label)}"
+            message = f"{function.name}: {entries.title(entry, placed)}"
             found.append(
                 types.Diagnostic(source.range(function.name_span), message, severity, "complexity", None, NAME)
             )

@@ -1,10 +1,12 @@
 """What the editor shows for each function: the newest report, kept steady while the user types."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from bigolens import labels, wording
+from bigolens import wording
+from bigolens.labels import Label
 from bigolens.lsp.source import Source
+from bigolens.placement import Placed, State
 from bigolens.report import FileReport, FunctionReport, Span
 
 Key = tuple[str, int]
@@ -25,6 +27,8 @@ class View:
     report: FileReport
     """Its functions are superseded by `entries`."""
     entries: dict[Key, Entry]
+    class_algorithms: dict[str, list[str]] = field(default_factory=dict)
+    """What the model last named in each class, and in none of its methods."""
 
     def within(self, uri: str) -> list[tuple[Key, Entry]]:
         return [item for item in self.entries.items() if self.source.holds(uri, item[1].shown.name_span)]
@@ -65,19 +69,33 @@ def following(last: View | None, source: Source, report: FileReport) -> View:
             hidden = _relocated(before[key], last.source, source)
             if hidden and hidden.shown.name_span.line not in taken:
                 entries[key] = hidden
-    return View(source, report, entries)
+    return View(source, report, entries, last.class_algorithms if last else {})
 
 
 def joined(view: View, report: FileReport) -> View:
     """`view` with the model's word, or with none if `report` is the analysis's own."""
     functions = keyed(report.functions)
     entries = {key: old if old.is_stale else replace(old, shown=functions[key]) for key, old in view.entries.items()}
-    return View(view.source, report, entries)
+    in_classes = {}
+    for owner in report.classes:
+        if names := [each.name for each in owner.algorithms]:
+            methods = (function for function in report.functions if _covers(owner.span, function.span.line))
+            shown = {each.name for method in methods for each in method.algorithms}
+            in_classes[owner.name] = [name for name in names if name not in shown]
+    return View(view.source, report, entries, {name: own for name, own in in_classes.items() if own})
 
 
-def title(entry: Entry, label: labels.Label | None) -> str:
+def current(placed: Placed | None) -> Label | None:
+    return placed.label if placed and placed.state is State.CURRENT else None
+
+
+def remark(placed: Placed) -> str:
+    return f"{placed.label.said} ({'labelled' if current(placed) else 'label out of date'})"
+
+
+def title(entry: Entry, placed: Placed | None) -> str:
     """A label stands in for an estimate, and beside a derived bound that it contradicts."""
-    function = entry.shown
+    function, label = entry.shown, current(placed)
     parts = [wording.bounds(function)]
     if label and label.label:
         stated = wording.CLASS_BOUNDS[label.label]
@@ -89,6 +107,8 @@ def title(entry: Entry, label: labels.Label | None) -> str:
         parts.append(wording.algorithms(function.algorithms))
     elif label.algorithms:
         parts.append(", ".join(map(wording.algorithm, label.algorithms)) + " (labelled)")
+    if placed and not label:
+        parts.append(remark(placed))
     return " · ".join(filter(None, parts)) + (" (stale)" if entry.is_stale else "")
 
 

@@ -1,12 +1,17 @@
 """The requests about a document: hovers, lenses, inlay hints, diagnostics and code actions."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from lsprotocol import types
 
-from bigolens.lsp import commands, diagnostics, entries, markdown
+from bigolens import wording
+from bigolens.lsp import commands, diagnostics, entries, labelling, markdown
+from bigolens.lsp.entries import View
 from bigolens.lsp.project import Answer
 from bigolens.lsp.server import Server
+from bigolens.outline import Definition
+from bigolens.placement import Placed, State
 from bigolens.report import Fix, Span
 
 _OWN_ACTIONS = "source.bigolens"
@@ -15,6 +20,7 @@ _FUNCTION_COMMANDS = {
     "correctEstimate": "Correct this estimate",
     "labelAlgorithm": "Label algorithm",
 }
+_LABEL_COMMANDS = {"keepLabel": "Keep label", "removeLabel": "Remove label"}
 
 
 def register(server: Server) -> None:
@@ -35,7 +41,9 @@ async def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     if isinstance(found, list):
         text = markdown.notes(source, found, source.point(uri, params.position)[0])
     else:
-        text = markdown.function(source, found, ls.session.labeller(source)(found))
+        document = ls.session.documents.get(source.path)
+        view = document.view if document else None
+        text = markdown.function(source, found, ls.session.labels.of(view).of(found) if view else None)
     return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text))
 
 
@@ -43,30 +51,52 @@ async def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.Co
     uri = params.text_document.uri
     if ls.options.code_lens == "off" or (view := await ls.view_of(uri)) is None:
         return []
-    label_of, revealed = ls.session.labeller(view.source), ls.session.revealed(view)
-    lenses = []
+    label_of, revealed = ls.session.labels.of(view).of, ls.session.revealed(view)
+    lenses: list[types.CodeLens] = []
+
+    def add(span: Span, titles: dict[str, str]) -> None:
+        place = view.source.range(span)
+        lenses.extend(types.CodeLens(place, commands.at(uri, place.start, *each)) for each in titles.items())
+
     for key, entry in view.within(uri):
-        name = view.source.range(entry.shown.name_span)
+        placed = label_of(entry)
         if ls.options.code_lens == "automatic" or key in revealed:
-            command = commands.at(uri, name.start, "estimate", entries.title(entry, label_of(entry)))
+            add(entry.shown.name_span, {"estimate": entries.title(entry, placed), **_choices(placed)})
         else:
-            command = commands.at(uri, name.start, "reveal", _FUNCTION_COMMANDS["estimate"])
-        lenses.append(types.CodeLens(name, command))
+            add(entry.shown.name_span, {"reveal": _FUNCTION_COMMANDS["estimate"]})
+    for span, title, placed in _class_titles(ls, view, uri):
+        add(Span(*span[:2], *span[:2]), {"labelAlgorithm": title, **_choices(placed)})
     return lenses
+
+
+def _choices(placed: Placed | None) -> dict[str, str]:
+    return _LABEL_COMMANDS if placed and placed.state is State.OUT_OF_DATE else {}
+
+
+def _class_titles(ls: Server, view: View, uri: str) -> Iterator[tuple[Span, str, Placed | None]]:
+    """A class shows its label, or else the names from the user's labels that the model finds in it as a whole."""
+    labelled = ls.session.labels.of(view).placed
+    taught = {name for row in ls.session.labels.rows(view.source.path) for name in row.algorithms or ()}
+    for owner in view.report.classes:
+        placed = labelled.get(Definition(owner.name, owner.span, True))
+        found = [wording.algorithm(name) for name in view.class_algorithms.get(owner.name, ()) if name in taught]
+        if (placed or found) and view.source.holds(uri, owner.span):
+            yield owner.span, entries.remark(placed) if placed else ", ".join(found), placed
 
 
 async def inlay_hints(ls: Server, params: types.InlayHintParams) -> list[types.InlayHint]:
     uri = params.text_document.uri
     if not ls.options.inlay_hints or (view := await ls.view_of(uri)) is None:
         return []
-    label_of = ls.session.labeller(view.source)
+    label_of = ls.session.labels.of(view).of
+    titles = [(entry.shown.name_span.line, entries.title(entry, label_of(entry))) for _, entry in view.within(uri)]
+    titles += [(span.line, title) for span, title, _ in _class_titles(ls, view, uri)]
     hints = []
-    for _, entry in view.within(uri):
-        line = entry.shown.name_span.line
+    for line, title in titles:
         end = len(view.source.lines[line - 1].rstrip())
         position = view.source.range(Span(line, end, line, end)).end
         if params.range.start.line <= position.line <= params.range.end.line:
-            hints.append(types.InlayHint(position, entries.title(entry, label_of(entry)), padding_left=True))
+            hints.append(types.InlayHint(position, title, padding_left=True))
     return hints
 
 
@@ -91,11 +121,15 @@ async def code_actions(ls: Server, params: types.CodeActionParams) -> list[types
     actions = diagnostics.quick_fixes(view, asked) if wanted(types.CodeActionKind.QuickFix) else []
     # Editors run source actions on save, and ask for them at each move of the cursor: ours are for when a user asks.
     is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
-    if wanted(_OWN_ACTIONS) and not is_automatic and (key := view.innermost(asked.line)):
-        for name, title in _FUNCTION_COMMANDS.items():
+    if wanted(_OWN_ACTIONS) and not is_automatic and (found := labelling.target_at(view, *asked[:2])):
+        definition, key = found
+        titles = {name: title for name, title in _FUNCTION_COMMANDS.items() if key or name == "labelAlgorithm"}
+        if placed := ls.session.labels.of(view).placed.get(definition):
+            titles |= _choices(placed) or {"removeLabel": _LABEL_COMMANDS["removeLabel"]}
+        for name, title in titles.items():
             command = commands.at(uri, params.range.start, name, title)
             actions.append(types.CodeAction(title, _OWN_ACTIONS, command=command))
-        if (reply := await ls.session.ask(view.source.path, partial(_statement, key))) and reply[1]:
+        if key and (reply := await ls.session.ask(view.source.path, partial(_statement, key))) and reply[1]:
             actions.append(diagnostics.action(reply[0].source, reply[1], _OWN_ACTIONS))
     return actions
 

@@ -3,9 +3,10 @@
 import re
 from pathlib import PurePath
 
-from bigolens import labels, wording
+from bigolens import wording
 from bigolens.lsp.entries import Entry
 from bigolens.lsp.source import Source
+from bigolens.placement import Placed, State
 from bigolens.report import Note
 
 _MOST_HOVER_LINES = 8
@@ -22,7 +23,7 @@ def prose(text: str) -> str:
     return "".join(part if index % 2 else escaped(part) for index, part in enumerate(parts))
 
 
-def function(source: Source, entry: Entry, label: labels.Label | None, in_full: bool = False) -> str:
+def function(source: Source, entry: Entry, label: Placed | None, in_full: bool = False) -> str:
     """A hover leaves the findings to the diagnostics, and cuts long lists short."""
     report = entry.shown
     blocks = [f"**{escaped(wording.bounds(report))}**"]
@@ -56,12 +57,11 @@ def _code(text: str) -> str:
     return prose(f"`{text}`")
 
 
-def _label(entry: Entry, label: labels.Label) -> str:
-    time = entry.shown.time
-    said = [wording.CLASS_BOUNDS[label.label]] if label.label else []
-    if label.algorithms is not None:
-        said += map(wording.algorithm, label.algorithms or ["no algorithm"])
-    text = f"Labelled: {escaped(', '.join(said))}."
+def _label(entry: Entry, placed: Placed) -> str:
+    time, label = entry.shown.time, placed.label
+    if placed.state is not State.CURRENT:
+        return f"Label out of date: {escaped(label.said)}. The code has changed since, so keep or remove the label."
+    text = f"Labelled: {escaped(label.said)}."
     if time.basis == "derived" and label.label not in (None, time.growth_class):
         text += " The derived bound stands, since retraining changes only estimates and algorithms."
     return text

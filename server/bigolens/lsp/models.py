@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import TYPE_CHECKING, Any
 
 from bigolens import labels
+from bigolens.files import replace_file
 from bigolens.lsp import tasks
 from bigolens.lsp.options import Options
 from bigolens.lsp.protocol import Failure
@@ -20,6 +23,10 @@ if TYPE_CHECKING:
     from bigolens.cache import Cache
     from bigolens.inference.client import ModelClient
     from bigolens.inference.units import Prediction, Unit
+
+_RESET = "last-reset"
+"""A file that each reset changes, which is how a retraining in another window learns of it."""
+_RESET_PAUSE = 0.25
 
 
 @dataclass(eq=False)
@@ -32,6 +39,11 @@ class _Model:
 
 def retrained_folder(workspace: Path) -> Path:
     return labels.private_folder(workspace) / "model"
+
+
+def _last_reset(workspace: Path) -> bytes | None:
+    mark = labels.private_folder(workspace) / _RESET
+    return mark.read_bytes() if mark.exists() else None
 
 
 def _stamp(folder: Path | None) -> tuple[int, int] | None:
@@ -87,32 +99,54 @@ class Models:
             self._announce()
 
     async def retrain(self, workspace: Path, report: tasks.Report) -> dict[str, Any]:
-        """The trainer's last word. It replaces the model in one step, or leaves it alone."""
+        """The trainer's last word. Its model takes over in one step, unless any window has asked for a reset since."""
+        from bigolens.inference import folder
+
         if self._is_training:
             raise Failure("The model is being retrained already.")
-        output = retrained_folder(workspace)
+        last_reset = _last_reset(workspace)
+        with TemporaryDirectory(prefix="bigolens-", ignore_cleanup_errors=True) as scratch:
+            draft = Path(scratch, "model")
+            training = asyncio.ensure_future(self._train(workspace, draft, report))
+            self._is_training, self.workspace = True, workspace
+            self._announce()
+            try:
+                while not training.done() and _last_reset(workspace) == last_reset:
+                    await asyncio.wait([training], timeout=_RESET_PAUSE)
+                with labels.lock(workspace):
+                    if _last_reset(workspace) != last_reset:
+                        message = "Retraining stopped, because the model was reset."
+                        return {"activated": False, "cancelled": True, "message": message}
+                    if training.result()["activated"]:
+                        folder.copy(draft, retrained_folder(workspace))
+                return training.result()
+            except folder.ModelError as error:
+                raise Failure(str(error)) from None
+            finally:
+                training.cancel()
+                await asyncio.gather(training, return_exceptions=True)
+                self._is_training = False
+                self._announce()
+
+    async def _train(self, workspace: Path, output: Path, report: tasks.Report) -> dict[str, Any]:
         arguments = ["train", "--labels", str(workspace / labels.FILE_NAME), "--workspace", str(workspace)]
         arguments += ["--output", str(output), "--device", self.options.model_device, "--progress", "json"]
-        self._is_training, self.workspace = True, workspace
-        self._announce()
-        try:
-            async with tasks.child("Retraining", "bigolens_training", *arguments) as lines:
-                async for line in lines:
-                    if line.get("done"):
-                        return line
-                    report(line["progress"], line["message"])
-            raise Failure("Retraining ended without a result.")
-        finally:
-            self._is_training = False
-            self._announce()
+        async with tasks.child("Retraining", "bigolens_training", *arguments) as lines:
+            async for line in lines:
+                if line.pop("done", False):
+                    return line
+                report(line["progress"], line["message"])
+        raise Failure("Retraining ended without a result.")
 
     def reset(self, workspace: Path) -> bool:
         """Whether there was a retrained model to delete."""
         own = retrained_folder(workspace)
-        if not _stamp(own):
-            return False
-        (own / "config.json").unlink()
-        shutil.rmtree(own)
+        with labels.lock(workspace):
+            replace_file(own.with_name(_RESET), os.urandom(16))
+            if not _stamp(own):
+                return False
+            (own / "config.json").unlink()
+            shutil.rmtree(own)
         self.workspace = workspace
         self.reload()
         return True

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from bigolens import labels, settings
 from bigolens.lsp.engine import folder_of
+from bigolens.lsp.models import retrained_folder
 from bigolens.lsp.session import Session
 
 _SECONDS = 2
@@ -26,6 +27,17 @@ async def poll(session: Session, client_watches: bool, on_change: Callable[[list
         if changed := [path for path in now if now[path] != before.get(path)]:
             on_change(changed)
         before |= now
+
+
+async def poll_models(session: Session) -> None:
+    """Another window may retrain or reset a folder's model."""
+    before: dict[str, tuple[int, int]] = {}
+    while True:
+        await asyncio.sleep(_SECONDS)
+        now = _stamps({str(retrained_folder(folder) / "config.json") for folder in session.folders})
+        if any(before.get(path, stamp) != stamp for path, stamp in now.items()):
+            session.model_changed()
+        before = now
 
 
 def _stamps(paths: set[str]) -> dict[str, tuple[int, int]]:

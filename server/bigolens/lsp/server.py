@@ -85,7 +85,7 @@ class Server(LanguageServer):
             self._loop.call_later(0.02, send)
 
     def diagnostics_of(self, view: View, uri: str) -> list[types.Diagnostic]:
-        return diagnostics.of(view, uri, self.options.diagnostics, self.session.labeller(view.source))
+        return diagnostics.of(view, uri, self.options.diagnostics, self.session.labels.of(view).of)
 
     def _listen(self) -> None:
         handlers: dict[str, Any] = {
@@ -122,6 +122,7 @@ class Server(LanguageServer):
         self._register("did_change_configuration", types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION})
         watches = self.protocol.supports("workspace.did_change_watched_files.dynamic_registration")
         self._polling = background(polling.poll(self.session, watches, self._on_disk))
+        self._model_polling = background(polling.poll_models(self.session))
 
     def _register(self, capability: str, method: str, register_options: object) -> None:
         if self.protocol.supports(f"workspace.{capability}.dynamic_registration"):

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 from lsprotocol.types import Position
 
-from bigolens import labels
 from bigolens.lsp import entries
 from bigolens.lsp.engine import Engine, folder_of
 from bigolens.lsp.entries import Entry, Key, View
+from bigolens.lsp.labelled import LabelStore
 from bigolens.lsp.models import Models
 from bigolens.lsp.project import Answer
 from bigolens.lsp.source import Source
@@ -48,15 +48,14 @@ class Session:
         self.folders: list[Path] = []
         self.documents: dict[str, Document] = {}
         """By path, the most recently touched last."""
+        self.labels = LabelStore(on_problem)
         self._models = models
-        self._on_problem = on_problem
         self._on_view = on_view
         self._alone = Engine(False, on_problem)
         self._linked = Engine(True, on_problem)
         self._linking: asyncio.Task[None] | None = None
         self._settling: asyncio.Task[None] | None = None
         self._epoch = 0
-        self._labels: dict[Path, labels.Labels] = {}
 
     def source(self, path: str) -> Source | None:
         return self._linked.sources.get(path)
@@ -85,8 +84,8 @@ class Session:
         return await self._linked.consulted(paths) - self.documents.keys()
 
     def reset(self, folders: list[Path]) -> None:
-        self.folders = folders
-        self._labels.clear()
+        self.folders = self.labels.folders = folders
+        self.labels.labels_changed()
         self._alone.reset(folders)
         self._linked.reset(folders)
         self._changed(0)
@@ -98,7 +97,7 @@ class Session:
         self._changed(0)
 
     def labels_changed(self) -> None:
-        self._labels.clear()
+        self.labels.labels_changed()
         self.show_again()
 
     def show_again(self) -> None:
@@ -106,23 +105,10 @@ class Session:
             if document.view:
                 self._on_view(document.view, True)
 
-    def labels_in(self, folder: Path | None) -> dict[str, labels.Label]:
-        if folder is None:
-            return {}
-        if folder not in self._labels:
-            self._labels[folder] = found = labels.read(folder / labels.FILE_NAME)
-            for problem in found.problems[:1]:
-                self._on_problem(problem)
-        return self._labels[folder].by_fingerprint
-
     def revealed(self, view: View) -> set[Key]:
         """The functions whose on-demand lens has been clicked."""
         document = self.documents.get(view.source.path)
         return document.revealed if document else set()
-
-    def labeller(self, source: Source) -> Callable[[Entry], labels.Label | None]:
-        known = self.labels_in(folder_of(source.path, self.folders))
-        return lambda entry: known.get(source.fingerprint(entry.shown.span)) if known and not entry.is_stale else None
 
     async def view(self, path: str) -> View | None:
         """The view of the newest text."""
@@ -183,6 +169,7 @@ class Session:
 
     def _changed(self, pause: float) -> None:
         self._epoch += 1
+        self.labels.code_changed(self._linked.sources)
         _cancel(self._settling)
         self._settling = background(self._settle(pause))
 

@@ -10,7 +10,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec, Workspace
 
-from bigolens import labels, languages
+from bigolens import languages
 from bigolens.languages.registry import BY_EDITOR_ID
 from bigolens.lsp.protocol import split_lines
 from bigolens.report import Note, Span
@@ -48,9 +48,6 @@ class Source:
 
     def has(self, uri: str) -> bool:
         return unquote(uri) in map(unquote, self.uris)
-
-    def fingerprint(self, span: Span) -> str:
-        return labels.fingerprint("".join(self.lines[span.line - 1 : span.end_line]), self.language)
 
     def holds(self, uri: str, span: Span) -> bool:
         return len(self.uris) == 1 or self._part_at(span.line) == self._part(uri)

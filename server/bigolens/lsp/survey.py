@@ -8,13 +8,13 @@ import msgspec
 from lsprotocol import types
 
 from bigolens import wording
-from bigolens.labels import Label
 from bigolens.lsp import entries, tasks
 from bigolens.lsp.engine import folder_of
 from bigolens.lsp.entries import Entry
 from bigolens.lsp.models import Models
 from bigolens.lsp.session import Session
 from bigolens.lsp.source import uri_of
+from bigolens.placement import Placed
 from bigolens.report import CLASSES, FileReport, Span
 
 
@@ -55,7 +55,7 @@ class Survey:
     async def _add_file(self, path: str, saved: dict[str, Any]) -> None:
         self._files += 1
         if view := await self._session.view(path):
-            label_of = self._session.labeller(view.source)
+            label_of = self._session.labels.of(view).of
             self._add(path, view.report, view.entries.values(), label_of, view.source.range)
         else:
             report = msgspec.convert(saved, FileReport)
@@ -67,7 +67,7 @@ class Survey:
         path: str,
         report: FileReport,
         found: Iterable[Entry],
-        label_of: Callable[[Entry], Label | None],
+        label_of: Callable[[Entry], Placed | None],
         range_of: Callable[[Span], types.Range],
     ) -> None:
         uri = uri_of(path)
