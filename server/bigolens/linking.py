@@ -20,6 +20,10 @@ class Linker:
         """The overloads that `owner` itself defines, wherever their bodies are."""
         return owner.methods.get(name, [])
 
+    def is_declared_elsewhere(self, function: ir.Function) -> bool:
+        """Whether another file may hold a prototype of the function."""
+        return False
+
     def overriding(self, base: ir.Class, name: str) -> list[ir.Class] | None:
         """The descendants of `base` that define a method of this name; None where there are too many to read."""
         family = [base]

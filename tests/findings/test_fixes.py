@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from bigolens.findings import RULES
+from bigolens.pipeline import Pipeline
+from bigolens.settings import Settings
 from findings.annotated import findings_in, marked, read, with_all_fixes
 from findings.differential.comparison import differences, fixed_programs
 from findings.differential.runners import ESBUILD, TOOLS
@@ -79,3 +82,14 @@ def test_composed_programs_print_the_same_after_their_fixes(language, tmp_path):
 
 def test_the_comparison_sees_a_fix_that_changes_the_output(tmp_path):
     assert len(differences("python", [("print(1)", "print(1)"), ("print(1)", "print(2)")], tmp_path)) == 1
+
+
+def test_a_signature_stays_while_another_file_declares_the_function(tmp_path):
+    (tmp_path / "prices.cpp").write_text(RULES["copied-argument"].docs.split("```")[1].removeprefix("cpp"))
+    pipeline, offered = Pipeline([tmp_path], Settings()), []
+    for other in ("bool rises(std::vector<double>, int);\n", "bool falls() {\n  return rises(all, 1);\n}\n"):
+        (tmp_path / "main.cpp").write_text(other)
+        pipeline.workspace.changed_on_disk(str(tmp_path / "main.cpp"))
+        [finding] = pipeline.analyze_file(str(tmp_path / "prices.cpp")).report.functions[1].findings
+        offered.append(bool(finding.fixes))
+    assert offered == [False, True]

@@ -88,6 +88,9 @@ class Definitions:
         self.note_use(module)
         return self._noted(self._linker.lookup(module, name))
 
+    def is_declared_elsewhere(self, function: ir.Function) -> bool:
+        return self._linker.is_declared_elsewhere(function)
+
     def member(self, importer: ir.Module, module: ir.Module, name: str) -> ir.Definition | None:
         return self._noted(self._linker.member(importer, module, name))
 

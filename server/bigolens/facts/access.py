@@ -245,6 +245,8 @@ class Accesses(Types):
             return False
         if isinstance(value, ir.Call):
             member = self.member(value)
+            if member is Member.COLLECTS:
+                return self.member(value.args[0]) is Member.MAPPED
             return member in _NEW if member else self.own_function(value) is None
         return isinstance(value, ir.Literal | ir.Build | ir.New | ir.Slice) or (
             isinstance(value, ir.Op) and value.op == "+"

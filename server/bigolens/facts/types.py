@@ -250,6 +250,7 @@ class Types:
             Member.SEARCHES: ir.Type(_CURSOR),
             Member.COPY: self._list_of(element),
             Member.MAPPED: self._list_of(None),
+            Member.COLLECTS: self.of(call.args[0]) if len(call.args) == 1 else None,
             Member.COLLECTED: ir.Type(last_name(call.callee) or ""),
             Member.VIEW: _holding(_VIEW, subject.args[0] if subject and subject.args and not element else element),
             Member.VALUES: _holding(_VIEW, self._item(subject)),

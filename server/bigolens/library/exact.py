@@ -46,6 +46,8 @@ class Member(StrEnum):
     """A new list of other items."""
     COLLECTED = auto()
     """A new collection of the type that is called."""
+    COLLECTS = auto()
+    """What its argument, a collector, stands for."""
     VIEW = auto()
     MAPPED_VIEW = auto()
     VALUES = auto()

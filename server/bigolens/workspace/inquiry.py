@@ -39,6 +39,9 @@ class Inquiry:
     def bodies(self, owner: ir.Class, name: str) -> list[ir.Function]:
         return owner.methods.get(name, [])
 
+    def is_declared_elsewhere(self, function: ir.Function) -> bool:
+        return False
+
     @staticmethod
     def import_statement(name: str, imported: ir.Import) -> str:
         """The line that an excerpt needs, in a language where what a library name costs depends on its import."""

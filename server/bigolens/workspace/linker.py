@@ -199,3 +199,7 @@ class Workspace(Linker):
     def overriding(self, base: ir.Class, name: str) -> list[ir.Class] | None:
         inquiry = self._inquiry(base.module)
         return inquiry.overriding(base, name) if inquiry else super().overriding(base, name)
+
+    def is_declared_elsewhere(self, function: ir.Function) -> bool:
+        inquiry = self._inquiry(function.module)
+        return inquiry is not None and inquiry.is_declared_elsewhere(function)

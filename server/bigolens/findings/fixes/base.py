@@ -70,9 +70,9 @@ class Fixes:
         searched = site.collection
         if not site.is_own or site.is_recursion or searched is None:
             return None
-        uses = self.proof.uses(searched)
         if self.membership(searched) is None:
             raise Unproven(f"a plain test of membership in place of {self.code.quoted(site.work.node)}")
+        uses = self.proof.uses(searched)
         assert isinstance(searched, ir.Name)
         if self.proof.types.family_of(searched) not in (Family.LIST, Family.TUPLE):
             raise Unproven(self.lacks_list_type.format(self.code.quoted(searched)))

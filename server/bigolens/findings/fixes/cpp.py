@@ -178,11 +178,11 @@ class Cpp(Fixes):
     def _require_plain_calls(self, function: ir.Function, param: ir.Param) -> None:
         """A prototype, an override or a pointer to the function would have to change too."""
         module, owner = self.code.module, function.owner
-        words = self.editor.words(function)
-        is_local_to_file = owner or words[0] == "static" or any(one.name == "main" for one in module.functions)
-        may_override = owner is not None and (bool(owner.bases) or b"virtual" in module.source)
-        if not is_local_to_file or may_override or module.wildcard_imports:
-            raise Unproven(f"`{function.name}` to be `static`, in a file that includes no header of yours")
+        if module.wildcard_imports or (owner is not None and (owner.bases or b"virtual" in module.source)):
+            raise Unproven(f"`{function.name}` to override nothing, in a file that includes no header of yours")
+        is_linked = owner is None and self.editor.words(function)[0] != "static"
+        if is_linked and self.code.store.is_declared_elsewhere(function):
+            raise Unproven(f"`{function.name}` to be declared in no other file")
         places = {token.end for token in self.editor.occurrences(function.name)} - {function.name_end}
         for caller in (one for one in module.functions if one.outer is None):
             if any(caller.start <= place < caller.end for place in places):

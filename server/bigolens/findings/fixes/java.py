@@ -76,7 +76,7 @@ class Java(Fixes):
         if not site.is_own or call is None or not path_of(searched):
             return None
         self.require_hashable(searched, [])
-        if searched is not call[0] and not self._compares_by_equals(call[0]):
+        if call[1] == "removeAll" and not self._compares_by_equals(call[0]):
             raise Unproven(f"{code.quoted(call[0])} to be declared as a `List` or a `HashSet`")
         before = self.editor.syntax.tokens(site.work.node.start, searched.start)
         if before and before[-1].text != "(":

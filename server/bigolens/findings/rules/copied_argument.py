@@ -29,7 +29,7 @@ int count_rises(const std::vector<double>& prices) {
 Take it by `const` reference. There is no warning where the function changes its copy, or goes through all of it anyway.
 
 **Quick fix:** a `const` reference, for a function that only reads the container and cannot change the original
-meanwhile. It must be declared once, in this file, and be `static`, a method, or in the file of `main`.
+meanwhile. It must be declared once, in this file, and its items must be plain values or records.
 """
 
 

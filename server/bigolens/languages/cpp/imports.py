@@ -12,6 +12,8 @@ from bigolens.workspace.survey import Survey, stem_of
 
 _MOST_HEADERS = 300
 _MOST_DEFINING_FILES = 16
+_PROTOTYPE = re.compile(r"^[ \t]*+(?!return\b|else\b)\w[\w:<>,*& ]{0,200}[ *&>](\w++)\s*\([^;{}]{0,800}\)[\w ]*;", re.M)
+_PROTOTYPE_MARK = ";"
 _CALLED = re.compile(r"\b(\w++)\s*\(")
 
 
@@ -25,7 +27,8 @@ class _Survey(Survey):
     def function_names(self, text: str) -> set[str]:
         """A class may hold only the prototype."""
         called = _CALLED.findall(text) if self.class_heading.search(text) else ()
-        return super().function_names(text).union(name + self.method_mark for name in called)
+        announced = (name + _PROTOTYPE_MARK for name in _PROTOTYPE.findall(text))
+        return super().function_names(text).union((name + self.method_mark for name in called), announced)
 
 
 class Resolver(Inquiry):
@@ -81,6 +84,9 @@ class Resolver(Inquiry):
         ]
         arities = {len(method.params) for method in found}
         return [method for method in declared if not (method.is_abstract and len(method.params) in arities)] + found
+
+    def is_declared_elsewhere(self, function: ir.Function) -> bool:
+        return bool(set(self.search("defining", "cpp", function.name + _PROTOTYPE_MARK)) - {function.module.path})
 
     def _function_bodies(self, header: ir.Module, name: str) -> list[ir.Function]:
         """Only from files that include the header: a name alone proves nothing."""
