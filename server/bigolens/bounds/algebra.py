@@ -1,4 +1,8 @@
-"""Bounds: immutable sums of products of sizes, without coefficients or dominated terms."""
+"""Bounds: immutable sums of products of sizes, without coefficients or dominated terms.
+
+Terms and factors are sets, whose order differs from process to process. Wherever the order can reach a result, go
+through `Bound.ordered_terms` and `factors_of`.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +37,8 @@ class Exp(NamedTuple):
 
 
 class Min(NamedTuple):
-    options: frozenset[Bound]
+    options: tuple[Bound, Bound]
+    """In a fixed order, so that equal minima compare equal."""
 
 
 Atom = Size | Log | Exp | Min
@@ -53,12 +58,13 @@ class Growth(NamedTuple):
 
 
 class Bound:
-    __slots__ = ("_hash", "sizes", "terms")
+    __slots__ = ("_hash", "_ordered_terms", "sizes", "terms")
 
     def __init__(self, terms: frozenset[Term]) -> None:
         self.terms = terms
         self.sizes: frozenset[Size] = frozenset().union(*(_sizes_in(term)[0] for term in terms))
         self._hash = hash(terms)
+        self._ordered_terms: list[Term] | None = None
 
     def __hash__(self) -> int:
         return self._hash
@@ -94,6 +100,13 @@ class Bound:
         return not self.sizes
 
     @property
+    def ordered_terms(self) -> list[Term]:
+        """The slowest to grow comes first."""
+        if self._ordered_terms is None:
+            self._ordered_terms = sorted(self.terms, key=_rank) if len(self.terms) > 1 else list(self.terms)
+        return self._ordered_terms
+
+    @property
     def growth(self) -> Growth:
         return max(map(term_growth, self.terms))
 
@@ -104,7 +117,8 @@ class Bound:
         """Put a bound in place of each size for which `replace` gives one."""
         if not self.sizes:
             return self
-        found = {size: bound for size in self.sizes if (bound := replace(size)) is not None}
+        # `replace` may work a ceiling out on demand, so the order of the calls matters.
+        found = {size: bound for size in sorted(self.sizes) if (bound := replace(size)) is not None}
         if len(found) == 1 and self is of(next(iter(found))):
             return next(iter(found.values()))
         return _substituted(self, frozenset(found.items())) if found else self
@@ -165,7 +179,8 @@ def minimum(left: Bound, right: Bound) -> Bound:
     if len(left.terms) + len(right.terms) > 3 or any(_sizes_in(term)[1] for term in left.terms | right.terms):
         # Either side is a bound, and one is easier to read than a minimum of sums.
         return min(left, right, key=lambda bound: (bound.growth, len(bound.terms)))
-    return of(Min(frozenset((left, right))))
+    first, second = sorted((left, right), key=_canonical)
+    return of(Min((first, second)))
 
 
 @lru_cache(maxsize=4096)
@@ -173,7 +188,7 @@ def tidy(bound: Bound) -> Bound:
     """The worst case in the fewest terms: a divisor may be 1, and n·m adds nothing to n² + m²."""
     bound = of_terms(frozenset(factor for factor in term if factor[1] > 0) for term in bound.terms)
     terms = set(bound.terms)
-    for term in sorted(bound.terms, key=_rank) if len(terms) > 2 else ():
+    for term in bound.ordered_terms if len(terms) > 2 else ():
         rivals = [_sizes_in(one)[0] for one in terms if term_growth(one) >= term_growth(term)]
         sizes = _sizes_in(term)[0]
         for pair in combinations([size for size in sorted(sizes) if sizes - {size} in rivals], 2):
@@ -190,12 +205,18 @@ def multiply(left: Term, right: Term) -> Term:
     powers = dict(left)
     for atom, power in right:
         powers[atom] = round(powers.get(atom, 0) + power, 3)
-    for divisor in [atom for atom, power in powers.items() if power < 0]:
+    minima = [atom for atom in powers if type(atom) is Min]
+    for atom in sorted(minima, key=_canonical):
         # min(k, n) / k is at most 1.
-        for atom, power in powers.items():
-            if type(atom) is Min and power > 0 and of(divisor) in atom.options:
-                powers[atom], powers[divisor] = 0, powers[divisor] + power
+        for divisor in sorted((one for one, power in powers.items() if power < 0), key=_canonical):
+            if powers[atom] > 0 and of(divisor) in atom.options:
+                powers[atom], powers[divisor] = 0, powers[divisor] + powers[atom]
     return frozenset(item for item in powers.items() if item[1])
+
+
+@lru_cache(maxsize=8192)
+def factors_of(term: Term) -> list[tuple[Atom, float]]:
+    return sorted(term, key=lambda factor: _canonical(factor[0])) if len(term) > 1 else list(term)
 
 
 @lru_cache(maxsize=8192)
@@ -237,7 +258,21 @@ def _sizes_in(term: Term) -> tuple[frozenset[Size], bool]:
 def _rank(term: Term) -> tuple[object, ...]:
     """An order by growth that is the same in every process, whatever its hash seed."""
     factors = sorted((type(atom).__name__, sorted(sizes_of(atom)), power) for atom, power in term)
-    return term_growth(term), term_growth(frozenset(one for one in term if type(one[0]) is not Exp)), factors
+    details = sorted((_canonical(atom), power) for atom, power in term if isinstance(atom, Exp | Min))
+    return term_growth(term), term_growth(frozenset(one for one in term if type(one[0]) is not Exp)), factors, details
+
+
+def _canonical(part: Atom | Bound | float | None) -> str:
+    """A spelling that equal parts share in every process, to sort them by."""
+    if isinstance(part, Bound):
+        terms = ([(_canonical(atom), float(power)) for atom, power in factors_of(term)] for term in part.terms)
+        return "+".join(sorted(map(str, terms)))
+    if isinstance(part, Size):
+        return f"{part.measure} {part.root} {part.path}"
+    if isinstance(part, Log | Exp | Min):
+        inside = part.options if isinstance(part, Min) else part
+        return f"{type(part).__name__}({', '.join(map(_canonical, inside))})"
+    return "!" if part is None else f"{part:g}"
 
 
 @lru_cache(maxsize=16384)
@@ -271,7 +306,7 @@ def _substituted(bound: Bound, replacements: frozenset[tuple[Size, Bound]]) -> B
         # A ceiling on a divisor says nothing about the quotient, so a replaced divisor counts as 1.
         return ONE if any(size in found for size in sizes_of(atom)) else of(atom) ** power
 
-    return total(product(factor(atom, power) for atom, power in term) for term in bound.terms)
+    return total(product(factor(atom, power) for atom, power in factors_of(term)) for term in bound.terms)
 
 
 def _substituted_atom(atom: Atom, found: dict[Size, Bound]) -> Bound:
@@ -294,17 +329,16 @@ def _dominates(big: Term, small: Term) -> bool:
     surplus = dict(big)
     for atom, power in small:
         surplus[atom] = round(surplus.get(atom, 0) - power, 3)
-    for atom, power in surplus.items():
-        if power >= 0:
-            continue
-        if isinstance(atom, Min):
-            rest = multiply(small, frozenset({(atom, power)}))
-            return any(
-                all(_dominates(big, multiply(rest, term)) for term in (option**-power).terms) for option in atom.options
-            )
-        if not any(spare > 0 and _outgrows(other, atom) for other, spare in surplus.items()):
-            return False
-    return True
+    missing = [atom for atom, power in surplus.items() if power < 0]
+    if minima := [atom for atom in missing if isinstance(atom, Min)]:
+        # A minimum is at most either of its options.
+        first = min(minima, key=_canonical)
+        power = -surplus[first]
+        rest = multiply(small, frozenset({(first, -power)}))
+        return any(
+            all(_dominates(big, multiply(rest, term)) for term in (option**power).terms) for option in first.options
+        )
+    return all(any(spare > 0 and _outgrows(other, atom) for other, spare in surplus.items()) for atom in missing)
 
 
 def _outgrows(big: Atom, small: Atom) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import lru_cache
 
-from bigolens.bounds.algebra import ONE, UNIT, Bound, Size, Term, multiply, of_terms, sizes_of
+from bigolens.bounds.algebra import ONE, UNIT, Bound, Size, Term, factors_of, multiply, of_terms, sizes_of
 
 _NOISE = 1e-9
 _MOST_TERMS = 16
@@ -112,7 +112,7 @@ class Poly:
             else:
                 continue
             product = UNITY
-            for atom, power in term:
+            for atom, power in factors_of(term):
                 if isinstance(atom, Size) and atom in found and power in (1, 2, 3):
                     for _ in range(int(power)):
                         product = found[atom] if product is UNITY else product * found[atom]
@@ -143,7 +143,7 @@ def symbol(size: Size) -> Poly:
 
 
 def from_bound(bound: Bound) -> Poly:
-    return Poly(dict.fromkeys(bound.terms, 1))
+    return Poly(dict.fromkeys(bound.ordered_terms, 1))
 
 
 ZERO = Poly({})

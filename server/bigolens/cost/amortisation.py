@@ -34,7 +34,7 @@ class Totals:
         self._sums: dict[Term, tuple[Bound, bool]] = {}
 
     def over_loop(self, cost: Bound) -> Bound:
-        sums = [self._sum(term, 0) for term in cost.terms]
+        sums = [self._sum(term, 0) for term in cost.ordered_terms]
         self.was_amortised = any(amortised for _, amortised in sums)
         return total(bound for bound, _ in sums)
 
@@ -70,7 +70,7 @@ class Totals:
                 widened *= exact ** powers[first.size]
             else:
                 widened = of_terms([term]).substitute({first.size: exact}.get)
-            sums = [self._sum(part, depth + 1) for part in widened.terms]
+            sums = [self._sum(part, depth + 1) for part in widened.ordered_terms]
             if first.role == "sieve":
                 sums = [(_thinned(bound), amortised) for bound, amortised in sums]
             return total(bound for bound, _ in sums), any(amortised for _, amortised in sums)
@@ -178,7 +178,7 @@ class Totals:
                 continue
             left = self.symbols.exactly(amount.substitute({carried.local.size: resets[carried.local]}))
             if sign < 0 and left.bound().is_constant:
-                return total(map(self._highest, amount.bound().terms))
+                return total(map(self._highest, amount.bound().ordered_terms))
             refills = self._moves_against(carried, 1, None) if sign > 0 else None
             if refills is not None and resets[carried.local].constant is not None:
                 return carried.entry.bound() + self.over_loop(left.bound()) + refills
@@ -193,7 +193,7 @@ class Totals:
                     refills = self._moves_against(carried, sign, local, amount) if sign else None
                     if refills is not None:
                         start = amount.substitute({carried.local.size: carried.entry}).bound()
-                        return total(map(self._highest, start.terms)) + refills
+                        return total(map(self._highest, start.ordered_terms)) + refills
         return None
 
     def _divided(self, local: Local) -> Bound | None:
@@ -225,7 +225,7 @@ class Totals:
                     and ((own - after).is_negative or (end - after).constant is not None)
                     for amount, after, end in paths
                 ):
-                    return total(map(self._highest, (guard.slack + own + local.ceiling).bound().terms))
+                    return total(map(self._highest, (guard.slack + own + local.ceiling).bound().ordered_terms))
         return None
 
     def _moves_against(self, carried: Carried, sign: float, spent: Local | None, slack: Poly = ZERO) -> Bound | None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from bigolens import ir
 from bigolens.bounds.exact import UNITY, Poly
 from bigolens.cost import memory, merging
-from bigolens.cost.state import Branch, Carried, Guard, Run, State
+from bigolens.cost.state import Branch, Carried, Guard, Run, State, Trace
 from bigolens.cost.values import SIZE, Test, Value
 from bigolens.library import COLLECTIONS
 
@@ -138,10 +138,15 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
         scope.state = before
         run.left_by = max(ends, key=("return", "break", "continue").index)
         return None
-    run.traces = traces_after if len(traces_after) <= _MOST_TRACES else {max(traces_after, key=len)}
+    run.traces = traces_after if len(traces_after) <= _MOST_TRACES else {max(traces_after, key=_longest_first_made)}
     fork = object()
     scope.state = states[0] if len(states) == 1 else merging.merge(run, states[0], states[1], fork)
     return fork
+
+
+def _longest_first_made(trace: Trace) -> tuple[int, list[int]]:
+    """Traces are kept in a set, so ties must not be left to its order."""
+    return len(trace), [-int(call.result_size.size.root) for call in trace]
 
 
 def _note_trimming(run: Run, before: State, taken: Branch, condition: Value, holds: bool) -> None:
