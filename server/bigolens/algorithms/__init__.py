@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 from weakref import WeakKeyDictionary
 
 from bigolens import ir
-from bigolens.algorithms.catalogue import CATALOGUE, is_structure_part
-from bigolens.algorithms.detectors.lookups import is_more_than_marks
-from bigolens.algorithms.facts import Facts
-from bigolens.algorithms.file import File
+from bigolens.algorithms.catalogue import CATALOGUE, Entry, is_structure_part
+from bigolens.algorithms.events.file import File
+from bigolens.algorithms.events.trace import Trace
 from bigolens.analysis import Analysis
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
@@ -41,17 +40,14 @@ def of_function(function: ir.Function, summaries: Mapping[ir.Function, Summary])
 def names_by_function(file: File) -> dict[ir.Function, set[str]]:
     file.examine_siblings(is_structure_part)
     found: dict[ir.Function, set[str]] = {}
-    for facts in file.examined:
-        for name in _implemented(facts, file):
-            for function in (facts.function, *_helpers(facts, CATALOGUE[name].is_part, file)):
+    for trace in file.examined:
+        for name in _implemented(trace, file):
+            for function in (trace.function, *_helpers(trace, CATALOGUE[name].is_part, file)):
                 found.setdefault(function, set()).add(name)
     # A nested function starts after the one that holds it, so it is settled first.
     for function in (*reversed(file.module.functions), file.module.top_level):
         if names := found.get(function):
-            restated = {absorbed for name in names for absorbed in CATALOGUE[name].absorbs.split()}
-            if "hash_lookup" in restated & names and _looks_up_apart(function, file):
-                restated.remove("hash_lookup")
-            names -= restated
+            names -= _restated(names, function, file)
             outer = function.outer
             while outer and not outer.name:
                 outer = outer.outer
@@ -60,24 +56,31 @@ def names_by_function(file: File) -> dict[ir.Function, set[str]]:
     return {function: names for function, names in found.items() if function.module is file.module}
 
 
-def _looks_up_apart(function: ir.Function, file: File) -> bool:
-    return any(function.encloses(facts.function) and is_more_than_marks(facts) for facts in file.examined)
+def _restated(names: set[str], function: ir.Function, file: File) -> set[str]:
+    """The names that only restate a part of another of the function's algorithms."""
+    absorbed = names.intersection(each for name in names for each in CATALOGUE[name].absorbs)
+    return {name for name in absorbed if not _stands_alone(CATALOGUE[name], function, file)}
 
 
-def _implemented(facts: Facts, file: File) -> list[str]:
+def _stands_alone(entry: Entry, function: ir.Function, file: File) -> bool:
+    inside = (trace for trace in file.examined if function.encloses(trace.function))
+    return entry.stands_alone is not None and any(map(entry.stands_alone, inside))
+
+
+def _implemented(trace: Trace, file: File) -> list[str]:
     return [
         name
         for name, entry in CATALOGUE.items()
-        if facts.bodies or not entry.repeats
-        if (entry.is_implemented(facts, file) if entry.reads_file else file.about(facts, entry.is_implemented))
+        if trace.bodies or not entry.repeats
+        if (entry.is_implemented(trace, file) if entry.reads_file else file.about(trace, entry.is_implemented))
     ]
 
 
-def _helpers(facts: Facts, is_part: Callable[[Facts], bool] | None, file: File) -> list[ir.Function]:
+def _helpers(trace: Trace, is_part: Callable[[Trace], bool] | None, file: File) -> list[ir.Function]:
     """The helpers that belong to an algorithm, and those through which it swaps."""
     if not is_part:
         return []
-    parts = [facts, *filter(is_part, file.reach(facts))]
+    parts = [trace, *filter(is_part, file.reach(trace))]
     return [*(each.function for each in parts), *(swap.event.origin for each in parts for swap in each.swaps)]
 
 

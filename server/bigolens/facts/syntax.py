@@ -1,5 +1,7 @@
 """Small questions about the form of a node."""
 
+from typing import TypeGuard
+
 from bigolens import ir
 
 
@@ -40,3 +42,33 @@ def method_call(node: ir.Node | None) -> tuple[ir.Node, str, list[ir.Node]] | No
     if isinstance(node, ir.Call) and isinstance(node.callee, ir.Attr):
         return node.callee.owner, node.callee.name, node.args
     return None
+
+
+def statements(body: list[ir.Node]) -> list[ir.Node]:
+    """The statements of a body at every depth, without entering expressions."""
+    found = list(body)
+    for node in found:
+        if type(node) is ir.If:
+            found += node.then
+            found += node.otherwise
+        elif type(node) is ir.Loop or type(node) is ir.ForEach or type(node) is ir.Try:
+            found += node.body
+    return found
+
+
+def is_own_field(node: ir.Node) -> TypeGuard[ir.Attr]:
+    """`this.name`."""
+    return type(node) is ir.Attr and last_name(node.owner) == ir.THIS
+
+
+def is_field_of_other(node: ir.Node) -> TypeGuard[ir.Attr]:
+    """`owner.name`, where the owner is anything but `this`."""
+    return type(node) is ir.Attr and last_name(node.owner) != ir.THIS
+
+
+def holds_its_kind(owner: ir.Class) -> bool:
+    """Whether a class declares a collection of its own instances."""
+    types = [inner for variable in owner.fields.values() if variable.type for inner in variable.type.args]
+    for each in types:
+        types += each.args
+    return any(each.name == owner.name for each in types)

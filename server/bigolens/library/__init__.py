@@ -108,6 +108,8 @@ class Library:
         self.joins_text_lazily: bool = traits["joins_text_lazily"]
         self.objects_are_maps: bool = traits["objects_are_maps"]
         self.maps_lazily: bool = traits["maps_lazily"]
+        self.passes_variables_by_reference: bool = traits["passes_variables_by_reference"]
+        self.iterators_are_positions: bool = traits["iterators_are_positions"]
         self.entry_point: str = traits["entry_point"]
         self.map_items: str = traits["map_items"]
         words = {key: frozenset(value.split()) for key, value in data["words"].items()}
@@ -122,6 +124,7 @@ class Library:
         self._modules = words["modules"]
         self.types = _by_name(data["types"])
         self.suggests = _by_name(data["suggests"])
+        self.roles = {role: frozenset(names.split()) for role, names in data["roles"].items()}
         self.operators: dict[str, str] = data["operators"]
         self.properties = _operations(data["properties"])
         self._values = _by_name(data["values"])
@@ -176,3 +179,13 @@ class Library:
 @cache
 def library_for(language: str) -> Library:
     return Library(_read({"typescript": "javascript"}.get(language, language)))
+
+
+def names_by_role() -> dict[str, frozenset[str]]:
+    """The `[roles]` sections of all languages together; facts/roles.py lists the roles."""
+    found: dict[str, frozenset[str]] = {}
+    for table in Path(__file__).parent.glob("*.toml"):
+        if table.stem != "operations":
+            for role, names in library_for(table.stem).roles.items():
+                found[role] = names.union(found.get(role, ()))
+    return found

@@ -1,1 +1,1 @@
-"""One module per family of algorithms. A detector says whether a function's facts show its algorithm."""
+"""One module per family of algorithms. A detector says whether a function's trace shows its algorithm."""

@@ -4,205 +4,250 @@ from itertools import product
 
 from bigolens.algorithms.detectors.dynamic_programming import is_cached, is_memoised
 from bigolens.algorithms.detectors.traversals import marks_of
-from bigolens.algorithms.expressions import PRINTS
-from bigolens.algorithms.facts import RAISE, Event, Facts
-from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import (
-    THIS,
-    ZERO,
-    Term,
-    add,
+from bigolens.algorithms.events.arithmetic import add, addends, is_character, offset
+from bigolens.algorithms.events.file import File
+from bigolens.algorithms.events.queries import (
+    any_mentions,
     elements,
     holder,
     integer,
     is_call,
-    linear,
+    is_field_of,
+    is_item_of,
     mentions,
     mentions_any,
-    offset,
-    operands,
     parts,
     root,
 )
+from bigolens.algorithms.events.terms import (
+    RAISE,
+    THIS,
+    ZERO,
+    BitAnd,
+    BitOr,
+    Call,
+    Const,
+    Equal,
+    Field,
+    Format,
+    Item,
+    Length,
+    ListOf,
+    New,
+    Slice,
+    Sum,
+    Term,
+    Var,
+    Xor,
+)
+from bigolens.algorithms.events.trace import CallEvent, End, Event, Loop, Store, Trace, Update
+from bigolens.facts import roles
 
-_CUTTING = {"setLength", "resize"}
 _MOST_STEPS = 36
 _LAST_COLOUR = 3
 
 
-def backtracking(facts: Facts, _: File) -> bool:
-    if not (facts.branching or any(call.loop for call in facts.recursions)) or is_cached(facts.function):
+def backtracking(trace: Trace, _: File) -> bool:
+    """`path.append(x); search(); path.pop()`, or `search(path + [x])`, for each of several choices."""
+    has_choices = trace.branching or any(call.loop for call in trace.recursions)
+    if not has_choices or _is_other_recursion(trace):
         return False
-    # A search reports failure by returning. One that raises is a parser, or a walk that guards against cycles.
-    if max(len(facts.tests), len(facts.calls)) > _MOST_STEPS or any(way.target == RAISE for way in facts.exits):
-        return False
-    if is_memoised(facts) or any(_enters_items(call, facts) for call in facts.recursions):
-        return False
-    marks = marks_of(facts)
-    if any(_is_lasting(mark, facts) for mark in (*marks, *facts.stores)):
+    marks = marks_of(trace)
+    if any(_is_lasting(mark, trace) for mark in (*marks, *trace.stores)):
         return False
     return any(
-        tries(call, facts)
-        for call in facts.recursions
-        if marks or not _walks_a_tree(call, facts)
+        tries(call, trace)
+        for call in trace.recursions
+        if marks or not _walks_a_tree(call, trace)
         for tries in (_undoes, _undoes_by_helper, _copies, _overwrites, _excludes_taken)
     )
 
 
-def _is_lasting(mark: Event, facts: Facts) -> bool:
-    """A note of a visit that all calls share, and that is never taken back."""
-    if not mark.end:
-        later = [write for write in facts.assigned[mark.target] if write.order > mark.order]
-        is_reset = any(each.value[0] != "field" or ("==", each.target, each.value) in mark.all_guards for each in later)
-        is_entered = mark.target[0] != "end" and mentions(facts.recursions[0].value, mark.target[2])
-        return mark.value[0] == "field" and bool(later) and is_entered and not is_reset
-    is_shared = mark.end == "keyed" and mark.target[0] in ("var", "field") and mark.target not in facts.assigned
-    return is_shared and all(take.target != mark.target for take in facts.takes)
-
-
-def _walks_a_tree(call: Event, facts: Facts) -> bool:
-    """A walk that keeps the path to its node visits what is there, and makes no choices."""
-    return any(
-        value[0] in ("field", "at") and _is_inside(value, param)
-        for param, value in facts.passed(call)
-        if param != THIS or value[0] == "at"
+def _is_other_recursion(trace: Trace) -> bool:
+    """A search is short, keeps no results, and reports failure by returning. A parser or a guarded walk raises."""
+    return (
+        max(len(trace.tests), len(trace.calls)) > _MOST_STEPS
+        or any(way.target is RAISE for way in trace.exits)
+        or is_cached(trace.function)
+        or is_memoised(trace)
+        or any(_enters_items(call, trace) for call in trace.recursions)
     )
 
 
-def _enters_items(call: Event, facts: Facts) -> bool:
+def _is_lasting(mark: Event, trace: Trace) -> bool:
+    """A note of a visit that all calls share, and that is never taken back."""
+    if type(mark) is Store:
+        return _moves_on_to_done(mark, trace)
+    is_shared = mark.end is End.KEYED and type(mark.target) in (Var, Field) and mark.target not in trace.assigned
+    return is_shared and all(take.target != mark.target for take in trace.takes)
+
+
+def _moves_on_to_done(mark: Store, trace: Trace) -> bool:
+    """`colour[node] = Colour.GREY`, and later another named state, but never the one that it had before."""
+    if type(mark.value) is not Field or not mentions(trace.recursions[0].value, mark.target.index):
+        return False
+    later = [write.value for write in trace.assigned[mark.target] if write.order > mark.order]
+    return bool(later) and all(
+        type(each) is Field and Equal(mark.target, each) not in mark.all_guards for each in later
+    )
+
+
+def _walks_a_tree(call: CallEvent, trace: Trace) -> bool:
+    """A walk that keeps the path to its node visits what is there, and makes no choices."""
+    return any(
+        (type(value) is Item or (type(value) is Field and param != THIS)) and _is_inside(value, param)
+        for param, value in trace.passed(call)
+    )
+
+
+def _enters_items(call: CallEvent, trace: Trace) -> bool:
     """A walk through nested data. Its marks guard against data that holds itself."""
     return any(
-        call.loop and value[:2] == ("at", param) == ("at", call.loop.over) for param, value in facts.passed(call)
+        call.loop and call.loop.over == param and is_item_of(value, param) for param, value in trace.passed(call)
     )
 
 
 def _is_inside(value: Term, node: Term) -> bool:
     """Whether a value is reached from a node through one of its fields."""
-    owner = holder(value) or (operands(value)[0] if value[0] == "call" and operands(value) else None)
-    return owner is not None and ((owner == node and value[0] == "field") or _is_inside(owner, node))
+    owner = value.operands[0] if type(value) is Call and value.operands else holder(value)
+    return is_field_of(value, node) or (owner is not None and _is_inside(owner, node))
 
 
-def _undoes(call: Event, facts: Facts) -> bool:
+def _undoes(call: CallEvent, trace: Trace) -> bool:
     """Whether a change made before a recursive call is taken back after it."""
-    kept = [
-        each
-        for each in facts.writes
-        if each.target[0] == "at"
-        or (holder(each.target) and each.value[0] == "const")
-        or (each.loop and facts.results and each.value[0] == "+" and elements(each.change))
-    ]
-    changes = [each for each in (*kept, *facts.puts, *facts.takes) if not each.excludes(call)]
+    writes = [write for write in trace.writes if _may_be_choice(write, trace)]
+    changes = [each for each in (*writes, *trace.puts, *trace.takes) if not each.excludes(call)]
     before = [each for each in changes if each.order < call.order]
     after = [each for each in changes if each.order > call.order and not mentions(each.value, call.target)]
-    cuts = [each for each in facts.calls if each.name in _CUTTING and each.order > call.order]
-    return any(
-        _is_reversed(change, undo, facts) if change.end or undo.end else _is_restored(change, undo)
-        for change, undo in product(before, after)
-        if change.loop is undo.loop
-    ) or any(change.end and change.target == cut.receiver for change, cut in product(before, cuts))
+    return any(_takes_back(undo, change, trace) for change, undo in product(before, after)) or any(
+        change.end and _is_truncated_after(change.target, call, trace) for change in before
+    )
 
 
-def _is_reversed(change: Event, undo: Event, facts: Facts) -> bool:
-    """An item is put and then taken, or taken and then put back."""
-    if not change.end:
-        return undo in facts.takes and change.target == undo.value
-    return change.target == undo.target and bool(undo.end) and (change in facts.puts) != (undo in facts.puts)
-
-
-def _is_restored(change: Event, undo: Event) -> bool:
-    if change.target != undo.target:
-        return False
-    if undo.value[0] in ("^", "&") or root(undo.value) == root(undo.target):
+def _may_be_choice(write: Event, trace: Trace) -> bool:
+    """A store, a flag on an object, or an item that is added to a total."""
+    if type(write) is Store or (holder(write.target) and type(write.value) is Const):
         return True
-    if mentions(undo.value, undo.target):
+    return bool(write.loop and trace.results and type(write.value) is Sum and elements(write.change))
+
+
+def _is_truncated_after(container: Term, call: Event, trace: Trace) -> bool:
+    return any(
+        cut.name in roles.TRUNCATE and cut.order > call.order and cut.receiver == container for cut in trace.calls
+    )
+
+
+def _takes_back(undo: Event, change: Event, trace: Trace) -> bool:
+    """An item is put and then taken, taken and then put back, stored and then removed, or written back."""
+    if change.loop is not undo.loop:
+        return False
+    if change.end:
+        return change.target == undo.target and bool(undo.end) and (change in trace.puts) != (undo in trace.puts)
+    if undo.end:
+        return undo in trace.takes and change.target == undo.value
+    return change.target == undo.target and _restores(undo, change)
+
+
+def _restores(undo: Event, change: Event) -> bool:
+    value = undo.value
+    if type(value) in (Xor, BitAnd) or root(value) == root(undo.target):
+        return True
+    if mentions(value, undo.target):
         return add(change.change, undo.change) == ZERO
     # A mark that moves on from "entered" to "done" belongs to a search for cycles.
-    is_finished = 0 < (integer(change.value) or 0) < (integer(undo.value) or 0) <= _LAST_COLOUR
-    is_named = undo.value[0] == "field" or (undo.value[0] == "var" and not undo.origin.sees_local(undo.value[1]))
-    is_blank = undo.value[0] == "const" or (is_named and undo.loop is not None)
-    is_restored = is_blank or ("==", undo.target, undo.value) in change.all_guards
-    return is_restored and not is_finished and change.value != undo.value
+    is_finished = 0 < (integer(change.value) or 0) < (integer(value) or 0) <= _LAST_COLOUR
+    is_named = type(value) is Field or (type(value) is Var and not undo.origin.sees_local(value.name))
+    is_blank = type(value) is Const or (is_named and undo.loop is not None)
+    was_there = Equal(undo.target, value) in change.all_guards
+    return (is_blank or was_there) and not is_finished and change.value != value
 
 
-def _undoes_by_helper(call: Event, facts: Facts) -> bool:
+def _undoes_by_helper(call: CallEvent, trace: Trace) -> bool:
     """One helper places and another removes, or one does both by a flag."""
-    helpers = [
-        each
-        for each in facts.calls
-        if each.loop is call.loop and (each.is_unseen_effect or each.callee not in (None, facts.function))
-    ]
-    return call.loop is not None and any(
+    if not call.loop:
+        return False
+    calls = call.loop.direct(trace.calls)
+    helpers = [each for each in calls if each.is_unseen_effect or each.callee not in (None, trace.function)]
+    return any(
         _is_pair(first, second, call)
         for first, second in product(helpers, helpers)
         if first.order < call.order < second.order and first.receiver == second.receiver
     )
 
 
-def _is_pair(first: Event, second: Event, call: Event) -> bool:
-    is_same: bool = first.target[1] == second.target[1]
+def _is_pair(first: CallEvent, second: CallEvent, call: CallEvent) -> bool:
+    is_same = first.target.callee == second.target.callee
     if first.callee and len(first.arguments) > 1 and first.arguments[:-1] == second.arguments[:-1]:
-        is_flagged = first.value != second.value and first.value[-1][0] == second.value[-1][0] == "const"
-        return is_flagged if is_same else first.value == second.value
+        flag, other = first.arguments[-1], second.arguments[-1]
+        return (flag != other and type(flag) is type(other) is Const) if is_same else flag == other
     # A move is made on a state that the call is handed, where a walk would hand on the child itself.
     is_move = any(call.loops[0].varies(each) and each not in call.arguments for each in first.arguments)
     is_handed = first.receiver in (None, THIS, *call.arguments)
     return is_move and is_handed and not is_same and second.arguments in (first.arguments, ())
 
 
-def _is_longer(value: Term, param: Term) -> bool:
-    """A list or text with something added. Java's and C++'s characters are their code."""
-    if param not in value or not (value[0] in ("+", "list", "format") or is_call(value, "concat")):
-        return False
-    if min(linear(value)[1].values()) < 0:
-        return False
-    return len(operands(value)) > 1 or value[0] == "format" or linear(value)[0] >= ord(" ")
-
-
-def _copies(call: Event, facts: Facts) -> bool:
+def _copies(call: CallEvent, trace: Trace) -> bool:
     """Whether a choice recurses on a longer copy of a partial solution, which is put out or counted when whole."""
-    passed = [(param, each) for param, value in facts.passed(call) for each in (value, *facts.values(value))]
-    if any(value[0] == "field" for _, value in passed):
+    passed = [Update(param, each) for param, value in trace.passed(call) for each in trace.with_values(value)]
+    if any(type(value) is Field for _, value in passed):
         return False
-    prints = [each for each in facts.calls if each.name in PRINTS]
-    outputs = [each.value for each in (*facts.puts, *prints) if not each.loop and not _is_mark(each, facts)]
-    outputs += [way.value for way in facts.results if way.value[0] == "list" and call.loop]
-    if call.loop and any(call.target in test.target for test in facts.tests):
-        outputs += [way.value for way in facts.results if not way.loop]
-    lengths = [test.target for test in facts.tests] if call.loop and call.is_conditional else []
     return any(
-        any(mentions(output, param) for output in outputs)
-        or (any(mentions(atom, ("len", param)) for atom in lengths) and any(part[0] == "list" for part in parts(value)))
+        any_mentions(_solutions(call, trace), param) or _is_measured(param, value, call, trace)
         for param, value in passed
         if _is_longer(value, param)
     )
 
 
-def _overwrites(call: Event, facts: Facts) -> bool:
-    """Whether each choice is written over the last in one place of a solution, or into a copy that is handed on."""
-    if not call.loop:
+def _is_longer(value: Term, param: Term) -> bool:
+    """A list or text with something added."""
+    is_joined = type(value) in (Sum, ListOf, Format) or is_call(value, roles.CONCAT)
+    if not is_joined or param not in value.operands or min(addends(value).values()) < 0:
         return False
-    places = [param for param, value in facts.passed(call) if offset(value, param) == 1]
-    copies = [
-        value
-        for param, value in facts.passed(call)
-        if value != param and any(mentions(each, param) for each in (value, *call.loop.values(value)))
-        if value[0] in ("var", "call", "slice", "new")
-    ]
+    return len(value.operands) > 1 or type(value) is Format or is_character(value)
+
+
+def _solutions(call: CallEvent, trace: Trace) -> list[Term]:
+    """What the function lists, prints or returns once a solution is whole."""
+    prints = [each for each in trace.calls if each.name in roles.PRINT]
+    outputs = [each for each in trace.direct((*trace.puts, *prints)) if not _is_mark(each, trace)]
+    if call.loop:
+        outputs += [way for way in trace.results if type(way.value) is ListOf]
+        if any(call.target in atom.operands for atom in trace.tested):
+            outputs += trace.direct(trace.results)
+    return [each.value for each in outputs]
+
+
+def _is_mark(put: Event, trace: Trace) -> bool:
+    return put.end is End.KEYED and any_mentions(trace.tested, put.target)
+
+
+def _is_measured(param: Term, longer: Term, call: Event, trace: Trace) -> bool:
+    """Whether choices are tested, and a list of them is whole at some length."""
+    is_pruned = call.loop is not None and call.is_conditional
+    return is_pruned and any_mentions(trace.tested, Length(param)) and ListOf in map(type, parts(longer))
+
+
+def _overwrites(call: CallEvent, trace: Trace) -> bool:
+    """Whether each choice is written over the last in one place of a solution, or into a copy that is handed on."""
+    loop = call.loop
+    if not loop:
+        return False
+    places = [param for param, value in trace.passed(call) if offset(value, param) == 1]
+    copies = [value for param, value in trace.passed(call) if _is_copy(value, param, loop)]
     return any(
-        (put.target in copies or root(put.target) in copies or (not put.end and put.target[2] in places))
-        and put.order < call.order
-        and put.loop is call.loop
-        and mentions_any(put.value, call.loop.counters)
-        for put in (*call.loop.stores, *call.loop.puts)
+        each.target in copies or root(each.target) in copies or (type(each) is Store and each.target.index in places)
+        for each in loop.direct((*loop.stores, *loop.puts))
+        if each.order < call.order and mentions_any(each.value, loop.counters)
     )
 
 
-def _is_mark(put: Event, facts: Facts) -> bool:
-    return put.end == "keyed" and any(mentions(test.target, put.target) for test in facts.tests)
+def _is_copy(value: Term, param: Term, loop: Loop) -> bool:
+    return type(value) in (Var, Call, Slice, New) and value != param and any_mentions(loop.with_values(value), param)
 
 
-def _excludes_taken(call: Event, facts: Facts) -> bool:
+def _excludes_taken(call: CallEvent, trace: Trace) -> bool:
     """Whether each choice joins a copy of the set, or mask, of those taken, which rules out later ones."""
-    grown = [param for param, value in facts.passed(call) if value[0] == "|" and param in value]
-    asked = [*call.conditions, *call.loops[0].starts.values()] if call.loop else []
-    return any(mentions_any(term, facts.derived(grown)) for term in asked)
+    if not call.loop:
+        return False
+    grown = [param for param, value in trace.passed(call) if type(value) is BitOr and param in value.operands]
+    return any(mentions_any(term, trace.derived(grown)) for term in (*call.conditions, *call.loop.starts.values()))

@@ -5,42 +5,56 @@ from collections.abc import Collection, Iterable
 from bigolens import ir
 from bigolens.algorithms.detectors.recurrences import recurrences
 from bigolens.algorithms.detectors.traversals import descends
-from bigolens.algorithms.expressions import BISECT
-from bigolens.algorithms.facts import Event, Facts, Loop
-from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import (
-    ZERO,
-    Term,
-    add,
+from bigolens.algorithms.events.arithmetic import add, addends, without_modulus
+from bigolens.algorithms.events.conditions import Pair
+from bigolens.algorithms.events.expressions import BISECT
+from bigolens.algorithms.events.file import File
+from bigolens.algorithms.events.queries import (
+    any_mentions,
     elements,
     holder,
     indices,
     integer,
     is_call,
     is_extreme,
-    linear,
     mentions,
     mentions_any,
-    operands,
     parts,
     root,
-    without_modulus,
 )
+from bigolens.algorithms.events.terms import (
+    MINUS_ONE,
+    ZERO,
+    Call,
+    Const,
+    Either,
+    Field,
+    Item,
+    Less,
+    Product,
+    Remainder,
+    Sum,
+    Term,
+    Var,
+)
+from bigolens.algorithms.events.trace import Event, Loop, Store, Trace
+from bigolens.facts import roles
 from bigolens.facts.syntax import last_name
 from bigolens.library import library_for
 
-_ARITHMETIC = {"min", "max", "abs", "range", "sum", "begin", "end", BISECT}
+_ARITHMETIC = roles.EXTREME | roles.ABS | roles.RANGE | roles.SUM | roles.BEGIN | roles.END | {BISECT}
 _MOST_OTHER_CALLS = 6
 _MOST_STATES = 12
 
 
-def dynamic_programming(facts: Facts, file: File) -> bool:
-    if facts.recursions and (is_cached(facts.function) or is_memoised(facts) or _weighs_subtrees(facts)):
+def dynamic_programming(trace: Trace, file: File) -> bool:
+    """`memo[n] = f(n - 1) + ...`, `best[i] = max(best[i - 1], ...)` or `a, b = b, a + b`."""
+    if trace.recursions and (is_cached(trace.function) or is_memoised(trace) or _weighs_subtrees(trace)):
         return True
     return (
-        any(each.is_table_step(facts) for each in file.about(facts, recurrences))
-        or any(_rolls(loop, facts) for loop in facts.loops)
-        or any(map(_doubles_jumps, facts.stores))
+        any(each.is_table_step(trace) for each in file.about(trace, recurrences))
+        or any(_rolls(loop, trace) for loop in trace.loops)
+        or any(map(_doubles_jumps, trace.stores))
     )
 
 
@@ -49,78 +63,95 @@ def is_cached(function: ir.Function) -> bool:
     return any(last_name(node) in memoisers for node in ir.walk(function.decorators))
 
 
-def is_memoised(facts: Facts) -> bool:
+def is_memoised(trace: Trace) -> bool:
     """Whether it keeps what the recursion worked out under its arguments, and returns what it kept."""
     # A loader also keeps its results, but mostly calls other things.
-    if (
-        sum(call.callee is not facts.function and call.name not in _ARITHMETIC for call in facts.calls)
-        > _MOST_OTHER_CALLS
-    ):
-        return False
-    given = facts.derived(facts.params)
-    asked = [(test.order, test.target) for test in facts.tests] + [(way.order, way.value) for way in facts.results[:1]]
-    return any(
-        any(mentions_any(key, given) for key in indices(store.target))
-        and any(order < call.order and mentions(term, root(store.target)) for order, term in asked)
-        and any(
-            mentions_any(way.value, (store.target, ("call", "find", 0, *store.target[1:]))) for way in facts.results
-        )
-        and not _is_mark(store, call, facts)
-        for store in facts.stores
-        for call in facts.recursions
+    other_calls = sum(call.callee is not trace.function and call.name not in _ARITHMETIC for call in trace.calls)
+    return other_calls <= _MOST_OTHER_CALLS and any(
+        _is_memo_entry(store.target, call, trace) and not _is_mark(store, call, trace)
+        for store in trace.stores
+        for call in trace.recursions
         if store.order > call.order and store.target not in call.arguments and store.value != store.target
     )
 
 
-def _is_mark(store: Event, call: Event, facts: Facts) -> bool:
-    """A mark that is set on the way in guards against cycles, unless it is the answer that is returned at the end."""
+def _is_memo_entry(entry: Item, call: Event, trace: Trace) -> bool:
+    """Whether its key comes from the parameters, its table is asked before the call, and it is returned."""
+    given = trace.derived(trace.params)
+    asked = [test.target for test in trace.tests if test.order < call.order]
+    returned = [way.value for way in trace.results[:1] if way.order < call.order]
+    readings = [entry, *(Call(name, 0, entry.operands) for name in roles.FIND)]
     return (
-        store.value[0] == "const"
-        and any(
-            each.order < call.order and not each.excludes(call) and integer(each.value)
-            for each in facts.assigned[store.target]
-        )
-        and not mentions(facts.results[-1].value, store.target)
+        any(mentions_any(key, given) for key in indices(entry))
+        and any_mentions((*asked, *returned), root(entry))
+        and any(mentions_any(way.value, readings) for way in trace.results)
     )
 
 
-def _weighs_subtrees(facts: Facts) -> bool:
+def _is_mark(store: Event, call: Event, trace: Trace) -> bool:
+    """A mark that is set on the way in guards against cycles, unless it is the answer that is returned at the end."""
+    is_set_before = any(
+        each.order < call.order and not each.excludes(call) and integer(each.value)
+        for each in trace.assigned[store.target]
+    )
+    return type(store.value) is Const and is_set_before and not mentions(trace.results[-1].value, store.target)
+
+
+def _weighs_subtrees(trace: Trace) -> bool:
     """Each subtree gives an answer for each of its states, and the best of them is chosen."""
-    answers = [call.target for call in facts.recursions if descends(call, facts)]
-    choices = [call.target for call in facts.calls if is_extreme(call.target)]
-    return any(len({part[2] for part in parts(choice) if holder(part) in answers}) > 1 for choice in choices)
+    answers = [call.target for call in trace.recursions if descends(call, trace)]
+    choices = [call.target for call in trace.calls if is_extreme(call.target)]
+    return any(len({_key(part) for part in parts(choice) if holder(part) in answers}) > 1 for choice in choices)
 
 
-def _doubles_jumps(store: Event) -> bool:
+def _key(member: Term) -> Term | str:
+    return member.index if type(member) is Item else member.name if type(member) is Field else MINUS_ONE
+
+
+def _doubles_jumps(store: Store) -> bool:
     """`up[i][k] = up[up[i][k - 1]][k - 1]`."""
     table, keys = root(store.target), indices(store.value)
     return (
         store.loop is not None
         and len(keys) == len(indices(store.target)) == 2
         and root(store.value) == table
-        and any(key[0] == "at" and root(key) == table for key in keys)
+        and any(type(key) is Item and root(key) == table for key in keys)
     )
 
 
-def _rolls(loop: Loop, facts: Facts) -> bool:
-    """The best so far with or without each item, or the last terms of a recurrence."""
-    states = {
-        target: [write.value if _is_remainder(write.value, loop) else without_modulus(write.value) for write in writes]
-        for target, writes in loop.assigned.items()
-        if target not in loop.one_way and (target[0] == "var" or (target[0] == "at" and target[2][0] == "const"))
-    }
-    if not loop.counters or len(states) > _MOST_STATES:
+def _rolls(loop: Loop, trace: Trace) -> bool:
+    """The best so far with or without each item, or the last terms of a recurrence, kept in a few variables."""
+    if not loop.counters or len(states := _states(loop)) > _MOST_STATES:
         return False
-    positions = {each for part in loop.subscripts for each in linear(part[2])[1]}
-    carried = [
-        state
-        for state in states
-        if state not in positions
-        and (state in facts.params or state[0] == "at" or facts.assigned[state][0].order <= loop.order)
-    ]
+    positions = {each for item in loop.subscripts for each in addends(item.index)}
+    carried = [state for state in states if state not in positions and _is_set_before(state, loop, trace)]
     if any(_restarts(state, loop) or any(_extends(value, state) for value in states[state]) for state in carried):
         return True
-    reads = {
+    reads = _reads(states)
+    return sum(_extends(value, source) for (_, source), value in reads.items()) > 2 or _feed_each_other(carried, reads)
+
+
+def _states(loop: Loop) -> dict[Term, list[Term]]:
+    """The variables and fixed cells that a loop writes, less its cursors, with their values less a fixed modulus."""
+    return {
+        target: [write.value if _has_varying_divisor(write, loop) else without_modulus(write.value) for write in writes]
+        for target, writes in loop.assigned.items()
+        if target not in loop.one_way
+        if type(target) is Var or (type(target) is Item and type(target.index) is Const)
+    }
+
+
+def _has_varying_divisor(write: Event, loop: Loop) -> bool:
+    return type(write.value) is Remainder and loop.varies(write.value.right)
+
+
+def _is_set_before(state: Term, loop: Loop, trace: Trace) -> bool:
+    return state in trace.params or type(state) is Item or trace.assigned[state][0].order <= loop.order
+
+
+def _reads(states: dict[Term, list[Term]]) -> dict[Pair, Term]:
+    """For each state and another that it is computed from, the value: one that is no mere copy, if there is one."""
+    return {
         (target, source): value
         for target, values in states.items()
         for value in sorted(values, key=lambda each: each not in states)
@@ -128,22 +159,19 @@ def _rolls(loop: Loop, facts: Facts) -> bool:
         for source in parts(value)
         if source in states and source != target
     }
-    if sum(_extends(value, source) for (_, source), value in reads.items()) > 2:
-        return True
-    # Two states feed each other, and are not merely exchanged.
+
+
+def _feed_each_other(carried: list[Term], reads: dict[Pair, Term]) -> bool:
+    """Whether two carried states lie on a cycle that does more than exchange them."""
     return any(
         value != source
-        and target in (circle := _sources(source, reads))
-        and sum(each in circle and target in _sources(each, reads) for each in carried) > 1
+        and target in (cycle := _sources(source, reads))
+        and sum(each in cycle and target in _sources(each, reads) for each in carried) > 1
         for (target, source), value in reads.items()
     )
 
 
-def _is_remainder(value: Term, loop: Loop) -> bool:
-    return value[0] == "%" and loop.varies(value[2])
-
-
-def _sources(state: Term, reads: Iterable[tuple[Term, Term]]) -> list[Term]:
+def _sources(state: Term, reads: Iterable[Pair]) -> list[Term]:
     """A state and all that it is computed from, at any remove."""
     found = [state]
     for each in found:
@@ -152,32 +180,32 @@ def _sources(state: Term, reads: Iterable[tuple[Term, Term]]) -> list[Term]:
 
 
 def _extends(value: Term, state: Term) -> bool:
-    """Whether a choice is made between carrying a state on with an item added, and starting again."""
-    choices = [operands(part) for part in parts(value) if is_extreme(part)]
-    grown = [each for choice in choices for each in choice if elements(each)]
-    if any(
-        (each[0] == "+" and linear(each)[1].get(state, 0) > 0) or (each[0] == "*" and state in each) for each in grown
-    ):
+    """`max(state + item, ...)` or `max(state, 0) + item`: a state is carried on with an item, or starts again."""
+    options = [each for part in parts(value) if is_extreme(part) for each in part.operands if elements(each)]
+    if any(_grows(option, state) for option in options):
         return True
-    return bool(value[0] == "+" and elements(value)) and any(
-        count > 0 and _is_at_least_zero(term, state) for term, count in linear(value)[1].items()
+    return bool(type(value) is Sum and elements(value)) and any(
+        count > 0 and _is_at_least_zero(term, state) for term, count in addends(value).items()
     )
 
 
+def _grows(value: Term, state: Term) -> bool:
+    if type(value) is Sum:
+        return addends(value).get(state, 0) > 0
+    return type(value) is Product and state in value.operands
+
+
 def _is_at_least_zero(term: Term, state: Term) -> bool:
-    return is_call(term, "max") and set(operands(term)) == {state, ZERO}
+    return is_call(term, roles.MAX) and set(term.operands) == {state, ZERO}
 
 
 def _restarts(total: Term, loop: Loop) -> bool:
     """A running total that starts again when it falls below zero."""
     writes = loop.assigned[total]
-    items = [write.change for write in writes if write.value[0] == "+" and elements(write.change)]
+    items = [write.change for write in writes if type(write.value) is Sum and elements(write.change)]
     return any(
         _is_at_least_zero(write.value, total)
-        or (
-            write.value in (ZERO, item)
-            and not {("<", total, ZERO), ("<", add(total, item), item)}.isdisjoint(write.guards)
-        )
+        or (write.value in (ZERO, item) and {Less(total, ZERO), Less(add(total, item), item)} & set(write.guards))
         for write in writes
         for item in items
     )
@@ -187,15 +215,16 @@ def _is_combination(value: Term, states: Collection[Term]) -> bool:
     """Whether the states enter a value by adding, multiplying and choosing alone."""
     if value in states or not mentions_any(value, states):
         return True
-    if value[0] == "+":
+    if type(value) is Sum:
         return all(
             _is_combination(each, states) and (count > 0 or not mentions_any(each, states))
-            for each, count in linear(value)[1].items()
+            for each, count in addends(value).items()
         )
-    if value[0] == "*" and any(
-        set(linear(factor)[1].values()) == {-1} for factor in parts(value) if factor[:2] == ("+", 0)
-    ):
+    if type(value) is Product and any(map(_is_negated, parts(value))):
         return False
-    return (value[0] in ("*", "either") or is_extreme(value)) and all(
-        _is_combination(each, states) for each in operands(value)
-    )
+    is_combining = type(value) in (Product, Either) or is_extreme(value)
+    return is_combining and all(_is_combination(each, states) for each in value.operands)
+
+
+def _is_negated(term: Term) -> bool:
+    return type(term) is Sum and not term.constant and set(addends(term).values()) == {-1}

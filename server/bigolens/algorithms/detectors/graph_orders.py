@@ -1,159 +1,166 @@
 """Dijkstra's algorithm and topological order."""
 
-from dataclasses import replace
-
 from bigolens.algorithms.detectors.heaps import is_sift
 from bigolens.algorithms.detectors.simple_sorts import extremes_picked
-from bigolens.algorithms.detectors.traversals import descends, expansions, marks_of
-from bigolens.algorithms.facts import Event, Facts, Loop, Region
-from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import (
-    NULL,
-    THIS,
-    ZERO,
-    Term,
+from bigolens.algorithms.detectors.traversals import Order, descends, expansions, marks_of
+from bigolens.algorithms.events.arithmetic import addends, net_change
+from bigolens.algorithms.events.conditions import Atom, orders, subject
+from bigolens.algorithms.events.file import File
+from bigolens.algorithms.events.queries import (
+    any_mentions,
     holder,
+    in_one_array,
     indices,
     is_call,
-    is_extreme,
-    linear,
     mentions,
     mentions_any,
-    operands,
-    orders,
     parts,
     root,
 )
+from bigolens.algorithms.events.terms import (
+    MINUS_ONE,
+    NULL,
+    THIS,
+    ZERO,
+    Call,
+    Const,
+    Equal,
+    Falsy,
+    Field,
+    In,
+    Item,
+    Length,
+    Less,
+    ListOf,
+    New,
+    NotIn,
+    Product,
+    Scaled,
+    Sum,
+    Term,
+    Top,
+    Truth,
+    Truthy,
+)
+from bigolens.algorithms.events.trace import End, Event, Loop, Region, Store, Trace
+from bigolens.facts import roles
 
-_ALL = ("all", "every", "allMatch", "issubset", "issuperset", "containsAll")
+_PICKS_LEAST = roles.BEGIN | roles.MIN | roles.SORT | roles.SORTED_COPY
 
 
-def dijkstra(facts: Facts, file: File) -> bool:
-    if any(
-        order == "least" and (_queues_longer_path(put) or any(map(_relaxes, put.loops)))
-        for order, put in file.about(facts, expansions)
-    ):
+def dijkstra(trace: Trace, file: File) -> bool:
+    """The nearest node `u` is taken, and then `if dist[u] + w < dist[v]: dist[v] = dist[u] + w` for its edges."""
+    queued = [put for order, put in file.about(trace, expansions) if order is Order.PRIORITY]
+    if any(_queues_longer_path(put) or any(map(_relaxes, put.loops)) for put in queued):
         return True
-    if any(
-        take.end == "least" and take.loop and any(map(is_relaxation, file.called(take.loop.calls)))
-        for take in facts.takes
-    ):
+    rounds = [take.loop for take in trace.takes if take.end is End.LEAST and take.loop]
+    if any(is_relaxation(helper) for loop in rounds for helper in file.called(loop.calls)):
         return True
     return any(
         loop.loops and _relaxes(loop) and (_settles_nearest(loop, file) or _queues_with_priority(loop))
-        for loop in facts.loops
+        for loop in trace.loops
     )
 
 
-def topological_sort(facts: Facts, _: File) -> bool:
+def topological_sort(trace: Trace, _: File) -> bool:
+    """`degree[v] -= 1; if degree[v] == 0: queue.append(v)`, the same by scans, or a search's finishing order."""
     return (
-        any(map(frees_node, (*facts.writes, *facts.takes)))
-        or any(map(_is_ready, facts.puts))
-        or any(map(_rescans_counts, facts.stores))
-        or _collects_finished(facts)
+        any(map(frees_node, (*trace.writes, *trace.takes)))
+        or any(map(_is_ready, trace.puts))
+        or any(map(_rescans_counts, trace.stores))
+        or _collects_finished(trace)
     )
 
 
-def is_relaxation(facts: Facts) -> bool:
-    return any(put.end == "least" and put.loop for put in facts.puts) and _relaxes(facts)
+def is_relaxation(trace: Trace) -> bool:
+    return any(put.end is End.LEAST and put.loop for put in trace.puts) and _relaxes(trace)
 
 
 def _is_path_length(value: Term) -> bool:
     """One distance and one edge. A spanning tree keeps the edge alone."""
-    return (value[0] in ("+", "*") and any(map(holder, parts(value)))) or is_call(value, "max")
+    return (type(value) in (Sum, Product) and any(map(holder, parts(value)))) or is_call(value, roles.MAX)
 
 
-def _relaxes(loop: Region) -> bool:
+def _relaxes(region: Region) -> bool:
     """Whether an inner loop lowers a distance to another plus an edge, itself or by a setter that is out of sight."""
-    writes = [write for write in loop.writes if holder(write.target)]
-    writes += [
-        replace(call, target=call.receiver, value=call.arguments[0])
-        for call in loop.calls
-        if call.is_unseen_effect and call.receiver and len(call.arguments) == 1
-    ]
-    return any(_improves(write) for write in writes if write.loop is not loop)
+    writes = [write for write in region.writes if holder(write.target)] + region.setter_writes
+    return any(_improves(write) for write in writes if write.loop is not region)
 
 
 def _improves(write: Event) -> bool:
-    if is_extreme(write.value) and write.target in write.value:
+    if write.keeps_extreme:
         # The greatest product is the likeliest path.
-        return any(
-            _is_path_length(each) and (write.value[1] == "min" or each[0] == "*") for each in operands(write.value)
-        )
+        is_least = is_call(write.value, roles.MIN)
+        return any(_is_path_length(each) and (is_least or type(each) is Product) for each in write.value.operands)
     return _is_path_length(write.value) and orders(write.guards, write.value, write.target)
 
 
 def _settles_nearest(loop: Loop, file: File) -> bool:
     """Whether each round takes the nearest node from a heap, or scans for it and marks it."""
-    helpers = file.called([call for call in loop.calls if call.loop is loop])
-    if any(
-        take.end == "least" or any(is_call(part, "begin", "min", "sort", "sorted") for part in parts(take.value))
-        for take in loop.takes
-    ) or any(is_sift(each) for helper in helpers for each in file.reach(helper)):
+    calls = loop.direct(loop.calls)
+    if any(map(_takes_least, loop.takes)) or any(map(is_sift, file.reached_by(calls))):
         return True
-    marks = (
-        loop.takes
-        or loop.puts
-        or helpers
-        or any(each.value[0] == "const" and holder(each.target) for each in loop.writes)
-    )
-    return bool(marks and (extremes_picked(loop, file) or any(map(_compares_distances, loop.loops))))
+    sets_flag = any(type(write.value) is Const and holder(write.target) for write in loop.writes)
+    may_mark = sets_flag or loop.takes or loop.puts or file.called(calls)
+    return bool(may_mark and (extremes_picked(loop, file) or any(map(_compares_distances, loop.loops))))
+
+
+def _takes_least(take: Event) -> bool:
+    return take.end is End.LEAST or any(is_call(part, _PICKS_LEAST) for part in parts(take.value))
 
 
 def _queues_with_priority(loop: Loop) -> bool:
     """A queue of a class that is out of sight is handed each node with its weighted distance."""
-    handed = [(put.target, put.value) for put in loop.puts] + [
-        (call.receiver or NULL, call.value) for call in loop.calls
-    ]
-    return all(put.end != "front" for put in loop.puts) and any(
-        mentions_any(value, (store.target, store.value)) and any(mentions(atom, queue) for atom in loop.test)
+    handed = [(put.target, put.value) for put in loop.puts]
+    handed += [(call.receiver or NULL, call.value) for call in loop.calls]
+    return all(put.end is not End.FRONT for put in loop.puts) and any(
+        mentions_any(value, (store.target, store.value)) and any_mentions(loop.test, queue)
         for store in loop.stores
-        if len(linear(store.value)[1]) > 1
+        if len(addends(store.value)) > 1
         for queue, value in handed
     )
 
 
 def _compares_distances(scan: Loop) -> bool:
     """Whether a reduction, which changes nothing, weighs two entries of one table."""
-    return scan.is_callback and not scan.stores and any(a[0] == "at" and a[:2] == b[:2] for a, b in scan.compared)
+    return scan.is_callback and not scan.stores and any(in_one_array(*pair) for pair in scan.compared)
 
 
 def _queues_longer_path(put: Event) -> bool:
     """The form without relaxing: the cost so far plus an edge is queued for each neighbour of an unsettled node."""
-    taken, stores, entry = ("end", put.target), put.loops[-1].stores, operands(put.value)
+    taken, stores, entry = Top(put.target), put.loops[-1].stores, put.value.operands
     # The cost comes first in a tuple; elsewhere it is what is noted when a node is settled.
-    costs = entry[:1] if put.value[0] == "list" else entry
-    costs += [each for each in entry if any(store.value in linear(each)[1] for store in stores)]
-    is_longer = any(
-        len(addends) >= 2 and any(holder(each) == taken for each in addends) for _, addends in map(linear, costs)
-    )
+    costs = list(entry[:1] if type(put.value) is ListOf else entry)
+    costs += [each for each in entry if any(store.value in addends(each) for store in stores)]
+    is_longer = any(len(steps) >= 2 and taken in map(holder, steps) for steps in map(addends, costs))
     noted = [store.target for store in stores if holder(store.value) == taken]
-    is_unsettled = any(atom[0] in ("out", "false") or mentions_any(atom, noted) for atom in put.all_guards)
+    is_unsettled = any(type(atom) in (NotIn, Falsy) or mentions_any(atom, noted) for atom in put.all_guards)
     return is_longer and len(put.loops) > 1 and is_unsettled
 
 
 def frees_node(removal: Event) -> bool:
     """A node's count of edges is lowered, or an edge of it removed, and the node is queued when it has no more."""
     edges = removal.target
-    if len(removal.loops) < 2 or not holder(edges) or not (removal.end or removal.change == ("const", -1)):
+    if len(removal.loops) < 2 or not holder(edges) or not (removal.end or removal.change == MINUS_ONE):
         return False
-    left = (edges, ("len", edges), ("field", edges, "size"), removal.value)
-    queued = (
-        *removal.loops[0].puts,
-        *(store for store in removal.loops[0].stores if store.target[2] in store.loops[0].steps),
-    )
+    appends = [store for store in removal.loops[0].stores if store.target.index in store.loops[0].steps]
     return any(
-        (edges[0] == "field" or mentions_any(put.value, indices(edges)) or mentions(edges, put.value))
-        and any(atom[0] in ("==", "false", "<") and any(each in atom for each in left) for atom in put.guards)
-        for put in queued
-        if _is_read_again(put, removal.loops[-1])
+        type(edges) is Field or mentions_any(put.value, indices(edges)) or mentions(edges, put.value)
+        for put in (*removal.loops[0].puts, *appends)
+        if any(_tests_what_is_left(atom, removal) for atom in put.guards) and _is_read_again(put, removal.loops[-1])
     )
+
+
+def _tests_what_is_left(atom: Atom, removal: Event) -> bool:
+    edges = removal.target
+    left = (edges, Length(edges), removal.value, *(Field(edges, name) for name in roles.SIZE_FIELD))
+    return type(atom) in (Equal, Falsy, Less) and any(each in left for each in atom.operands)
 
 
 def _is_read_again(put: Event, rounds: Loop) -> bool:
-    uses = [*(take.target for take in rounds.takes), *(test.target for test in rounds.tests), *rounds.test]
+    uses = [*(take.target for take in rounds.takes), *rounds.tested, *rounds.test]
     uses += [each.value for each in (*rounds.writes, *rounds.calls, *rounds.puts)]
-    return any(mentions(use, root(put.target)) for use in uses)
+    return any_mentions(uses, root(put.target))
 
 
 def _is_ready(put: Event) -> bool:
@@ -161,69 +168,84 @@ def _is_ready(put: Event) -> bool:
     if len(put.loops) < 2 or put.loops[-1].over or not mentions_any(put.value, put.loops[0].counters):
         return False
     scan, rounds = put.loops[:2]
-    if any(is_call(atom[1], *_ALL) for atom in put.guards if atom[0] == "true"):
-        picked = [each.target for each in (*rounds.puts, *rounds.takes)]
-        asked = [part for atom in put.guards for part in parts(atom) if part[0] in ("in", "out", "call")]
-        return any(part[-1] in picked or part[-2] in picked for part in asked)
-    waits = [atom[1] for atom in put.guards if atom[0] == "false" or atom[::2] == ("==", ZERO)]
-    tables = [root(each[1] if each[0] == "len" else each) for each in waits if mentions_any(each, scan.counters)]
-    lowered = [each.target for each in rounds.takes if each.target[0] == "at"]
-    lowered += [store.target for store in rounds.stores if store.loop is not scan and _is_lowering(store.change)]
-    lowered += [
+    if any(type(atom) is Truthy and is_call(atom.value, roles.ALL) for atom in put.guards):
+        return _asks_for_picked(put, rounds)
+    zeros = [subject(atom) for atom in put.guards if type(atom) is Falsy or atom == Equal(subject(atom), ZERO)]
+    tables = [root(each.value if type(each) is Length else each) for each in zeros if mentions_any(each, scan.counters)]
+    return any(any_mentions(tables, root(each)) for each in _lowered(rounds, scan, picked=put.target))
+
+
+def _asks_for_picked(put: Event, rounds: Loop) -> bool:
+    """`if all(each in done for each in needs[node])`."""
+    picked = [each.target for each in (*rounds.puts, *rounds.takes)]
+    questions = [part for atom in put.guards for part in parts(atom) if type(part) in (In, NotIn, Call)]
+    return any(each in picked for question in questions for each in question.operands[-2:])
+
+
+def _lowered(rounds: Loop, scan: Loop, picked: Term) -> list[Term]:
+    """The entries that lose an edge in a round, and the tables that are built again without the picked nodes."""
+    lowered = [take.target for take in rounds.takes if type(take.target) is Item]
+    stores = [store.target for store in rounds.stores if store.loop is not scan and _is_lowering(store.change)]
+    rebuilt = [
         write.target
         for write in rounds.writes
-        if write.value[0] == "new" and any(part[::2] == ("times", put.target) for part in parts(write.value))
+        if type(write.value) is New
+        and any(type(part) is Scaled and part.value == picked for part in parts(write.value))
     ]
-    return any(mentions(table, root(each)) for each in lowered for table in tables)
+    return [*lowered, *stores, *rebuilt]
 
 
-def _rescans_counts(removal: Event) -> bool:
+def _rescans_counts(removal: Store) -> bool:
     """A scan finds a node whose count of edges is zero, and the counts of its neighbours are lowered."""
-    if (
-        len(removal.loops) < 2
-        or not _is_lowering(removal.change)
-        or not mentions_any(removal.target, removal.loops[0].counters)
-    ):
+    if len(removal.loops) < 2 or not _is_lowering(removal.change):
         return False
     neighbours, rounds = removal.loops[0], removal.loops[-1]
+    if not mentions_any(removal.target, neighbours.counters):
+        return False
     nodes = [
         counter
         for test in rounds.tests
-        if test.loop not in (rounds, neighbours) and test.target[0] != "<" and test.target[2:] in ((), (ZERO,))
+        if test.loop not in (rounds, neighbours) and _tests_for_zero(test.target)
         for counter in test.loops[0].counters
-        if test.target[1] == ("at", removal.target[1], counter)
+        if subject(test.target) == Item(removal.target.owner, counter)
     ]
-    edges = ("list", removal.value, removal.target, *removal.conditions)
-    return bool(nodes) and mentions_any(edges, rounds.derived(nodes))
+    edges = (removal.value, removal.target, *removal.conditions)
+    return bool(nodes) and any(any_mentions(edges, node) for node in rounds.derived(nodes))
+
+
+def _tests_for_zero(atom: Atom) -> bool:
+    return isinstance(atom, Truth) or (type(atom) is not Less and atom.right == ZERO)
 
 
 def _is_lowering(change: Term) -> bool:
-    constant, addends = linear(change)
-    return constant + sum(addends.values()) == -1 and len(addends) < 2
+    return net_change(change) == -1 and len(addends(change)) < 2
 
 
-def _collects_finished(facts: Facts) -> bool:
+def _collects_finished(trace: Trace) -> bool:
     """A depth-first search that reaches each node once lists it after everything that it leads to."""
-    call = next((call for call in facts.recursions if call.loop and descends(call, facts)), None)
+    call = next((call for call in trace.recursions if call.loop and descends(call, trace)), None)
     if not call:
         return False
-    listed = [
-        each
-        for each in (*facts.puts, *(store for store in facts.stores if store.target[2] in facts.steps))
-        if each.order > call.order and not each.loop and _is_node(each.value, facts)
-    ]
-    if any(each.end != "keyed" for each in listed) and any(
-        atom[0] == "out" and atom[2] == each.target for atom in call.all_guards for each in listed
-    ):
+    finished = _noted_after(call, trace)
+    listed = [each for each in finished if each.end is not End.KEYED]
+    unvisited_in = [atom.right for atom in call.all_guards if type(atom) is NotIn]
+    if listed and any(each.target in unvisited_in for each in finished):
         return True
-    return any(_is_node(mark.value, facts) or not mark.end for mark in marks_of(facts)) and any(
-        each.end != "keyed"
-        and not any(mentions(test.target, each.target) for test in facts.tests if test.order < each.order)
-        for each in listed
-    )
+    is_marked = any(_is_node(mark.value, trace) or not mark.end for mark in marks_of(trace))
+    return is_marked and not all(_is_tested_before(each, trace) for each in listed)
 
 
-def _is_node(value: Term, facts: Facts) -> bool:
-    return value in (*facts.params, THIS) or (
-        value[0] in ("field", "list", "new") and mentions_any(value, facts.params)
-    )
+def _noted_after(call: Event, trace: Trace) -> list[Event]:
+    """The puts of the current node that follow the loop over its neighbours."""
+    appends = [store for store in trace.stores if store.target.index in trace.steps]
+    later = [each for each in (*trace.puts, *appends) if each.order > call.order and not each.loop]
+    return [each for each in later if _is_node(each.value, trace)]
+
+
+def _is_tested_before(put: Event, trace: Trace) -> bool:
+    return any(mentions(test.target, put.target) for test in trace.tests if test.order < put.order)
+
+
+def _is_node(value: Term, trace: Trace) -> bool:
+    is_made_from_one = type(value) in (Field, ListOf, New) and mentions_any(value, trace.params)
+    return is_made_from_one or value in (*trace.params, THIS)

@@ -2,66 +2,76 @@
 
 from itertools import permutations
 
-from bigolens.algorithms.facts import Facts, Loop, Region
-from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import (
-    ONE,
-    TWO,
-    ZERO,
-    Term,
-    add,
+from bigolens.algorithms.events.arithmetic import addends, constant_of, negative
+from bigolens.algorithms.events.conditions import Pair, limit, orders
+from bigolens.algorithms.events.file import File
+from bigolens.algorithms.events.queries import (
     callee_of,
     elements,
     holder,
     integer,
     is_extreme,
-    linear,
+    is_half,
+    is_item_at,
+    is_new,
     mentions_any,
-    operands,
-    orders,
 )
+from bigolens.algorithms.events.terms import (
+    ONE,
+    ZERO,
+    Call,
+    Const,
+    Either,
+    Field,
+    Item,
+    Length,
+    Less,
+    ListOf,
+    Term,
+    Top,
+    Var,
+)
+from bigolens.algorithms.events.trace import End, Loop, Region, Trace
+from bigolens.facts import roles
 
-_LIBRARY_STEPS = {"heapify", "make_heap", "push_heap", "pop_heap"}
 
-
-def heap(facts: Facts, file: File) -> bool:
-    uses = [each for each in (*facts.puts, *facts.takes) if each.end == "least" and not _is_tree(each.target, facts)]
-    uses += [call for call in facts.calls if call.name in _LIBRARY_STEPS]
-    if any(use.origin is facts.function for use in uses) or is_sift(facts) or melds(facts):
+def heap(trace: Trace, file: File) -> bool:
+    """`heappush(queue, x)`, a sift, a meld, or a method that changes an array and has it sifted."""
+    changes = (*trace.puts, *trace.takes)
+    uses = [each for each in changes if each.end is End.LEAST and not _is_tree(each.target, trace)]
+    uses += [call for call in trace.calls if call.name in roles.HEAP_STEP]
+    if any(use.origin is trace.function for use in uses) or is_sift(trace) or melds(trace):
         return True
-    # A method that adds or removes changes the array, and has a sift restore the order.
-    owner = facts.function.owner
-    return bool(owner and (facts.puts or facts.takes or facts.stores)) and any(
-        helper.function.owner is owner and is_sift(helper) for helper in file.called(facts.calls)
+    owner = trace.function.owner
+    return bool(owner and (changes or trace.stores)) and any(
+        helper.function.owner is owner and is_sift(helper) for helper in file.called(trace.calls)
     )
 
 
-def _is_tree(container: Term, facts: Facts) -> bool:
-    return any(value[:2] in (("new", "TreeSet"), ("new", "TreeMap")) for value in facts.values(container))
+def _is_tree(container: Term, trace: Trace) -> bool:
+    return any(is_new(value, roles.TREE_TYPES) for value in trace.values(container))
 
 
-def heap_sort(facts: Facts, file: File) -> bool:
-    if any(call.name == "sort_heap" for call in facts.calls):
-        return True
-    return any(
-        (_moves_top_to_end(loop) and _restores_order(loop, file)) or (not loop.outer and _drains(loop, facts, file))
-        for loop in facts.loops
+def heap_sort(trace: Trace, file: File) -> bool:
+    """`for end in ...: swap(a[0], a[end]); sift(a, 0)`, or `while heap: out.append(heappop(heap))`."""
+    return any(call.name in roles.HEAP_SORT for call in trace.calls) or any(
+        (_moves_top_to_end(loop) and _restores_order(loop, file)) or (not loop.outer and _drains(loop, trace, file))
+        for loop in trace.loops
     )
 
 
 def _restores_order(loop: Loop, file: File) -> bool:
-    helpers = [each for helper in file.called(loop.calls) for each in file.reach(helper)]
-    return any(map(sifts, loop.loops)) or any(map(is_sift, helpers))
+    return any(map(sifts, loop.loops)) or any(map(is_sift, file.reached_by(loop.calls)))
 
 
-def is_sift(facts: Facts) -> bool:
-    return any(map(sifts, facts.bodies))
+def is_sift(trace: Trace) -> bool:
+    return any(map(sifts, trace.bodies))
 
 
 def sifts(body: Region) -> bool:
     """Whether a loop or recursion compares items, and moves them between parent and child."""
-    arrays = {store.target[1] for store in body.stores if store.value[:2] == store.target[:2]}
-    arrays |= {swap.places[0][1] for swap in body.swaps}
+    arrays = {holder(swap.places[0]) for swap in body.swaps}
+    arrays |= {store.target.owner for store in body.stores if store.is_move}
     if not arrays:
         return False
     relatives = [
@@ -69,77 +79,77 @@ def sifts(body: Region) -> bool:
     ]
     relatives += [each.target for each in body.writes if is_extreme(each.value) and mentions_any(each.value, relatives)]
     return any(
-        _is_relative(part[2]) or mentions_any(part[2], relatives)
-        for item, other in body.compared
-        if other[0] != "const"
-        for part in elements(item)
-        if part[1] in arrays and len(linear(part[2])[1]) == 1
+        _is_relative(item.index) or mentions_any(item.index, relatives)
+        for side, other in body.compared
+        if type(other) is not Const
+        for item in elements(side)
+        if item.owner in arrays and len(addends(item.index)) == 1
     )
 
 
 def _is_relative(index: Term) -> bool:
     """Whether this is the position of a child or of the parent: 2i + c, or (i + c) / 2."""
-    if index[0] == "at" and index[1][0] == "list":
-        return any(map(_is_relative, operands(index[1])))
-    constant, addends = linear(index)
-    if len(addends) != 1 or abs(constant) > 2:
+    if type(index) is Item and type(index.owner) is ListOf:
+        return any(map(_is_relative, index.owner.operands))
+    if len(addends(index)) != 1 or abs(constant_of(index)) > 2:
         return False
-    [(base, coefficient)] = addends.items()
-    if base[0] == "/" and base[2] == TWO and coefficient == 1:
-        return [(each[0], count) for each, count in linear(base[1])[1].items()] == [("var", 1)]
-    return coefficient == 2 and base[0] == "var"
+    [(base, coefficient)] = addends(index).items()
+    if is_half(base) and coefficient == 1:
+        return [(type(each), count) for each, count in addends(base.left).items()] == [(Var, 1)]
+    return coefficient == 2 and type(base) is Var
 
 
 def _moves_top_to_end(loop: Loop) -> bool:
-    if any(("end", take.target) in swap.places for take in loop.takes for swap in loop.swaps):
-        return any(put.value[0] == "end" for put in loop.puts)
-    moves = [(store.target, store.value) for store in loop.stores] + loop.handed_places
+    if any(Top(take.target) in swap.places for take in loop.takes for swap in loop.swaps):
+        return any(type(put.value) is Top for put in loop.puts)
+    moves: list[Pair] = [*((store.target, store.value) for store in loop.stores), *loop.handed_places]
     moves += [(end, top) for swap in loop.swaps for end, top in permutations(swap.places)]
     return any(
-        end[0] == "at" and top in (("at", end[1], ZERO), ("at", end[1], ONE), ("end", end[1])) and loop.varies(end[2])
+        type(end) is Item and holder(top) == end.owner and _is_first(top) and loop.varies(end.index)
         for end, top in moves
     )
 
 
-def _drains(loop: Loop, facts: Facts, file: File) -> bool:
+def _is_first(item: Term) -> bool:
+    """A heap in an array starts at 0 or at 1."""
+    return type(item) is Top or is_item_at(item, ZERO) or is_item_at(item, ONE)
+
+
+def _drains(loop: Loop, trace: Trace, file: File) -> bool:
     """Everything goes into a heap, and this loop takes it all out into a list."""
-    if (
-        not (loop.takes or loop.calls)
-        or not _runs_to_the_end(loop, facts)
-        or any(put.is_conditional for put in facts.own(facts.puts) if put.loop)
-    ):
+    if not (loop.takes or loop.calls) or not _runs_to_the_end(loop, trace):
         return False
-    if [call.name for call in loop.calls if call.name in _LIBRARY_STEPS] == ["pop_heap"]:
+    if any(put.loop and put.is_conditional for put in trace.own(trace.puts)):
+        return False
+    steps = [call.name for call in loop.calls if call.name in roles.HEAP_STEP]
+    if len(steps) == 1 and steps[0] in roles.HEAP_TOP_TO_END:
         return True
-    outputs = [each for each in (*loop.puts, *loop.stores) if each.origin is facts.function]
-    if len(outputs) != 1 or outputs[0].end in ("least", "keyed") or outputs[0].is_conditional:
-        return False
-    item = outputs[0].value
-    if any(take.end == "least" for take in loop.takes):
-        return len(facts.takes) == 1 and facts.takes[0].value in (item, holder(item), add(ZERO, item, -1))
-    is_top = callee_of(item) or item[0] in ("either", "var", "end") or item[::2] in (("at", ZERO), ("at", ONE))
-    return bool(is_top and (facts.params or len(facts.loops) > 1) and _restores_order(loop, file))
+    match [each for each in (*loop.puts, *loop.stores) if each.origin is trace.function]:
+        case [output] if output.end not in (End.LEAST, End.KEYED) and not output.is_conditional:
+            return _is_taken_from_heap(output.value, loop, trace, file)
+    return False
 
 
-def _runs_to_the_end(loop: Loop, facts: Facts) -> bool:
+def _is_taken_from_heap(item: Term, loop: Loop, trace: Trace, file: File) -> bool:
+    if any(take.end is End.LEAST for take in loop.takes):
+        return len(trace.takes) == 1 and trace.takes[0].value in (item, holder(item), negative(item))
+    may_be_top = callee_of(item) or type(item) in (Either, Var) or _is_first(item)
+    return bool(may_be_top and (trace.params or len(trace.loops) > 1) and _restores_order(loop, file))
+
+
+def _runs_to_the_end(loop: Loop, trace: Trace) -> bool:
     """Whether nothing but the number of items stops the loop."""
-    sizes = [atom[-1] for other in facts.loops if other is not loop for atom in other.test]
-    limits = [
-        each
-        for atom in loop.test
-        if atom[0] == "<"
-        for side in atom[1:]
-        for each in linear(loop.starts.get(side) or side)[1]
-    ]
-    is_counted = any(atom[0] == "<" and (integer(atom[2]) or 0) > 1 for atom in loop.test)
-    return not (loop.exits or is_counted) and all(
-        each[0] in ("len", "field", "call") or each in sizes for each in limits
-    )
-
-
-def melds(facts: Facts) -> bool:
-    """Two trees are joined under the lesser root, whose children then change sides."""
-    if len(facts.params) != 2 or not orders((test.target for test in facts.tests), *facts.params):
+    orderings = [atom for atom in loop.test if type(atom) is Less]
+    if loop.exits or any((integer(atom.right) or 0) > 1 for atom in orderings):
         return False
-    children = [place for swap in facts.swaps for place in swap.places if place[0] == "field"]
-    return any(call.target in facts.values(child) for call in facts.recursions for child in children)
+    sizes = [limit(atom) for other in trace.loops if other is not loop for atom in other.test]
+    limits = (each for atom in orderings for side in atom.operands for each in addends(loop.start_of(side)))
+    return all(type(each) in (Length, Field, Call) or each in sizes for each in limits)
+
+
+def melds(trace: Trace) -> bool:
+    """Two trees are joined under the lesser root, whose children then change sides."""
+    if len(trace.params) != 2 or not orders(trace.tested, *trace.params):
+        return False
+    children = [place for swap in trace.swaps for place in swap.places if type(place) is Field]
+    return any(call.target in trace.values(child) for call in trace.recursions for child in children)

@@ -1,56 +1,60 @@
 """Linked lists. A link is a field that the file follows or rewires, and that is no branch of a tree."""
 
+from collections.abc import Callable
 from itertools import combinations, permutations
+from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.algorithms.detectors.disjoint_sets import union_find
 from bigolens.algorithms.detectors.hashing import hash_map
 from bigolens.algorithms.detectors.heaps import melds
-from bigolens.algorithms.expressions import PRINTS
-from bigolens.algorithms.facts import Event, Facts
-from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import (
-    NULL,
-    THIS,
-    Term,
-    mentions,
-    mentions_any,
-)
+from bigolens.algorithms.events.file import File
+from bigolens.algorithms.events.queries import is_field_of, is_getter_name, mentions, mentions_any
+from bigolens.algorithms.events.terms import NULL, THIS, Call, Const, Field, Item, ListOf, New, Term, Top, Truthy
+from bigolens.algorithms.events.trace import Event, Trace
+from bigolens.facts import roles
 
 _MOST_NODE_FIELDS = 4
-_MOST_STEPS = 12
-_COLLECTIONS = {"[]", "List", "ArrayList", "list", "vector", "Set", "Map", "Array"}
+_MOST_HOPS = 12
 
 
-def linked_list(facts: Facts, file: File) -> bool:
-    used = file.about(facts, links_used)
+class _Hop(NamedTuple):
+    """A step along a link, by a write in a loop or by a recursive call."""
+
+    event: Event
+    cursor: Term
+    link: str
+
+
+def linked_list(trace: Trace, file: File) -> bool:
+    """`node = node.next`, `a.next = b.next` or `first = Node(value, first)`."""
+    used = file.about(trace, links_used)
     if not used:
-        return _unlinks_in_arrays(facts) or (
-            bool(_wrapped_firsts(facts))
-            and any(
-                other.function.owner is facts.function.owner
-                and file.about(other, links_used)
-                and linked_list(other, file)
-                for other in file.examined
-            )
-        )
-    is_list = used & file.once(_list_links) or (not used & file.once(_tree_links) and _is_bare_walk(facts, file))
-    return bool(is_list) and not (union_find(facts, file) or melds(facts)) and facts.function not in file.once(_chains)
+        return _unlinks_in_arrays(trace) or _pushes_onto_list(trace, file)
+    is_list = used & file.once(_list_links) or (not used & file.once(_tree_links) and _is_bare_walk(trace, file))
+    return bool(is_list) and not (union_find(trace, file) or melds(trace)) and trace.function not in file.once(_chains)
 
 
-def links_used(facts: Facts, _: File) -> set[str]:
-    return _spliced(facts) | _stepped(facts)
+def links_used(trace: Trace, _: File) -> set[str]:
+    return _spliced(trace) | _stepped(trace)
 
 
-def _followed(facts: Facts) -> list[tuple[Event, Term, str]]:
-    """Each step along a link, by a loop or by recursion, with the cursor and the link's name."""
-    moves = [(write, write.target, write.value) for write in facts.writes if write.loop]
-    moves += [(call, *pair) for call in facts.recursions for pair in facts.passed(call)]
+def _pushes_onto_list(trace: Trace, file: File) -> bool:
+    """Whether it wraps a first node in a new one, in a class that has other operations of a list."""
+    return bool(_wrapped_firsts(trace)) and any(
+        other.function.owner is trace.function.owner and file.about(other, links_used) and linked_list(other, file)
+        for other in file.examined
+    )
+
+
+def _hops(trace: Trace) -> list[_Hop]:
+    moves = [(write, write.target, write.value) for write in trace.writes if write.loop]
+    moves += [(call, *update) for call in trace.recursions for update in trace.passed(call)]
     return [
-        (event, cursor, value[2])
+        _Hop(event, cursor, value.name)
         for event, cursor, value in moves
-        if value[0] == "field" and cursor[0] != "at" and value[1] in (cursor, ("field", cursor, value[2]))
-        if cursor != THIS or _may_hold_own_class(facts.function.owner, value[2])
+        if type(value) is Field and type(cursor) is not Item and value.owner in (cursor, Field(cursor, value.name))
+        if cursor != THIS or _may_hold_own_class(trace.function.owner, value.name)
     ]
 
 
@@ -60,96 +64,113 @@ def _may_hold_own_class(owner: ir.Class | None, name: str) -> bool:
     return not owner or not declared or owner.name in (declared.name, *(each.name for each in declared.args))
 
 
-def _stepped(facts: Facts) -> set[str]:
+def _followed(trace: Trace) -> set[str]:
+    return {hop.link for hop in _hops(trace)}
+
+
+def _followed_twice(trace: Trace) -> set[str]:
+    """`fast = fast.next.next`."""
+    return {link for event, cursor, link in _hops(trace) if is_field_of(event.value, Field(cursor, link))}
+
+
+def _stepped(trace: Trace) -> set[str]:
     """The links that the function follows, or along which it drops a first node."""
-    dropped = {write.value[2] for write in facts.own(facts.advances) if write.target[0] == "field"}
-    return dropped | {name for _, _, name in _followed(facts)}
+    dropped = {write.value.name for write in trace.own(trace.advances) if type(write.target) is Field}
+    return dropped | _followed(trace)
 
 
-def _spliced(facts: Facts) -> set[str]:
-    """The links that the function rewires: `a.link = b.link.link`, or a node put before or after another."""
-    found = set()
-    for write in facts.own(facts.writes):
-        match write.target, write.value:
-            case ("field", ("field", _, name), same), value if name == same and (
-                value != NULL or write.origin is facts.function
-            ):
-                found.add(name)
-            case ("field", _, name), ("field", ("field", _, inner), same) if name == same == inner:
-                found.add(name)
-            case ("field", ("field", node, back), name), ("field", other, same) if (node, name) == (other, same):
-                if _bypasses(node, name, back, facts):
-                    found.add(name)
-            case ("field", _, name), value if value[0] != "const" and _is_walked_to(write, facts):
-                found.add(name)
-            case ("field", ("field", _, _) as end, name), value if value == end and end in facts.assigned:
-                # The old last node, which a temporary kept, is linked to the new one.
-                found.add(name)
-            case ("field", node, name), value if node not in (THIS, value) and value[0] != "const":
-                # Whatever held one of the two nodes then holds the other.
-                moves = [(value, node), *([] if node[0] == "at" else [(node, value), (node, write.target)])]
-                if any(
-                    each.order > write.order and each.value == new and not each.excludes(write)
-                    for old, new in moves
-                    for each in facts.assigned.get(old, ())
-                ):
-                    found.add(name)
-    return found
+def _spliced(trace: Trace) -> set[str]:
+    """The links that the function rewires."""
+    writes = trace.own(trace.writes)
+    return {each.target.name for each in writes if type(each.target) is Field and _splices(each, each.target, trace)}
 
 
-def _bypasses(node: Term, link: str, back: str, facts: Facts) -> bool:
+def _splices(write: Event, target: Field, trace: Trace) -> bool:
+    node, link, value = target.owner, target.name, write.value
+    match node, value:
+        case Field(_, name), _ if name == link and (value != NULL or write.origin is trace.function):
+            return True  # a.link.link = b
+        case _, Field(Field(_, inner), outer) if inner == outer == link:
+            return True  # a.link = b.link.link
+        case Field(removed, back), _ if value == Field(removed, link):
+            return _bypasses(removed, link, back, trace)  # a.back.link = a.link
+    if type(value) is Const:
+        return False
+    if _is_walked_to(write, trace):
+        return True
+    if value == node:
+        # The old last node, which a temporary kept, is linked to the new one.
+        return type(node) is Field and node in trace.assigned
+    return node != THIS and _changes_hands(write, node, trace)
+
+
+def _changes_hands(write: Event, node: Term, trace: Trace) -> bool:
+    """Whether, after `node.link = other`, whatever held one of the two nodes holds the other."""
+    other = write.value
+    moves = [(other, node)] if type(node) is Item else [(other, node), (node, other), (node, write.target)]
+    return any(
+        each.order > write.order and each.value == new and not each.excludes(write)
+        for old, new in moves
+        for each in trace.assigned.get(old, ())
+    )
+
+
+def _bypasses(node: Term, link: str, back: str, trace: Trace) -> bool:
     """Whether a node's other neighbour is pointed past it too. In a tree, a third link would be set."""
-    fields = [write for write in facts.writes if write.target[0] == "field" and write.target[1] != THIS]
-    is_mirrored = ("field", node, back) in facts.values(("field", ("field", node, link), back))
-    return is_mirrored and {write.target[2] for write in fields if write.value[0] != "const"} == {link, back}
+    is_mirrored = Field(node, back) in trace.values(Field(Field(node, link), back))
+    return is_mirrored and _set_on_others([each for each in trace.writes if type(each.value) is not Const]) == {
+        link,
+        back,
+    }
 
 
-def _is_walked_to(write: Event, facts: Facts) -> bool:
+def _set_on_others(writes: list[Event]) -> set[str]:
+    return {write.target.name for write in writes if type(write.target) is Field and write.target.owner != THIS}
+
+
+def _is_walked_to(write: Event, trace: Trace) -> bool:
     """Whether the link that is set was followed up to here, as in appending."""
-    return any(step.value == write.target and step.order < write.order for step in facts.advances)
+    return any(step.value == write.target and step.order < write.order for step in trace.advances)
 
 
-def _splices_by_call(facts: Facts) -> bool:
+def _splices_by_call(trace: Trace) -> bool:
     """The same through the setter of a class that is out of sight: a new node is hung on a cursor, or before one."""
-    for call in facts.calls:
-        if call.is_unseen_effect and call.receiver and len(call.arguments) == 1:
-            for old, new in permutations((call.receiver, call.arguments[0])):
-                is_new = any(value[0] in ("new", "call") for value in (new, *facts.values(new)))
-                if is_new and (new in facts.values(old) or old in (step.target for step in facts.advances)):
-                    return True
-    return False
+    return any(
+        new in trace.values(old) or any(step.target == old for step in trace.advances)
+        for write in trace.setter_writes
+        for old, new in permutations((write.target, write.value))
+        if any(type(value) in (New, Call) for value in trace.with_values(new))
+    )
 
 
-def _unlinks_in_arrays(facts: Facts) -> bool:
+def _unlinks_in_arrays(trace: Trace) -> bool:
     """`after[before[x]] = after[x]` and its mirror, where nodes are numbers."""
     moves = {
-        (store.target[1], store.target[2][1])
-        for store in facts.stores
-        if store.target[2][0] == "at" and store.value == ("at", store.target[1], store.target[2][2])
+        (store.target.owner, neighbour.owner)
+        for store in trace.stores
+        if type(neighbour := store.target.index) is Item and store.value == Item(store.target.owner, neighbour.index)
     }
     return any(after != before and (before, after) in moves for after, before in moves)
 
 
-def _wrapped_firsts(facts: Facts) -> list[Term]:
+def _wrapped_firsts(trace: Trace) -> list[Term]:
     """`first = Node(value, first)`."""
     return [
         write.target
-        for write in facts.own(facts.writes)
-        if write.target[0] == "field"
-        and write.value[0] in ("new", "call", "list")
-        and mentions(write.value, write.target)
+        for write in trace.own(trace.writes)
+        if type(write.target) is Field and type(write.value) in (New, Call, ListOf)
+        if mentions(write.value, write.target)
     ]
 
 
-def _fields_set(facts: Facts) -> set[str]:
-    """The fields that the function sets on other objects, or starts a written-out node with."""
-    names = {write.target[2] for write in facts.writes if write.target[0] == "field" and write.target[1] != THIS}
-    for write in facts.writes:
-        for item in write.value[1:] if write.value[0] == "list" else ():
-            match item:
-                case ("list", ("const", name), value) if value in (NULL, write.target) or (
-                    value[0] == "field" and value in facts.assigned
-                ):
+def _fields_set(trace: Trace) -> set[str]:
+    """The fields that the function sets on other objects, or starts a written-out node with: `{next: null}`."""
+    names = _set_on_others(trace.writes)
+    entries = ((write, each) for write in trace.writes if type(write.value) is ListOf for each in write.value.operands)
+    for write, entry in entries:
+        match entry:
+            case ListOf([Const(str(name)), value]):
+                if value in (NULL, write.target) or (type(value) is Field and value in trace.assigned):
                     names.add(name)
     return names
 
@@ -157,7 +178,7 @@ def _fields_set(facts: Facts) -> set[str]:
 def _is_node(owner: ir.Class) -> bool:
     """Whether a class is a value and a link or two, with no collection of children."""
     return len(owner.fields) <= _MOST_NODE_FIELDS and not any(
-        (field.type and field.type.args and field.type.name in _COLLECTIONS)
+        (field.type and field.type.args and field.type.name in roles.COLLECTION_TYPES)
         or any(isinstance(value, ir.Literal) for value, _ in field.assignments)
         for field in owner.fields.values()
     )
@@ -165,78 +186,80 @@ def _is_node(owner: ir.Class) -> bool:
 
 def _list_links(file: File) -> set[str]:
     """The links that this file rewires, or steps along and either sets or declares in a small class."""
-    spliced, stepped, written = (
-        {name for facts in file.examined for name in names(facts)} for names in (_spliced, _stepped, _fields_set)
-    )
-    followed = {name for facts in file.examined for _, _, name in _followed(facts)}
+
+    def in_file(names: Callable[[Trace], set[str]]) -> set[str]:
+        return {name for trace in file.examined for name in names(trace)}
+
+    spliced, stepped, followed = in_file(_spliced) | _popped_links(file), in_file(_stepped), in_file(_followed)
     # Nothing but a list is walked two links at a time.
-    written |= {
-        name
-        for facts in file.examined
-        for step, cursor, name in _followed(facts)
-        if step.value[:2] == ("field", ("field", cursor, name))
-    }
+    written = in_file(_fields_set) | in_file(_followed_twice)
     if any(map(_splices_by_call, file.examined)):
         written |= followed
-        spliced |= {name for name in stepped if name.endswith("()")}
-    firsts = {first for facts in file.examined for first in _wrapped_firsts(facts)}
-    spliced |= {
-        step.value[2]
-        for facts in file.examined
-        for step in facts.advances
-        if step.target in firsts and not step.value[2].endswith("()")
-    }
-    nodes = [owner for owner in file.module.classes if _is_node(owner)]
-    of_nodes = {name for owner in nodes for name in owner.fields}
-    of_nodes |= {
-        function.name for function in file.module.functions if function.is_property and function.owner in nodes
-    }
+        spliced |= set(filter(is_getter_name, stepped))
     declared = {name for owner in file.module.classes for name in owner.fields}
-    return (spliced | (stepped & of_nodes) | ((followed & written) - declared)) - file.once(_tree_links)
+    links = spliced | (stepped & _node_members(file.module)) | ((followed & written) - declared)
+    return links - file.once(_tree_links)
+
+
+def _popped_links(file: File) -> set[str]:
+    """`first = first.link`, where the file also has `first = Node(value, first)`."""
+    firsts = {first for trace in file.examined for first in _wrapped_firsts(trace)}
+    links = (step.value.name for trace in file.examined for step in trace.advances if step.target in firsts)
+    return {link for link in links if not is_getter_name(link)}
+
+
+def _node_members(module: ir.Module) -> set[str]:
+    nodes = [owner for owner in module.classes if _is_node(owner)]
+    properties = {function.name for function in module.functions if function.is_property and function.owner in nodes}
+    return properties.union(*(owner.fields for owner in nodes))
 
 
 def _tree_links(file: File) -> set[str]:
     """The links of nodes that have two children."""
-    links: set[str] = set()
-    for facts in file.examined:
-        # A walk with a stack goes on from a node that it popped.
-        resumed = [
-            (each, each.target, each.value[2])
-            for each in facts.writes
-            if each.value[0] == "field" and each.value[1][0] == "end"
-        ]
-        steps = [*_followed(facts), *resumed][:_MOST_STEPS]
-        for (first, cursor, name), (second, other, other_name) in combinations(steps, 2):
-            if cursor == other and name != other_name and first.loops[-1:] == second.loops[-1:]:
-                links |= {name, other_name}
+    links = {link for trace in file.examined for link in _alternative_links(trace)}
+    if not links:
+        return links
     # The way back from a child is a link of the tree too.
-    links |= {
-        write.target[2]
-        for facts in (file.examined if links else ())
-        for write in facts.writes
-        if write.target[0] == "field" and write.target[1][0] == "field" and write.target[1][2] in links
-    }
+    fields = [write.target for trace in file.examined for write in trace.writes if type(write.target) is Field]
+    links |= {each.name for each in fields if type(each.owner) is Field and each.owner.name in links}
     trees = [owner for owner in file.module.classes if len(links & owner.fields.keys()) >= 2]
     return links.union(*(owner.fields for owner in trees))
 
 
+def _alternative_links(trace: Trace) -> set[str]:
+    """The links of which one walk follows two with the same cursor."""
+    # A walk with a stack goes on from a node that it popped.
+    resumed = [
+        _Hop(write, write.target, write.value.name)
+        for write in trace.writes
+        if type(write.value) is Field and type(write.value.owner) is Top
+    ]
+    return {
+        link
+        for first, second in combinations([*_hops(trace), *resumed][:_MOST_HOPS], 2)
+        if first.cursor == second.cursor and first.link != second.link
+        if first.event.outermost is second.event.outermost
+        for link in (first.link, second.link)
+    }
+
+
 def _chains(file: File) -> set[ir.Function]:
     """The functions whose lists are a hash map's buckets."""
-    users = [facts for facts in file.examined if hash_map(facts, file)]
-    owners = {facts.function.owner for facts in users} - {None}
-    helpers = {helper.function for facts in users for helper in file.reach(facts)}
+    users = [trace for trace in file.examined if hash_map(trace, file)]
+    owners = {trace.function.owner for trace in users} - {None}
+    helpers = {helper.function for trace in users for helper in file.reach(trace)}
     owners |= {each for each in file.module.classes if each.outer in owners}
     return helpers | {function for function in file.module.functions if function.owner in owners}
 
 
-def _is_bare_walk(facts: Facts, file: File) -> bool:
+def _is_bare_walk(trace: Trace, file: File) -> bool:
     """A walk to the end from a given node whose class is out of sight, in a function that does little else."""
-    has_other_calls = any(call.name not in PRINTS for call in facts.calls if call.callee is not facts.function)
-    if has_other_calls or any(loop.outer for loop in facts.loops):
+    has_other_calls = any(call.name not in roles.PRINT for call in trace.calls if call.callee is not trace.function)
+    if has_other_calls or any(loop.outer for loop in trace.loops):
         return False
     return any(
-        {("true", cursor), ("true", step.value)} & set(step.conditions)
-        and (not step.loop or mentions_any(step.loop.starts.get(cursor, cursor), facts.params))
-        for step, cursor, name in _followed(facts)
-        if not name.endswith("()") and not any(name in owner.fields for owner in file.module.classes)
+        (Truthy(cursor) in step.conditions or Truthy(step.value) in step.conditions)
+        and (not step.loop or mentions_any(step.loop.start_of(cursor), trace.params))
+        for step, cursor, link in _hops(trace)
+        if not is_getter_name(link) and not any(link in owner.fields for owner in file.module.classes)
     )

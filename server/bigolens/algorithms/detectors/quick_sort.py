@@ -1,53 +1,59 @@
 """Quicksort: a partition around a pivot, and then both sides."""
 
 from bigolens.algorithms.detectors.merge_sort import are_halves, is_merge
-from bigolens.algorithms.facts import Event, Facts, Loop
-from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import (
-    NULL,
-    ONE,
-    Term,
-    add,
-    comparisons,
+from bigolens.algorithms.events.arithmetic import add, subtract
+from bigolens.algorithms.events.conditions import comparisons
+from bigolens.algorithms.events.file import File
+from bigolens.algorithms.events.queries import (
     holder,
+    is_call,
+    is_field_of,
     mentions,
     mentions_any,
-    operands,
+    only_item,
     parts,
     root,
 )
+from bigolens.algorithms.events.terms import NULL, ONE, Compare, Const, Field, Item, Length, Less, Sum, Term
+from bigolens.algorithms.events.trace import CallEvent, End, Event, Loop, Trace
+from bigolens.facts import roles
 
 
-def quick_sort(facts: Facts, file: File) -> bool:
-    if not facts.recursions:
-        return any(_stacks_ranges(loop, facts, file) for loop in facts.loops if not loop.outer)
+def quick_sort(trace: Trace, file: File) -> bool:
+    """`p = partition(a, low, high); sort(a, low, p - 1); sort(a, p + 1, high)`, by recursion or with a stack."""
+    if not trace.recursions:
+        return any(_stacks_ranges(loop, file) for loop in trace.loops if not loop.outer)
     # One side may be left to a loop instead of a second call.
-    pairs = facts.branching or [(call, call) for call in facts.recursions if call.loop and not call.loop.counters]
-    return any(_partitions_for(first, second, facts, file) for first, second in pairs) and not any(
-        map(is_merge, file.reach(facts))
-    )
+    pairs = trace.branching or [(call, call) for call in trace.recursions if call.loop and not call.loop.counters]
+    sorts_sides = any(_are_sides(first, second, trace, file) for first, second in pairs)
+    return sorts_sides and not any(map(is_merge, file.reach(trace)))
 
 
-def is_partition(facts: Facts) -> bool:
-    return any(map(_partitions, facts.loops)) or len(_collected(facts)) > 1
+def is_partition(trace: Trace) -> bool:
+    return any(map(_partitions, trace.loops)) or len(_collected(trace)) > 1
 
 
-def _partitions_for(first: Event, second: Event, facts: Facts, file: File) -> bool:
+def _are_sides(first: CallEvent, second: CallEvent, trace: Trace, file: File) -> bool:
+    """Whether two recursive calls get the sides of a partition."""
     if first.loop and first.loop.over:
         return False
-    collected = _collected(facts)
+    collected = _collected(trace)
     if len(collected) > 1 and all(mentions_any(call.target, collected) for call in (first, second)):
         return True
     if are_halves(first, second):
         return False
-    if any(put.target[:2] == ("call", "partition") and mentions(first.value, put.target) for put in facts.puts):
-        return True
-    earlier = [call for call in facts.calls if call.order < second.order and call.callee is not facts.function]
-    helpers = [each for helper in file.called(earlier) for each in file.reach(helper) if each is not facts]
-    own = [loop for loop in facts.loops if loop.order < second.order and (loop.loops or loop not in second.loops)]
+    earlier = [call for call in trace.calls if call.order < second.order and call.callee is not trace.function]
     return (
-        any(map(is_partition, helpers)) or any(map(_partitions, own)) or _splits_around(earlier, first, second, facts)
+        any(is_call(put.target, roles.PARTITION) and mentions(first.value, put.target) for put in trace.puts)
+        or any(is_partition(helper) for helper in file.reached_by(earlier) if helper is not trace)
+        or _partitions_before(second, trace)
+        or _splits_around(earlier, first, second, trace)
     )
+
+
+def _partitions_before(call: Event, trace: Trace) -> bool:
+    earlier = [loop for loop in trace.loops if loop.order < call.order]
+    return any(_partitions(loop) for loop in earlier if loop.loops or loop not in call.loops)
 
 
 def _partitions(loop: Loop) -> bool:
@@ -56,90 +62,100 @@ def _partitions(loop: Loop) -> bool:
 
 def _partitions_in_place(loop: Loop) -> bool:
     """Items are compared with a pivot, and change places in their array."""
-    places = [root(swap.places[0]) for swap in loop.swaps]
-    places += [store.target[1] for store in loop.stores if store.value[:2] == store.target[:2]]
-    places += [put.target for put in loop.puts if put.end in ("inside", "front") and holder(put.value) == put.target]
-    if not places:
+    arrays = _rearranged(loop)
+    if not arrays:
         return False
     # The result of a three-way comparison may be kept in a variable first.
-    kept = comparisons(("<", *write.value[1:]) for write in loop.writes if write.value[0] == "<=>")
+    kept = comparisons(Less(*write.value.operands) for write in loop.writes if type(write.value) is Compare)
     return any(
-        holder(part) and root(part) in places and loop.varies(part)
+        holder(part) and root(part) in arrays and loop.varies(part)
         for item, pivot in (*loop.compared, *kept)
-        if pivot[0] not in ("const", "len")
+        if type(pivot) not in (Const, Length)
         for part in parts(item)
     )
 
 
+def _rearranged(loop: Loop) -> list[Term]:
+    arrays = [root(swap.places[0]) for swap in loop.swaps]
+    arrays += [store.target.owner for store in loop.stores if store.is_move]
+    insertions = [put for put in loop.puts if put.end in (End.INSIDE, End.FRONT)]
+    return arrays + [put.target for put in insertions if holder(put.value) == put.target]
+
+
 def _fills_both_ends(loop: Loop) -> bool:
     """Each item is copied to the front or the back of another array, by how it compares."""
-    paces = {
-        loop.counters.get(store.target[2])
+    directions = {
+        loop.counters.get(store.target.index)
         for store in loop.stores
-        if store.value[0] == "at"
+        if type(store.value) is Item
         and any(item == store.value and not loop.varies(pivot) for item, pivot in comparisons(store.guards))
     }
-    return paces >= {1, -1}
+    return directions >= {1, -1}
 
 
 def _relinks_around_pivot(loop: Loop) -> bool:
+    """`if node.value < pivot: tail.next = node`."""
     return any(
-        item[:2] == ("field", write.value) and write.value in loop.cursors and not loop.varies(pivot)
+        is_field_of(item, write.value) and write.value in loop.cursors and not loop.varies(pivot)
         for write in loop.writes
-        if write.target[0] == "field"
+        if type(write.target) is Field
         for item, pivot in comparisons(write.guards)
     )
 
 
-def _collected(facts: Facts) -> set[Term]:
+def _collected(trace: Trace) -> set[Term]:
     """The lists that receive the items on one side of a pivot."""
-    moves = [(put.target, put.value, put) for put in facts.puts]
-    moves += [(store.target[1], store.value, store) for store in facts.stores if holder(store.value) != store.target[1]]
-    moves += [
-        (write.target, part[1], write)
-        for write in facts.writes
-        if write.value[0] == "+"
-        for part in operands(write.value)
-        if part[0] == "list" and len(part) == 2
-    ]
+    copies = [store for store in trace.stores if holder(store.value) != store.target.owner]
+    joins = [write for write in trace.writes if type(write.value) is Sum]
     return {
-        receiver
-        for receiver, value, move in moves
-        if move.loop and holder(value)
-        for item, pivot in comparisons(move.guards)
-        # What an iterator gave before the loop reads the same as what it gives inside.
-        if mentions(item, value)
-        and pivot[0] != "const"
-        and (pivot == item or not mentions_any(pivot, move.loop.cursors))
+        *(put.target for put in trace.puts if _is_on_one_side(put.value, put)),
+        *(store.target.owner for store in copies if _is_on_one_side(store.value, store)),
+        *(
+            write.target
+            for write in joins
+            if any(_is_on_one_side(item, write) for item in filter(None, map(only_item, write.value.operands)))
+        ),
     }
 
 
-def _splits_around(earlier: list[Event], first: Event, second: Event, facts: Facts) -> bool:
-    """Whether calls made for their effect take the two sides of a position found from the array and its bounds."""
-    builds = any(way.value not in (NULL, *facts.params) for way in facts.results) or any(
-        mentions(write.value, first.target) for write in facts.writes
+def _is_on_one_side(item: Term, move: Event) -> bool:
+    """Whether an item is moved because of how it compares with a pivot."""
+    if not (move.loop and holder(item)):
+        return False
+    return any(
+        # What an iterator gave before the loop reads the same as what it gives inside.
+        pivot == compared or not mentions_any(pivot, move.loop.cursors)
+        for compared, pivot in comparisons(move.guards)
+        if mentions(compared, item) and type(pivot) is not Const
     )
-    return not builds and any(
+
+
+def _splits_around(earlier: list[CallEvent], first: CallEvent, second: CallEvent, trace: Trace) -> bool:
+    """Whether calls made for their effect take the two sides of a position found from the array and its bounds."""
+    has_result = any(way.value not in (NULL, *trace.params) for way in trace.results)
+    if has_result or any(mentions(write.value, first.target) for write in trace.writes):
+        return False
+    return any(
         any(_is_beside(each, call.target, below) for each in first.arguments)
         and any(_is_beside(each, call.target, above) for each in second.arguments)
         for below, above in ((-1, 1), (1, -1), (0, 1), (-1, 0))
         for call in earlier
-        if sum(argument in facts.params for argument in call.arguments) >= (2 if below and above else 3)
+        if sum(argument in trace.params for argument in call.arguments) >= (2 if below and above else 3)
     )
 
 
 def _is_beside(bound: Term, found: Term, side: int) -> bool:
     """Whether a bound is next to a position that a call gave, alone or as one of a pair."""
-    position = add(bound, ONE, -side)
+    position = subtract(bound, Const(side))
     return found in (position, holder(position))
 
 
-def _stacks_ranges(loop: Loop, facts: Facts, file: File) -> bool:
+def _stacks_ranges(loop: Loop, file: File) -> bool:
     """The form with a stack of its own, on which both sides of a partition are pushed."""
     if loop.takes and len(loop.puts) >= 2 and loop.loops and loop.swaps:
         return _partitions_in_place(loop)
     return any(
-        mentions(pushed.value, add(call.target, ONE)) and is_partition(file.facts(call.callee))
+        mentions(pushed.value, add(call.target, ONE)) and is_partition(file.trace(call.callee))
         for call in loop.calls
         if call.callee
         for pushed in (*loop.puts, *loop.stores)

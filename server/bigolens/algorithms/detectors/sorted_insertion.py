@@ -1,73 +1,84 @@
 """The insertion sort that first finds an item's place, and then puts it there in one go."""
 
-from bigolens.algorithms.expressions import BISECT
-from bigolens.algorithms.facts import CONTINUE, Event, Facts, Loop, Region
-from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import (
-    NULL,
-    Term,
-    comparisons,
+from typing import NamedTuple
+
+from bigolens.algorithms.events.arithmetic import offset
+from bigolens.algorithms.events.conditions import comparisons, orders
+from bigolens.algorithms.events.expressions import BISECT
+from bigolens.algorithms.events.file import File
+from bigolens.algorithms.events.queries import (
+    elements,
     holder,
+    is_item_of,
     mentions,
+    mentions_any,
     middles,
-    offset,
-    operands,
-    orders,
+    only_item,
     parts,
 )
+from bigolens.algorithms.events.terms import NULL, Field, Item, ListOf, Slice, Sum, Term, Top
+from bigolens.algorithms.events.trace import End, Event, Loop, Region, Trace
+from bigolens.facts import roles
 
-_BLOCK_MOVES = {"arraycopy", "copyWithin", "memmove", "copy_backward", "move_backward"}
+
+class _Insertion(NamedTuple):
+    sequence: Term
+    """In a linked list, the node before the place."""
+    item: Term
 
 
-def inserts_each(facts: Facts, file: File) -> bool:
+def inserts_each(trace: Trace, file: File) -> bool:
     """Whether each round takes another item to its place, here or through a helper."""
-    return any(_inserts_current(loop, file) for loop in facts.loops) or any(
-        any(_is_current(each, call) for each in call.arguments) and inserts_given(file.facts(call.callee))
-        for call in facts.repeated_calls
-        if call.callee and call.callee is not facts.function
+    return any(_inserts_current(loop, file) for loop in trace.loops) or any(
+        any(_is_current(each, call) for each in call.arguments) and inserts_given(file.trace(call.callee))
+        for call in trace.repeated_calls
+        if call.callee and call.callee is not trace.function
     )
 
 
-def inserts_given(facts: Facts) -> bool:
+def inserts_given(trace: Trace) -> bool:
     """Whether it puts an item that it is given into a sorted sequence."""
-    if facts.recursions:
-        return not facts.loops and any(_conses(way, facts) for way in facts.results)
-    return bool(facts.loops) and any(
-        item in facts.params and _seeks(loop, sequence, item)
-        for sequence, item in _placed(facts, is_shifted=False)
-        for loop in facts.loops
+    if trace.recursions:
+        return not trace.loops and any(_prepends(way, trace) for way in trace.results)
+    return bool(trace.loops) and any(
+        item in trace.params and _seeks(loop, sequence, item)
+        for sequence, item in _insertions(trace, is_shifted=False)
+        for loop in trace.loops
     )
 
 
 def _is_current(argument: Term, call: Event) -> bool:
-    return argument[0] in ("at", "end") and (not call.loop or call.loop.varies(argument))
+    return type(argument) in (Item, Top) and (not call.loop or call.loop.varies(argument))
 
 
 def _inserts_current(loop: Loop, file: File) -> bool:
     if not loop.loops and not loop.calls:
         return False
-    helpers = file.called([call for call in loop.calls if call.loop is loop]) if loop.stores else []
+    helpers = file.called(loop.direct(loop.calls)) if loop.stores else []
     is_shifted = any(map(_shifts, (*loop.loops, *(inner for helper in helpers for inner in helper.loops))))
     return any(
         _is_taken_in_turn(item, loop)
         and (_is_sought_here(item, sequence, loop) or _is_sought_by_call(item, sequence, loop, file))
-        for sequence, item in _placed(loop, is_shifted)
+        for sequence, item in _insertions(loop, is_shifted)
     )
 
 
 def _is_taken_in_turn(item: Term, loop: Loop) -> bool:
     """A merge in place also shifts, but moves on only by a comparison."""
-    steps = [step for counter in loop.counters if mentions(item, counter) for _, step in loop.steps[counter]]
-    return loop.varies(item) and not any(step.loop is loop and step.is_conditional for step in steps)
+    moves = [step.write for counter in loop.counters if mentions(item, counter) for step in loop.steps[counter]]
+    return loop.varies(item) and not any(move.is_conditional for move in loop.direct(moves))
 
 
 def _is_sought_here(item: Term, sequence: Term, loop: Loop) -> bool:
     if any(_seeks(inner, sequence, item) for inner in loop.loops):
         return True
+    if holder(item) != sequence:
+        return False
     # The place that a shift from the item's own position reaches needs no search in sight.
-    return holder(item) == sequence and any(
-        _is_halving(inner) or (item[-1] in loop.counters and _shifts(inner) and _starts_at(inner, item[-1]))
-        for inner in loop.loops
+    return any(map(_is_halving, loop.loops)) or (
+        type(item) is Item
+        and item.index in loop.counters
+        and any(_shifts(inner) and _starts_at(inner, item.index) for inner in loop.loops)
     )
 
 
@@ -80,71 +91,76 @@ def _is_sought_by_call(item: Term, sequence: Term, loop: Loop, file: File) -> bo
 
 
 def _starts_at(loop: Loop, position: Term) -> bool:
-    return any(offset(loop.starts.get(counter, counter), position) in (0, -1) for counter in loop.counters)
+    return any(offset(loop.start_of(counter), position) in (0, -1) for counter in loop.counters)
 
 
 def _is_halving(loop: Loop) -> bool:
     return any(middles(item) for item, _ in loop.compared)
 
 
-def _finds_place(facts: Facts) -> bool:
-    return not (facts.stores or facts.puts) and any(
-        _seeks(loop, sequence, item) for loop in facts.loops for sequence in facts.params for item in facts.params
+def _finds_place(trace: Trace) -> bool:
+    return not (trace.stores or trace.puts) and any(
+        _seeks(loop, sequence, item) for loop in trace.loops for sequence in trace.params for item in trace.params
     )
 
 
 def _seeks(loop: Loop, sequence: Term, item: Term) -> bool:
     """Whether a loop steps through a sequence until a member is out of order with an item."""
-    ends = [*(way for way in loop.exits if way.target != CONTINUE), *loop.puts]
     return not any(part in loop.assigned for part in parts(item)) and any(
-        mentions(sought, item)
-        and holder(part) in (sequence, NULL)
-        and any(mentions(part, each) for each in loop.cursors)
-        for member, sought in comparisons((*loop.test, *(atom for end in ends for atom in end.guards)))
+        holder(part) in (sequence, NULL) and mentions_any(part, loop.cursors)
+        for member, sought in comparisons((*loop.stops, *(atom for put in loop.puts for atom in put.guards)))
+        if mentions(sought, item)
         for part in parts(member)
     )
 
 
 def _shifts(loop: Loop) -> bool:
-    """In `a[j] = a[--j]` both sides read the same."""
+    """`a[j + 1] = a[j]` in every pass. In `a[j] = a[--j]` both sides read the same."""
     return any(
-        store.value[:2] == store.target[:2]
-        and offset(store.target[2], store.value[2]) in (1, 0, -1)
-        and not store.guards
+        is_item_of(store.value, store.target.owner) and offset(store.target.index, store.value.index) in (1, 0, -1)
         for store in loop.stores
+        if not store.guards
     )
 
 
-def _placed(region: Region, is_shifted: bool) -> list[tuple[Term, Term]]:
-    """Each sequence, or the node before the place, with an item that goes in between its members."""
-    found = [(put.target, _unwrapped(put.value)) for put in region.puts if put.end == "inside"]
-    is_shifted |= any(call.name in _BLOCK_MOVES for call in region.calls)
-    for event in (*region.writes, *region.exits):
-        match event.target, event.value:
-            case ("slice", _, start, _), ("slice", _, source, _) if offset(start, source) == 1:
-                is_shifted = True
-            case ("field", node, link), ("field", before, same) if link == same and node != before:
-                found.append((before, node))
-            case _, ("+" | "list", *_):
-                pieces = operands(event.value)
-                cuts = [piece[1] for piece in pieces if piece[0] == "slice"]
-                items = [_unwrapped(piece) for piece in pieces if piece[0] != "slice"]
-                found += [(cuts[0], item) for item in items if len(cuts) > 1]
+def _insertions(region: Region, is_shifted: bool) -> list[_Insertion]:
+    """The items that go in between a sequence's members. Once the members are shifted, any store is one."""
+    found = [_Insertion(put.target, only_item(put.value) or put.value) for put in region.puts if put.end is End.INSIDE]
+    found += [each for event in (*region.writes, *region.exits) for each in _spliced_by(event)]
     for call in region.calls:
-        if call.name == "rotate" and len(call.arguments) == 3:
-            found += [(part[1], part) for part in parts(call.arguments[0]) if part[0] == "at"]
-    stored = [(store.target[1], store.value) for store in region.stores if store.loop is region.innermost]
-    return found + stored if is_shifted else found
+        if call.name in roles.ROTATE and len(call.arguments) == 3:
+            found += [_Insertion(item.owner, item) for item in elements(call.arguments[0])]
+    if is_shifted or _moves_block(region):
+        found += [_Insertion(store.target.owner, store.value) for store in region.direct(region.stores)]
+    return found
 
 
-def _unwrapped(term: Term) -> Term:
-    return operands(term)[0] if term[0] == "list" and len(term) == 2 else term
+def _spliced_by(event: Event) -> list[_Insertion]:
+    """`node.next = before.next`, or `a[:i] + [item] + a[i:]`."""
+    match event.target, event.value:
+        case Field(node, link), Field(before, same) if link == same and node != before:
+            return [_Insertion(before, node)]
+        case _, Sum(_, pieces) | ListOf(pieces):
+            cuts = [piece for piece in pieces if type(piece) is Slice]
+            if len(cuts) > 1:
+                return [_Insertion(cuts[0].owner, only_item(each) or each) for each in pieces if each not in cuts]
+    return []
 
 
-def _conses(way: Event, facts: Facts) -> bool:
+def _moves_block(region: Region) -> bool:
+    """`memmove`, or `a[i + 1 : j + 1] = a[i:j]`."""
+    return any(call.name in roles.BLOCK_MOVE for call in region.calls) or any(
+        type(write.target) is Slice
+        and type(write.value) is Slice
+        and offset(write.target.lower, write.value.lower) == 1
+        for write in region.writes
+    )
+
+
+def _prepends(way: Event, trace: Trace) -> bool:
     """`[item] + rest` where the item comes before the first of the rest; a merge has two sequences instead."""
     return any(
-        mentions(way.value, ("list", item)) and rest in operands(way.value) and orders(way.guards, item, rest)
-        for item in facts.params
-        for rest in facts.params
+        mentions(way.value, ListOf((item,))) and rest in way.value.operands and orders(way.guards, item, rest)
+        for item in trace.params
+        for rest in trace.params
     )

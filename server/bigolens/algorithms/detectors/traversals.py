@@ -1,214 +1,281 @@
 """Breadth-first and depth-first search."""
 
-from dataclasses import replace
+from enum import Enum, auto
 from itertools import permutations
+from typing import NamedTuple
 
-from bigolens.algorithms.facts import Event, Facts, Loop, Region
-from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import (
-    NULL,
-    THIS,
-    ZERO,
-    Term,
+from bigolens.algorithms.events.arithmetic import addends
+from bigolens.algorithms.events.conditions import Atom, Pair, limit, subject
+from bigolens.algorithms.events.file import File
+from bigolens.algorithms.events.queries import (
+    any_mentions,
     holder,
     indices,
     is_call,
-    linear,
+    is_field_of,
+    is_item_of,
     mentions,
     mentions_any,
-    operands,
     root,
 )
+from bigolens.algorithms.events.terms import (
+    NULL,
+    THIS,
+    ZERO,
+    Built,
+    Call,
+    Const,
+    Falsy,
+    Field,
+    Item,
+    Length,
+    Less,
+    ListOf,
+    New,
+    NotIn,
+    Slice,
+    Sum,
+    Term,
+    Top,
+    Unequal,
+)
+from bigolens.algorithms.events.trace import CallEvent, End, Event, Loop, Region, Trace
+from bigolens.facts import roles
 
 
-def bfs(facts: Facts, file: File) -> bool:
-    if any(_reads_on(loop) or _builds_level(loop, facts) or _is_array_queue(loop) for loop in facts.loops):
+class Order(Enum):
+    """In which order a worklist gives its items back."""
+
+    QUEUE = auto()
+    STACK = auto()
+    PRIORITY = auto()
+
+
+class Expansion(NamedTuple):
+    """A put that feeds a worklist with something found from its current item."""
+
+    order: Order
+    put: Event
+
+
+def bfs(trace: Trace, file: File) -> bool:
+    """`while queue: node = queue.popleft(); for each in edges[node]: queue.append(each)`, or level by level."""
+    if any(_reads_on(loop) or _builds_level(loop, trace) or _is_array_queue(loop) for loop in trace.loops):
         return True
     # A queue whose items only come round again, changed by arithmetic, takes turns.
-    puts = [put for order, put in file.about(facts, expansions) if order == "queue"]
+    puts = [put for order, put in file.about(trace, expansions) if order is Order.QUEUE]
     return any(
-        put.value[0] not in ("+", "list", "new") or len(put.loops) > 1 or _fans_out(put, puts) or _has_marks(facts)
+        type(put.value) not in (Sum, ListOf, New) or len(put.loops) > 1 or _fans_out(put, puts) or _has_marks(trace)
         for put in puts
     )
 
 
-def dfs(facts: Facts, file: File) -> bool:
-    if any(descends(call, facts) for call in facts.recursions):
+def dfs(trace: Trace, file: File) -> bool:
+    """`for child in node.children: visit(child)`, or a worklist that is a stack."""
+    if any(descends(call, trace) for call in trace.recursions):
         return True
     return any(
-        _has_marks(facts) or _is_part(put.value) or (len(put.loops) > 1 and put.value[0] != "+")
-        for order, put in file.about(facts, expansions)
-        if order == "stack"
+        _has_marks(trace) or _is_part(put.value) or (len(put.loops) > 1 and type(put.value) is not Sum)
+        for order, put in file.about(trace, expansions)
+        if order is Order.STACK
     )
 
 
 def _fans_out(put: Event, puts: list[Event]) -> bool:
     """Whether one item may lead to several."""
-    is_several = put.value[0] == "list" and {each[0] for each in operands(put.value)} in ({"list"}, {"field"}, {"+"})
+    is_several = type(put.value) is ListOf and set(map(type, put.value.operands)) in ({ListOf}, {Field}, {Sum})
     return is_several or any(other is not put and not other.excludes(put) for other in puts)
 
 
-def _has_marks(facts: Facts) -> bool:
+def _has_marks(trace: Trace) -> bool:
     """Whether places are noted as they are reached, rather than items moved about, and the notes are tested."""
     noted = [
         root(store.target)
-        for store in facts.stores
+        for store in trace.stores
         if store.loop and root(store.target) not in (root(store.value), holder(store.value))
     ]
-    noted += [put.target for put in facts.puts if put.end == "keyed"]
-    return any(mentions_any(test.target, noted) for test in facts.tests)
+    noted += [put.target for put in trace.puts if put.end is End.KEYED]
+    return any(mentions_any(atom, noted) for atom in trace.tested)
 
 
 def _is_part(value: Term) -> bool:
     """Whether a value is a node's child or neighbour, alone or wrapped with notes about it."""
-    if value[0] in ("list", "new", "call", "slice"):
-        return any(each[0] == "field" or (each[0] != "at" and _is_part(each)) for each in operands(value))
-    return value[0] in ("field", "at")
+    if type(value) in (ListOf, New, Call, Slice):
+        return any(type(each) is not Item and _is_part(each) for each in value.operands)
+    return type(value) in (Field, Item)
 
 
-def expansions(facts: Facts, _: File) -> list[tuple[str, Event]]:
-    """Each put that feeds a worklist with something found from its current item, and the order of the list."""
-    found: list[tuple[str, Event]] = []
-    for take in facts.takes:
-        loop, feeds = next(((each, fed) for each in take.loops if (fed := _feeds(each, take.target))), (None, []))
-        if not loop or take.end == "inside" or any(put.end == "keyed" for put in feeds):
-            continue
-        bounds = [term for each in loop.chain for term in (*each.test, *each.starts.values())]
-        is_endless = all(atom[1][0] == "const" for atom in loop.test)
-        if is_endless or any(mentions(term, take.target) for term in bounds):
-            current = _current(take, loop)
-            is_altered = any(store.target[1] == take.value for store in loop.stores)
-            puts = [put for put in feeds if _is_found_from(put, current) or (is_altered and put.loop is not loop)]
-            order = "stack" if all(put.end == take.end for put in puts) else "queue"
-            is_sorted = take.end == "least" or any(
-                call.name == "sort" and mentions(call.target, take.target) for call in loop.calls
-            )
-            found += [("least" if is_sorted else order, put) for put in puts]
-    return found
+def expansions(trace: Trace, _: File) -> list[Expansion]:
+    return [each for take in trace.takes if take.end is not End.INSIDE for each in _expansions_from(take)]
+
+
+def _expansions_from(take: Event) -> list[Expansion]:
+    """Those in the innermost loop around a take that also feeds its worklist."""
+    loop = next((each for each in take.loops if _feeds(each, take.target)), None)
+    if not loop or not _runs_until_empty(loop, take.target):
+        return []
+    feeds = _feeds(loop, take.target)
+    if any(put.end is End.KEYED for put in feeds):
+        return []
+    current = _current(take, loop)
+    is_altered = any(store.target.owner == take.value for store in loop.stores)
+    puts = [put for put in feeds if _is_found_from(put, current) or (is_altered and put.loop is not loop)]
+    order = _order(take, puts, loop)
+    return [Expansion(order, put) for put in puts]
+
+
+def _runs_until_empty(loop: Loop, worklist: Term) -> bool:
+    is_endless = all(type(subject(atom)) is Const for atom in loop.test)
+    bounds = (term for each in loop.chain for term in (*each.test, *each.starts.values()))
+    return is_endless or any_mentions(bounds, worklist)
+
+
+def _order(take: Event, puts: list[Event], loop: Loop) -> Order:
+    is_sorted = any(call.name in roles.SORT and mentions(call.target, take.target) for call in loop.calls)
+    if is_sorted or take.end is End.LEAST:
+        return Order.PRIORITY
+    return Order.STACK if all(put.end is take.end for put in puts) else Order.QUEUE
 
 
 def _current(take: Event, loop: Loop) -> list[Term]:
     """The item that is taken, other ways to read it, and the variables and lists that are made from it."""
-    found = loop.derived([take.value, *([("at", take.target, ZERO)] if take.end == "front" else [])])
+    found = loop.derived([take.value, Item(take.target, ZERO)] if take.end is End.FRONT else [take.value])
     others = [put for put in loop.puts if put.target != take.target]
     found += [put.target for put in others if put.target in loop.assigned and mentions_any(put.value, found)]
-    return found + [("end", put.target) for put in others if put.value == take.value]
+    return found + [Top(put.target) for put in others if put.value == take.value]
 
 
 def _feeds(loop: Loop, worklist: Term) -> list[Event]:
     """The puts into a list, and the writes that replace it with itself and more."""
-    joined = [
-        replace(write, value=added, end="front" if write.value[0] != "+" and write.value[-1] == worklist else "back")
-        for write in loop.assigned.get(worklist, ())
-        if worklist in write.value and (write.value[0] in ("+", "list") or is_call(write.value, "concat"))
-        for added in operands(write.value)
-        if added != worklist
-    ]
-    return [put for put in loop.puts if put.target == worklist] + joined
+    feeds = [put for put in loop.puts if put.target == worklist]
+    for write in loop.assigned.get(worklist, ()):
+        pieces = write.value.operands
+        if worklist in pieces and (type(write.value) in (Sum, ListOf) or is_call(write.value, roles.CONCAT)):
+            # A sum keeps no order of its pieces.
+            end = End.FRONT if type(write.value) is not Sum and pieces[-1] == worklist else End.BACK
+            feeds += [write.restated(Event, worklist, added, end) for added in pieces if added != worklist]
+    return feeds
 
 
 def _is_found_from(put: Event, current: list[Term]) -> bool:
+    """Whether what is put is made from the current item, or picked by an inner loop that asks about it."""
     if mentions_any(put.value, current):
         return put.value != current[0]
     inner = put.loop
     if not (inner and inner.outer and inner.varies(put.value)):
         return False
-    choices = (*(test.target for test in inner.tests), *inner.test, *inner.starts.values())
-    return any(mentions_any(term, current) for term in choices)
+    return any(mentions_any(term, current) for term in (*inner.tested, *inner.test, *inner.starts.values()))
 
 
 def _found_in(loop: Loop, level: Term) -> list[Event]:
     """The puts of what is found from each item of a list that the loop goes through."""
     current = [take.value for take in loop.takes if take.target == level]
-    owner = level[1] if level[0] == "field" and level[1] != THIS else NULL
-    if loop.over == level or any(mentions(atom[-1], ("len", level)) or holder(atom[1]) == owner for atom in loop.test):
-        current += [("at", level, counter) for counter in loop.counters]
+    if _counts_through(loop, level):
+        current += [Item(level, counter) for counter in loop.counters]
     if not current:
         return []
     current = loop.derived(current)
-    return [put for put in loop.puts if _is_found_from(put, current) and put.value[:2] != ("at", level)]
+    return [put for put in loop.puts if _is_found_from(put, current) and not is_item_of(put.value, level)]
+
+
+def _counts_through(loop: Loop, level: Term) -> bool:
+    """Whether a loop runs over a list, up to its length, or by a cursor that the list's owner keeps."""
+    owner = level.owner if type(level) is Field and level.owner != THIS else NULL
+    return loop.over == level or any(
+        mentions(limit(atom), Length(level)) or holder(subject(atom)) == owner for atom in loop.test
+    )
 
 
 def _is_unvisited(put: Event, loop: Loop) -> bool:
     """Whether a put is guarded by a mark that is set along with it."""
     marks = [root(store.target) for store in loop.stores if store.branches == put.branches]
-    return any(atom[0] in ("out", "false") or mentions_any(atom, marks) for atom in put.guards)
+    return any(type(atom) in (NotIn, Falsy) or mentions_any(atom, marks) for atom in put.guards)
 
 
 def _reads_on(loop: Loop) -> bool:
     """A queue that is only read forwards, while it grows."""
     return any(
-        put.target == queue
-        and (put.loop is not loop or holder(put.value) or loop.over == queue or _is_unvisited(put, loop))
+        put.target == queue and _grows_queue(put, loop)
         for queue in {put.target for put in loop.puts}
-        if all(take.target != queue or take.end == "inside" for take in loop.takes)
+        if all(take.target != queue or take.end is End.INSIDE for take in loop.takes)
         for put in _found_in(loop, queue)
-        if put.end != "keyed" or put.guards or (put.loops[0].over or NULL)[0] == "field"
-        if not any(way.branches == put.branches and way.order > put.order for way in loop.exits)
     )
 
 
-def _builds_level(loop: Loop, facts: Facts) -> bool:
+def _grows_queue(put: Event, loop: Loop) -> bool:
+    is_neighbour = put.loop is not loop or holder(put.value) or loop.over == put.target or _is_unvisited(put, loop)
+    only_fills_set = put.end is End.KEYED and not put.guards and type(put.loops[0].over) is not Field
+    is_last_act = any(way.branches == put.branches and way.order > put.order for way in loop.exits)
+    return bool(is_neighbour) and not only_fills_set and not is_last_act
+
+
+def _builds_level(loop: Loop, trace: Trace) -> bool:
     """A level builds the next one, and is replaced by it in the next round or the next call."""
-    rounds: Region = loop.outer or facts
-    if not loop.puts or not (loop.outer or facts.recursions):
+    if not loop.puts or not (loop.outer or trace.recursions):
         return False
-    handovers = [(each.target, each.value) for each in (*rounds.writes, *rounds.puts) if loop.outer]
-    handovers += [pair for call in facts.recursions if not call.loop for pair in facts.passed(call)]
-    handovers += [
-        pair for call in rounds.calls if call.name == "swap" for pair in permutations(operands(call.target), 2)
-    ]
-    for level, value in handovers:
-        built = [put for put in loop.puts if put.target != level and (put.target == value or put.target in value)]
-        for put in (each for each in _found_in(loop, level) if each in built) if built else ():
-            ends = [test.target for test in rounds.tests if test.loop is loop.outer]
-            is_search = any(mentions_any(atom, (level, put.target)) for atom in ends)
-            is_neighbour = put.loop is not loop or _is_part(put.value) or (put.is_conditional and _fans_out(put, built))
-            if (is_search and is_neighbour) or (_is_unvisited(put, loop) and (is_search or is_neighbour)):
-                return True
+    return any(_is_next_level(value, level, loop, loop.outer or trace) for level, value in _handovers(loop, trace))
+
+
+def _handovers(loop: Loop, trace: Trace) -> list[Pair]:
+    """Each variable with what replaces it between two runs of a loop."""
+    rounds = loop.outer or trace
+    found = [(each.target, each.value) for each in (*rounds.writes, *rounds.puts)] if loop.outer else []
+    found += [update for call in trace.recursions if not call.loop for update in trace.passed(call)]
+    swaps = [call.target for call in rounds.calls if call.name in roles.SWAP]
+    return found + [(first, second) for swap in swaps for first, second in permutations(swap.operands, 2)]
+
+
+def _is_next_level(value: Term, level: Term, loop: Loop, rounds: Region) -> bool:
+    built = [put for put in loop.puts if put.target != level and put.target in (value, *value.operands)]
+    if not built:
+        return False
+    ends = [test.target for test in rounds.direct(rounds.tests)]
+    for put in filter(built.__contains__, _found_in(loop, level)):
+        ends_when_empty = any(mentions_any(atom, (level, put.target)) for atom in ends)
+        is_neighbour = put.loop is not loop or _is_part(put.value) or (put.is_conditional and _fans_out(put, built))
+        if ends_when_empty + is_neighbour + _is_unvisited(put, loop) >= 2:
+            return True
     return False
 
 
 def _is_array_queue(loop: Loop) -> bool:
     """`while head < tail`, reading at the head and writing at the tail."""
     return any(
-        store.target[2] == atom[2] and store.loop is not loop and ("at", store.target[1], atom[1]) in loop.subscripts
-        for atom in loop.test
-        if atom[0] in ("<", "!=")
-        and atom[1] in loop.counters
-        and any(step > 0 for step, _ in loop.steps.get(atom[2], ()))
+        store.target.index == tail and store.loop is not loop and Item(store.target.owner, head) in loop.subscripts
+        for head, tail in (atom.operands for atom in loop.test if type(atom) in (Less, Unequal))
+        if head in loop.counters and any(step.size > 0 for step in loop.steps.get(tail, ()))
         for store in loop.stores
     )
 
 
-def descends(call: Event, facts: Facts) -> bool:
+def descends(call: CallEvent, trace: Trace) -> bool:
     """Whether a recursive call goes to a child or a neighbour of its argument."""
-    marks = marks_of(facts)
+    marks, positions = marks_of(trace), _positions(call, trace)
     # Marks that are taken off again, with a position that merely advances, enumerate arrangements.
-    is_lasting = bool(marks) and not _unmarks(marks, facts)
-    for param, value in facts.passed(call):
-        if mentions_any(value, _positions(call, facts)) and value != param:
-            is_neighbour = value[0] in ("at", "field") or linear(value)[1].get(param) == 1
+    is_lasting = bool(marks) and not _unmarks(marks, trace)
+    for param, value in trace.passed(call):
+        if mentions_any(value, positions) and value != param:
+            is_neighbour = type(value) in (Item, Field) or addends(value).get(param) == 1
             if _is_child(value, param, call) or is_lasting or (marks and is_neighbour):
                 return True
-        elif _is_sibling(value, param, call) or _is_branch(value, param, call, facts):
+        elif _is_sibling(value, param, call) or _is_branch(value, param, call, trace):
             return True
     # On a grid the neighbours are written out.
-    return bool(facts.branching) and any(len(indices(mark.target)) == 2 or len(facts.recursions) >= 4 for mark in marks)
+    return bool(trace.branching) and any(len(indices(mark.target)) == 2 or len(trace.recursions) >= 4 for mark in marks)
 
 
-def _positions(call: Event, facts: Facts) -> list[Term]:
+def _positions(call: Event, trace: Trace) -> list[Term]:
     """The counters of the loops around a call, and cursors along a list of edges that is linked through an array."""
     linked = [
-        each for loop in call.loops for each, start in loop.starts.items() if set(indices(start)) & set(facts.params)
+        each for loop in call.loops for each, start in loop.starts.items() if set(indices(start)) & set(trace.params)
     ]
     return [counter for loop in call.loops for counter in loop.counters] + linked
 
 
 def _is_child(value: Term, node: Term, call: Event) -> bool:
     """An item of the node, or what is made from the node and each item of a call on it, such as a path."""
-    is_listed = any(loop.over and loop.over[0] == "call" and node in loop.over for loop in call.loops)
-    return mentions(value, node) and (value[0] in ("at", "field") or (value[0] == "call" and is_listed))
+    is_listed = any(type(loop.over) is Call and node in loop.over.operands for loop in call.loops)
+    return mentions(value, node) and (type(value) in (Item, Field) or (type(value) is Call and is_listed))
 
 
 def _is_sibling(cursor: Term, node: Term, call: Event) -> bool:
@@ -216,36 +283,33 @@ def _is_sibling(cursor: Term, node: Term, call: Event) -> bool:
     return call.loop is not None and cursor in call.loop.cursors and holder(call.loop.starts.get(cursor, NULL)) == node
 
 
-def _is_branch(value: Term, node: Term, call: Event, facts: Facts) -> bool:
+def _is_branch(value: Term, node: Term, call: Event, trace: Trace) -> bool:
     """One field of the node, where another call gets another."""
-    if call.loop or value[:2] != ("field", node):
+    if call.loop or not is_field_of(value, node):
         return False
-    others = [dict(facts.passed(each)).get(node, value) for each in facts.recursions if not call.excludes(each)]
-    return any(other != value and other[:2] == value[:2] for other in others)
+    others = [dict(trace.passed(each)).get(node, value) for each in trace.recursions if not call.excludes(each)]
+    return any(other != value and is_field_of(other, node) for other in others)
 
 
-def marks_of(facts: Facts) -> list[Event]:
+def marks_of(trace: Trace) -> list[Event]:
     """What a recursive function notes about its place before it goes on, and also tests."""
-    first = facts.recursions[0]
-    places = [*facts.params, *first.arguments]
+    first = trace.recursions[0]
+    places = [*trace.params, *first.arguments]
     marks = [
-        write
-        for write in facts.writes
-        if holder(write.target) not in (None, THIS) and mentions_any(write.target, places)
+        each for each in trace.writes if holder(each.target) not in (None, THIS) and mentions_any(each.target, places)
     ]
-    marks += [put for put in facts.puts if mentions_any(put.value, places) and put.target[0] != "built"]
+    marks += [put for put in trace.puts if mentions_any(put.value, places) and type(put.target) is not Built]
     return [
-        mark
-        for mark in marks
-        if mark.order < first.order and any(_is_test_of(test.target, mark) for test in facts.tests)
+        mark for mark in marks if mark.order < first.order and any(_is_test_of(atom, mark) for atom in trace.tested)
     ]
 
 
-def _is_test_of(atom: Term, mark: Event) -> bool:
-    is_same_field = mark.target[0] == "field" and atom[1][::2] == mark.target[::2]
-    return is_same_field or mentions(atom, mark.target if mark.end else root(mark.target))
+def _is_test_of(atom: Atom, mark: Event) -> bool:
+    tested, place = subject(atom), mark.target
+    is_same_field = type(place) is Field and type(tested) is Field and tested.name == place.name
+    return is_same_field or mentions(atom, place if mark.end else root(place))
 
 
-def _unmarks(marks: list[Event], facts: Facts) -> bool:
-    later = {each.target for each in (*facts.writes, *facts.takes) if each.order > facts.recursions[-1].order}
+def _unmarks(marks: list[Event], trace: Trace) -> bool:
+    later = {each.target for each in (*trace.writes, *trace.takes) if each.order > trace.recursions[-1].order}
     return all(mark.target in later for mark in marks)

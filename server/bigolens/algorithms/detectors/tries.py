@@ -1,56 +1,66 @@
 """Tries: one child is followed for each symbol of a key."""
 
-from bigolens.algorithms.facts import Event, Facts, Loop
-from bigolens.algorithms.file import File
-from bigolens.algorithms.terms import NULL, Term, elements, indices, is_call, mentions, parts
+from bigolens.algorithms.events.file import File
+from bigolens.algorithms.events.queries import elements, indices, is_call, is_item_at, is_item_of, mentions, parts
+from bigolens.algorithms.events.terms import NULL, Const, Field, In, Item, ListOf, NotIn, Or, Term, Top, Var
+from bigolens.algorithms.events.trace import Event, Loop, Trace
+from bigolens.facts import roles
 
 
-def trie(facts: Facts, _: File) -> bool:
-    return any(_descends_by_symbol(loop, facts) for loop in facts.loops) or any(
-        _is_child(child, node) and any(part[1] in facts.params for part in elements(child[2]))
-        for call in facts.recursions
+def trie(trace: Trace, _: File) -> bool:
+    """`for symbol in key: node = node.children[symbol]`, or the same by recursion."""
+    return any(_descends_by_symbol(loop, trace) for loop in trace.loops) or any(
+        _is_child(child, node) and any(item.owner in trace.params for item in elements(child.index))
+        for call in trace.recursions
         if not call.loop
-        for node, child in facts.passed(call)
+        for node, child in trace.passed(call)
+        if type(child) is Item
     )
 
 
-def _is_child(child: Term, node: Term) -> bool:
+def _is_child(child: Item, node: Term) -> bool:
     """Whether it is `node.children[key]`, or `nodes[node].children[key]`."""
-    return child[0] == "at" and child[1][0] == "field" and node in (child[1][1], *indices(child[1][1]))
+    children = child.owner
+    return type(children) is Field and node in (children.owner, *indices(children.owner))
 
 
-def _descends_by_symbol(loop: Loop, facts: Facts) -> bool:
-    for write in loop.writes:
-        node = write.target
-        for child in _places(write, loop) if node[0] == "var" and write.loop is loop else ():
-            if mentions(child[2], node) or not loop.varies(child[2]):
-                continue
-            if _is_child(child, node):
-                is_grown = any(value[0] != "list" for value in loop.values(child))
-                return is_grown or not _is_dotted_path(loop.over or NULL, facts)
-            # Without a class for its nodes, only adding children tells a trie from any other nested data.
-            is_nested = child[1] == node or child[1][::2] == ("at", node)
-            if (
-                is_nested
-                and elements(child[2])
-                and (child in loop.assigned or _marks_each_key(node, loop) or _asks_for_end(node, loop))
-            ):
-                return not _is_dotted_path(loop.over or NULL, facts)
+def _descends_by_symbol(loop: Loop, trace: Trace) -> bool:
+    descents = (
+        (write.target, child)
+        for write in loop.direct(loop.writes)
+        if type(write.target) is Var
+        for child in _places(write, loop)
+        if not mentions(child.index, write.target) and loop.varies(child.index)
+    )
+    for node, child in descents:
+        if _is_child(child, node):
+            is_grown = any(type(value) is not ListOf for value in loop.values(child))
+            return is_grown or not _follows_dotted_path(loop, trace)
+        if _is_nested_map(child, node, loop):
+            return not _follows_dotted_path(loop, trace)
     return False
 
 
-def _places(write: Event, loop: Loop) -> list[Term]:
+def _places(write: Event, loop: Loop) -> list[Item]:
     """The subscripts that a value is read from, through a temporary, a default or an owning pointer, or stored at."""
-    values = [write.value, *loop.values(write.value)]
-    values += [each[1] for each in values if each[0] in ("or", "end")]
+    values = loop.with_values(write.value)
+    values += [each.operands[0] for each in values if type(each) in (Or, Top)]
     values += [store.target for store in loop.stores if store.value == write.value and store.order < write.order]
-    return [each for each in values if each[0] == "at"]
+    return [each for each in values if type(each) is Item]
+
+
+def _is_nested_map(child: Item, node: Term, symbols: Loop) -> bool:
+    """Without a class for its nodes, only adding children or marking ends tells a trie from any other nested data."""
+    is_inside = child.owner == node or is_item_at(child.owner, node)
+    return bool(is_inside and elements(child.index)) and (
+        child in symbols.assigned or _marks_each_key(node, symbols) or _asks_for_end(node, symbols)
+    )
 
 
 def _asks_for_end(node: Term, symbols: Loop) -> bool:
     """Whether each map on the way is asked for the next symbol, and for a fixed key that ends a word."""
-    asked = [test.target for test in symbols.tests if test.target[0] in ("in", "out")]
-    return {"at", "const"} <= {key[0] for _, key, container in asked if mentions(container, node)}
+    keys = [atom.left for atom in symbols.tested if isinstance(atom, In | NotIn) and mentions(atom.right, node)]
+    return {Item, Const} <= set(map(type, keys))
 
 
 def _marks_each_key(node: Term, symbols: Loop) -> bool:
@@ -58,10 +68,10 @@ def _marks_each_key(node: Term, symbols: Loop) -> bool:
     keys = symbols.outer
     return (
         keys is not None
-        and (symbols.over or NULL)[:2] == ("at", keys.over)
-        and any(store.target[1] == node and store.target[2][0] == "const" for store in keys.stores)
+        and is_item_of(symbols.over or NULL, keys.over)
+        and any(store.target.owner == node and type(store.target.index) is Const for store in keys.stores)
     )
 
 
-def _is_dotted_path(keys: Term, facts: Facts) -> bool:
-    return any(is_call(part, "split") for value in (keys, *facts.values(keys)) for part in parts(value))
+def _follows_dotted_path(loop: Loop, trace: Trace) -> bool:
+    return any(is_call(part, roles.SPLIT) for keys in trace.with_values(loop.over or NULL) for part in parts(keys))

@@ -3,44 +3,42 @@
 from dataclasses import replace
 
 from bigolens import ir
-from bigolens.algorithms.expressions import EACH, RUNNING_TOTALS
-from bigolens.algorithms.scope import holds_its_kind, is_small_class, is_task, statements
+from bigolens.algorithms.events.sizes import is_small_class
 from bigolens.cost.summary import Summary
-from bigolens.facts.syntax import last_name
+from bigolens.facts import roles
+from bigolens.facts.calls import is_task
+from bigolens.facts.syntax import holds_its_kind, is_field_of_other, is_own_field, last_name, statements
 
 _TELLING_ALONE = {
     *("bisect", "bisect_range", "heap_push", "heap_pop", "heap_replace", "heapify"),
     *("tally", "modular_power", "pop_front", "dequeue"),
 }
-_TELLING_IN_A_LOOP = {
-    "set_at",
-    "put",
-    "pop",
-    "pop_front",
-    "dequeue",
-    "max_of",
-    "min_of",
-    "insert_at",
-    "remove_at",
-    "swap",
-    "splice",
-}
+"""The operations that make a function worth reading."""
+_TELLING_IN_A_LOOP = {"set_at", "put", "pop", "max_of", "min_of", "insert_at", "remove_at", "swap", "splice"}
 _TELLING_VALUES = {ir.Call, ir.Attr, ir.Op, ir.Index, ir.Lambda, ir.Build}
+_TELLING_FUNCTIONS = roles.NEW_SET | roles.HEAP_SORT
+_TOTALS = roles.EXTREME | roles.SUM
+_HASHING = roles.MODULO | roles.HASH
 
 
 def is_worth_reading(summary: Summary) -> bool:
     function = summary.function
     if summary.recursion or function in summary.callees.values() or is_task(function):
         return True
+    return _has_telling_operations(summary) or _is_telling(function.body, function)
+
+
+def _has_telling_operations(summary: Summary) -> bool:
     repeats, keyed = bool(summary.loops), 0
     for node, (operation, kind) in summary.operations.items():
         if operation in _TELLING_ALONE or kind == "heap" or (repeats and operation in _TELLING_IN_A_LOOP):
             return True
-        if kind == "set" or (kind == "map" and not (type(node) is ir.Index and type(node.index) is ir.Const)):
+        has_fixed_key = type(node) is ir.Index and type(node.index) is ir.Const
+        if kind == "set" or (kind == "map" and not has_fixed_key):
             if repeats or (kind == "set" and type(node) is ir.New and node.args):
                 return True
             keyed += 1
-    return (keyed > 1 and is_small_class(function.owner)) or _is_telling(function.body, function)
+    return keyed > 1 and is_small_class(summary.function.owner)
 
 
 def _is_telling(body: list[ir.Node], function: ir.Function) -> bool:
@@ -49,12 +47,12 @@ def _is_telling(body: list[ir.Node], function: ir.Function) -> bool:
         if type(node) is ir.Loop or (type(node) is ir.ForEach and _may_work_through(node)):
             return True
         if type(node) is ir.Assign:
-            if _reduces(node.target) or _may_relink(node, function) or _is_stored_under(node.target, computed):
+            if _may_be_hash(node.target) or _may_relink(node, function) or _is_stored_under(node.target, computed):
                 return True
             if type(node.value) is ir.Call:
                 computed.add(last_name(node.target))
         value = node.value if type(node) is ir.Assign or type(node) is ir.Return else node
-        if type(value) in _TELLING_VALUES and (_reduces(value) or _holds_telling(value, function)):
+        if type(value) in _TELLING_VALUES and (_may_be_hash(value) or _holds_telling(value, function)):
             return True
     return False
 
@@ -67,16 +65,11 @@ def _is_stored_under(target: ir.Node, computed: set[str | None]) -> bool:
 def _holds_telling(value: ir.Node | None, function: ir.Function) -> bool:
     """Looks along calls for closures, recursion, sets and running totals: most other expressions hold none."""
     if type(value) is ir.Call:
-        name = last_name(value.callee)
-        if name in RUNNING_TOTALS or (name in ("set", "sort_heap") and type(value.callee) is ir.Name):
-            return True
-        if name == function.name and _may_recurse(value.callee, function):
-            return True
-        if name in EACH and any(_calls_back(each, function) for each in value.args):
+        if _is_telling_call(value, function):
             return True
         inside = [value.callee, *value.args]
     elif type(value) is ir.Attr:
-        if value.name == "size" and type(value.owner) is ir.New:
+        if value.name in roles.SIZE_FIELD and type(value.owner) is ir.New:
             return True
         inside = [value.owner]
     elif type(value) is ir.Op:
@@ -89,12 +82,21 @@ def _holds_telling(value: ir.Node | None, function: ir.Function) -> bool:
     return any(type(each) in _TELLING_VALUES and _holds_telling(each, function) for each in inside)
 
 
+def _is_telling_call(call: ir.Call, function: ir.Function) -> bool:
+    name = last_name(call.callee)
+    return (
+        name in roles.RUNNING_TOTALS
+        or (name in _TELLING_FUNCTIONS and type(call.callee) is ir.Name)
+        or (name == function.name and _may_recurse(call.callee, function))
+        or (name in roles.EACH and any(_calls_back(each, function) for each in call.args))
+    )
+
+
 def _may_recurse(callee: ir.Node, function: ir.Function) -> bool:
     """Whether a namesake is called plainly, through a namespace, or on a link of a node."""
     if type(callee) is not ir.Attr or not function.owner:
         return True
-    is_on_field = type(callee.owner) is ir.Attr and last_name(callee.owner.owner) == ir.THIS
-    return (is_on_field and is_small_class(function.owner)) or holds_its_kind(function.owner)
+    return (is_own_field(callee.owner) and is_small_class(function.owner)) or holds_its_kind(function.owner)
 
 
 def _calls_back(callback: ir.Node, function: ir.Function) -> bool:
@@ -132,9 +134,9 @@ def _may_scan(node: ir.Node) -> bool:
         is_on_item = type(node.callee) is ir.Attr and type(node.callee.owner) is ir.Index
         return (
             is_on_item
-            or last_name(node.callee) == "extend"
+            or last_name(node.callee) in roles.EXTEND
             or any(type(argument) is ir.Op and argument.op == "+" for argument in node.args)
-            or any(type(each) is ir.Call and last_name(each.callee) in ("min", "max", "sum") for each in node.args)
+            or any(type(each) is ir.Call and last_name(each.callee) in _TOTALS for each in node.args)
         )
     return type(node) is ir.ForEach
 
@@ -153,7 +155,7 @@ def _may_match(test: ir.Node) -> bool:
     if type(test) is ir.Op and test.op in ("and", "or", "not"):
         return any(map(_may_match, test.args))
     if type(test) is ir.Call:
-        return last_name(test.callee) in ("equals", "equalsIgnoreCase") or len(test.args) == 2
+        return last_name(test.callee) in roles.EQUALS or len(test.args) == 2
     return (
         type(test) is ir.Op
         and test.op in ("==", "!=", "<", ">", "<=", ">=")
@@ -167,16 +169,17 @@ def _may_relink(node: ir.Assign, function: ir.Function) -> bool:
     if type(target) is ir.Literal and type(value) is ir.Literal:
         pairs = zip(target.items, value.items, strict=False)
         return any(_may_relink(replace(node, target=one, value=other), function) for one, other in pairs)
-    if type(value) is ir.Call and last_name(value.callee) == "move" and value.args:
+    if type(value) is ir.Call and last_name(value.callee) in roles.MOVE and value.args:
         value = value.args[0]
     if type(target) is ir.Index and type(target.index) is ir.Index and type(value) is ir.Index:
         return last_name(target.owner) == last_name(value.owner)
-    if (
-        type(target) is ir.Attr
-        and last_name(target.owner) != ir.THIS
-        and (type(value) is ir.Name or type(value) is ir.Attr)
-    ):
+    if is_field_of_other(target) and type(value) in (ir.Name, ir.Attr):
         return True
+    return _follows_link(target, value, function)
+
+
+def _follows_link(target: ir.Node, value: ir.Node | None, function: ir.Function) -> bool:
+    """`head = head.link`, or `head = head.getLink()` where `head` outlasts the call."""
     link = value.callee if type(value) is ir.Call and not value.args else value
     return (
         type(link) is ir.Attr
@@ -185,15 +188,17 @@ def _may_relink(node: ir.Assign, function: ir.Function) -> bool:
     )
 
 
-def _reduces(node: ir.Node | None) -> bool:
+def _may_be_hash(node: ir.Node | None) -> bool:
     """Whether a value is a remainder or masked, or is looked up by one or by a call."""
     if type(node) is ir.Index:
-        return _reduces(node.index) or (type(node.index) is ir.Call and type(node.owner) is ir.Attr)
+        return _may_be_hash(node.index) or (type(node.index) is ir.Call and type(node.owner) is ir.Attr)
     if type(node) is ir.Call:
-        if last_name(node.callee) in ("floorMod", "hash", "hashCode"):
+        if last_name(node.callee) in _HASHING:
             return True
         receiver = node.callee.owner if type(node.callee) is ir.Attr else None
-        return (len(node.args) == 1 and _reduces(node.args[0])) or (type(receiver) is ir.Index and _reduces(receiver))
+        return (len(node.args) == 1 and _may_be_hash(node.args[0])) or (
+            type(receiver) is ir.Index and _may_be_hash(receiver)
+        )
     if type(node) is not ir.Op or type(node.args[0] if node.args else None) is ir.Const:
         return False
     if node.op == "&":
