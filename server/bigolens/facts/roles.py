@@ -142,6 +142,23 @@ CALL_WITH_RECEIVER = _NAMES["call_with_receiver"]
 COMMON_METHODS = _NAMES["common_methods"]  # too usual to tell which class is meant
 OFTEN_REDEFINED = _NAMES["often_redefined"]  # count only where the interpreter saw the library's
 
+# Telling avoidable cost
+APPEND_TO_SEQUENCE = _NAMES["append_to_sequence"]  # no set or map has it
+FRONT_OF_ARRAY = _NAMES["front_of_array"]  # no queue has it
+EVERY = _NAMES["every"]
+ITEM_AT = _NAMES["item_at"]
+VALUE_FOR = _NAMES["value_for"]
+CHARACTER_AT = _NAMES["character_at"]
+COPY_RANGE = _NAMES["copy_range"]
+FIRST_ITERATOR = _NAMES["first_iterator"]
+SPLIT_ONCE = _NAMES["split_once"]
+CAPACITY = _NAMES["capacity"]  # a keyword argument
+UNREPEATABLE = _NAMES["unrepeatable"]  # may give another value each time
+CLOCK_OR_RANDOM = _NAMES["clock_or_random"]
+VIEW_TYPES = _NAMES["view_types"]  # slicing one copies nothing
+BUFFER_TYPES = _NAMES["buffer_types"]
+ANY_COLLECTION_TYPES = _NAMES["any_collection_types"]  # may be a set
+
 # Unions
 ANY = frozenset().union(*_NAMES.values())
 PUT = PUT_BACK | PUT_FRONT

@@ -17,6 +17,7 @@ from bigolens.findings.fixes import Repair, Unproven, proven_repair
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.rules import RULES
 from bigolens.findings.sites import ITEMS, PASSES, Site, is_own, repeating_loop
+from bigolens.library import library_for
 from bigolens.report import Edit, Finding, Fix
 from bigolens.reporting import Reporter, naming_of
 
@@ -48,7 +49,7 @@ def attach(analysis: Analysis) -> None:
     report, module, search = analysis.report, analysis.module, _Search(analysis)
     for summary, function in zip(analysis.summaries.values(), report.functions, strict=True):
         function.findings += search.findings(summary)
-    if report.program is not None and module.language not in ("java", "cpp"):
+    if report.program is not None and not library_for(module.language).entry_point:
         script = analysis.store.summary(module.top_level)
         script = analysis.store.summary(module.top_level, "program") if script.reads_input else script
         report.program.findings += search.findings(script)

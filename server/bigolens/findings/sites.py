@@ -9,6 +9,7 @@ from itertools import pairwise
 from bigolens import ir
 from bigolens.bounds.algebra import ONE, Bound, Size, of, product
 from bigolens.cost.summary import Charge, Operand, Step
+from bigolens.facts import roles
 from bigolens.facts.syntax import holds, inside, last_name, method_call, path_of
 from bigolens.findings.code import Code
 from bigolens.findings.variation import Variation
@@ -19,6 +20,7 @@ PASSES, ITEMS = Size("guess", "how often it runs"), Size("guess", "the items tha
 _MOST_SIZES = 3
 _MOST_CALLS = 3
 _DRAINS = ("pop_front", "take_front")
+_CONSTANT_CAPACITY = re.compile(rf"\b({'|'.join(roles.CAPACITY)})\s*=\s*(\d|[A-Z_]{{2}})")
 _NO_OPERAND = Operand(None, False, "")
 
 
@@ -144,35 +146,39 @@ class Site:
                 return True
             if not block or not around or any(isinstance(one, ir.Lambda | ir.Build) for one in around):
                 continue
-            if self.is_recursion:
-                is_base_case = not any(holds(one, call) for one in block for call in code.self_calls)
-                if is_base_case and isinstance(block[-1], ir.Return):
-                    return True
-            elif isinstance(loop, ir.Loop | ir.ForEach):
-                breaks = isinstance(block[-1], ir.Jump) and block[-1].breaks
-                is_nested = any(isinstance(one, ir.Loop | ir.ForEach) for one in around)
-                if isinstance(block[-1], ir.Return) or (breaks and not is_nested):
-                    return True
+            if self._leaves_loop(block, around):
+                return True
         return False
+
+    def _leaves_loop(self, block: list[ir.Node], around: list[ir.Node]) -> bool:
+        """Whether a block, with these nodes between it and the loop, ends the loop or is a recursion's base case."""
+        last = block[-1]
+        if self.is_recursion:
+            recurses = any(holds(one, call) for one in block for call in self.code.self_calls)
+            return isinstance(last, ir.Return) and not recurses
+        is_nested = any(isinstance(one, ir.Loop | ir.ForEach) for one in around)
+        breaks = isinstance(last, ir.Jump) and last.breaks and not is_nested
+        return isinstance(self.loop.node, ir.Loop | ir.ForEach) and (isinstance(last, ir.Return) or breaks)
 
     def is_kept_short(self, collection: ir.Node) -> bool:
         """Whether a collection has a constant capacity, or the loop tests its length against a constant."""
         code = self.home
         field = code.function.owner.fields.get(last_name(collection) or "") if code.function.owner else None
         made = [*code.definitions(collection), *(value for value, _ in (field.assignments if field else ()))]
-        if any(re.search(r"\bmaxlen\s*=\s*(\d|[A-Z_]{2})", code.text(one)) for one in made):
+        if any(_CONSTANT_CAPACITY.search(code.text(one)) for one in made):
             return True
-        for use in code.mentions(collection, self.at_home.body):
-            size = code.consumer(use)
-            match size and code.use(use) == "size" and code.parents.get(size):
-                case ir.Op(op="<" | "<=" | ">" | ">=" | "==", args=sides) as test:
-                    limits = [one.value if isinstance(one, ir.Const) else last_name(one) or "" for one in sides]
-                    is_limit = any(one.isupper() if isinstance(one, str) else (one or 0) > 1 for one in limits)
-                    # `while len(xs) > 2` drains a collection of any length; `while len(xs) < 2` fills a short one.
-                    is_filled = test.op in ("<", "<=") and sides[0] is size
-                    if is_limit and (is_filled or code.parents.get(test) is not self.loop.node):
-                        return True
-        return False
+        sizes = (code.consumer(use) for use in code.mentions(collection, self.at_home.body) if code.use(use) == "size")
+        return any(self._is_limited(size) for size in sizes if size is not None)
+
+    def _is_limited(self, size: ir.Node) -> bool:
+        test = self.home.parents.get(size)
+        if not isinstance(test, ir.Op) or test.op not in ("<", "<=", ">", ">=", "=="):
+            return False
+        limits = [one.value if isinstance(one, ir.Const) else last_name(one) or "" for one in test.args]
+        is_limit = any(one.isupper() if isinstance(one, str) else (one or 0) > 1 for one in limits)
+        # `while len(xs) > 2` drains a collection of any length; `while len(xs) < 2` fills a short one.
+        is_filled = test.op in ("<", "<=") and test.args[0] is size
+        return is_limit and (is_filled or self.home.parents.get(test) is not self.loop.node)
 
     @property
     def collection(self) -> ir.Node | None:

@@ -6,13 +6,12 @@ from functools import cached_property
 from itertools import takewhile
 
 from bigolens import ir
+from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, holds, inside, last_name, method_call, path_of
+from bigolens.facts.uses import Use
 from bigolens.facts.writes import assigned_in
-from bigolens.findings import proofs
 from bigolens.findings.code import Code
 from bigolens.library import OPERATIONS
-
-_UNREPEATABLE = ("random", "choice", "sample", "time", "now", "next", "rand", "randint", "randrange", "nextInt")
 
 
 class Variation:
@@ -50,7 +49,7 @@ class Variation:
     def _is_same_each_time(self, node: ir.Assign, names: set[str]) -> bool:
         if node.value is None or self.code.only_definition(node.target) is not node or self._varies(node.value, names):
             return False
-        changed = [one for one in self.code.mentions(node.target) if proofs.changes(self.code, one)]
+        changed = [one for one in self.code.mentions(node.target) if self.code.changes(one)]
         return all(self._sorts_alike(one, names - free_names(node.target)) for one in changed)
 
     def _sorts_alike(self, use: ir.Node, names: set[str]) -> bool:
@@ -137,10 +136,10 @@ class Variation:
 
     def is_repeatable(self, call: ir.Call, free: set[str]) -> bool:
         code = self.code
-        if last_name(call.callee) in _UNREPEATABLE:
+        if last_name(call.callee) in roles.UNREPEATABLE:
             return False
-        if (callee := code.summary.callees.get(call)) is not None and callee.name:
-            return proofs.is_pure(code.other(callee)) and not self._may_change_state_of(callee)
+        if (callee := code.callees.get(call)) is not None and callee.name:
+            return code.other(callee).is_pure and not self._may_change_state_of(callee)
         if (operation := OPERATIONS.get(code.operation(call))) is not None:
             return not operation.effect and operation.result != "read"
         method = method_call(call)
@@ -150,24 +149,24 @@ class Variation:
     def _may_change_state_of(self, helper: ir.Function) -> bool:
         """Whether the loop may change a field or an outer variable that a helper reads."""
         code = self.code.other(helper)
-        reached = {code, *map(code.other, code.summary.callees.values())}
+        reached = {code, *map(code.other, code.callees.values())}
         shared = {
             last_name(node)
             for one in reached
             for node in one.nodes
-            if path_of(node) and not one.is_local(node) and one.use(node) != "called"
+            if path_of(node) and not one.is_local(node) and one.use(node) != Use.CALLED
         }
         return bool(shared) and (self._calls_for_effect or not shared.isdisjoint(self._changed))
 
     @cached_property
     def _calls_for_effect(self) -> bool:
-        callees = (self.code.summary.callees.get(node) for node in self.body)
-        return not all(proofs.is_pure(self.code.other(one)) for one in callees if one is not None and one.name)
+        callees = (self.code.callees.get(node) for node in self.body)
+        return not all(self.code.other(one).is_pure for one in callees if one is not None and one.name)
 
     @cached_property
     def _changed(self) -> set[str | None]:
         places = [node for node in self.body if path_of(node)]
-        written = [node for node in places if proofs.changes(self.code, node) or self.code.use(node) == "assigned"]
+        written = [node for node in places if self.code.changes(node) or self.code.use(node) == Use.ASSIGNED]
         return {*map(last_name, written), *self._given}
 
     def may_change(self, node: ir.Node, besides: ir.Node | None = None) -> bool:
@@ -186,16 +185,16 @@ class Variation:
     def _is_changed_by(self, use: ir.Node) -> bool:
         code = self.code
         while isinstance(user := code.consumer(use), ir.Index | ir.Attr) and user.owner is use:
-            if proofs.changes(code, use):
+            if code.changes(use):
                 return True
             use = user
-        if proofs.changes(code, use):
+        if code.changes(use):
             return True
         if not isinstance(user, ir.Call) or code.operation(user):
             return False
-        callee = code.summary.callees.get(user)
+        callee = code.callees.get(user)
         # An unknown call that stands alone is there for its effect.
-        return not proofs.is_pure(code.other(callee)) if callee else code.block_of(user) is not None
+        return not code.other(callee).is_pure if callee else code.is_statement(user)
 
     def inside_call(self, call: ir.Node, callee: Code) -> Variation:
         """The same question about the body of a helper that the loop calls."""

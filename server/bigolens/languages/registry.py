@@ -28,6 +28,8 @@ class Language(NamedTuple):
     is_indented: bool = False
     """Whether indentation has meaning."""
     has_coding_line: bool = False
+    has_annotations: bool = False
+    """Whether types may be written, but need not be."""
 
     def load(self, place: str) -> Any:
         module, _, name = place.partition(":")
@@ -50,6 +52,7 @@ LANGUAGES = {
         receiver="self",
         is_indented=True,
         has_coding_line=True,
+        has_annotations=True,
     ),
     "java": Language(
         name="java",
@@ -80,6 +83,7 @@ LANGUAGES = {
         lowering="lowering:JavaScript",
         interpreters="ts-node|tsx|deno|bun",
         kernels="typescript|deno|tslab",
+        has_annotations=True,
     ),
     "tsx": Language(
         name="typescript",

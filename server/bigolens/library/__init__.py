@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bigolens.languages.registry import LANGUAGES
+from bigolens.library.advice import Advice
 from bigolens.library.exact import Exact
 
 MAPS = frozenset(("map", "sorted_map"))
@@ -125,6 +126,7 @@ class Library:
         self.memoisers = words["memoisers"]
         self.callback_first = words["callback_first"]
         self._modules = words["modules"]
+        self.advice = Advice(**data["advice"])
         self.exact = Exact(data["exact"])
         self.types = _by_name(data["types"])
         self.suggests = _by_name(data["suggests"])

@@ -116,18 +116,22 @@ class Fixes:
         earlier = [use for use in uses if use not in within and not self._comes_after(use, statement)]
         escape = next((use for use in (*earlier, *within) if types.access(use) is Access.ESCAPE), None)
         if escape is None and types.is_made_here(searched):
-            proof.only(within, (*READS, Access.APPEND, Access.RETURN))
-            changes = [use for use in uses if use not in within and types.access(use) in (*CHANGES, Access.BIND)]
-            proof.outside_closures(changes)
-            # A method that is taken for an array's may be a lazy iterator's, whose callback would see a later change.
-            later = next((use for use in changes if use.start >= statement.end), None)
-            if later and any(map(code.closures_around, within)):
-                raise proof.unsafe(later)
+            self._require_only_appends([use for use in uses if use not in within], within, statement)
         elif any(types.access(use) is Access.APPEND for use in within):
             raise proof.unsafe(escape) if escape else Unproven(f"{code.quoted(searched)} to be made in this function")
         else:
             proof.only(within, (*READS, Access.RETURN))
             proof.undisturbed(searched, statement, proof.nodes_in(statement))
+
+    def _require_only_appends(self, elsewhere: list[ir.Node], within: list[ir.Node], statement: Statement) -> None:
+        proof = self.proof
+        proof.only(within, (*READS, Access.APPEND, Access.RETURN))
+        changes = [use for use in elsewhere if proof.types.access(use) in (*CHANGES, Access.BIND)]
+        proof.outside_closures(changes)
+        # A method that is taken for an array's may be a lazy iterator's, whose callback would see a later change.
+        later = next((use for use in changes if use.start >= statement.end), None)
+        if later and any(map(self.code.closures_around, within)):
+            raise proof.unsafe(later)
 
     def _comes_after(self, use: ir.Node, statement: Statement) -> bool:
         """Whether a use cannot run until the statement has ended for the last time."""

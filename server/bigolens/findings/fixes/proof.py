@@ -13,12 +13,12 @@ from bigolens.facts.syntax import holds, inside, path_of
 from bigolens.findings.code import Code
 from bigolens.findings.fixes.editing import Editor, Span
 from bigolens.languages.concrete import Statement, Token
+from bigolens.languages.registry import LANGUAGES
 
 _REFLECTION = frozenset(("eval", "exec", "locals", "vars", "globals", "arguments", "goto", "asm", "decltype"))
 _UNLOWERED_CALLS = frozenset(("await", "async", "with", "using", "class", "import", "co_await", "co_yield"))
 _MACRO_WITH_PARAMETERS = re.compile(rb"#\s*define\s+(\w+)\(")
 _STORAGE_CLASSES = ("static", "extern", "thread_local")
-_ANNOTATED = ("python", "typescript")
 _MEMBER_MARKS = (".", "?.", "->", "::")
 
 
@@ -166,7 +166,11 @@ class Proof:
         if word := next(filter(_UNLOWERED_CALLS.__contains__, self.editor.words(span)), None):
             raise Unproven(f"no `{word}` while {self.code.quoted(variable)} is in use")
         threat = Interference(shared, self._types_in).first_threat(self.types, nodes)
-        if isinstance(threat, ir.Name) and self.code.module.language in _ANNOTATED and not self.types.of(threat):
+        if (
+            isinstance(threat, ir.Name)
+            and LANGUAGES[self.code.module.language].has_annotations
+            and not self.types.of(threat)
+        ):
             raise self.untyped(threat)
         if threat is not None:
             raise Unproven(f"proof that {self.code.quoted(threat)} leaves {self.code.quoted(variable)} as it is")

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from bigolens import ir
+from bigolens.facts import roles
 from bigolens.facts.access import before_name
 from bigolens.facts.syntax import path_of
-from bigolens.findings import proofs
+from bigolens.facts.uses import Use
 from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
@@ -36,12 +37,12 @@ meanwhile. It must be declared once, in this file, and its items must be plain v
 def _detect(site: Site) -> Waste | None:
     home, argument = site.home, site.work.node
     call = home.parents.get(argument)
-    function = home.summary.callees.get(call) if call is not None else None
+    function = home.callees.get(call) if call is not None else None
     if function is None or not isinstance(call, ir.Call) or not site.is_same or not site.is_direct:
         return None
     callee, param = home.other(function), function.params[call.args.index(argument)]
     uses = callee.mentions(ir.Name(0, 0, param.name))
-    if not function.name or (param.type is not None and param.type.name.endswith(("_view", "span"))):
+    if not function.name or (param.type is not None and param.type.name.endswith(tuple(roles.VIEW_TYPES))):
         return None
     problem = f"{home.quoted(argument)} is copied into `{function.name}` {site.when}"
     if not all(_is_read(callee, use) for use in uses):
@@ -56,12 +57,10 @@ def _is_read(code: Code, use: ir.Node) -> bool:
     """Whether a use leaves the container, and each row of it, as it is."""
     user = code.consumer(use)
     if isinstance(user, ir.Index) and user.owner is use and code.use(use) == "at":
-        return not proofs.changes(code, user) and (
-            not isinstance(code.consumer(user), ir.Index) or _is_read(code, user)
-        )
-    if code.use(use) == "passed" and isinstance(user, ir.Call) and use in user.args:
-        params = code.summary.callees[user].params[user.args.index(use) :]
-        return bool(params) and not _can_write(code.other(code.summary.callees[user]), params[0])
+        return not code.changes(user) and (not isinstance(code.consumer(user), ir.Index) or _is_read(code, user))
+    if code.use(use) == Use.PASSED and isinstance(user, ir.Call) and use in user.args:
+        params = code.callees[user].params[user.args.index(use) :]
+        return bool(params) and not _can_write(code.other(code.callees[user]), params[0])
     return code.only_reads(use)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bigolens import ir
+from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, method_call, path_of
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
@@ -34,17 +35,15 @@ def _detect(site: Site) -> Waste | None:
     if site.work.rule in ("remove_at", "splice"):
         return _removal_on_the_way(site)
     # Without a type, the method's name must tell that this is an array.
-    is_array = kind in _ARRAYS or (
-        kind is None and call is not None and call[1] in ("pop", "insert", "shift", "unshift")
-    )
+    is_array = kind in _ARRAYS or (kind is None and call is not None and call[1] in roles.FRONT_OF_ARRAY)
     if not (is_array and site.is_direct and site.is_same) or (call is None and isinstance(node, ir.Call)):
         return None
     if site.collection is None or site.is_kept_short(site.collection):
         return None
     if site.work.rule == "push_front":
-        remedy = "Append and reverse once" + ("" if home.language == "javascript" else ", or use a deque")
+        remedy = "Append and reverse once" + (", or use a deque" if home.library.advice.has_deque else "")
     else:
-        has_deque = home.language != "javascript" and kind not in ("string", "builder")
+        has_deque = home.library.advice.has_deque and kind not in ("string", "builder")
         remedy = "Use a deque" if has_deque else "Keep an index to the front"
     problem = f"{home.quoted(node)} moves every item of {site.label} {site.when}"
     return Waste(node, problem, remedy, site.after(), lambda fixes: fixes.use_queue(site))

@@ -23,15 +23,14 @@ int known(const std::vector<int>& ids, const std::set<int>& seen) {
 
 Call the member function: `seen.find(id)`.
 """
-_MEMBERS = {name: name for name in ("find", "count", "lower_bound", "upper_bound", "equal_range")} | {
-    "binary_search": "count"
-}
 
 
 def _detect(site: Site) -> Waste | None:
     node, kind = site.work.node, site.operand.kind
-    member = _MEMBERS.get(last_name(node.callee) or "") if isinstance(node, ir.Call) else None
-    if member is None or site.home.language != "cpp" or kind not in HASHED or not site.is_direct:
+    member = (
+        site.home.library.advice.own_searches.get(last_name(node.callee) or "") if isinstance(node, ir.Call) else None
+    )
+    if member is None or kind not in HASHED or not site.is_direct:
         return None
     problem = f"{site.home.quoted(node)} steps through {site.label} {site.when}"
     each = site.work.factor.log() if kind.startswith("sorted") else ONE

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.bounds.algebra import ONE, of_terms
+from bigolens.facts import roles
 from bigolens.facts.syntax import holds, inside, method_call, path_of
-from bigolens.findings import proofs
+from bigolens.facts.uses import Use
 from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
@@ -39,23 +40,15 @@ def _detect(site: Site) -> Waste | None:
     home, node = site.home, site.work.node
     if site.work.rule == "sum_lists":
         return _sum_of_lists(site)
-    if not site.is_direct or (_kind(site) == "table" and not isinstance(node, ir.Call)):
-        return None
-    if _kind(site) == "string" and home.library.joins_text_lazily:
-        return None
-    if isinstance(node, ir.Assign) and home.language != "java" and _kind(site) != "tuple":
-        return None
-    if any(isinstance(one, ir.Op) and one.op in ("*", "<<", ">>", "/") for one in _new_length(site)):
+    if not site.is_direct or not _copies_whole(site):
         return None
     accumulator = next((part for part in _copied(home, node) if _comes_back(site, part)), None)
     is_fold = site.loop.node is node and site.work.rule == "concat"
     if not is_fold and (accumulator is None or _keeps_versions(site, accumulator) or _is_in_place(site, accumulator)):
         return None
-    if accumulator is not None and (site.at_home.is_reset(accumulator, node) or _copies_on_write(site, accumulator)):
-        return None
     if site.work.rule in ("copy", "to_list") and not path_of(accumulator):
         return None
-    if accumulator is not None and site.is_kept_short(accumulator):
+    if accumulator is not None and not _keeps_growing(site, accumulator):
         return None
     name = home.quoted(accumulator) if accumulator is not None else "the result so far"
     problem = f"{home.quoted(node)} copies all of {name} {site.when}"
@@ -64,6 +57,21 @@ def _detect(site: Site) -> Waste | None:
     return Waste(
         node, problem, _remedy(site), after, lambda fixes: fixes.grow_in_place(site, accumulator), also=also, about=name
     )
+
+
+def _copies_whole(site: Site) -> bool:
+    """Not where the language saves the copy, or where doubling makes copies rare."""
+    node, kind, library = site.work.node, _kind(site), site.home.library
+    if (kind == "table" and not isinstance(node, ir.Call)) or (kind == "string" and library.joins_text_lazily):
+        return False
+    if isinstance(node, ir.Assign) and not library.copies_text_to_append and kind != "tuple":
+        return False
+    return not any(isinstance(one, ir.Op) and one.op in ("*", "<<", ">>", "/") for one in _new_length(site))
+
+
+def _keeps_growing(site: Site, accumulator: ir.Node) -> bool:
+    is_reset = site.at_home.is_reset(accumulator, site.work.node)
+    return not (is_reset or _copies_on_write(site, accumulator) or site.is_kept_short(accumulator))
 
 
 def _kind(site: Site) -> str | None:
@@ -88,10 +96,10 @@ def _sum_of_lists(site: Site) -> Waste | None:
 
 
 def _remedy(site: Site) -> str:
-    kind, language = _kind(site), site.home.language
-    if kind == "string" and language in ("java", "cpp"):
-        return "Use a `StringBuilder`" if language == "java" else "Append with `+=`"
-    if kind in ("string", "table", "tuple", "array") or "Buffer" in site.home.text(site.work.node):
+    kind, written = _kind(site), site.home.text(site.work.node)
+    if kind == "string" and (remedy := site.home.library.advice.text_remedy):
+        return remedy
+    if kind in ("string", "table", "tuple", "array") or any(name in written for name in roles.BUFFER_TYPES):
         return "Gather the parts in a list and join them once"
     return "Add to it in place"
 
@@ -109,15 +117,16 @@ def _copied(code: Code, node: ir.Node) -> list[ir.Node]:
             spread = [one.value for one in items if isinstance(one, ir.Spread)]
             return [part for one in spread for part in (_copied(code, one) if isinstance(one, ir.Op) else [one])]
         case ir.Call(args=args) | ir.New(args=args):
-            if code.operation(node) == "extend" and not (args and _is_empty_literal(args[0]) and len(args) > 2):
-                return []
-            listed = [one for arg in args for one in (arg.items if isinstance(arg, ir.Literal) else [arg])]
-            call = method_call(node)
-            return [
-                *(() if call is None else _copied(code, call[0]) if isinstance(call[0], ir.Op) else call[:1]),
-                *listed,
-            ]
+            is_onto_empty = len(args) > 2 and _is_empty_literal(args[0])
+            return _copied_by_call(code, node) if code.operation(node) != "extend" or is_onto_empty else []
     return []
+
+
+def _copied_by_call(code: Code, node: ir.Call | ir.New) -> list[ir.Node]:
+    listed = [one for arg in node.args for one in (arg.items if isinstance(arg, ir.Literal) else [arg])]
+    if call := method_call(node):
+        return [*(_copied(code, call[0]) if isinstance(call[0], ir.Op) else call[:1]), *listed]
+    return listed
 
 
 def _is_empty_literal(node: ir.Node) -> bool:
@@ -140,8 +149,13 @@ def _comes_back(site: Site, part: ir.Node) -> bool:
         return len(home.self_calls) == 1 or not any(call is not part and holds(node, call) for call in home.self_calls)
     if _takes_place_of(site, home, node, part):
         return site.is_own or not home.is_local(part)
-    call = site.anchor
-    if site.is_own or not isinstance(call, ir.Call) or not home.parameter(part):
+    return not site.is_own and _comes_back_through_helper(site, part)
+
+
+def _comes_back_through_helper(site: Site, part: ir.Node) -> bool:
+    """Whether a helper returns the copy of its parameter, and the loop hands it that result next."""
+    home, node, call = site.home, site.work.node, site.anchor
+    if not isinstance(call, ir.Call) or not home.parameter(part):
         return False
     if not any(isinstance(_receiver_of(home, one), ir.Return) for one in _versions(home, node)):
         return False
@@ -171,7 +185,7 @@ def _takes_place_of(site: Site, code: Code, node: ir.Node, part: ir.Node) -> boo
 
 
 def _is_same_place(code: Code, target: ir.Node, part: ir.Node) -> bool:
-    if isinstance(target, ir.Index) and (call := method_call(part)) and call[1] == "get" and call[2]:
+    if isinstance(target, ir.Index) and (call := method_call(part)) and call[1] in roles.VALUE_FOR and call[2]:
         return (code.text(target.owner), code.text(target.index)) == (code.text(call[0]), code.text(call[2][0]))
     return code.text(target) == code.text(part)
 
@@ -204,11 +218,11 @@ def _keeps_versions(site: Site, accumulator: ir.Node) -> bool:
         )
         if (
             holds(copying, use)
-            or home.use(use) in ("assigned", "returned", "size", "concat")
+            or home.use(use) in (Use.ASSIGNED, Use.RETURNED, "size", "concat")
             or _is_extended(home, use)
         ):
             continue
-        if (is_key and _kind(site) == "string") or not (home.only_reads(use) or proofs.changes(home, use)):
+        if (is_key and _kind(site) == "string") or not (home.only_reads(use) or home.changes(use)):
             return True
     return False
 
@@ -234,7 +248,7 @@ def _is_in_place(site: Site, accumulator: ir.Node) -> bool:
     node = site.work.node
     is_pair = isinstance(node, ir.Op) and node.op == "+" and len(node.args) == 2 and node.args[0] is accumulator
     is_assigned = isinstance(site.home.parents.get(node), ir.Assign) and isinstance(accumulator, ir.Name)
-    return site.home.language == "python" and _kind(site) == "string" and is_pair and is_assigned
+    return site.home.library.advice.extends_text_in_place and _kind(site) == "string" and is_pair and is_assigned
 
 
 RULE = Rule("growing-copy", "An accumulator is copied each time that it grows", _DOCS, _STEPS, _detect)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from bigolens import ir
+from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, inside, last_name, method_call, path_of
+from bigolens.facts.uses import Use
 from bigolens.facts.writes import assigned_in
-from bigolens.findings import proofs
 from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
@@ -26,40 +29,47 @@ that do not match, or where it matches by anything but equality.
 _SEARCHES = ("find", "find_index", "find_place", "test_each", "filter", "filter_lazily", "remove_if", "for_each")
 
 
+class _Search(NamedTuple):
+    items: set[str]
+    """The names for the inner item."""
+    test: ir.Node
+    on_match: list[ir.Node]
+
+
 def _detect(site: Site) -> Waste | None:
     home, scan = site.home, site.work.node
     if not site.is_direct or site.operand.kind == "string" or (found := _parts(site)) is None:
         return None
     items, test, on_match = found
-    source = site.collection if isinstance(scan, ir.Call) else None
-    for one in inside(*on_match):
-        # Extending a match, or filling a table of all pairs, is another algorithm.
-        if isinstance(one, ir.Loop) or (
-            isinstance(one, ir.Index) and isinstance(one.owner, ir.Index) and home.use(one) == "assigned"
-        ):
-            return None
-    rows = [one.owner for one in inside(test) if isinstance(one, ir.Index) and free_names(one.index) & items]
-    if any(isinstance(row, ir.Index) and free_names(row) & site.at_home.names - items for row in rows):
+    if _is_other_algorithm(site, items, test, on_match):
         return None
     matched = _matched(site, test, items, assigned_in(on_match))
-    if matched is None:
+    source = matched and _scanned(site, matched, items)
+    if matched is None or source is None or _is_text(home, source) or home.is_constant(source):
         return None
-    if isinstance(scan, ir.Loop) or (isinstance(scan, ir.ForEach) and site.operand.kind == "range"):
-        source = _indexed(home, [matched, *inside(*scan.body)], items)
-    elif isinstance(scan, ir.ForEach):
-        source = scan.iterable
-    if (
-        source is None
-        or _is_text(home, source)
-        or not ((site.is_same and site.operand.kind != "range") or _is_steady(site, source))
-    ):
+    if not ((site.is_same and site.operand.kind != "range") or _is_steady(site, source)):
         return None
-    if home.is_constant(source):
-        return None
-    also = [*proofs.removals_at(home, scan), *_work_on_matches(home, scan, on_match)]
+    also = [*home.removals_at(scan), *_work_on_matches(home, scan, on_match)]
     problem = f"This goes through {home.quoted(home.source_of(source))} {site.when} to match {home.quoted(matched)}"
     after = site.after(once=site.work.factor)
     return Waste(_pointed_at(scan), problem, "Index it by that key once, in a map", after, also=also)
+
+
+def _is_other_algorithm(site: Site, items: set[str], test: ir.Node, on_match: list[ir.Node]) -> bool:
+    """Extending a match, filling a table of all pairs, or reading another row for each key."""
+    for one in inside(*on_match):
+        is_cell = isinstance(one, ir.Index) and isinstance(one.owner, ir.Index)
+        if isinstance(one, ir.Loop) or (is_cell and site.home.use(one) == Use.ASSIGNED):
+            return True
+    rows = [one.owner for one in inside(test) if isinstance(one, ir.Index) and free_names(one.index) & items]
+    return any(isinstance(row, ir.Index) and free_names(row) & site.at_home.names - items for row in rows)
+
+
+def _scanned(site: Site, matched: ir.Node, items: set[str]) -> ir.Node | None:
+    scan = site.work.node
+    if isinstance(scan, ir.Loop) or (isinstance(scan, ir.ForEach) and site.operand.kind == "range"):
+        return _indexed(site.home, [matched, *inside(*scan.body)], items)
+    return scan.iterable if isinstance(scan, ir.ForEach) else site.collection
 
 
 def _pointed_at(scan: ir.Node) -> ir.Node:
@@ -82,8 +92,7 @@ def _work_on_matches(code: Code, scan: ir.Node, on_match: list[ir.Node]) -> list
     return [whole, *(_whole(code, one) for one in users if one is not None)]
 
 
-def _parts(site: Site) -> tuple[set[str], ir.Node, list[ir.Node]] | None:
-    """The names for the inner item, the test that it matches, and what is done if so."""
+def _parts(site: Site) -> _Search | None:
     home, scan = site.home, site.work.node
     if isinstance(scan, ir.ForEach):
         items, body = free_names(scan.target), scan.body
@@ -94,22 +103,29 @@ def _parts(site: Site) -> tuple[set[str], ir.Node, list[ir.Node]] | None:
     else:
         return None
     while body and isinstance(first := body[0], ir.Assign) and first.value is not None and not first.op:
-        helpers = [home.summary.callees[one] for one in inside(first) if one in home.summary.callees]
-        if isinstance(first.target, ir.Index | ir.Attr) or not all(
-            proofs.is_pure(home.other(one)) for one in helpers if one.name
-        ):
+        if not _only_names_a_value(home, first):
             return None
         items |= free_names(first.target) if free_names(first.value) & items else set()
         body = body[1:]
+    return _split_at_test(site, items, body)
+
+
+def _only_names_a_value(code: Code, statement: ir.Assign) -> bool:
+    helpers = [code.callees[one] for one in inside(statement) if one in code.callees]
+    is_store = isinstance(statement.target, ir.Index | ir.Attr)
+    return not is_store and all(code.other(one).is_pure for one in helpers if one.name)
+
+
+def _split_at_test(site: Site, items: set[str], body: list[ir.Node]) -> _Search | None:
     match body:
         case [ir.If(test=test, then=[ir.Jump(breaks=False) | ir.Return(value=None)], otherwise=[]), _, *_]:
-            return items, ir.Op(test.start, test.end, "not", [test]), body[1:]
+            return _Search(items, ir.Op(test.start, test.end, "not", [test]), body[1:])
         case [ir.If(test=test, then=then, otherwise=[])]:
             while len(then) == 1 and isinstance(inner := then[0], ir.If) and not inner.otherwise:
                 test, then = ir.Op(test.start, test.end, "and", [test, inner.test]), inner.then
-            return items, test, then
+            return _Search(items, test, then)
         case [ir.Return(value=ir.Node() as test) | ir.Yield(value=ir.Node() as test)] if _wants_matches(site):
-            return items, ir.Op(test.start, test.end, "not", [test]) if _wants_others(site) else test, []
+            return _Search(items, ir.Op(test.start, test.end, "not", [test]) if _wants_others(site) else test, [])
     return None
 
 
@@ -127,7 +143,7 @@ def _wants_others(site: Site) -> bool:
     """`every(other => other.id !== id)` looks for a match too, and so does filtering one out of a list."""
     home, scan = site.home, site.work.node
     call = _whole(home, scan)
-    if isinstance(call, ir.Call) and last_name(call.callee) in ("all", "every", "allMatch", "all_of"):
+    if isinstance(call, ir.Call) and last_name(call.callee) in roles.EVERY:
         return True
     user = home.parents.get(scan)
     return isinstance(user, ir.Assign) and path_of(user.target) == path_of(site.collection) != ""
@@ -144,7 +160,7 @@ def _matched(site: Site, test: ir.Node, items: set[str], written: set[str], equa
             return next(filter(None, found), None) if (op == "and") == equal or all(found) else None
         case ir.Op(op="==" | "!=" as op, args=sides) if (op == "==") == equal:
             pass
-        case _ if call and call[1] in ("equals", "equalsIgnoreCase") and equal:
+        case _ if call and call[1] in roles.EQUALS and equal:
             sides = [call[0], *call[2]][-2:]
         case ir.Call(args=[_, _] as sides) if equal and _compares_keys(site.home, test):
             pass
@@ -162,7 +178,7 @@ def _matched(site: Site, test: ir.Node, items: set[str], written: set[str], equa
 
 def _compares_keys(code: Code, call: ir.Call) -> bool:
     """Whether a helper only says if a part of one argument equals a part of the other."""
-    match code.summary.callees.get(call):
+    match code.callees.get(call):
         case ir.Function(params=[one, other], body=[ir.Return(value=ir.Op(op="==", args=sides))]):
             return sorted(map(sorted, map(free_names, sides))) == sorted([[one.name], [other.name]])
     return False
@@ -172,7 +188,9 @@ def _counters(scan: ir.Node, kind: str | None) -> set[str]:
     match scan:
         case ir.Loop(update=update, body=body):
             return assigned_in(update or [last for last in body[-1:] if isinstance(last, ir.Assign) and last.op])
-        case ir.ForEach(target=ir.Literal(items=[first, _]), iterable=ir.Call(callee=ir.Name(id="enumerate"))):
+        case ir.ForEach(target=ir.Literal(items=[first, _]), iterable=ir.Call(callee=ir.Name(id=name))) if (
+            name in roles.ENUMERATE
+        ):
             return free_names(first)
         case ir.ForEach(target=target) if kind == "range":
             return free_names(target)
@@ -185,11 +203,12 @@ def _indexed(code: Code, nodes: list[ir.Node], counters: set[str]) -> ir.Node | 
         match node:
             case ir.Index(owner=owner, index=ir.Name(id=name)) if name in counters:
                 return owner
-            case ir.Call(callee=ir.Attr(owner=owner, name="get" | "at"), args=[ir.Name(id=name)]) if name in counters:
-                return owner
-            case ir.Name(id=name) if name in counters and code.language == "cpp":
+            case ir.Call(callee=ir.Attr(owner=owner, name=method), args=[ir.Name(id=name)]) if name in counters:
+                if method in roles.ITEM_AT:
+                    return owner
+            case ir.Name(id=name) if name in counters and code.library.iterators_are_positions:
                 starts = [method_call(getattr(one, "value", None)) for one in code.definitions(node)]
-                if start := next((call[0] for call in starts if call and call[1] in ("begin", "cbegin")), None):
+                if start := next((call[0] for call in starts if call and call[1] in roles.FIRST_ITERATOR), None):
                     return start
     return None
 

@@ -6,7 +6,6 @@ from itertools import combinations
 
 from bigolens import ir
 from bigolens.facts.syntax import holds, path_of
-from bigolens.findings import proofs
 from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
@@ -28,7 +27,7 @@ _SMALL = ("size", "at", "min_of", "max_of")
 
 def _detect(site: Site) -> Waste | None:
     code, node = site.code, site.work.node
-    if len(site.charge.steps) > 1 or not proofs.is_pure(code):
+    if len(site.charge.steps) > 1 or not code.is_pure:
         return None
     twin = next((one for one, other in combinations(code.self_calls, 2) if _are_twins(code, one, other)), None)
     if twin is not None:
@@ -70,7 +69,7 @@ def _is_step(code: Code, argument: ir.Node, moving: set[str]) -> bool:
 def _gives_a_value(code: Code) -> bool:
     """A function that lists its solutions is as slow as they are many."""
     result = code.summary.result
-    is_used = all(code.block_of(call) is None for call in code.self_calls)
+    is_used = all(not code.is_statement(call) for call in code.self_calls)
     return is_used and (result is None or result.kind in (None, "number", "truth"))
 
 

@@ -6,8 +6,9 @@ import re
 
 from bigolens import ir
 from bigolens.bounds.algebra import of, total
+from bigolens.facts import roles
 from bigolens.facts.syntax import last_name, method_call, path_of
-from bigolens.findings import proofs
+from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 
@@ -36,7 +37,6 @@ _REMEDIES = {
     "count": "Count all the items once, into a map",
     "remove": "Collect what is to go in a set, and filter once",
 }
-_CPP_NAMES = {"find": "contains", "count": "count", "remove": "remove", "erase": "remove"}
 _STEPS = {*_REMEDIES, "remove_at", "find_place", "find_index", "remove_if", "contains_all", "remove_listed"}
 _SEQUENCES = ("list", "array", "tuple", "deque", "linked", "heap", "iterator")
 _TEXT_NAMES = re.compile(
@@ -57,7 +57,7 @@ def _detect(site: Site) -> Waste | None:
         return None
     is_method = site.loop.node is work.node
     problem = f"{home.quoted(work.node)} scans {site.label}" + (" for each item" if is_method else f" {site.when}")
-    removals = proofs.removals_at(home, work.node)
+    removals = home.removals_at(work.node)
     remedy = _REMEDIES["remove" if removals else search]
     fix = (lambda fixes: fixes.look_in_set(site)) if search == "contains" and not removals else None
     return Waste(work.node, problem, remedy, site.after(once=work.factor), fix, also=removals)
@@ -65,20 +65,26 @@ def _detect(site: Site) -> Waste | None:
 
 def _search(site: Site) -> str | None:
     """Which of the searches for one value the work is."""
-    node, rule = site.work.node, site.work.rule
-    if site.home.language == "java" and rule.startswith("remove") and rule != "remove_if":
-        # A list's `remove` takes an item or a position.
-        rule = "remove" if node is site.loop.node or site.operand.kind in ("heap", "deque") else "remove_at"
+    node, rule, advice = site.work.node, site.work.rule, site.home.library.advice
+    if advice.removes_item_or_position and rule.startswith("remove") and rule != "remove_if":
+        return "remove" if _removes_item(site) else None
     if rule in _REMEDIES:
         is_resumed = rule == "index" and (call := method_call(node)) and len(call[2]) > 1 and node is not site.loop.node
         return None if is_resumed else rule
-    if not isinstance(node, ir.Call):
+    if not isinstance(node, ir.Call) or rule == "remove_at":
         return None
-    if site.home.language == "java" and rule == "remove_at":
-        key = site.home.types.of(node.args[0]) if node.args else None
-        is_item = (key is not None and key.name[0].isupper()) or (node.args and isinstance(node.args[0], ir.Call))
-        return "remove" if is_item and site.home.operation(node.args[0]) not in ("size", "index") else None
-    return _CPP_NAMES.get(last_name(node.callee) or "") if site.home.language == "cpp" and rule != "remove_at" else None
+    return advice.range_searches.get(last_name(node.callee) or "")
+
+
+def _removes_item(site: Site) -> bool:
+    node, home = site.work.node, site.home
+    if node is site.loop.node or site.operand.kind in ("heap", "deque"):
+        return True
+    if not isinstance(node, ir.Call) or not node.args:
+        return False
+    given, written = node.args[0], home.types.of(node.args[0])
+    is_object = isinstance(given, ir.Call) or (written is not None and written.name[0].isupper())
+    return is_object and home.operation(given) not in ("size", "index")
 
 
 def _is_scanned(site: Site, search: str) -> bool:
@@ -86,34 +92,34 @@ def _is_scanned(site: Site, search: str) -> bool:
     kind, home, searched = site.operand.kind, site.home, site.collection
     if search == "contains_value":
         return True
-    if kind == "string" or (home.language != "cpp" and not site.operand.kind_is_certain and _may_be_text(site)):
+    is_doubtful = not site.operand.kind_is_certain and not home.library.iterators_are_positions
+    if kind == "string" or (is_doubtful and _may_be_text(site)):
         return _seeks_character(site)
-    if (written := home.types.of(searched)) is not None and written.name in ("Collection", "Iterable"):
-        return proofs.own_collection(home, searched or site.work.node) is not None
+    if (written := home.types.of(searched)) is not None and written.name in roles.ANY_COLLECTION_TYPES:
+        return home.is_own_collection(searched or site.work.node)
     if site.operand.kind_is_certain and not _is_known_by_default(site, written):
         return kind in _SEQUENCES and (kind != "iterator" or search == "contains")
     if kind not in (*_SEQUENCES, None) or searched is None or isinstance(searched, ir.Index):
         return False
-    # Only sequences have these methods, and only they are sliced or appended to.
-    has_method = home.language == "javascript" or (home.language == "python" and search in ("index", "count"))
-    definition = home.only_definition(searched)
-    is_sliced = isinstance(definition.value if definition else searched, ir.Slice)
-    calls = (method_call(home.consumer(one)) for one in home.mentions(searched))
-    return has_method or is_sliced or any(call and call[1] in ("append", "push_back") for call in calls)
+    return search in home.library.advice.searches_only_in_sequences or _is_used_as_sequence(home, searched)
+
+
+def _is_used_as_sequence(code: Code, collection: ir.Node) -> bool:
+    definition = code.only_definition(collection)
+    is_sliced = isinstance(definition.value if definition else collection, ir.Slice)
+    calls = (method_call(code.consumer(one)) for one in code.mentions(collection))
+    return is_sliced or any(call and call[1] in roles.APPEND_TO_SEQUENCE for call in calls)
 
 
 def _is_known_by_default(site: Site, written: ir.Type | None) -> bool:
     """An empty default, of a parameter or of a look-up, says nothing of what is there otherwise."""
     home = site.home
-    if home.language != "python" or (written is not None and home.library.types.get(written.name)):
+    if not home.library.advice.empty_default_says_nothing or (written and home.library.types.get(written.name)):
         return False
     param, definition = home.parameter(site.collection), home.only_definition(site.collection or site.work.node)
-    is_parameter = (
-        param is not None and param.default is not None and not home.definitions(site.work.subject or param.default)
-    )
-    return is_parameter or (
-        definition is not None and isinstance(definition.value, ir.Index) and site.work.rule == "remove"
-    )
+    if param is not None and param.default is not None:
+        return not home.definitions(site.work.subject or param.default)
+    return definition is not None and isinstance(definition.value, ir.Index) and site.work.rule == "remove"
 
 
 def _key(site: Site) -> ir.Node | None:
@@ -134,7 +140,9 @@ def _seeks_character(site: Site) -> bool:
     home, key = site.home, _key(site)
     definition = home.only_definition(key) if key is not None else None
     match definition.value if definition else key:
-        case ir.Index(owner=source) | ir.Call(callee=ir.Attr(owner=source, name="charAt")):
+        case ir.Index(owner=source):
+            sources = [source]
+        case ir.Call(callee=ir.Attr(owner=source, name=method)) if method in roles.CHARACTER_AT:
             sources = [source]
         case ir.Name() as name:
             sources = [one.iterable for one in home.definitions(name) if isinstance(one, ir.ForEach)]
@@ -152,11 +160,12 @@ def _seeks_character(site: Site) -> bool:
 
 def _bulk(site: Site) -> Waste | None:
     call, work = method_call(site.work.node), site.work
-    if call is None or not call[2] or work.factor.growth.degree < 2 or site.home.language != "java":
+    if call is None or not call[2] or work.factor.growth.degree < 2 or not site.home.library.advice.bulk_methods_search:
         return None
     searched = call[0] if work.rule == "contains_all" else call[2][0]
     written = site.home.types.of(searched)
-    if (written is not None and written.name == "Collection") or (searched is call[0] and site.operand.kind is None):
+    may_be_set = written is not None and written.name in roles.ANY_COLLECTION_TYPES
+    if may_be_set or (searched is call[0] and site.operand.kind is None):
         return None
     problem = f"`{call[1]}` scans the list {site.home.quoted(searched)} once for each item"
     after = total(map(of, site.charge.bound.sizes))

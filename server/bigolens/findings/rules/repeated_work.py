@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from bigolens import ir
+from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, inside, last_name
+from bigolens.facts.uses import Use
 from bigolens.facts.writes import assigned_in
-from bigolens.findings import proofs
 from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
@@ -45,18 +46,23 @@ def _detect(site: Site) -> Waste | None:
     if site.is_recursion and not site.is_own:
         return None
     is_search = site.work.rule in ("contains", "index", "count", "find_key", "test_text")
-    if (is_search and site.operand.kind in (None, "string")) or "partition" in site.home.text(site.work.node)[-40:]:
+    if (is_search and site.operand.kind in (None, "string")) or _splits_at_first(site):
         return None
     candidates = [(site.passes, site.anchor)]
     if not site.is_own and site.is_direct and not site.is_beside_unknown_work:
         # A pure call whose result goes unused is being timed.
-        is_timed = site.code.block_of(site.anchor) is not None and proofs.is_pure(site.home)
+        is_timed = site.code.is_statement(site.anchor) and site.home.is_pure
         candidates += [] if is_timed else [(site.at_home, site.work.node)]
     for variation, node in candidates:
         whole = _unchanging(site, variation, node)
         if whole is not None and not variation.is_seldom(whole) and not site.passes.is_seldom(site.anchor):
             return _waste(site, variation, whole)
     return None
+
+
+def _splits_at_first(site: Site) -> bool:
+    """Such a call reads only up to its separator, which is as a rule near."""
+    return any(name in site.home.text(site.work.node)[-40:] for name in roles.SPLIT_ONCE)
 
 
 def _waste(site: Site, variation: Variation, whole: ir.Node) -> Waste:
@@ -74,8 +80,7 @@ def _unchanging(site: Site, variation: Variation, node: ir.Node) -> ir.Node | No
     if node is site.loop.node:
         return None
     if code.operation(node) in _SORTS and isinstance(node, ir.Call):
-        parts = [*node.args, *(node.keywords or {}).values(), site.collection or node]
-        return None if variation.varies(*parts) or any(variation.may_change(one, node) for one in parts) else node
+        return node if _sorts_alike(site, variation, node) else None
     if code.operation(node) == "measure" and site.collection is not None and not variation.varies(node):
         return node if all(_keeps_length(code, one) for one in code.mentions(site.collection, variation.body)) else None
     if isinstance(node, ir.Loop | ir.ForEach):
@@ -83,15 +88,25 @@ def _unchanging(site: Site, variation: Variation, node: ir.Node) -> ir.Node | No
         if build is None:
             return node if _is_closed_loop(variation, node) else None
         node = build
+    return _unchanging_expression(site, variation, node)
+
+
+def _sorts_alike(site: Site, variation: Variation, sort: ir.Call) -> bool:
+    parts = [*sort.args, *(sort.keywords or {}).values(), site.collection or sort]
+    return not variation.varies(*parts) and not any(variation.may_change(one, sort) for one in parts)
+
+
+def _unchanging_expression(site: Site, variation: Variation, node: ir.Node) -> ir.Node | None:
+    code = variation.code
     chain: list[ir.Node] = []
     user: ir.Node | None = node
     while isinstance(user, _EXPRESSIONS) and user is not site.loop.node and not variation.varies(user):
         chain.append(user)
         user = code.consumer(user)
     costly = [one for one in chain if one is node or code.operation(one) in _VALUES or code.operation(one) in _COPIES]
-    if not chain or code.block_of(chain[-1]) is not None or variation.may_change(chain[-1]):
+    if not chain or code.is_statement(chain[-1]) or variation.may_change(chain[-1]):
         return None
-    if code.use(costly[-1]) == "each" and not code.operation(costly[-1]).startswith("sort"):
+    if code.use(costly[-1]) == Use.EACH and not code.operation(costly[-1]).startswith("sort"):
         return None
     return costly[-1] if any(_is_value(code, one) for one in chain) or _is_only_read(code, costly[-1]) else None
 
@@ -106,7 +121,7 @@ def _keeps_length(code: Code, text: ir.Node) -> bool:
 
 
 def _is_value(code: Code, node: ir.Node) -> bool:
-    callee = code.summary.callees.get(node)
+    callee = code.callees.get(node)
     if callee is None or not callee.name:
         return code.operation(node) in _VALUES
     result = code.other(callee).summary.result
@@ -125,25 +140,39 @@ def _is_only_read(code: Code, node: ir.Node) -> bool:
 
 def _is_closed_loop(variation: Variation, loop: ir.Loop | ir.ForEach) -> bool:
     """Whether an inner loop only works out some variables, each of which starts the same on every pass."""
-    code, nodes = variation.code, inside(loop)
-    block = code.block_of(loop) or []
-    starts = [one for one in block[: block.index(loop) if block else 0] if isinstance(one, ir.Assign) and not one.op]
-    fresh = {last_name(one.target) for one in starts if one.value is not None and not variation.varies(one.value)}
+    nodes = inside(loop)
     written = assigned_in([loop])
     declared = {last_name(one.target) for one in nodes if isinstance(one, ir.Assign) and one.type is not None}
     bound = free_names(*(one.target for one in nodes if isinstance(one, ir.ForEach)))
     counters = assigned_in(loop.update) if isinstance(loop, ir.Loop) else set()
     results = written - declared - bound - counters
-    if not results or not results | counters <= fresh or (free_names(loop) - written) & variation.names:
+    if not results or not results | counters <= _reset_before(variation, loop):
         return False
-    for node in nodes:
-        is_call = isinstance(node, ir.Call) and not variation.is_repeatable(node, free_names(loop))
-        is_store = isinstance(node, ir.Assign) and not isinstance(node.target, ir.Name)
-        if is_call or is_store or isinstance(node, ir.Return | ir.Yield | ir.Opaque) or code.operation(node) == "print":
-            return False
+    if (free_names(loop) - written) & variation.names or any(_does_more(variation, loop, one) for one in nodes):
+        return False
+    return not _reads_what_changes(variation, loop, written)
+
+
+def _reset_before(variation: Variation, loop: ir.Node) -> set[str | None]:
+    """The variables that the loop's own block first sets to the same value on every pass."""
+    block = variation.code.block_of(loop) or [loop]
+    starts = [one for one in block[: block.index(loop)] if isinstance(one, ir.Assign) and not one.op]
+    return {last_name(one.target) for one in starts if one.value is not None and not variation.varies(one.value)}
+
+
+def _does_more(variation: Variation, loop: ir.Node, node: ir.Node) -> bool:
+    """Than work out variables."""
+    is_call = isinstance(node, ir.Call) and not variation.is_repeatable(node, free_names(loop))
+    is_store = isinstance(node, ir.Assign) and not isinstance(node.target, ir.Name)
+    leaves = isinstance(node, ir.Return | ir.Yield | ir.Opaque)
+    return is_call or is_store or leaves or variation.code.operation(node) == "print"
+
+
+def _reads_what_changes(variation: Variation, loop: ir.Node, written: set[str]) -> bool:
+    nodes = inside(loop)
     read = [one for one in nodes if isinstance(one, ir.Name | ir.Attr) and not free_names(one) & written]
     fields = [one for one in nodes if isinstance(one, ir.Attr) and variation.is_written_field(one)]
-    return not fields and not any(variation.may_change(one, loop) for one in read)
+    return bool(fields) or any(variation.may_change(one, loop) for one in read)
 
 
 RULE = Rule("repeated-work", "The same value is worked out on every pass", _DOCS, _STEPS, _detect)

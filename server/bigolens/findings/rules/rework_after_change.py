@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.bounds.algebra import ONE
+from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, inside, last_name, path_of
-from bigolens.findings import proofs
 from bigolens.findings.code import Code
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
@@ -49,18 +49,11 @@ def _detect(site: Site) -> Waste | None:
     source = home.source_of(site.collection) if site.collection is not None else None
     if source is None or not site.is_direct or not isinstance(node, ir.Call | ir.New) or not _fits(site, kind):
         return None
-    if site.is_beside_unknown_work:
-        return None
-    variation, name = site.at_home, path_of(source)
-    keywords = (node.keywords or {}).values() if isinstance(node, ir.Call) else ()
-    given = [*keywords, *(one for one in inside(node) if isinstance(one, ir.Lambda | ir.Build))]
-    if not name or free_names(*given) & variation.names - free_names(source) or variation.is_seldom(node):
-        return None
     is_window = any(_is_part(home, one) for one in inside(node))
-    if is_window:
-        if kind not in ("sum", "extreme") or variation.varies(source) or not variation.varies(node):
-            return None
-    elif not _changes_a_little(site, source, kind) or site.is_kept_short(source):
+    if site.is_beside_unknown_work or not path_of(source) or not _is_same_work(site, node, source):
+        return None
+    repeats = _slides if is_window else _changes_a_little
+    if not repeats(site, source, kind) or (not is_window and site.is_kept_short(source)):
         return None
     verb, remedy = _ADVICE[kind]
     problem = f"{home.quoted(node)} {verb} {'much' if is_window else 'all'} of {home.quoted(source)} again {site.when}"
@@ -68,6 +61,17 @@ def _detect(site: Site) -> Waste | None:
     each = size.log() if kind in ("sort", "extreme") else ONE
     also = [user for user in home.users(node) if home.operation(user) and not isinstance(user, ir.Assign)]
     return Waste(node, problem, remedy, site.after(each, size), also=also)
+
+
+def _is_same_work(site: Site, call: ir.Call | ir.New, source: ir.Node) -> bool:
+    """Whether every pass makes the call, with the same key or callback."""
+    keywords = (call.keywords or {}).values() if isinstance(call, ir.Call) else ()
+    given = [*keywords, *(one for one in inside(call) if isinstance(one, ir.Lambda | ir.Build))]
+    return not free_names(*given) & site.at_home.names - free_names(source) and not site.at_home.is_seldom(call)
+
+
+def _slides(site: Site, source: ir.Node, kind: str) -> bool:
+    return kind in ("sum", "extreme") and not site.at_home.varies(source) and site.at_home.varies(site.work.node)
 
 
 def _is_part(code: Code, node: ir.Node) -> bool:
@@ -81,7 +85,7 @@ def _fits(site: Site, kind: str) -> bool:
     assert isinstance(node, ir.Call | ir.New)
     rule, called = site.work.rule, last_name(node.callee) if isinstance(node, ir.Call) else node.type.name
     if rule == "find_place":
-        return called in ("min_element", "max_element")
+        return called in roles.EXTREME_PLACE
     if rule == "fold":
         steps = [one for one in inside(*node.args) if isinstance(one, ir.Op) and one.op in ("+", "?:")]
         return bool(steps) or not any(isinstance(one, ir.Lambda) for one in node.args)
@@ -110,15 +114,19 @@ def _changes_a_little(site: Site, source: ir.Node, kind: str) -> bool:
     uses = home.mentions(source, variation.body)
     rebound = [one for one in home.definitions(source) if one in variation.body]
     is_replaced = not all(isinstance(one, ir.Assign) and len(home.mentions(source, inside(one))) > 1 for one in rebound)
-    changes = {home.use(one) for one in uses if proofs.changes(home, one)}
+    changes = {home.use(one) for one in uses if home.changes(one)}
     if is_replaced or "clear" in changes or (not rebound and variation.varies(source)):
         return False
     if kind == "join" and not changes <= {"push", "append_text", "extend"}:
         return False
     own = inside(site.work.node)
-    if rebound and any(isinstance(one, ir.Op) and one.op == "+" and home.operation(one) == "concat" for one in own):
+    if rebound and any(_is_concatenation(home, one) for one in own):
         return True
-    return any(proofs.changes(home, one) for one in uses if one not in own) or (not site.is_own and site.is_changed)
+    return any(home.changes(one) for one in uses if one not in own) or (not site.is_own and site.is_changed)
+
+
+def _is_concatenation(code: Code, node: ir.Node) -> bool:
+    return isinstance(node, ir.Op) and node.op == "+" and code.operation(node) == "concat"
 
 
 RULE = Rule(
