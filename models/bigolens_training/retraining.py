@@ -114,6 +114,8 @@ def retrain(
     else:
         on_bounds = "No bound changes: the complexity labels made estimates worse, so they were left out."
     learned = [*_on_names(shipped, final, lessons), on_bounds, f"Right answers: {figures}."]
+    if not held:
+        learned.append("Too few labels were of use to hold any back as a check.")
     return final, Outcome(
         f"Retrained on {counted(len(material.labelled), 'label')}.", True, learned, [*final.config.prototypes]
     )

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.client import ResponseError
 from bigolens import labels
+from bigolens.inference.folder import read_config, read_part, write
 from bigolens.languages import lower
 from lsp.editing import COLLATZ, LINEAR, TOTAL, eventually, span
 
@@ -158,6 +159,19 @@ def test_a_class_can_be_labelled(editor, file):
     assert "ring buffer (label out of date)" in titles(editor, uri)
     editor.click(titles(editor, uri)["Remove label"])
     assert rows(file) == []
+
+
+def test_a_class_shows_a_taught_name_that_no_method_shows(start, folder, file):
+    """This model names `best_run` wherever it is asked, and it is not asked about methods without a loop."""
+    add(file, 1, algorithms=["best_run"])
+    config = read_config(model := STORED.with_name("model"))
+    config.prototypes["best_run"].threshold = -1
+    write(folder / "model", config, read_part(model, config.weights), read_part(model, config.tokenizer))
+    editor = start(options={"model": {"path": str(folder / "model"), "device": "cpu"}})
+    uri = editor.show("A.java", "class A {\n  int n;\n  int get() { return n; }\n  void set(int m) { n = m; }\n}\n")
+    editor.await_lens(uri, 0, "best run")
+    editor.edit(uri, (0, 0), (0, 0), "\n")
+    assert editor.lenses(uri)[1] == "best run"
 
 
 def test_a_method_outside_its_class_is_no_class(editor, file):

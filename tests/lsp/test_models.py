@@ -150,6 +150,15 @@ def test_a_reset_stops_a_retraining(start, folder, quick_trainer, window):
     assert editor.heard(STATUS)[-1]["model"] == "shipped" and not retrained_folder(folder).exists()
 
 
+def test_a_second_window_follows_a_reset(start, folder):
+    shutil.copytree(SHIPPED, retrained_folder(folder))
+    editor = start(options={})
+    editor.show("a.py", COLLATZ)
+    assert state(editor, "loading")["model"] == "retrained"
+    start().command("resetModel")
+    editor.wait_for(STATUS, lambda status: status["model"] == "shipped")
+
+
 def test_a_model_finished_after_a_reset_is_dropped_and_the_next_is_not(start, folder, quick_trainer):
     editor = start(env=quick_trainer)
     for plan, is_kept in (("reset at the last moment", False), ("finish", True)):

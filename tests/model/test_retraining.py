@@ -114,6 +114,7 @@ def test_format_1_labels_train_and_the_report_accounts_for_each_row(train, tmp_p
     for sentence in (
         "Retrained on 3 labels.",
         "best run from 2 examples",
+        "Too few labels were of use",
         "Not used: B.find (twins.py). The bound is derived",
         ".jsonl:5: `code` is missing",
         "Not used: line 6. An algorithm needs a loop",

@@ -33,11 +33,11 @@ async def poll_models(session: Session) -> None:
     """Another window may retrain or reset a folder's model."""
     before: dict[str, tuple[int, int]] = {}
     while True:
-        await asyncio.sleep(_SECONDS)
         now = _stamps({str(retrained_folder(folder) / "config.json") for folder in session.folders})
         if any(before.get(path, stamp) != stamp for path, stamp in now.items()):
             session.model_changed()
         before = now
+        await asyncio.sleep(_SECONDS)
 
 
 def _stamps(paths: set[str]) -> dict[str, tuple[int, int]]:
