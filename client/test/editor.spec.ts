@@ -10,6 +10,7 @@ test.beforeAll(async () => {
   const cell = { cell_type: "code", metadata: {}, outputs: [], source: "def ranked(xs: list):\n    return sorted(xs)" };
   const metadata = { language_info: { name: "python" } };
   code.write("notes.ipynb", JSON.stringify({ nbformat: 4, nbformat_minor: 2, metadata, cells: [cell] }));
+  code.write("count.c", "int count(int new) {\n  int s = 0;\n  while (new--) s++;\n  return s;\n}\n");
   await code.start();
 });
 
@@ -46,6 +47,11 @@ for (const [file, name, bounds, size, costly, advice] of LANGUAGES) {
     await code.screenshot(`finding ${file}`);
   });
 }
+
+test("a C file has lenses", async () => {
+  await code.open("count.c");
+  await expect(lens(/O\(n\)\stime/)).toBeVisible();
+});
 
 test("results follow an edit, and a half-typed function keeps its last one", async () => {
   await code.open("shop.py");
