@@ -251,7 +251,7 @@ class Lowering(Walker):
     def decorate(self, decorators: Iterable[ir.Node]) -> None:
         """Applying a decorator costs the same whatever the input, but its arguments may not."""
         for call in decorators:
-            self.outside_functions(list(call.children())[1:] if isinstance(call, ir.Call) else ())
+            self.outside_functions(call.children())
 
     def copy_to_field(self, param: ir.Param) -> ir.Node:
         """`this.x = x`, which records and parameter properties leave unwritten."""

@@ -175,17 +175,13 @@ class Cpp(CppExpressions):
             written = declarator.child_by_field_name("value") or self._default_after(declarator)
             if declared.function and not in_body:
                 self._prototype(node, declared)
-            elif written and written.type == "lambda_expression" and not owner and declared.name.type == "identifier":
-                self.named_function(written, declared.name, out)
             elif owner:
-                value = self.initial_value(declared, written, start, end)
-                specifiers = self.source[node.start_byte : start].split()
-                self.declare_field(declared.name, declared.type, value, b"static" in specifiers)
-                if b"const" in specifiers or b"constexpr" in specifiers:
-                    self.constants.add(self.text(declared.name))
+                self._field(declared, declarator, written, self.source[node.start_byte : start].split())
+            elif written and written.type == "lambda_expression" and declared.name.type == "identifier":
+                self.named_function(written, declared.name, out)
             elif not self.source.startswith(b"extern", node.start_byte) or written:
                 if declared.function:
-                    value = self._construction(declared, start, end)
+                    value: ir.Node | None = self._construction(declared, start, end)
                 else:
                     value = self.initial_value(declared, written, start, end)
                 target = self._bind(declared.name)
@@ -195,6 +191,15 @@ class Cpp(CppExpressions):
                 out.append(ir.Assign(start, max(end, value.end if value else 0), target, value, None, declared.type))
 
     do_field_declaration = do_declaration
+
+    def _field(self, declared: Declarator, declarator: Syntax, written: Syntax, specifiers: list[bytes]) -> None:
+        if written and written.type == "lambda_expression":
+            value: ir.Node | None = self.closure(written, declared.name)
+        else:
+            value = self.initial_value(declared, written, declarator.start_byte, declarator.end_byte)
+        self.declare_field(declared.name, declared.type, value, b"static" in specifiers)
+        if b"const" in specifiers or b"constexpr" in specifiers:
+            self.constants.add(self.text(declared.name))
 
     def _type_variable(self, target: ir.Node, type: ir.Type | None) -> None:
         if self.at_module_level and isinstance(target, ir.Name):
@@ -310,6 +315,8 @@ class Cpp(CppExpressions):
             self._function(node, declared, is_abstract=True)
         elif declared.name.type == "identifier":
             self.module.declared_only.add(self.text(declared.name))
+            parameters = parts(declared.function.child_by_field_name("parameters")) if declared.function else ()
+            self.outside_functions(filter(None, (self.optional(it, "default_value") for it in parameters)))
 
     def _function(self, node: Syntax, declared: Declarator, is_abstract: bool) -> None:
         *qualifiers, name = self.path(declared.name)

@@ -271,7 +271,9 @@ class Java(Braces):
                     declared = self.type(member.child_by_field_name("type"))
                     is_static = owner.is_interface or child_of_kind(member.child(0), "static") is not None
                     for declarator in member.children_by_field_name("declarator"):
-                        name, value = declarator.child(0), self.optional(declarator, "value")
+                        name, written = declarator.child(0), declarator.child_by_field_name("value")
+                        is_lambda = written and written.type == "lambda_expression"
+                        value = self.closure(written, name) if is_lambda else self.optional(declarator, "value")
                         self.declare_field(name, self._with_dimensions(declared, declarator), value, is_static)
                 elif kind in ("static_initializer", "block"):
                     self.initialiser_block(owner, member, is_static=kind != "block")
