@@ -52,12 +52,7 @@ class Pipeline:
 
     def analyze_file(self, path: str) -> Result:
         """The file as the workspace has it: its unsaved text, or else the disk's."""
-        result = self._run(path, languages.language_of(path), lambda: self.workspace.load(path))
-        if result.analysis and languages.is_notebook(path):
-            with suppress(languages.Refusal):
-                result.report.cells = result.analysis.report.cells = languages.notebook_at(path).cells
-            _drop_fixes(result.report)  # Their places are in the code, not in the file's JSON.
-        return result
+        return self._run(path, languages.language_of(path), lambda: self.workspace.load(path))
 
     def analyze_text(self, path: str, text: str, language: str) -> Result:
         """Make `text` the file's unsaved text, and analyse it."""
@@ -79,11 +74,17 @@ class Pipeline:
             algorithms.detect(analysis)
         return analysis
 
+    def _fresh_costs(self, module: ir.Module) -> FileReport:
+        return Analyzer(self.workspace, self.settings.costs).analyze(module).report
+
     def _completed(self, analysis: Analysis) -> Result:
         report, comments = analysis.report, Comments(analysis.module)
         assert report.program is not None
         with guarded(report, "the search for avoidable cost"):
             findings.attach(analysis)
+        if languages.is_notebook(report.path):
+            with suppress(languages.Refusal):
+                report.cells = languages.notebook_at(report.path).cells
         if analysis.module.dialect:
             _drop_fixes(report)  # They are written in the language that the file is read as.
         with guarded(report, "the check of stated bounds"):
@@ -91,11 +92,13 @@ class Pipeline:
         directives = read_directives(analysis, comments, self.settings)
         for owner, problem in directives.problems:
             (report.program if owner is None else report.functions[owner]).findings.append(problem)
+        if report.cells:
+            _drop_fixes(report)  # Their places are in the code, not in the file's JSON.
         for function in report.program_and_functions:
             function.findings = [each for each in function.findings if not directives.ignores(each.rule, each.span)]
             function.may_get_worse = directives.ignores(WORSE, function.name_span)
         constraints = directives.constraints + [(None, each) for each in self.settings.constraints_for(report.path)]
-        demands = demands_of(analysis, constraints, self._analysis)
+        demands = demands_of(analysis, constraints, self._analysis, self._fresh_costs)
         return Result(judge(report, demands), analysis, demands)
 
 

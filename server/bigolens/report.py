@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 Basis = Literal["derived", "estimated", "unknown"]
@@ -16,6 +17,16 @@ ALGORITHMS = (
     *("dijkstra", "topological_sort", "union_find", "dynamic_programming", "backtracking", "two_pointers"),
     *("sliding_window", "prefix_sum", "monotonic_stack", "heap", "trie", "sieve", "gcd", "fast_power"),
 )
+
+
+class Role(StrEnum):
+    """What a file under constraints is to its submission."""
+
+    PROGRAM = "program"
+    """It has an entry point. That is looked for only where an algorithm is required."""
+    LIBRARY = "library"
+    SUPPORT = "support"
+    """It holds only tests or declarations, or nothing."""
 
 
 class Span(NamedTuple):
@@ -134,6 +145,13 @@ class FileReport:
     constraints: list[Verdict] = field(default_factory=list)
     internal_errors: list[str] = field(default_factory=list)
     """Faults of this tool that left the report incomplete."""
+    role: Role | None = None
+    is_flawed: bool = False
+    """Whether a file under constraints would not compile, or leaves a function unwritten."""
+
+    @property
+    def problems(self) -> list[str]:
+        return [self.error] if self.error else self.internal_errors
 
     def in_cell(self, line: int) -> tuple[int | None, int]:
         """The number of the cell that holds a line, and the line's number there."""

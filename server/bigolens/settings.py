@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 FILE_NAMES = ("bigolens.toml", "pyproject.toml")
 _FACTOR = r"(?:1|(?:log |sqrt )?[nm]|[nm]\^[2-9])"
 _DECLARED_COST = re.compile(rf"{_FACTOR}(?: {_FACTOR})*")
+_UNIT = r"[mµμun]?s|sec\w*|(?:milli|micro|nano)\w*|m|min\w*|h|hrs?|hours?|[kmgt]i?b?|b|\w*bytes?|ops|steps"
+_NUMBER = r"\.?\d(?:[\d.,:_*^× ⁰¹²³⁴⁵⁶⁷⁸⁹]|e\+?\d)*"
+_AMOUNT = re.compile(rf"(?i)[<=≤~ ]*(?:(?>{_NUMBER})(?:{_UNIT})?\.? *)+|O\({_NUMBER}(?:m?s|sec\w*|[kmg]i?b)\)")
 
 
 class SettingsError(Exception):
@@ -39,10 +42,17 @@ class Constraint(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fie
 
     def __post_init__(self) -> None:
         for key, limit in (("max-time", self.max_time), ("max-space", self.max_space)):
+            if limit is not None and _is_amount(limit):
+                raise ValueError(
+                    f"{key}: `{limit}` is an amount, but a limit says how the cost may grow with the input. "
+                    "Write a bound such as `O(1)`, `O(n)` or `O(n log n)`"
+                )
             bound = parse_bound("1" if limit is None else limit)
             # Any word reads as a variable, so a misspelt `quadratic` would be a linear limit.
             if bound is None or any(size.measure == "value" and len(size.root) > 1 for size in bound.sizes):
                 raise ValueError(f"{key}: `{limit}` is not a bound in one-letter variables, such as `O(n log n)`")
+        if spaced := [name for name in self.forbid_calls if " " in name.partition("(")[0]]:
+            raise ValueError(f"forbid-calls: `{spaced[0]}` is not one name; separate names with commas")
         _check_globs("paths", self.paths)
         if not (self.max_time or self.max_space or self.require or self.forbid or self.forbid_calls):
             raise ValueError("a constraint needs max-time, max-space, require, forbid or forbid-calls")
@@ -81,6 +91,13 @@ class Settings(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_field
 
     def constraints_for(self, path: str | Path) -> list[Constraint]:
         return [each for each in self.constraints if each.paths == ("*",) or self._matches(each.paths, path)]
+
+    def is_near_constraints(self, path: str) -> bool:
+        """Whether it lies in a folder that a constraint's patterns start from."""
+        patterns = (pattern.removeprefix("./").lstrip("/") for each in self.constraints for pattern in each.paths)
+        folders = {os.path.dirname(re.split(r"[*?[]", pattern)[0]) for pattern in patterns}
+        starts = tuple(os.path.join(os.path.normpath(os.path.join(self.root, folder)), "") for folder in folders)
+        return path.startswith(starts) or bool(self.constraints_for(path))
 
     def _matches(self, patterns: tuple[str, ...], path: str | Path) -> bool:
         prefix = os.path.join(self.root, "")
@@ -122,6 +139,11 @@ def check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None
 def algorithm_name(written: str) -> str:
     """`Binary search` and `binary-search` are `binary_search`."""
     return re.sub(r"[\s-]+", "_", written.strip().lower())
+
+
+def _is_amount(limit: str) -> bool:
+    """`2 sec`, `256MB` or `1000`, which would read as O(s), O(M·B) and O(1)."""
+    return limit.strip() != "1" and _AMOUNT.fullmatch(limit.strip()) is not None
 
 
 def _table(file: Path) -> dict[str, Any] | None:

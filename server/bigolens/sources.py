@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from enum import StrEnum
 from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from bigolens.languages import is_source
 from bigolens.settings import Settings
@@ -15,19 +16,51 @@ from bigolens.settings import Settings
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_DEPENDENCY_FOLDERS = {"node_modules", "bower_components", "site-packages", "dist-packages", "vendor", "third_party"}
+_DEPENDENCY_FOLDERS = {
+    *("node_modules", "bower_components", "site-packages", "dist-packages", "vendor", "third_party"),
+    *("__pycache__", "__MACOSX"),
+}
+_ARCHIVES = {"zip", "tar", "gz", "tgz", "bz2", "xz", "zst", "7z", "rar", "jar"}
+_CODE = {
+    *("cs", "go", "rs", "rb", "kt", "swift", "scala", "php", "hs", "ml", "lua", "pl", "r", "jl", "dart", "m"),
+    *("pas", "f90", "ex", "erl", "clj", "rkt", "scm", "lisp", "groovy", "vb", "fs", "zig", "pyx", "asm"),
+}
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _PROJECT_MARKS = ("pyproject.toml", "setup.py", "package.json", "tsconfig.json", "pom.xml", "CMakeLists.txt")
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
-def source_files(folder: Path, settings: Settings) -> Iterator[str]:
-    """Absolute paths, in order. A folder that cannot be listed is among them, so that it gets its error.
+class Reason(StrEnum):
+    ARCHIVE = "an archive; unpack it to have it read"
+    DEPENDENCIES = "a folder of dependencies or generated files"
+    EMPTY = "an empty folder"
+    EXCLUDED = "excluded by the settings or --exclude"
+    HIDDEN = "hidden, as its name starts with a dot"
+    IGNORED = "ignored by git"
+    LINK = "a link to a folder"
+    MINIFIED = "minified code"
+    NO_SOURCE = "not recognised as source code"
+    OTHER_LANGUAGE = "in a language that is not supported"
 
-    Links to folders are not followed.
+
+class Skipped(NamedTuple):
+    path: str
+    reason: Reason
+
+
+def source_files(folder: Path, settings: Settings) -> Iterator[str]:
+    return (each for each in contents(folder, settings) if isinstance(each, str))
+
+
+def contents(folder: Path, settings: Settings, trusted: Path | None = None) -> Iterator[str | Skipped]:
+    """The absolute paths of source files, in order, and what is left out: a folder stands for all that it holds.
+
+    With `trusted`, only the ignore files of that folder and those above it count.
+    A folder that cannot be listed is among the source files, so that it gets its error.
     """
     top = os.path.abspath(folder)
     _, inherited = _repository_of(Path(top))
+    inherited = tuple(each for each in inherited if trusted is None or trusted.is_relative_to(each[0]))
     # Whoever names an ignored folder wants its files.
     pending = [(top, () if _is_ignored(os.path.join(top, ""), inherited) else inherited)]
     while pending:
@@ -38,21 +71,39 @@ def source_files(folder: Path, settings: Settings) -> Iterator[str]:
             yield current
             continue
         names = {entry.name for entry in entries}
-        if current != top and names & _ENVIRONMENT_MARKS:
+        if current != top and (not names or names & _ENVIRONMENT_MARKS):
+            yield Skipped(current, Reason.DEPENDENCIES if names else Reason.EMPTY)
             continue
-        if ".gitignore" in names:
+        if ".gitignore" in names and (trusted is None or trusted.is_relative_to(current)):
             ignores += _read_ignores(current, ".gitignore")
         folders = []
         for entry in entries:
-            is_folder = entry.is_dir(follow_symlinks=False)
-            is_wanted = entry.name not in _DEPENDENCY_FOLDERS if is_folder else _is_source(entry.path)
-            path = entry.path + os.sep * is_folder
-            if is_wanted and entry.name[0] != "." and not settings.excludes(path) and not _is_ignored(path, ignores):
-                if is_folder:
-                    folders.append((entry.path, ignores))
-                elif not (entry.is_symlink() and os.path.isdir(path)):
-                    yield path
+            if reason := _why_skipped(entry, settings, ignores):
+                yield Skipped(entry.path, reason)
+            elif entry.is_dir(follow_symlinks=False):
+                folders.append((entry.path, ignores))
+            else:
+                yield entry.path
         pending += reversed(folders)
+
+
+def _why_skipped(entry: os.DirEntry[str], settings: Settings, ignores: _Ignores) -> Reason | None:
+    is_folder = entry.is_dir(follow_symlinks=False)
+    path = entry.path + os.sep * is_folder
+    if entry.name[0] == ".":
+        return Reason.HIDDEN
+    if settings.excludes(path):
+        return Reason.EXCLUDED
+    if is_folder and entry.name in _DEPENDENCY_FOLDERS:
+        return Reason.DEPENDENCIES
+    if entry.is_symlink() and os.path.isdir(path):
+        return Reason.LINK
+    if not is_folder and not is_source(path):
+        suffix = os.path.splitext(entry.name)[1][1:].lower()
+        return Reason.ARCHIVE if suffix in _ARCHIVES else Reason.OTHER_LANGUAGE if suffix in _CODE else Reason.NO_SOURCE
+    if path.endswith(".min.js"):
+        return Reason.MINIFIED
+    return Reason.IGNORED if _is_ignored(path, ignores) else None
 
 
 def root_of(folder: Path) -> Path:
@@ -75,10 +126,6 @@ def _repository_of(folder: Path) -> tuple[Path | None, _Ignores]:
         if parent.is_relative_to(repository):
             ignores += _read_ignores(str(parent), ".gitignore")
     return repository, ignores
-
-
-def _is_source(path: str) -> bool:
-    return is_source(path) and not path.endswith(".min.js")
 
 
 def _read_ignores(folder: str, name: str) -> _Ignores:

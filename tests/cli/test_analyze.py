@@ -116,7 +116,7 @@ def test_cached_results_follow_overrides_in_files_never_consulted(project, monke
     def growth():
         return project.analyze("base.py").functions["Store.report"]["time"]["growth"]
 
-    monkeypatch.setattr("bigolens.cli.currency._COARSEST_FILE_TIME_NS", 0)
+    monkeypatch.setattr("bigolens.cli.freshness._COARSEST_FILE_TIME_NS", 0)
     base = """
         class Store:
             def size(self, xs):

@@ -45,6 +45,8 @@ ORDERINGS = "from itertools import permutations\n\ndef solve(xs):\n    return li
         ("def f(sort):\n    return sort + 1  # sort()", "--forbid-calls=sort", "met"),
         ("from heapq import heappop as take\ndef f(xs):\n    return take(xs)", "--forbid-calls=heapq", "broken"),
         (UNRESOLVED, "--forbid-calls=sort", "uncertain"),
+        ("def f(xs):\n    xs.sort()", "--forbid-calls=.sort()", "broken"),
+        ("import heapq\ndef f(xs):\n    heapq.heapify(xs)", "--forbid-calls=heapq.*", "broken"),
     ],
 )
 def test_outcome(project, code, options, outcome):
@@ -111,7 +113,9 @@ def test_comment_apart_from_functions_holds_for_the_file(project):
     assert [finding["message"].split()[0] for finding in project.check().findings] == ["`slow`"]
 
 
-@pytest.mark.parametrize("text", ["max-tim n", "max-time", "max-time O(n", "require magic", "ignore[nothing]", ""])
+@pytest.mark.parametrize(
+    "text", ["max-tim n", "max-time", "max-time O(n", "require magic", "forbid-calls sort heapq", "ignore[nothing]", ""]
+)
 def test_wrong_comment_is_named(project, text):
     project.write("a.py", f"# bigolens: {text}\n{LINEAR}")
     assert project.check().rules == ["bad-directive"]
@@ -148,3 +152,31 @@ def test_judged_again_after_the_model(project, confidence, outcome):
     assert [verdict.outcome for verdict in result.report.constraints] == ["broken", "uncertain"]
     assert [verdict.outcome for verdict in report.constraints] == [outcome, "uncertain"]
     assert len(report.functions[0].findings) == 1 + (outcome != "met")
+
+
+@pytest.mark.parametrize("limit", ["1s", "2 sec", "500ms", "1.5 seconds", "256MB", "1 GiB", "1000", "10^6", "O(2s)"])
+def test_an_amount_is_no_limit(project, limit):
+    project.write("a.py", f"# bigolens: max-space {limit}\n{LINEAR}")
+    assert project.check().rules == ["bad-directive"]
+    by_option = project.check("--max-time", limit)
+    project.write("bigolens.toml", f'[[constraints]]\nmax-time = "{limit}"')
+    for run in (by_option, project.check()):
+        assert (run.status, "is an amount" in run.err, "`O(n log n)`" in run.err) == (2, True, True)
+
+
+@pytest.mark.parametrize("limit", ["1", "O(1)", "2n", "2^n", "O(s)", "O(2m)", "m"])
+def test_bounds_that_look_like_amounts(limit):
+    assert settings.Constraint(max_time=limit).max_time == limit
+
+
+def test_message_names_the_cause_and_line(project):
+    project.write("a.py", LINEAR + "print(solve([1])\n")
+    (finding,) = project.check("--max-time=n", "--forbid-calls=sort").findings
+    assert (finding["line"], finding["message"]) == (6, "The file would not compile: '(' was never closed (line 6)")
+
+
+def test_a_cached_grade_follows_the_files_that_it_reaches(project):
+    project.write("a.py", "import setup\n\n" + LINEAR)
+    for code, outcome in (("x = len([2, 1])", "met"), ("x = sorted([2, 1])", "broken"), ("x = len([1])", "met")):
+        project.write("setup.py", code)
+        assert project.check("--forbid-calls=sort").files["a.py"]["constraints"][0]["outcome"] == outcome

@@ -59,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_shared(check, ("text", "json", "sarif", "github", "csv"))
     check.add_argument("--base", metavar="REF", help="report only what is new or worse since this git revision")
     check.add_argument("--allow-uncertain", action="store_true", help="exit 0 when a constraint is only uncertain")
+    check.add_argument("--by-folder", action="store_true", help="grade each folder inside PATH as one student's work")
     task = check.add_argument_group("constraints")
     task.add_argument("--max-time", metavar="BOUND", help="such as 'O(n log n)'")
     task.add_argument("--max-space", metavar="BOUND")

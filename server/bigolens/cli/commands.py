@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from contextlib import closing
 
 from bigolens.cli import formats, terminal
+from bigolens.cli.grades import Results, by_folder
 from bigolens.cli.runner import Runner
-from bigolens.cli.targets import Target, UsageError, targets_of
+from bigolens.cli.targets import Target, UsageError, legible, select
 from bigolens.cli.terminal import complain, findings_of
 from bigolens.contracts.rules import UNCERTAIN
 from bigolens.inference.folder import ModelError, read_config
@@ -27,9 +28,11 @@ def run(options: Namespace) -> int:
             read_config(options.model)
         if options.output and is_source(options.output):
             raise UsageError(f"--output would overwrite the source file {options.output}")
-        targets = targets_of(options)
-        reports = _reports(targets, options)
-        _write(reports, options)
+        selection = select(options)
+        reports, skipped = _reports(list(selection.targets.values()), options), list(selection.skipped.values())
+        students = by_folder(reports, skipped, selection.students) if getattr(options, "by_folder", False) else None
+        results = Results(reports, skipped, students)
+        _write(results, options)
     except (UsageError, SettingsError, ModelError) as error:
         complain(str(error))
         return 2
@@ -38,17 +41,24 @@ def run(options: Namespace) -> int:
     for report in reports:
         for fault in report.internal_errors:
             complain(f"{report.path}: {fault}")
+    if students and options.format in ("sarif", "github"):
+        for student in (each for each in students if each.doubts):
+            complain(f"{student.path}: {student.doubts[0]}")
     if missing := [path for path in options.paths if not os.path.lexists(path)]:
         complain(f"no such file or folder: {', '.join(missing)}")
         return 2
     if not reports and not options.force_exclude:
         complain(f"no source files in {', '.join(options.paths)}")
-    return int(any(report.internal_errors for report in reports) or _has_failed(reports, options))
+    return int(any(report.internal_errors for report in reports) or _has_failed(results, options))
 
 
-def _has_failed(reports: list[FileReport], options: Namespace) -> bool:
+def _has_failed(results: Results, options: Namespace) -> bool:
+    reports = results.reports
     if options.command == "analyze":
         return bool(reports) and all(report.error for report in reports)
+    is_ungraded = any(student.doubts for student in results.students or ()) or (results.skipped and not reports)
+    if is_ungraded and not options.allow_uncertain:
+        return True
     return any(report.error for report in reports) or any(
         finding.severity == "warning" or (finding.rule == UNCERTAIN and not options.allow_uncertain)
         for report in reports
@@ -69,7 +79,7 @@ def _reports(targets: list[Target], options: Namespace) -> list[FileReport]:
         if revision:
             revision.keep_what_is_new(targets, reports, runner)
     for target, report in zip(targets, reports, strict=True):
-        report.path = os.fsencode(target.shown).decode(errors="replace")
+        report.path = legible(target.shown)
         if target.shown != target.path:
             _make_relative(report)
     return reports
@@ -83,14 +93,14 @@ def _make_relative(report: FileReport) -> None:
                     note.path = os.path.relpath(note.path)
 
 
-def _write(reports: list[FileReport], options: Namespace) -> None:
+def _write(results: Results, options: Namespace) -> None:
     lines: Iterable[str]
     if options.format != "text":
-        lines = _FORMATS[options.format](reports)
+        lines = _FORMATS[options.format](results)
     elif options.command == "analyze":
-        lines = map(terminal.printable, terminal.analysis_lines(reports, options.explain))
+        lines = map(terminal.printable, terminal.analysis_lines(results.reports, options.explain))
     else:
-        lines = map(terminal.printable, terminal.check_lines(reports))
+        lines = map(terminal.printable, terminal.check_lines(results))
     try:
         if options.output:
             # Spreadsheets take a CSV file without a byte-order mark for the system's own encoding.

@@ -2,32 +2,54 @@
 
 import csv
 import io
-from collections.abc import Iterator
+import math
+import os
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import msgspec
 
 from bigolens import __version__, wording
+from bigolens.cli.grades import Grade, Results
 from bigolens.cli.terminal import findings_of
+from bigolens.contracts.stated import parse_bound
 from bigolens.report import Complexity, FileReport, Finding, FunctionReport, Note, Span
+from bigolens.sources import Skipped
 
 Json = dict[str, Any]
 _FILE_START = Span(1, 0, 1, 0)
+_Item = TypeVar("_Item")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
-def as_json(reports: list[FileReport]) -> Iterator[str]:
+def as_json(results: Results) -> Iterator[str]:
     """One object, with a line for each file."""
     yield '{"files": ['
-    for position, report in enumerate(reports, 1):
-        file = _file(report)
-        if report.cells:
-            _place_in_cells(report, [file["program"], file["functions"]])
-        yield msgspec.json.encode(file).decode() + "," * (position < len(reports))
+    yield from _items(results.reports, _file)
+    if results.students is not None:
+        yield '], "students": ['
+        yield from _items(results.students, _student)
+    if results.skipped:
+        yield '], "skipped": ['
+        yield from _items(results.skipped, Skipped._asdict)
     yield "]}"
+
+
+def _items(items: list[_Item], write: Callable[[_Item], Json]) -> Iterator[str]:
+    return (msgspec.json.encode(write(item)).decode() + "," * (at < len(items)) for at, item in enumerate(items, 1))
+
+
+def _student(grade: Grade) -> Json:
+    return {
+        "path": grade.path,
+        "outcome": grade.outcome,
+        "constraints": grade.outcomes,
+        "files": [report.path for report in grade.reports],
+        "details": list(_details(grade)),
+    }
 
 
 def _place_in_cells(report: FileReport, item: object) -> None:
@@ -53,7 +75,7 @@ def _in_file(report: FileReport, finding: Finding) -> Finding:
 
 
 def _file(report: FileReport) -> Json:
-    return {
+    file = {
         "path": report.path,
         "language": report.language,
         "error": report.error,
@@ -72,6 +94,9 @@ def _file(report: FileReport) -> Json:
         "constraints": report.constraints,
         "internal_errors": report.internal_errors,
     }
+    if report.cells:
+        _place_in_cells(report, [file["program"], file["functions"]])
+    return file
 
 
 def _costs(function: FunctionReport) -> Json:
@@ -121,14 +146,15 @@ def _place(span: Span) -> dict[str, int]:
     return {"line": span.line, "column": span.column + 1, "end_line": span.end_line, "end_column": span.end_column + 1}
 
 
-def as_sarif(reports: list[FileReport]) -> Iterator[str]:
+def as_sarif(results: Results) -> Iterator[str]:
     from bigolens.rules import rule_titles
 
+    reports = results.reports
     rules = [{"id": name, "shortDescription": {"text": title}} for name, title in rule_titles().items()]
     problems = [
         {"level": "error", "message": _message(problem), "locations": [{"physicalLocation": _artifact(report.path)}]}
         for report in reports
-        for problem in _problems(report)
+        for problem in report.problems
     ]
     run = {
         "tool": {"driver": {"name": "Big-O Lens", "version": __version__, "rules": rules}},
@@ -189,9 +215,9 @@ def _region(span: Span) -> Json:
     return dict(zip(("startLine", "startColumn", "endLine", "endColumn"), _place(span).values(), strict=True))
 
 
-def as_github(reports: list[FileReport]) -> Iterator[str]:
-    for report in reports:
-        yield from (_annotation("error", problem, file=report.path) for problem in _problems(report))
+def as_github(results: Results) -> Iterator[str]:
+    for report in results.reports:
+        yield from (_annotation("error", problem, file=report.path) for problem in report.problems)
         for finding in (_in_file(report, finding) for _, finding in findings_of(report)):
             line, column, end_line, end_column = _place(finding.span).values()
             columns = {"col": column, "endColumn": end_column} if line == end_line else {}
@@ -210,45 +236,52 @@ def _annotation(level: str, message: str, **properties: object) -> str:
     return f"::{level} {listed}::{escaped(message, '')}"
 
 
-def as_csv(reports: list[FileReport]) -> Iterator[str]:
-    """A row for each file, with a column for each constraint."""
-    verdicts = [_outcomes(report) for report in reports]
-    constraints = list(dict.fromkeys(name for each in verdicts for name in each))
+def as_csv(results: Results) -> Iterator[str]:
+    """A row for each file or student, with a column for each constraint, then a row for what else was skipped."""
+    grades = [Grade(each.path, [each]) for each in results.reports] if results.students is None else results.students
+    constraints = list(dict.fromkeys(name for grade in grades for name in grade.outcomes))
     yield _row(["path", "language", "outcome", "time", "space", "algorithms", "warnings", *constraints, "details"])
-    for report, outcomes in zip(reports, verdicts, strict=True):
-        findings = [finding for _, finding in findings_of(report)]
-        program, problems = report.program, _problems(report)
-        yield _row(
-            [
-                report.path,
-                report.language or "",
-                "error" if problems else _worst(list(outcomes.values())),
-                wording.time_bound(program) if program else "",
-                wording.bound(program.space) if program else "",
-                wording.algorithms(report.algorithms),
-                str(sum(finding.severity == "warning" for finding in findings)),
-                *(outcomes.get(name, "") for name in constraints),
-                "; ".join(problems + [f"{report.line_name(each.span.line)}: {each.message}" for each in findings]),
-            ]
-        )
+    for grade in grades:
+        outcomes = grade.outcomes
+        yield _row([*_overview(grade), *(outcomes.get(name, "") for name in constraints), "; ".join(_details(grade))])
+    listed = {each for grade in grades for each in grade.skipped}
+    for path, reason in (each for each in results.skipped if each not in listed):
+        yield _row([path, "", "skipped", *[""] * (4 + len(constraints)), reason])
 
 
-def _outcomes(report: FileReport) -> dict[str, str]:
-    outcomes: dict[str, str] = {}
-    for verdict in report.constraints:
-        outcomes[verdict.constraint] = _worst([verdict.outcome, outcomes.get(verdict.constraint, "")])
-    return outcomes
+def _overview(grade: Grade) -> list[str]:
+    programs = [each.program for each in grade.reports if each.program]
+    algorithms = {each.name: each for report in grade.reports for each in report.algorithms}
+    return [
+        grade.path,
+        ", ".join(dict.fromkeys(each.language for each in grade.reports if each.language)),
+        grade.outcome,
+        wording.time_bound(max(programs, key=lambda each: _rank(each.time))) if programs else "",
+        wording.bound(max((each.space for each in programs), key=_rank)) if programs else "",
+        wording.algorithms(algorithms.values()),
+        str(sum(each.severity == "warning" for report in grade.reports for _, each in findings_of(report))),
+    ]
 
 
-def _worst(outcomes: list[str]) -> str:
-    return next((each for each in ("broken", "uncertain", "met") if each in outcomes), "")
+def _rank(bound: Complexity) -> tuple[float, ...]:
+    """An unknown bound comes last."""
+    growth = parse_bound(bound.growth or "")
+    return growth.growth if growth else (math.inf,)
+
+
+def _details(grade: Grade) -> Iterator[str]:
+    def place(path: str) -> str:
+        return "" if path == grade.path else f"{os.path.relpath(path, grade.path)} "
+
+    yield from grade.doubts
+    for report in grade.reports:
+        yield from (place(report.path) + problem for problem in report.problems)
+        for _, finding in findings_of(report):
+            yield f"{place(report.path)}{report.line_name(finding.span.line)}: {finding.message}"
+    yield from (f"{place(path)}skipped: {reason}" for path, reason in grade.skipped)
 
 
 def _row(cells: list[str]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow("'" + cell if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell for cell in cells)
     return line.getvalue().removesuffix("\r\n")
-
-
-def _problems(report: FileReport) -> list[str]:
-    return [report.error] if report.error else report.internal_errors

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from bigolens.cache import Cache, analyser_version
-from bigolens.cli.currency import Currency
+from bigolens.cli.freshness import Freshness
 from bigolens.cli.targets import Target
 from bigolens.cli.terminal import complain, with_progress
 from bigolens.inference.client import ModelClient
@@ -61,21 +61,21 @@ class Runner:
         """As they are ready, cached ones first."""
         keys: dict[str, str | None] = {}
         missing = []
-        currency = Currency(self._cache) if self._cache and is_cached else None
+        freshness = Freshness(self._cache) if self._cache and is_cached else None
         for target in targets:
-            key = keys[target.path] = self._key(target) if currency else None
-            if key and currency and (entry := self._cached(key)) and currency.holds(entry.dependencies):
+            key = keys[target.path] = self._key(target) if freshness else None
+            if key and freshness and (entry := self._cached(key)) and freshness.holds(entry.dependencies):
                 yield target, entry.report
             else:
                 missing.append(target)
         for target, entry, is_complete in self._fresh(missing) if missing else ():
             # The file may have been saved since its key was made.
-            if self._cache and currency and is_complete and (key := keys[target.path]) and key == self._key(target):
+            if self._cache and freshness and is_complete and (key := keys[target.path]) and key == self._key(target):
                 self._cache.set(key, msgspec.msgpack.encode(entry))
-                currency.note(entry.dependencies)
+                freshness.note(entry.dependencies)
             yield target, entry.report
-        if currency:
-            currency.save()
+        if freshness:
+            freshness.save()
 
     def _key(self, target: Target) -> str | None:
         try:

@@ -2,6 +2,8 @@
 
 import os
 from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +14,7 @@ from msgspec.structs import replace
 from bigolens import settings
 from bigolens.languages import is_source
 from bigolens.settings import Constraint, Settings
-from bigolens.sources import root_of, source_files
+from bigolens.sources import Reason, Skipped, contents, root_of, source_files
 
 
 class UsageError(Exception):
@@ -32,8 +34,17 @@ class Target(NamedTuple):
     project: Project
 
 
-def targets_of(options: Namespace) -> list[Target]:
+@dataclass(slots=True)
+class Selection:
+    targets: dict[str, Target] = field(default_factory=dict)
     """A path that does not exist is among them, so that it is listed with its error."""
+    skipped: dict[str, Skipped] = field(default_factory=dict)
+    """Only when grading. Like `students`, it holds paths as they are shown."""
+    students: dict[str, str] = field(default_factory=dict)
+    """For each file, what holds it directly inside the folder that was given."""
+
+
+def select(options: Namespace) -> Selection:
     here = Path.cwd()
     if options.config and not (options.config.suffix.lower() == ".toml" and options.config.is_file()):
         raise UsageError(f"--config: {options.config} is not a .toml file")
@@ -51,26 +62,60 @@ def targets_of(options: Namespace) -> list[Target]:
         root = root_of(folder)
         return Project(str(root), settings_in(file or (here if folder.is_relative_to(here) else root)))
 
-    found: dict[str, Target] = {}
+    found = Selection()
     for given in options.paths:
         path = os.path.abspath(given)
         if given and os.path.isdir(path):
-            project = project_of(Path(path))
-            for file in source_files(Path(path), project.settings):
-                shown = os.path.normpath(os.path.join(given, file[len(path) :].lstrip(os.sep)))
-                found.setdefault(file, Target(file, shown, project))
+            _add_folder(found, given, project_of(Path(path)), options)
         else:
             project = project_of(Path(path).parent)
             if not (options.force_exclude and (project.settings.excludes(path) or not is_source(path))):
-                found.setdefault(path, Target(path, given, project))
-    return list(found.values())
+                found.targets.setdefault(path, Target(path, given, project))
+                found.students.setdefault(legible(given), legible(given))
+    found.skipped = {path: each for path, each in found.skipped.items() if path not in found.targets}
+    return found
+
+
+def legible(path: str) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _add_folder(found: Selection, given: str, project: Project, options: Namespace) -> None:
+    folder = Path(os.path.abspath(given))
+    is_grading = options.command == "check" and options.base is None and bool(project.settings.constraints)
+    if getattr(options, "by_folder", False) and not is_grading:
+        raise UsageError("--by-folder needs a constraint, such as --max-time, and cannot go with --base")
+    for each in _graded(folder, project.settings, options) if is_grading else source_files(folder, project.settings):
+        path = each if isinstance(each, str) else each.path
+        inside = path[len(str(folder)) :].lstrip(os.sep)
+        shown = os.path.normpath(os.path.join(given, inside))
+        found.students[legible(shown)] = legible(os.path.normpath(os.path.join(given, inside.partition(os.sep)[0])))
+        if isinstance(each, str):
+            found.targets.setdefault(path, Target(path, shown, project))
+        elif not (options.output and path == os.path.abspath(options.output)):
+            found.skipped.setdefault(path, each._replace(path=legible(shown)))
+
+
+def _graded(folder: Path, found: Settings, options: Namespace) -> Iterator[str | Skipped]:
+    """Only whoever set the constraints can hide a file from them with a `.gitignore`."""
+    is_set_here = bool(_given_constraint(options))
+    holds_for_all = any(each.paths == ("*",) for each in found.constraints)
+    unignored = set() if holds_for_all else set(source_files(folder, found))
+    for each in contents(folder, found, trusted=folder.parent if is_set_here else Path(found.root)):
+        if isinstance(each, str) and not (each in unignored or found.constraints_for(each)):
+            each = Skipped(each, Reason.IGNORED)
+        if isinstance(each, str) or holds_for_all or found.is_near_constraints(each.path):
+            yield each
+
+
+def _given_constraint(options: Namespace) -> dict[str, object]:
+    keys = ("max_time", "max_space", "require", "forbid", "forbid_calls", "function")
+    return {key.replace("_", "-"): value for key in keys if (value := getattr(options, key, None)) not in (None, [])}
 
 
 def _with_options(found: Settings, options: Namespace) -> Settings:
-    keys = ("max_time", "max_space", "require", "forbid", "forbid_calls", "function")
-    given = {key.replace("_", "-"): value for key in keys if (value := getattr(options, key, None)) not in (None, [])}
     try:
-        if given:
+        if given := _given_constraint(options):
             constraint = msgspec.convert(given, Constraint)
             constraint.check_algorithms((*found.algorithms, *_known_to(options.model)))
             found = replace(found, constraints=(*found.constraints, constraint))

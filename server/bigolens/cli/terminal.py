@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from bigolens import languages, wording
+from bigolens.cli.grades import Grade, Results
 from bigolens.report import FileReport, Finding, FunctionReport, Note
 
 _CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -85,9 +86,9 @@ def _details(report: FileReport, function: FunctionReport, explains: bool) -> It
     yield from (_finding(report, finding) for finding in function.findings)
 
 
-def check_lines(reports: list[FileReport]) -> Iterator[str]:
+def check_lines(results: Results) -> Iterator[str]:
     counts: Counter[str] = Counter()
-    for report in reports:
+    for report in results.reports:
         if report.error:
             counts["error"] += 1
             yield f"{report.path}: error: {report.error}"
@@ -104,12 +105,30 @@ def check_lines(reports: list[FileReport]) -> Iterator[str]:
             yield from (f"      = {_note(report, note)}" for note in finding.related)
             yield from (f"      = quick fix: {fix.title}" for fix in finding.fixes)
             yield ""
-    outcomes = Counter(verdict.outcome for report in reports for verdict in report.constraints)
+    yield from (f"{path}: skipped: {reason}" for path, reason in results.skipped)
+    yield from map(_grade, results.students or ())
+    yield from _totals(results, counts)
+
+
+def _grade(student: Grade) -> str:
+    unmet = [f"{constraint} is {outcome}" for constraint, outcome in student.outcomes.items() if outcome != "met"]
+    causes = "; ".join(student.doubts + unmet)
+    return f"{student.path}: {student.outcome}" + f" ({causes})" * bool(causes)
+
+
+def _totals(results: Results, counts: Counter[str]) -> Iterator[str]:
+    def tally(outcomes: list[str]) -> str:
+        shown = ("met", "broken", "uncertain", *["error"] * ("error" in outcomes))
+        return ", ".join(f"{outcomes.count(each):,} {each}" for each in shown)
+
     parts = [wording.counted(counts[noun], noun) for noun in ("warning", "note") if counts[noun]] or ["no findings"]
     parts += [f"{counts['error']:,} not analysed"] if counts["error"] else []
-    yield f"Checked {wording.counted(len(reports), 'file')}: {', '.join(parts)}."
-    if outcomes:
-        yield f"Constraints: {', '.join(f'{outcomes[each]:,} {each}' for each in ('met', 'broken', 'uncertain'))}."
+    parts += [f"{len(results.skipped):,} skipped"] if results.skipped else []
+    yield f"Checked {wording.counted(len(results.reports), 'file')}: {', '.join(parts)}."
+    if results.students is not None:
+        yield f"Students: {tally([student.outcome for student in results.students])}."
+    elif outcomes := [verdict.outcome for report in results.reports for verdict in report.constraints]:
+        yield f"Constraints: {tally([*outcomes])}."
 
 
 def _finding(report: FileReport, finding: Finding) -> str:

@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from bigolens.cli.targets import Project, Target
-from bigolens.contracts.verdicts import Demand
+from bigolens.contracts.verdicts import Demand, Kind
 from bigolens.inference.units import Unit, units_of
 from bigolens.languages import language_of
 from bigolens.languages.limits import MAX_BYTES
@@ -146,7 +146,7 @@ def _draft(target: Target, wants_units: str) -> Draft:
         with guarded(draft.report, "the model's input"):
             units = units_of(result.analysis)
             seeks_algorithm = any(
-                each.kind in ("require", "forbid") and not each.is_recognised for each in draft.demands
+                each.kind in (Kind.REQUIRE, Kind.FORBID) and not each.is_recognised for each in draft.demands
             )
             if wants_units == "all" or seeks_algorithm or any(unit.time or unit.space for unit in units):
                 draft.units = units

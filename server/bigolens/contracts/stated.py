@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 
 from bigolens.bounds import algebra
 from bigolens.bounds.algebra import ONE, Bound, Size
@@ -55,6 +56,7 @@ class _Unreadable(Exception):
     pass
 
 
+@lru_cache(maxsize=256)
 def parse_bound(text: str) -> Bound | None:
     """The bound that all of `text` spells, with or without its `O(…)`; None if it spells none.
 

@@ -46,32 +46,38 @@ def statements_in(comment: str) -> Iterator[Statement]:
     lines = comment.splitlines(keepends=True)
     for line in lines:
         places = list(_places(line))
-        if not places:
-            words = _words(line)
-            heading = (_measure(words) or ("time" if "complexity" in words else heading)) if _is_label(words) else None
-        measure = heading
+        measure = heading if places else _heading(_words(line), heading)
         consumed = 0
         for start, end in places:
-            lead = _words(re.split(r"[,;|]|\.\s", line[consumed:start])[-1])
+            lead = _lead(line[consumed:start], comment[: offset + start])
             trailing = _TRAILING_LABEL.match(line, end)
             consumed = trailing.end() if trailing else end
-            tail = _CLAUSE_END.split(line[consumed:])[0]
-            is_summary = lead.endswith(" in") and not re.search(r"\.\s|\w.*[\r\n]", comment[: offset + start])
-            if (is_summary or _CLAIM.fullmatch(lead)) and not _HEDGE.search(lead) and not _NOT_WORST.search(lead):
-                lead = _measure(lead) or "time"
             if _is_label(lead):
                 is_alone = len(lines) == 1 and not _words(line[end:])
                 named = _measure(trailing[1].lower()) if trailing else _measure(lead)
                 measure = named or measure or ("time" if "complexity" in lead or is_alone else None)
-            elif measure is None:
-                continue
             if measure:
-                is_worst = _is_label(lead) and (
-                    "worst" in lead + tail.lower() or not _NOT_WORST.search(f"{lead} {tail}")
-                )
+                is_worst = _is_worst_case(lead, _CLAUSE_END.split(line[consumed:])[0])
                 yield Statement(measure, parse_bound(line[start:end]), offset + start, offset + end, is_worst)
         heading = measure
         offset += len(line)
+
+
+def _heading(words: str, earlier: Measure | None) -> Measure | None:
+    """What the bounds below a line without one speak of."""
+    return (_measure(words) or ("time" if "complexity" in words else earlier)) if _is_label(words) else None
+
+
+def _lead(clause: str, comment_so_far: str) -> str:
+    """The words before a bound. A sentence that plainly claims it counts as a label."""
+    lead = _words(re.split(r"[,;|]|\.\s", clause)[-1])
+    is_summary = lead.endswith(" in") and not re.search(r"\.\s|\w.*[\r\n]", comment_so_far)
+    is_claim = (is_summary or _CLAIM.fullmatch(lead)) and not _HEDGE.search(lead) and not _NOT_WORST.search(lead)
+    return (_measure(lead) or "time") if is_claim else lead
+
+
+def _is_worst_case(lead: str, tail: str) -> bool:
+    return _is_label(lead) and ("worst" in lead + tail.lower() or not _NOT_WORST.search(f"{lead} {tail}"))
 
 
 def definition_of(variable: str, comment: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from enum import StrEnum
 from typing import NamedTuple
 
 from bigolens import wording
@@ -13,6 +14,21 @@ from bigolens.report import Algorithm, Complexity, FileReport, Finding, Function
 _SURE = 0.95
 """The confidence from which the model's word alone settles a constraint."""
 _START = Span(1, 0, 1, 0)
+PROGRAM = -1
+"""The program's position, before the functions'."""
+
+
+class Kind(StrEnum):
+    FUNCTION = "function"
+    MAX_TIME = "max-time"
+    MAX_SPACE = "max-space"
+    REQUIRE = "require"
+    FORBID = "forbid"
+    FORBID_CALLS = "forbid-calls"
+
+    @property
+    def is_limit(self) -> bool:
+        return self in (Kind.MAX_TIME, Kind.MAX_SPACE)
 
 
 class Use(NamedTuple):
@@ -23,16 +39,30 @@ class Use(NamedTuple):
     is_certain: bool
 
 
+class Flaw(NamedTuple):
+    span: Span
+    message: str
+    hides_code: bool = False
+
+
 class Demand(NamedTuple):
     """`target` and `reached` are positions in the report's functions; no target means the whole file."""
 
-    kind: str
+    kind: Kind
     value: str
     target: int | None
     reached: Sequence[int] = ()
     is_recognised: bool = False
     """Whether the algorithm shows in the structure of a reached function, in any file."""
     uses: Sequence[Use] = ()
+    doubt: str | None = None
+    """Why what is not found may be there all the same."""
+    unused: str | None = None
+    """Says where a required algorithm lies that the entry point does not reach."""
+    flaw: Flaw | None = None
+    """Why it cannot be met, whatever it asks."""
+    costs: dict[int, FunctionReport] | None = None
+    """By position, the functions that cost less without their self-tests."""
 
 
 class _Objection(NamedTuple):
@@ -51,13 +81,14 @@ def judge(report: FileReport, demands: list[Demand]) -> FileReport:
     report = replace(report, program=program, functions=functions, constraints=[])
     for demand in demands:
         subject = program if demand.target is None else functions[demand.target]
-        objections = list(_objections(demand, report, subject))
-        objections = [each for each in objections if each.outcome == "broken"] or objections
+        objections = _gravest(demand, _without_tests(report, demand.costs or {}))
         for outcome, function, message, span, related in objections:
-            place = span or (_START if function is program else function.name_span)
+            place = span or function.name_span
             finding = Finding(rules.BROKEN, "warning", place, message, list(related))
-            uncertain = replace(finding, rule=rules.UNCERTAIN, severity="information")
-            function.findings.append(finding if outcome == "broken" else uncertain)
+            if outcome == "uncertain":
+                finding = replace(finding, rule=rules.UNCERTAIN, severity="information")
+            if finding not in function.findings:
+                function.findings.append(finding)
         name = None if demand.target is None else subject.qualified_name
         outcome = objections[0].outcome if objections else "met"
         message = "; ".join(dict.fromkeys(each.message for each in objections))
@@ -76,11 +107,36 @@ def exceeds(complexity: Complexity, limit: Bound) -> bool:
     return not (parse_bound(complexity.expression) or growth).substitute(lambda _: n) <= limit.substitute(lambda _: n)
 
 
+def _without_tests(report: FileReport, costs: dict[int, FunctionReport]) -> FileReport:
+    """Each function still shares its list of findings with the report's."""
+    program, *functions = (
+        replace(costs[at], algorithms=each.algorithms, findings=each.findings) if at in costs else each
+        for at, each in enumerate(report.program_and_functions, PROGRAM)
+    )
+    return replace(report, program=replace(program, name_span=_START), functions=functions)
+
+
+def _gravest(demand: Demand, report: FileReport) -> list[_Objection]:
+    assert report.program is not None
+    subject = report.program if demand.target is None else report.functions[demand.target]
+    objections = list(_objections(demand, report, subject))
+    broken = [each for each in objections if each.outcome == "broken"]
+    # What is missing from a file that does not compile may only be unreadable.
+    if demand.flaw and not (broken and demand.kind is not Kind.REQUIRE):
+        span, message, hides_code = demand.flaw
+        if broken and not hides_code:
+            return [
+                _Objection("broken", subject, f"{message}, and {wording.algorithm(demand.value)} is required", span)
+            ]
+        return [_Objection("uncertain", subject, message, span)]
+    return broken or objections
+
+
 def _objections(demand: Demand, report: FileReport, subject: FunctionReport) -> Iterator[_Objection]:
-    if demand.kind == "function":
+    if demand.kind is Kind.FUNCTION:
         yield _Objection("broken", subject, f"There is no function `{demand.value}`, which the constraints name")
-    elif demand.kind.startswith("max-"):
-        each = report.functions if demand.target is None else []
+    elif demand.kind.is_limit:
+        each = [report.functions[index] for index in demand.reached]
         found = [objection for function in each if (objection := _against_limit(demand, report, function))]
         whole = _against_limit(demand, report, subject)
         yield from found
@@ -88,7 +144,7 @@ def _objections(demand: Demand, report: FileReport, subject: FunctionReport) -> 
             yield whole
     else:
         reached = [subject, *(report.functions[index] for index in demand.reached)]
-        search = _against_call if demand.kind == "forbid-calls" else _against_algorithm
+        search = _against_call if demand.kind is Kind.FORBID_CALLS else _against_algorithm
         yield from search(demand, report, reached)
 
 
@@ -112,23 +168,31 @@ def _against_algorithm(demand: Demand, report: FileReport, reached: list[Functio
         return max((each.confidence for each in algorithms if each.name == demand.value), default=0.0)
 
     subject, name = reached[0], wording.algorithm(demand.value)
-    around = [each for each in report.classes if each.span[:2] <= subject.span[:2] < each.span[2:]]
-    wider = report.algorithms if demand.target is None else [found for each in around for found in each.algorithms]
     holder = max([*reached[1:], subject], key=lambda function: confidence(function.algorithms))
-    sureness = confidence([*holder.algorithms, *wider])
+    sureness = confidence([*holder.algorithms, *_of_classes(report, reached)])
     holder = holder if confidence(holder.algorithms) else subject
-    status = "required" if demand.kind == "require" else "forbidden"
+    status = "required" if demand.kind is Kind.REQUIRE else "forbidden"
+    sureness = 0.0 if demand.unused else sureness
     if demand.is_recognised or sureness >= _SURE:
-        if demand.kind == "forbid":
+        if demand.kind is Kind.FORBID:
             yield _Objection("broken", holder, f"{_called(holder, report)} uses {name}, which is forbidden")
     elif sureness:
         message = f"{_called(holder, report)} may use {name}, which is {status} ({sureness:.0%} confidence)"
         yield _Objection("uncertain", holder, message)
-    elif doubt := _blind_spot(reached):
+    elif doubt := demand.doubt or _blind_spot(reached):
         message = f"{_called(subject, report)} shows no {name}, which is {status}, but that is uncertain ({doubt})"
         yield _Objection("uncertain", subject, message)
-    elif demand.kind == "require":
-        yield _Objection("broken", subject, f"{_called(subject, report)} shows no {name}, which is required")
+    elif demand.kind is Kind.REQUIRE:
+        message = demand.unused or f"{_called(subject, report)} shows no {name}, which is required"
+        yield _Objection("broken", subject, message)
+
+
+def _of_classes(report: FileReport, reached: list[FunctionReport]) -> list[Algorithm]:
+    """What the model sees only in the whole of a class, one of whose methods is reached."""
+    of_functions = {each.name for function in report.functions for each in function.algorithms}
+    starts = [function.span[:2] for function in reached if function is not report.program]
+    used = (each for each in report.classes if any(each.span[:2] <= start < each.span[2:] for start in starts))
+    return [found for each in used for found in each.algorithms if found.name not in of_functions]
 
 
 def _against_call(demand: Demand, report: FileReport, reached: list[FunctionReport]) -> Iterator[_Objection]:
@@ -141,14 +205,14 @@ def _against_call(demand: Demand, report: FileReport, reached: list[FunctionRepo
         message = f"{_called(holder, report)} {verb} `{demand.value}`, which is forbidden"
         related = [Note(span, f"`{demand.value}` is used here", path)] if path else []
         yield _Objection(outcome, holder, message, None if path else span, related)
-    if not demand.uses and (doubt := _blind_spot(reached)):
+    if not demand.uses and (doubt := demand.doubt or _blind_spot(reached)):
         message = f"{_called(subject, report)} shows no call of `{demand.value}`, but that is uncertain ({doubt})"
         yield _Objection("uncertain", subject, message)
 
 
 def _blind_spot(functions: list[FunctionReport]) -> str | None:
     if any(function.has_syntax_error for function in functions):
-        return "the code has a syntax error"
+        return "part of the code could not be parsed"
     if unresolved := next((function for function in functions if function.unknown_calls), None):
         return "; ".join(unresolved.assumptions[:3]) or wording.counted(unresolved.unknown_calls, "unknown call")
     return None

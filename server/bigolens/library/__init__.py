@@ -99,6 +99,33 @@ def _operations(table: Mapping[str, str]) -> dict[str, Operation]:
     return {name: OPERATIONS[meaning] for name, meaning in _by_name(table).items()}
 
 
+class GradingNames(NamedTuple):
+    """The names that constraints go by. Each matches whole parts of a dotted name."""
+
+    sorts: frozenset[str]
+    inputs: frozenset[str]
+    outputs: frozenset[str]
+    assertions: frozenset[str]
+    """Test frameworks and their checks."""
+    comparisons: frozenset[str]
+    dynamic: frozenset[str]
+    """What can reach a function without naming it."""
+    glue_files: frozenset[str]
+    """Patterns of the files that need hold no code."""
+    main_guards: frozenset[str] = frozenset()
+    """What a script tests to learn whether it was run or imported."""
+    order_checks: frozenset[str] = frozenset()
+    importers: frozenset[str] = frozenset()
+    getters: frozenset[str] = frozenset()
+    """These take a module's name, and an object with a member's name."""
+    forwarders: frozenset[str] = frozenset()
+    """Methods of a function that call it."""
+
+
+def _words(table: Mapping[str, str]) -> dict[str, frozenset[str]]:
+    return {key: frozenset(value.split()) for key, value in table.items()}
+
+
 class Library:
     """One language's names. `name/2` holds only for two arguments, and `Owner.*` for every member."""
 
@@ -113,7 +140,7 @@ class Library:
         self.maps_lazily: bool = traits["maps_lazily"]
         self.entry_point: str = traits["entry_point"]
         self.map_items: str = traits["map_items"]
-        words = {key: frozenset(value.split()) for key, value in data["words"].items()}
+        words = _words(data["words"])
         self.mutable = words["mutable"]
         self.sized_by_constructor = words["sized_by_constructor"]
         self.open_types = words["open_types"]
@@ -124,6 +151,9 @@ class Library:
         self.callback_first = words["callback_first"]
         self._modules = words["modules"]
         self.exact = Exact(data["exact"])
+        self.grading = GradingNames(**_words(data["grading"]))
+        self.members = _words(data.get("members", {}))
+        """What `import *` takes from a module."""
         self.types = _by_name(data["types"])
         self.suggests = _by_name(data["suggests"])
         self.operators: dict[str, str] = data["operators"]

@@ -29,7 +29,7 @@ class _Survey:
     has_grown: bool = False
 
 
-class Currency:
+class Freshness:
     """Project-wide answers are kept for as long as no source file under their root is touched."""
 
     def __init__(self, cache: Cache) -> None:
