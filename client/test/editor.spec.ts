@@ -48,9 +48,11 @@ for (const [file, name, bounds, size, costly, advice] of LANGUAGES) {
   });
 }
 
-test("a C file has lenses", async () => {
+test("a C file has lenses and commands", async () => {
   await code.open("count.c");
   await expect(lens(/O\(n\)\stime/)).toBeVisible();
+  await code.click("s++");
+  await code.command("Big-O Lens: Label Algorithm");
 });
 
 test("results follow an edit, and a half-typed function keeps its last one", async () => {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,17 +52,22 @@ class Pipeline:
 
     def analyze_file(self, path: str) -> Result:
         """The file as the workspace has it: its unsaved text, or else the disk's."""
-        return self._run(path, languages.language_of(path), lambda: self.workspace.load(path))
+        return self._run(
+            path, languages.language_of(path), lambda: self.workspace.load(path), languages.is_notebook(path)
+        )
 
     def analyze_text(self, path: str, text: str, language: str) -> Result:
         """Make `text` the file's unsaved text, and analyse it."""
         return self._run(path, language, lambda: self.workspace.update(path, text, language))
 
-    def _run(self, path: str, language: str | None, lower: Callable[[], ir.Module]) -> Result:
+    def _run(self, path: str, language: str | None, lower: Callable[[], ir.Module], has_cells: bool = False) -> Result:
         failed = FileReport(path, language)
         with guarded(failed, "the analysis"):
             try:
-                return self._completed(self._analysis(lower()))
+                analysis = self._analysis(lower())
+                if has_cells:  # The editor sends a notebook's code as text, and knows its cells itself.
+                    analysis.report.cells = languages.notebook_at(path).cells
+                return self._completed(analysis)
             except languages.Refusal as refusal:
                 failed.error = str(refusal)
         failed.error = failed.error or failed.internal_errors[0]
@@ -82,11 +87,6 @@ class Pipeline:
         assert report.program is not None
         with guarded(report, "the search for avoidable cost"):
             findings.attach(analysis)
-        if languages.is_notebook(report.path):
-            with suppress(languages.Refusal):
-                report.cells = languages.notebook_at(report.path).cells
-        if analysis.module.dialect:
-            _drop_fixes(report)  # They are written in the language that the file is read as.
         with guarded(report, "the check of stated bounds"):
             check_statements(analysis, comments)
         directives = read_directives(analysis, comments, self.settings)

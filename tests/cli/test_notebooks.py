@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from bigolens.pipeline import Pipeline
+from bigolens.settings import Settings
+
 COMMON = "%%time\ndef common(a: list[int], b: list[int]):\n    return [x for x in a if x in b]"
 
 
@@ -43,3 +46,15 @@ def test_a_folders_c_files_scripts_and_notebooks_are_found(book):
     languages = {"book.ipynb": "python", "main.c": "c", "solve": "javascript", "sum.c": "c", "sum.h": "cpp"}
     assert {path: file["language"] for path, file in run.files.items()} == languages
     assert run.functions["twice"]["time"]["growth"] == "n"
+
+
+def test_c_gets_advice_without_a_fix(project):
+    project.write("a.c", "int f(const char *s) { int c = 0; for (int i = 0; i < strlen(s); i++) c++; return c; }")
+    (finding,) = project.check().findings
+    assert (finding["rule"], finding["fixes"], "quick fix" in finding["message"]) == ("repeated-work", [], False)
+
+
+def test_a_notebook_that_is_open_in_the_editor_keeps_its_fixes(book):
+    text = COMMON.removeprefix("%%time")
+    report = Pipeline([book.folder], Settings()).analyze_text(str(book.folder / "book.ipynb"), text, "python").report
+    assert (report.cells, len(report.functions[0].findings[0].fixes)) == ([], 1)

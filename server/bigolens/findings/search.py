@@ -122,7 +122,8 @@ class _Search:
         related = [reporter.note(step, naming) for step in elsewhere]
         finding = Finding(found.rule.name, "warning", span(found.node.start, found.node.end), message, related)
         try:
-            repair = waste.repair and proven_repair(site.code, waste.repair)
+            # Fixes are written in the language that a dialect is only read as.
+            repair = proven_repair(site.code, waste.repair) if waste.repair and not self.module.dialect else None
         except Unproven as lack:
             finding.message += f" A quick fix needs {lack}."
         else:

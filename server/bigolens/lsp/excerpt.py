@@ -3,6 +3,7 @@
 from bigolens import ir, labels
 from bigolens.analysis import Analysis
 from bigolens.facts.syntax import holds
+from bigolens.workspace.disk import family_of, resolver_of
 
 
 def excerpt(analysis: Analysis, subject: ir.Function | ir.Class) -> str:
@@ -28,7 +29,7 @@ def excerpt(analysis: Analysis, subject: ir.Function | ir.Class) -> str:
     others = set().union(*(lines_of(other) for other in module.functions if other not in reached))
     kept = (lines[number].decode(errors="replace") for number in sorted(own | (around - others)))
     code = "\n".join(labels.dedent("".join(line for line in kept if line.strip())))
-    return "".join(_python_imports(module, reached)) + code
+    return "".join(_imports(module, reached)) + code
 
 
 def _reached(analysis: Analysis, pending: list[ir.Function]) -> set[ir.Function]:
@@ -44,14 +45,8 @@ def _reached(analysis: Analysis, pending: list[ir.Function]) -> set[ir.Function]
     return reached
 
 
-def _python_imports(module: ir.Module, functions: set[ir.Function]) -> list[str]:
-    """In Python alone, what a library name costs depends on its import."""
-    if module.language != "python":
-        return []
+def _imports(module: ir.Module, functions: set[ir.Function]) -> list[str]:
+    resolver = resolver_of(family_of(module.language))
     nodes = ir.walk((node for each in functions for node in (*each.decorators, *each.body)), into_functions=True)
-    statements = []
-    for name in sorted({node.id for node in nodes if isinstance(node, ir.Name)} & module.imports.keys()):
-        source, member = module.imports[name]
-        statement = f"from {source} import {member}" if member else f"import {source}"
-        statements.append(statement + ("\n" if name == (member or source) else f" as {name}\n"))
-    return statements
+    names = {node.id for node in nodes if isinstance(node, ir.Name)} & module.imports.keys()
+    return [resolver.import_statement(name, module.imports[name]) for name in sorted(names)]
