@@ -26,6 +26,8 @@ _FORMATTED = re.compile(rb"(?i)r?[ft]")
 _IN_EVERY_VERSION = re.compile(
     r"never closed|unmatched|does not match|unterminated|indent|^invalid.* character|expected ':'"
 )
+_LINE_NUMBER = re.compile(r" \(detected at line \d+\)| on line \d+")
+"""In a notebook it would not be the cell's."""
 _IN_SOME_VERSION = re.compile(r"unpacking cannot be used in (dict )?comprehension|future|call to 'exec'")
 
 
@@ -44,7 +46,7 @@ def python_errors(parsed: Parsed) -> list[ir.Mistake]:
     character = text[start : start + 4].decode(errors="ignore")[:1]
     if "character" in error.msg and not character.isascii():
         return [stray_character(start, character)]
-    return [ir.Mistake(start, start + len(character.encode()), error.msg.partition(" (detected")[0])]
+    return [ir.Mistake(start, start + len(character.encode()), _LINE_NUMBER.sub("", error.msg))]
 
 
 def _complaint(text: bytes) -> SyntaxError | None:
