@@ -146,8 +146,8 @@ class FileReport:
     internal_errors: list[str] = field(default_factory=list)
     """Faults of this tool that left the report incomplete."""
     role: Role | None = None
-    is_flawed: bool = False
-    """Whether a file under constraints would not compile, or leaves a function unwritten."""
+    flaw: str | None = None
+    """Why a file under constraints can meet none."""
 
     @property
     def problems(self) -> list[str]:

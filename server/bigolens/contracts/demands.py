@@ -21,7 +21,7 @@ def demands_of(
 ) -> list[Demand]:
     """`constraints` come with the position of their function, or None for the file or the function that they name.
 
-    `costs_of` must use nothing that it has worked out before. This also sets the report's `role` and `is_flawed`.
+    `costs_of` must use nothing that it has worked out before. This also sets the report's `role` and `flaw`.
     """
     if not constraints:
         return []
@@ -30,7 +30,7 @@ def demands_of(
     submission = Submission(analysis, [functions[at] for each in targets for at in each if at is not None])
     is_program = any(each.require for _, each in constraints) and submission.has_entry_point
     analysis.report.role = Role.SUPPORT if submission.is_support else Role.PROGRAM if is_program else Role.LIBRARY
-    analysis.report.is_flawed = submission.is_flawed
+    analysis.report.flaw = whole.message if (whole := submission.flaw(None)) else None
     if submission.is_glue:
         return []
     evidence, demands = _Evidence(submission, analysis_of), []
@@ -74,6 +74,7 @@ def _targets(functions: list[ir.Function], index: int | None, constraint: Constr
 class _Evidence:
     def __init__(self, submission: Submission, analysis_of: Callable[[ir.Module], Analysis]) -> None:
         self._submission, self._code, self._module = submission, submission.code, submission.module
+        self._hidden_route = cache(self._find_hidden_route)
         self._analysis_of = cache(lambda module: submission.analysis if module is self._module else analysis_of(module))
 
     def demands(self, constraint: Constraint, target: int | None) -> Iterator[Demand]:
@@ -162,7 +163,7 @@ class _Evidence:
     def _path(self, module: ir.Module) -> str | None:
         return None if module is self._module else module.path
 
-    def _hidden_route(self, reach: Reach) -> str | None:
+    def _find_hidden_route(self, reach: Reach) -> str | None:
         if not (route := dynamic_route(self._code, reach)):
             return None
         module, node = route

@@ -41,8 +41,7 @@ def dynamic_route(code: Code, reach: Reach) -> tuple[ir.Module, ir.Node] | None:
     for function in reach.functions:
         names = library_for(function.module.language).grading
         for reference in code.library_references(function):
-            outside = [each for each in reference.meanings if isinstance(each, Outside)]
-            if not any(_is_dynamic(each, names) for each in outside):
+            if not any(isinstance(each, Outside) and _is_dynamic(each, names) for each in reference.meanings):
                 continue
             is_written_out = reference.is_among(names.getters | names.importers) and len(reference.meanings) > 1
             if not is_written_out:

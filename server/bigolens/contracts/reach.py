@@ -18,6 +18,7 @@ class Code:
         self.module, self.references = module, references
         self._tests = {module: tests}
         self._found: dict[ir.Function, list[Reference]] = {}
+        self._of_library: dict[ir.Function, list[Reference]] = {}
 
     def body(self, function: ir.Function) -> list[ir.Node]:
         module = function.module
@@ -37,8 +38,11 @@ class Code:
             self._found[function] = list(self.references.within(nodes, function))
         return self._found[function]
 
-    def library_references(self, function: ir.Function) -> Iterator[Reference]:
-        return (each for each in self.references_in(function) if Outside in map(type, each.meanings))
+    def library_references(self, function: ir.Function) -> list[Reference]:
+        if function not in self._of_library:
+            found = self.references_in(function)
+            self._of_library[function] = [each for each in found if Outside in map(type, each.meanings)]
+        return self._of_library[function]
 
     def summary(self, function: ir.Function) -> Summary:
         """That which covers the function's calls."""

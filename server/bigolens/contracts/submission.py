@@ -28,11 +28,7 @@ class Submission:
 
     @property
     def is_support(self) -> bool:
-        return not (self._has_code or self.is_flawed)
-
-    @property
-    def is_flawed(self) -> bool:
-        return bool(self._mistake or self._stubs)
+        return not (self._has_code or self._mistake or self._stubs)
 
     @cached_property
     def everything(self) -> Reach:
