@@ -47,6 +47,20 @@ def test_acceptance_case(case):
     assert not names(function) & set(case.get("not_algorithms", ()))
 
 
+@pytest.mark.parametrize("search", ["sortedIndex", "sortedLastIndexOf"])
+@pytest.mark.parametrize(
+    "header",
+    ["", "const _ = require('lodash');", "import _ from 'lodash';", "import * as _ from 'lodash-es';"],
+)
+def test_a_search_of_lodash_is_named_and_priced_however_it_is_imported(header, search):
+    found, other = report_of(
+        f"{header} function f(a, x) {{ return _.{search}(a, x); }} function g(a) {{ return _.sortedUniq(a); }}",
+        "javascript",
+    ).functions
+    assert (names(found), found.time.expression) == ({"binary_search"}, "O(log n)")
+    assert not names(other)
+
+
 def test_parts_and_their_class_are_tagged_but_drivers_are_not():
     report = report_of("""
 class Sorter:

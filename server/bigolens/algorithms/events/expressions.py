@@ -140,7 +140,7 @@ class Evaluator(LibraryCalls):
             return result
         arguments = [self.term(argument) for argument in node.args]
         if not function:
-            return self._unseen_call(node, self._library_name(node, name, receiver), receiver, arguments)
+            return self._unseen_call(node, self._library_name(node, name), receiver, arguments)
         named = node.keywords or {}
         rest = takewhile(lambda param: param.name in named, function.params[len(arguments) :])
         return self.invoke(function, receiver, arguments + [self.term(named[param.name]) for param in rest])
@@ -166,11 +166,10 @@ class Evaluator(LibraryCalls):
         self.term(callee)
         return "", None
 
-    def _library_name(self, node: ir.Call, name: str, receiver: Term | None) -> str:
+    def _library_name(self, node: ir.Call, name: str) -> str:
         """Empty where a name only looks like the library's."""
         operation = self.operation_of(node)
-        is_lodash = receiver == Var("_") and name.startswith(("sortedIndex", "sortedLastIndex"))
-        if operation.startswith(BISECT) or is_lodash:
+        if operation.startswith(BISECT):
             return BISECT
         return "" if name == BISECT or (name in roles.OFTEN_REDEFINED and not operation) else name
 
