@@ -92,14 +92,22 @@ def _rebound(source: Rewriter) -> set[str]:
 
 def _c_like(source: Rewriter, node: Syntax) -> str | None:
     if node.type == "while_statement":
-        condition, body = node.child_by_field_name("condition"), node.child_by_field_name("body")
-        declares = any(each.type in ("declaration", "init_statement") for each in condition.children)
-        return None if declares else f"for (; {source.original(condition)[1:-1]}; ) {source.text(body)}"
+        return _while_as_for(source, node)
     # A label has to stay on the loop itself for `continue label` to work.
-    is_labelled = node.type == "labeled_statement" and source.language != "cpp"
-    loop = parts(node)[-1] if is_labelled else node
-    if loop.type != "for_statement" or (node.parent.type == "labeled_statement" and source.language != "cpp"):
+    labels_loops = source.language != "cpp"
+    loop = parts(node)[-1] if labels_loops and node.type == "labeled_statement" else node
+    if loop.type != "for_statement" or (labels_loops and node.parent.type == "labeled_statement"):
         return None
+    return _for_as_while(source, loop, label=source.between(node.start_byte, loop.start_byte))
+
+
+def _while_as_for(source: Rewriter, loop: Syntax) -> str | None:
+    condition, body = loop.child_by_field_name("condition"), loop.child_by_field_name("body")
+    declares = any(each.type in ("declaration", "init_statement") for each in condition.children)
+    return None if declares else f"for (; {source.original(condition)[1:-1]}; ) {source.text(body)}"
+
+
+def _for_as_while(source: Rewriter, loop: Syntax, label: str) -> str | None:
     start = loop.children_by_field_name("init") or loop.children_by_field_name("initializer")
     steps = loop.children_by_field_name("update") or loop.children_by_field_name("increment")
     condition, body = loop.child_by_field_name("condition"), loop.child_by_field_name("body")
@@ -108,7 +116,6 @@ def _c_like(source: Rewriter, node: Syntax) -> str | None:
         return None  # each pass has its own `let` variables, and a closure would notice
     opening, step = ("".join(f"{source.original(each).rstrip(';')}; " for each in part) for part in (start, steps))
     test = (source.original(condition).rstrip(";") if condition else "") or "true"
-    label = source.between(node.start_byte, loop.start_byte)
     last = parts(body)[-1] if body.type == "block" and parts(body) else body
     if "continue_statement" not in inside and (source.language != "java" or _falls_through(last)):
         return f"{{ {opening}{label}while ({test}) {{ {source.text(body)}\n{step}}} }}"

@@ -27,6 +27,9 @@ from bigolens_training.examples import CHOICES_OF_CLASS, Example, without_facts
 from bigolens_training.learner import Learner
 from bigolens_training.preparation import examples_of
 
+Accuracies = dict[int, dict[str, list[float]]]
+"""By number of shots and by method, one for each seed."""
+
 
 class Method(NamedTuple):
     augment: bool = False
@@ -67,35 +70,45 @@ def run(arguments: argparse.Namespace) -> None:
     if not find_spec("matplotlib"):
         raise BadInput("the plot needs matplotlib: pip install 'bigolens[plot]'")
     methods = {name: _method(name) for name in arguments.methods}
-    rows = [
-        row for row in corpora.read_all(arguments.corpora) if row.label and arguments.language in (None, row.language)
-    ]
-    known = {row: found[0] for row in tqdm(rows, "Analysing", disable=None) if (found := _examples([row]))}
+    known = _labelled_examples(arguments.corpora, arguments.language)
     training, test = [row for row in known if not row.held_out], [known[row] for row in known if row.held_out]
     if not training or not test:
         raise BadInput("the ablation needs rows with a `label`, some with the split `train` and some with `dev`")
     endpoint = Endpoint(*arguments.translate_with) if arguments.translate_with else None
     prefer = (lambda row: convert_loops(row.code, row.language)) if arguments.sampling == "artificial" else None
-    accuracies: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    kinds = tuple(arguments.augment) if any(method.augment for method in methods.values()) else ()
+    accuracies: Accuracies = defaultdict(lambda: defaultdict(list))
     for count, seed in product(arguments.shots, range(arguments.seeds)):
         chosen = tcprof.shots(training, count, Random(seed), prefer)
         labelled = [known[row] for row in chosen]
         pool = [replace(known[row], growths={}) for row in training if row not in chosen]
-        kinds = tuple(arguments.augment) if any(method.augment for method in methods.values()) else ()
-        augmented = _examples(each for row in chosen for each in rewritten(row, kinds, endpoint) or [row])
+        augmented = _augmented(chosen, kinds, endpoint)
         for name, method in methods.items():
             learner = _trained(method, labelled, augmented if method.augment else [], pool, seed, arguments)
             accuracies[count][name].append(_accuracy(learner, test))
             print(f"{count} shots, seed {seed}, {name}: {accuracies[count][name][-1]:.1%}", flush=True)
+    _report(accuracies, test, arguments.output)
 
+
+def _labelled_examples(paths: list[Path], language: str | None) -> dict[Row, Example]:
+    rows = [row for row in corpora.read_all(paths) if row.label and language in (None, row.language)]
+    return {row: found[0] for row in tqdm(rows, "Analysing", disable=None) if (found := _examples([row]))}
+
+
+def _augmented(rows: list[Row], kinds: tuple[str, ...], endpoint: Endpoint | None) -> list[Example]:
+    """A row that cannot be rewritten stands for itself."""
+    return _examples(each for row in rows for each in rewritten(row, kinds, endpoint) or [row])
+
+
+def _report(accuracies: Accuracies, test: list[Example], output: Path) -> None:
     symbolic = fmean(example.symbolic["time"] in example.growths["time"] for example in test)
     print(f"\nSym alone: {symbolic:.1%} of {len(test)} rows")
     for count, results in accuracies.items():
         for name, values in results.items():
             print(f"{count:>3} shots  {name:<14}{fmean(values):>7.1%} ± {pstdev(values):.1%}")
-    arguments.output.mkdir(parents=True, exist_ok=True)
-    (arguments.output / "ablation.json").write_text(json.dumps({"sym": symbolic, "shots": accuracies}, indent=1))
-    _plot(accuracies, symbolic, arguments.output / "ablation.png")
+    output.mkdir(parents=True, exist_ok=True)
+    (output / "ablation.json").write_text(json.dumps({"sym": symbolic, "shots": accuracies}, indent=1))
+    _plot(accuracies, symbolic, output / "ablation.png")
 
 
 def _examples(rows: Iterable[Row]) -> list[Example]:
@@ -128,7 +141,7 @@ def _accuracy(learner: Learner, test: Sequence[Example]) -> float:
     return fmean(CHOICES_OF_CLASS[label] == each.growths["time"] for label, each in zip(found, test, strict=True))
 
 
-def _plot(accuracies: dict[int, dict[str, list[float]]], symbolic: float, path: Path) -> None:
+def _plot(accuracies: Accuracies, symbolic: float, path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7.5, 3.6), layout="constrained")

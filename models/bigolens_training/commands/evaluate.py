@@ -33,17 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    rows = []
-    for path in arguments.corpora:
-        corpus = corpora.read(path)
-        split = arguments.split or ("held-out" if any(row.held_out for row in corpus) else "all")
-        rows += [
-            row
-            for row in corpus
-            if (split == "all" or row.held_out == (split == "held-out"))
-            and row.language in (arguments.language or [row.language])
-            and row.falls_in(arguments.sample, arguments.seed)
-        ]
+    rows = [row for path in arguments.corpora for row in _selected(corpora.read(path), arguments)]
     if not rows:
         raise corpora.BadInput("no row is left after --split, --language and --sample")
     if arguments.misses and any(arguments.misses.resolve() == path.resolve() for path in arguments.corpora):
@@ -61,3 +51,14 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.misses.write_text("".join(json.dumps(miss) + "\n" for miss in misses), encoding="utf-8")
     figures = scores.score(results)
     print(json.dumps(figures, indent=1) if arguments.format == "json" else "\n".join(scores.as_text(figures)))
+
+
+def _selected(corpus: list[corpora.Row], arguments: argparse.Namespace) -> list[corpora.Row]:
+    split = arguments.split or ("held-out" if any(row.held_out for row in corpus) else "all")
+    return [
+        row
+        for row in corpus
+        if split in ("all", "held-out" if row.held_out else "train")
+        and (not arguments.language or row.language in arguments.language)
+        and row.falls_in(arguments.sample, arguments.seed)
+    ]
