@@ -7,6 +7,8 @@ import pytest
 
 from bigolens import algorithms, languages
 from bigolens.analysis import Analyzer
+from bigolens.facts import roles
+from bigolens.library import names_by_role
 from bigolens.report import ALGORITHMS
 from bigolens.workspace import Workspace
 from bigolens_training import corpora
@@ -59,6 +61,16 @@ def test_a_search_of_lodash_is_named_and_priced_however_it_is_imported(header, s
     ).functions
     assert (names(found), found.time.expression) == ({"binary_search"}, "O(log n)")
     assert not names(other)
+
+
+@pytest.mark.parametrize(("other", "expected"), [("a[0]", {"dfs", "dynamic_programming"}), ("b[-1]", {"dfs"})])
+def test_a_subtree_state_may_be_read_from_the_end(other, expected):
+    code = f"def f(t):\n if not t: return [0, 0]\n a, b = f(t.left), f(t.right)\n return [t.x, max(a[-1], {other})]"
+    assert names(report_of(code)) == expected
+
+
+def test_every_role_in_the_tables_is_listed():
+    assert all(getattr(roles, role.upper()) == named for role, named in names_by_role().items())
 
 
 def test_parts_and_their_class_are_tagged_but_drivers_are_not():
