@@ -69,6 +69,10 @@ def test_a_subtree_state_may_be_read_from_the_end(other, expected):
     assert names(report_of(code)) == expected
 
 
+def test_a_list_that_is_appended_to_itself_is_survived():
+    assert not names(report_of("def f(out, k):\n for _ in range(k):\n  out.append(out[-k] + out)"))
+
+
 def test_every_role_in_the_tables_is_listed():
     assert all(getattr(roles, role.upper()) == named for role, named in names_by_role().items())
 

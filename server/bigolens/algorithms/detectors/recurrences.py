@@ -93,7 +93,7 @@ class Recurrence(NamedTuple):
 
     def _has_corner(self) -> bool:
         """Whether the cell that both neighbours hold is taken off again in a statement of its own."""
-        writes = self.store.loops[0].assigned[self.store.target]
+        writes = self.store.loops[0].assigned.get(self.store.target, ())
         return any(list(addends(write.change).values()) == [-1] for write in writes)
 
     def _is_item(self, term: Term) -> bool:
