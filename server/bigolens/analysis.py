@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from bigolens import ir, wording
 from bigolens.bounds.algebra import Bound
-from bigolens.cost.program import summarise_program
 from bigolens.cost.summaries import Summaries
-from bigolens.cost.summary import Step, Summary
+from bigolens.cost.summaries.whole_file import summarise_program
+from bigolens.cost.summary import Step, StepKind, Summary
 from bigolens.linking import Linker
 from bigolens.positions import Positions
 from bigolens.report import ClassReport, FileReport, FunctionReport, Note
@@ -43,8 +43,8 @@ class Analysis:
             return self._callee_notes(summary, offset)
         step, charge = min(under, key=lambda pair: (pair[0].node.end - pair[0].node.start, _falling(pair[1].bound)))
         note = reporter.note(step, naming)
-        notes = [*(self._callee_notes(summary, offset) if step.kind == "call" else ()), note]
-        if charge.bound != step.factor and step.kind in ("call", "operation"):
+        notes = [*(self._callee_notes(summary, offset) if step.kind is StepKind.CALL else ()), note]
+        if charge.bound != step.factor and not step.repeats:
             notes.append(replace(note, text=f"{naming.expression(charge.bound)} in all, with the loops around it"))
         variables = naming.variables(step.factor, charge.bound)
         return [*notes, replace(note, text=", ".join(f"{name} = `{meaning}`" for name, meaning in variables.items()))]

@@ -5,9 +5,8 @@ from __future__ import annotations
 from bigolens import ir
 from bigolens.bounds.algebra import Bound, Size, of
 from bigolens.bounds.notation import Naming, growth_class, growth_name
-from bigolens.cost.state import excerpt
-from bigolens.cost.summary import Charge, Step, Summary
-from bigolens.facts.syntax import last_name
+from bigolens.cost.summary import Charge, Step, StepKind, Summary
+from bigolens.facts.syntax import excerpt, last_name
 from bigolens.positions import Positions
 from bigolens.report import Basis, Complexity, FunctionReport, Note
 
@@ -61,8 +60,8 @@ class Reporter:
     def notes(self, charges: list[Charge], naming: Naming, defined: frozenset[Size]) -> list[Note]:
         notes: dict[tuple[ir.Node, bool], Note] = {}
         for charge in charges:
-            is_shared = any(step.kind == "amortised" for step in charge.steps[:-1])
-            calls = [step for step in charge.steps if step.kind == "call"]
+            is_shared = any(step.kind is StepKind.AMORTISED for step in charge.steps[:-1])
+            calls = [step for step in charge.steps if step.kind is StepKind.CALL]
             # Of a chain of calls, the first says where it starts and the last where the cost is.
             for step in (one for one in charge.steps if one not in calls[1:-1]):
                 if is_shared and step is charge.steps[-1]:
@@ -73,19 +72,24 @@ class Reporter:
                     note.text += "".join(f", {letter} = `{meaning}`" for letter, meaning in others.items())
                 else:
                     continue
-                notes.setdefault((step.node, step.kind == "operation"), note)
+                notes.setdefault((step.node, step.kind is StepKind.OPERATION), note)
         return list(notes.values())[:_MOST_NOTES]
 
     def note(self, step: Step, naming: Naming) -> Note:
         return self._note(
-            step, naming.expression(step.factor) if step.kind == "call" else f"×{naming.grouped(step.factor)}"
+            step, naming.expression(step.factor) if step.kind is StepKind.CALL else f"×{naming.grouped(step.factor)}"
         )
 
     def _note(self, step: Step, cost: str) -> Note:
         module, node = step.function.module, step.node
         text = step.text.replace("{}", excerpt(module, step.subject or node))
         actor = node.op if isinstance(node, ir.Op) else last_name(node.callee) if isinstance(node, ir.Call) else None
-        if actor and step.kind == "operation" and text.partition(" ")[0].endswith("s") and not text.startswith("`"):
+        if (
+            actor
+            and step.kind is StepKind.OPERATION
+            and text.partition(" ")[0].endswith("s")
+            and not text.startswith("`")
+        ):
             text = f"`{actor}` {text}"
         span = self.positions(module).span(node.start, node.end)
         return Note(span, f"{text}, {cost}", None if module is self.module else module.path)

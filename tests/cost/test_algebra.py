@@ -1,9 +1,9 @@
 import pytest
 
-from bigolens.bounds.algebra import LOG_LOG, ONE, Size, exponential, minimum, of, tidy
+from bigolens.bounds.algebra import LOG_LOG, ONE, Measure, Size, exponential, minimum, of, tidy
 from bigolens.bounds.notation import Naming, growth_class, growth_name
 
-N, M = of(Size("len", "a")), of(Size("len", "b"))
+N, M = of(Size(Measure.SIZE, "a")), of(Size(Measure.SIZE, "b"))
 
 
 def spell(bound):
@@ -36,5 +36,5 @@ def test_spelling(bound, expression, growth, nearest):
 
 def test_substitution_reaches_inside_logarithms_and_exponents():
     bound = N.log() * exponential(2.0, N)
-    assert spell(bound.substitute({Size("len", "a"): M}.get)) == "O(2ᵐ log m)"
-    assert bound.substitute({Size("len", "a"): ONE}.get) == ONE
+    assert spell(bound.substitute({Size(Measure.SIZE, "a"): M}.get)) == "O(2ᵐ log m)"
+    assert bound.substitute({Size(Measure.SIZE, "a"): ONE}.get) == ONE

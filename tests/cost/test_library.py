@@ -2,7 +2,7 @@ import pytest
 
 from bigolens import languages
 from bigolens.analysis import Analyzer
-from bigolens.cost import conversions, pipelines, results
+from bigolens.cost.evaluate.operations import results, special_cases
 from bigolens.library import KINDS, OPERATIONS, _read
 
 SECTIONS = {"python": "def f(a: list, b: list, n: int):\n    {}\n", "javascript": "function f(a, b, n) {{ {}; }}"}
@@ -11,8 +11,13 @@ SECTIONS["cpp"] = "void f(vector<int> a, vector<int> b, int n) {{ {}; }}"
 
 
 def test_every_result_is_a_kind_or_has_a_builder():
-    known = {"", *KINDS, *results._BUILDERS, *pipelines.BUILDERS, *conversions.BUILDERS}
+    known = {"", *KINDS, *results.BUILDERS}
     assert {operation.result for operation in OPERATIONS.values()} <= known
+
+
+def test_bases_and_special_cases_name_operations():
+    bases = {operation.base for operation in OPERATIONS.values()} - {""}
+    assert bases | special_cases.CASES.keys() <= OPERATIONS.keys()
 
 
 @pytest.mark.parametrize("language", SECTIONS)

@@ -8,7 +8,7 @@ from bigolens.algorithms.catalogue import CATALOGUE, Entry, is_structure_part
 from bigolens.algorithms.events.file import File
 from bigolens.algorithms.events.trace import Trace
 from bigolens.analysis import Analysis
-from bigolens.cost.summaries import Summaries
+from bigolens.cost.summaries import Mode, Summaries
 from bigolens.cost.summary import Summary
 from bigolens.report import ALGORITHMS, Algorithm
 
@@ -21,7 +21,7 @@ def detect(analysis: Analysis) -> None:
     module, report, store = analysis.module, analysis.report, analysis.store
     # Run as a program, a module's one call to `main` would be followed through the whole file.
     is_script = analysis.program.reads_input or store.outline(module.top_level).has_loops
-    top_level = store.summary(module.top_level, "program" if is_script else "function")
+    top_level = store.summary(module.top_level, Mode.PROGRAM if is_script else Mode.FUNCTION)
     summaries = {**analysis.summaries, module.top_level: top_level}
     file = _LATEST[store] = File(module, summaries, _LATEST.get(store))
     found = names_by_function(file)

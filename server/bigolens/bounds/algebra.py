@@ -7,20 +7,31 @@ through `Bound.ordered_terms` and `factors_of`.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from enum import StrEnum
 from functools import lru_cache, reduce
 from itertools import combinations
 from typing import NamedTuple
 
 
+class Measure(StrEnum):
+    SIZE = "len"
+    NUMBER = "value"
+    EXTENT = "nodes"
+    """The nodes of a linked structure."""
+    EDGES = "edges"
+    """The items in all the rows of an adjacency list."""
+    CELLS = "cells"
+    """The items in all the rows of any other nested collection."""
+    GUESS = "guess"
+    """What no rule bounded."""
+    LOCAL = "local"
+    """A symbol that lives only while a function is interpreted."""
+
+
 class Size(NamedTuple):
-    """A named quantity: a `measure` of what `path` reaches from `root`.
+    """A named quantity: a measure of what `path` reaches from `root`."""
 
-    Inputs are measured by `len`, `value`, `nodes` (a linked structure), `edges` (all rows of an adjacency list)
-    or `cells` (all rows of any other nested collection). A `guess` stands for what no rule bounded.
-    A `local` lives only while a function is interpreted.
-    """
-
-    measure: str
+    measure: Measure
     root: str
     path: tuple[str, ...] = ()
 
@@ -155,7 +166,7 @@ def product(bounds: Iterable[Bound]) -> Bound:
 
 
 def without_guesses(bound: Bound) -> Bound:
-    return bound.substitute(lambda size: ONE if size.measure == "guess" else None)
+    return bound.substitute(lambda size: ONE if size.measure == Measure.GUESS else None)
 
 
 def exponential(base: float | Bound | None, exponent: Bound) -> Bound:
@@ -212,6 +223,10 @@ def multiply(left: Term, right: Term) -> Term:
             if powers[atom] > 0 and of(divisor) in atom.options:
                 powers[atom], powers[divisor] = 0, powers[divisor] + powers[atom]
     return frozenset(item for item in powers.items() if item[1])
+
+
+def divided(term: Term, size: Size, power: float = 1) -> Term:
+    return multiply(term, frozenset({(size, -power)}))
 
 
 @lru_cache(maxsize=8192)
@@ -291,7 +306,7 @@ def _normalised(terms: frozenset[Term]) -> Bound:
         ]
     if len(kept) > _MOST_TERMS:
         # Nobody reads a longer sum. Locals may stand for anything, so more of them are kept.
-        is_open = any(size.measure == "local" for term in kept for size in _sizes_in(term)[0])
+        is_open = any(size.measure == Measure.LOCAL for term in kept for size in _sizes_in(term)[0])
         kept = sorted(kept, key=_rank)[-_MOST_TERMS * (4 if is_open else 1) :]
     return Bound(frozenset(kept)) if kept else ONE
 

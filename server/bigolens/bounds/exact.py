@@ -59,6 +59,18 @@ class Poly:
     def scaled(self, factor: float) -> Poly:
         return Poly({term: c * factor for term, c in self.terms.items()}) if factor else ZERO
 
+    def divided_by(self, divisor: Poly) -> Poly:
+        """A divisor with several sizes in it counts as 1."""
+        if fixed := divisor.constant:
+            return self.scaled(1 / fixed)
+        varying = divisor.varying.terms
+        if len(varying) != 1 or next(iter(varying.values())) < 0:
+            return self
+        ((term, coefficient),) = varying.items()
+        inverse = Poly({frozenset((atom, -power) for atom, power in term): 1 / coefficient})
+        # A constant over a size is at most that constant.
+        return (self.varying * inverse).plus(UNITY, max(self.offset, 0))
+
     @property
     def constant(self) -> float | None:
         """The value, if no size is involved."""
@@ -82,6 +94,11 @@ class Poly:
     @property
     def is_negative(self) -> bool:
         return bool(self.terms) and all(c < 0 for c in self.terms.values())
+
+    @property
+    def absolute(self) -> Poly:
+        """Negated if it is surely negative."""
+        return self.scaled(-1) if self.is_negative else self
 
     def sizes(self) -> list[Size]:
         if self._sizes is None:
@@ -144,6 +161,10 @@ def symbol(size: Size) -> Poly:
 
 def from_bound(bound: Bound) -> Poly:
     return Poly(dict.fromkeys(bound.ordered_terms, 1))
+
+
+def as_poly(amount: Poly | Bound) -> Poly:
+    return amount if isinstance(amount, Poly) else from_bound(amount)
 
 
 ZERO = Poly({})

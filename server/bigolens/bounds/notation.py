@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import chain, count
 
 from bigolens import ir
-from bigolens.bounds.algebra import Atom, Bound, Exp, Growth, Log, Size, Term, term_growth
+from bigolens.bounds.algebra import Atom, Bound, Exp, Growth, Log, Measure, Size, Term, term_growth
 
 ELEMENT = "[]"
 """The step in a size's path from a collection to its elements."""
@@ -48,10 +48,10 @@ def describe(size: Size, receiver: str) -> str:
     subject = size.root.replace(ir.THIS, receiver)
     subject += "".join("[i]" if step == ELEMENT else f".{step}" for step in size.path)
     templates = {
-        "len": "len({})",
-        "nodes": "nodes reachable from {}",
-        "edges": "edges in {}",
-        "cells": "items in all of {}",
+        Measure.SIZE: "len({})",
+        Measure.EXTENT: "nodes reachable from {}",
+        Measure.EDGES: "edges in {}",
+        Measure.CELLS: "items in all of {}",
     }
     return templates.get(size.measure, "{}").format(subject)
 
@@ -82,12 +82,12 @@ class Naming:
         unnamed = bound.sizes - self._letters.keys()
         if not unnamed:
             return
-        graphs = {size[1:] for size in bound.sizes if size.measure == "edges"}
-        numbers = {size.root for size in unnamed if size.measure == "value" and not size.path}
+        graphs = {size[1:] for size in bound.sizes if size.measure == Measure.EDGES}
+        numbers = {size.root for size in unnamed if size.measure == Measure.NUMBER and not size.path}
         for size in sorted(unnamed, key=lambda size: (self._rank.get(size.root, len(self._rank)), size[1:], size)):
             own: tuple[str, ...] = ()
             if size[1:] in graphs:
-                own = ("E",) if size.measure == "edges" else ("V",)
+                own = ("E",) if size.measure == Measure.EDGES else ("V",)
             elif size.root in numbers and not size.path and len(size.root) == 1:
                 own = (size.root,)
             free = (letter for letter in _LETTERS if letter == size.root or letter not in numbers)

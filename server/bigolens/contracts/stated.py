@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from bigolens.bounds import algebra
-from bigolens.bounds.algebra import ONE, Bound, Size
+from bigolens.bounds.algebra import ONE, Bound, Measure, Size
 
 _LONGEST = 160
 _WORDS = {
@@ -58,7 +58,7 @@ class _Unreadable(Exception):
 def parse_bound(text: str) -> Bound | None:
     """The bound that all of `text` spells, with or without its `O(…)`; None if it spells none.
 
-    A variable `k` is `Size("value", "k")` and `len(xs)` is `Size("len", "xs")`.
+    A variable `k` is `Size(Measure.NUMBER, "k")` and `len(xs)` is `Size(Measure.SIZE, "xs")`.
     As in the analysis, coefficients, dominated terms, log log and inverse-Ackermann factors drop out.
     """
     if len(text) > _LONGEST:
@@ -151,7 +151,7 @@ class _Parser:
             raise _Unreadable
         if word in ("len", "length", "size", "min", "max", "alpha", "α") and self._take("("):
             return self._applied(word)
-        return algebra.of(Size("value", token))
+        return algebra.of(Size(Measure.NUMBER, token))
 
     def _operand(self) -> _Value:
         """`log(n)^2` squares the logarithm, `log n^2` its argument."""
@@ -162,7 +162,7 @@ class _Parser:
             name = self._next()
             if not name.isidentifier() or not self._take(")"):
                 raise _Unreadable
-            return algebra.of(Size("len", name))
+            return algebra.of(Size(Measure.SIZE, name))
         result, *others = map(_bound, self._arguments())
         for other in others:
             result = algebra.minimum(result, other) if function == "min" else result + other

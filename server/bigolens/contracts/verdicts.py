@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bigolens import wording
-from bigolens.bounds.algebra import Bound, Size, of
+from bigolens.bounds.algebra import Bound, Measure, Size, of
 from bigolens.contracts import rules
 from bigolens.contracts.stated import parse_bound
 from bigolens.report import Algorithm, Complexity, FileReport, Finding, FunctionReport, Note, Outcome, Span, Verdict
@@ -72,7 +72,7 @@ def exceeds(complexity: Complexity, limit: Bound) -> bool:
         return False
     if not (growth.growth.exponential and limit.growth.exponential):
         return growth.growth > limit.growth
-    n = of(Size("value", "n"))
+    n = of(Size(Measure.NUMBER, "n"))
     return not (parse_bound(complexity.expression) or growth).substitute(lambda _: n) <= limit.substitute(lambda _: n)
 
 

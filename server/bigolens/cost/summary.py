@@ -1,37 +1,92 @@
-"""What the analysis knows about one function when it is done."""
+"""What the analysis knows about one function when it is done. Later stages read the costs through these records."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from enum import StrEnum, auto
+from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.bounds.algebra import ONE, Bound
+from bigolens.cost.reasons import Doubt
 from bigolens.report import Basis
-
-if TYPE_CHECKING:
-    from bigolens.cost.values import Shape
 
 WEIGHTS = SHORT_WEIGHT, HELPER_WEIGHT, PROGRAM_HELPER_WEIGHT, RECURSION_WEIGHT = 60, 300, 1500, 2000
 """The most nodes that a callee may take and still be interpreted in place."""
 
 
+class StepKind(StrEnum):
+    LOOP = auto()
+    """Also a library call that runs a callback on each element."""
+    AMORTISED = auto()
+    """A loop over which the steps below it are a total."""
+    CALL = auto()
+    RECURSION = auto()
+    OPERATION = auto()
+
+
+class LoopRule(StrEnum):
+    """How a loop's passes were counted. The values are tokens in the vocabulary of trained models."""
+
+    CONSTANT = auto()
+    EACH = auto()
+    COUNTED = auto()
+    GEOMETRIC = auto()
+    ROOT = auto()
+    HALVING = auto()
+    EUCLID = auto()
+    BITS = auto()
+    LINKS = auto()
+    DRAINING = auto()
+    FLAG = auto()
+    WORKLIST = auto()
+    CASES = auto()
+    """A program's test cases."""
+    LIMIT = auto()
+    """Up to a constant that stands for the limit of a program's input. A summary shows it as a guess."""
+    ENDLESS = auto()
+    GUESS = auto()
+
+
+class RecursionRule(StrEnum):
+    """How a recursion's calls were counted. The values are tokens in the vocabulary of trained models."""
+
+    DIVIDE = auto()
+    DECREASE = auto()
+    PARTITION = auto()
+    CONSUMING = auto()
+    """A summary shows this and `PARTITION` as `DECREASE`."""
+    STRUCTURAL = auto()
+    MEMOISED = auto()
+    MARKED = auto()
+    BACKTRACKING = auto()
+    OVERLAPPING = auto()
+    """Subproblems are solved again."""
+    BRANCHING = auto()
+    GUESS = auto()
+
+
 class Step(NamedTuple):
-    """One link in a derivation, made by the rule that made its `factor`.
+    """One link in a derivation, made by the rule that made its `factor`."""
 
-    `kind` is `loop`, `amortised` (a loop over which the steps below it are a total), `call`, `recursion` or
-    `operation`. A library call that runs a callback per element is a `loop`. `rule` is the loop's or recursion's
-    shape, or the abstract operation. `{}` in `text` stands for the source of `subject`.
-    """
-
-    kind: str
+    kind: StepKind
     rule: str
+    """A `LoopRule`, a `RecursionRule`, or the name of an abstract operation."""
     function: ir.Function
     node: ir.Node
     text: str
+    """`{}` stands for the source of `subject`."""
     subject: ir.Node | None
     factor: Bound
+
+    @property
+    def repeats(self) -> bool:
+        return self.kind not in (StepKind.CALL, StepKind.OPERATION)
+
+    @property
+    def is_guess(self) -> bool:
+        return self.rule in (LoopRule.GUESS, RecursionRule.GUESS)
 
 
 class Operand(NamedTuple):
@@ -57,11 +112,49 @@ class Charge(NamedTuple):
 
 
 class LoopFact(NamedTuple):
-    """`rule` is `counted`, `each`, `geometric`, `root`, `halving`, `euclid`, `bits`, `links`, `draining`,
-    `flag`, `worklist`, `constant`, `cases` (a program's test cases), `endless` or `guess`."""
-
-    rule: str
+    rule: LoopRule
     trips: Bound
+
+
+class OperationUse(NamedTuple):
+    """An abstract operation, and the kind of container that it is applied to."""
+
+    name: str
+    kind: str | None
+
+
+class InputPath(NamedTuple):
+    """An input, by the variable that it is reached from and the fields and elements on the way."""
+
+    root: str
+    steps: tuple[str, ...] = ()
+
+
+class InputGrowth(NamedTuple):
+    path: InputPath
+    amount: Bound
+
+
+class DeclaredType(NamedTuple):
+    written: ir.Type
+    home: ir.Module
+    """Where its names are looked up."""
+
+
+class Shape(NamedTuple):
+    """What is left of a value outside the run that made it."""
+
+    kind: str | None = None
+    cls: ir.Class | None = None
+    declared: DeclaredType | None = None
+    target: ir.Definition | None = None
+    number: float | Bound | None = None
+    size: float | Bound | None = None
+    element: Shape | None = None
+    is_memoised: bool = False
+    is_unit_size: bool = False
+    is_constant: bool = False
+    """Whether its number or size stays as it starts."""
 
 
 @dataclass(slots=True, eq=False)
@@ -71,7 +164,8 @@ class Summary:
     space: Bound = ONE
     time_basis: Basis = "derived"
     space_basis: Basis = "derived"
-    reason: str | None = None
+    doubt: Doubt | None = None
+    """Why the time is not derived."""
     certain_time: Bound = ONE
     certain_space: Bound = ONE
     """Where the basis is `estimated`: the bounds if every guess made in this function turned out constant."""
@@ -79,20 +173,18 @@ class Summary:
     """Every part of the time that is not constant, dominated parts included."""
     unknown_calls: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
-    recursion: str | None = None
-    """`divide`, `decrease`, `structural`, `memoised`, `marked`, `backtracking`, `overlapping` (subproblems are
-    solved again), `branching` or `guess`."""
+    recursion: RecursionRule | None = None
     loops: dict[ir.Node, LoopFact] = field(default_factory=dict)
-    operations: dict[ir.Node, tuple[str, str | None]] = field(default_factory=dict)
-    """The abstract operation and container kind of each library call, subscript and `in`."""
+    operations: dict[ir.Node, OperationUse] = field(default_factory=dict)
+    """For each library call, subscript and `in`."""
     callees: dict[ir.Node, ir.Function] = field(default_factory=dict)
     """With `loops` and `operations`, this also covers the closures and helpers that were interpreted in place."""
     result: Shape | None = None
-    growths: list[tuple[str, tuple[str, ...], Bound]] = field(default_factory=list)
-    """How much each input, by root and path, grows."""
+    growths: list[InputGrowth] = field(default_factory=list)
     weight: int = 0
     """The number of nodes interpreted."""
     depends_on_caller: bool = False
+    """What a caller knows of the arguments could change its cost or its effects."""
     needs_caller: bool = False
     """It calls a function that it is given, or guessed the kind of a collection."""
     is_free_of_waste: bool = False
@@ -101,17 +193,16 @@ class Summary:
     prints: bool = False
 
     @property
+    def reason(self) -> str | None:
+        return self.doubt.message if self.doubt else None
+
+    @property
     def outside_view(self) -> tuple[object, ...]:
         """Everything that a caller's analysis reads."""
-        costs = self.time, self.space, self.time_basis, self.space_basis, self.reason, self.leading_charges
+        costs = self.time, self.space, self.time_basis, self.space_basis, self.doubt, self.leading_charges
         effects = self.result, self.growths, self.reads_input, self.prints, self.unknown_calls, self.assumptions
-        in_place = (
-            self.recursion,
-            bool(self.loops),
-            self.depends_on_caller,
-            self.needs_caller,
-            bisect_left(WEIGHTS, self.weight),
-        )
+        weight_class = bisect_left(WEIGHTS, self.weight)
+        in_place = self.recursion, bool(self.loops), self.depends_on_caller, self.needs_caller, weight_class
         return costs, effects, in_place
 
     @property

@@ -42,6 +42,20 @@ class Outline:
         suggests = library_for(self.function.module.language).suggests
         return {name: suggests[use] for name, use in sorted(self.uses, reverse=True) if use in suggests}
 
+    def is_subscripted_by_keys(self, name: str | None) -> bool:
+        """Whether a variable or field has computed subscripts, and nothing says that they are positions."""
+        subscripts = (node for node in self.nodes if isinstance(node, ir.Index) and last_name(node.owner) == name)
+        if all(isinstance(node.index, ir.Const) for node in subscripts):
+            return False
+        library = library_for(self.function.module.language)
+        return not any(
+            isinstance(node, ir.Call)
+            and (operation := library.function(last_name(node.callee) or "", len(node.args))) is not None
+            and operation.name in ("size", "enumerate")
+            and any(last_name(argument) == name for argument in node.args)
+            for node in self.nodes
+        )
+
     def passes_on(self, position: int, name: str) -> bool:
         """Whether every recursive call hands this parameter on as it is."""
 

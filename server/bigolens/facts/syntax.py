@@ -9,6 +9,12 @@ def last_name(node: ir.Node) -> str | None:
     return node.id if type(node) is ir.Name else node.name if type(node) is ir.Attr else None
 
 
+def excerpt(module: ir.Module, node: ir.Node, longest: int = 40) -> str:
+    """Its source on one line, cut short, and fit to stand between backticks."""
+    text = " ".join(module.text(node.start, min(node.end, node.start + 8 * longest)).replace("`", "'").split())
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
 def inside(*nodes: ir.Node) -> list[ir.Node]:
     return list(ir.walk(nodes, into_functions=True))
 

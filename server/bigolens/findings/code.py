@@ -7,10 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from bigolens import ir
-from bigolens.cost.state import excerpt
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
-from bigolens.facts.syntax import inside, last_name, method_call, path_of
+from bigolens.facts.syntax import excerpt, inside, last_name, method_call, path_of
 from bigolens.library import OPERATIONS, library_for
 
 _HANDS_ON = frozenset(("same", "swap", "arguments", "begin", "end", "mapping_part", "iterator", "together", "unknown"))

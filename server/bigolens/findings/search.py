@@ -10,6 +10,7 @@ from bigolens import ir
 from bigolens.analysis import Analysis
 from bigolens.bounds.algebra import ONE, Bound, total
 from bigolens.bounds.notation import ELEMENT, Naming
+from bigolens.cost.summaries import Mode
 from bigolens.cost.summary import Charge, Summary
 from bigolens.facts.syntax import holds
 from bigolens.findings.code import Code
@@ -49,7 +50,7 @@ def attach(analysis: Analysis) -> None:
         function.findings += search.findings(summary)
     if report.program is not None and module.language not in ("java", "cpp"):
         script = analysis.store.summary(module.top_level)
-        script = analysis.store.summary(module.top_level, "program") if script.reads_input else script
+        script = analysis.store.summary(module.top_level, Mode.PROGRAM) if script.reads_input else script
         report.program.findings += search.findings(script)
 
 

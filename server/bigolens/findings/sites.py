@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from bigolens import ir
-from bigolens.bounds.algebra import ONE, Bound, Size, of, product
+from bigolens.bounds.algebra import ONE, Bound, Measure, Size, of, product
 from bigolens.cost.summary import Charge, Operand, Step
 from bigolens.facts.syntax import holds, inside, last_name, method_call, path_of
 from bigolens.findings.code import Code
@@ -15,7 +15,7 @@ from bigolens.findings.variation import Variation
 
 _REPEATS_ITSELF = frozenset(("sum_lists", "contains_all", "remove_listed", "overlapping", "branching", "divide"))
 _REPEATING = ("loop", "amortised", "recursion")
-PASSES, ITEMS = Size("guess", "how often it runs"), Size("guess", "the items that it goes through")
+PASSES, ITEMS = Size(Measure.GUESS, "how often it runs"), Size(Measure.GUESS, "the items that it goes through")
 _MOST_SIZES = 3
 _MOST_CALLS = 3
 _DRAINS = ("pop_front", "take_front")

@@ -9,7 +9,7 @@ from bigolens.inference.growths import GROWTHS
 from bigolens.inference.units import Estimate, Prediction, Unit
 from bigolens.report import Algorithm, Complexity, FileReport, FunctionReport
 
-_N = algebra.of(algebra.Size("value", "n"))
+_N = algebra.of(algebra.Size(algebra.Measure.NUMBER, "n"))
 
 
 def join(report: FileReport, units: Sequence[Unit], predictions: Sequence[Prediction]) -> FileReport:

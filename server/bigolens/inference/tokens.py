@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from bigolens import ir
-from bigolens.bounds.algebra import Bound
+from bigolens.bounds.algebra import Bound, Measure
 from bigolens.bounds.notation import growth_name
 from bigolens.cost.summary import Summary
 
@@ -21,7 +21,11 @@ _MIRRORED = {">": "<", ">=": "<="}
 
 
 def fact_of(bound: Bound) -> str:
-    return "?" if any(size.measure == "guess" for size in bound.sizes) else growth_name(bound.growth).replace(" ", "")
+    return (
+        "?"
+        if any(size.measure == Measure.GUESS for size in bound.sizes)
+        else growth_name(bound.growth).replace(" ", "")
+    )
 
 
 def write(summary: Summary, named: Container[ir.Function]) -> str:
@@ -40,6 +44,14 @@ def _variable(node: ir.Node) -> str | None:
 
 def _variables(node: ir.Node) -> set[str]:
     return {name for each in ir.walk([node]) if (name := _variable(each))}
+
+
+def _constant(value: float | str | bool | None) -> str:
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        return "text"
+    return f"{value:.0f}" if value in (-1, 0, 1, 2, 10) else "few" if abs(value) < 1000 else "many"
 
 
 class _Writer:
@@ -153,37 +165,41 @@ class _Writer:
             self._line.append(f"{FACT}on:{kind}")
         if cost := self._costs.get(node):
             self._line.append(f"{FACT}cost:{fact_of(cost)}")
+        return self._expression(node, operation) or self._statement(node)
+
+    def _expression(self, node: ir.Node, operation: str | None) -> list[Any] | None:
         match node:
-            case ir.Const(value=bool() | None):
-                return [str(node.value).lower()]
-            case ir.Const(value=str()):
-                return ["text"]
-            case ir.Const(value=int() | float() as value):
-                return [f"{value:.0f}" if value in (-1, 0, 1, 2, 10) else "few" if abs(value) < 1000 else "many"]
+            case ir.Const():
+                return [_constant(node.value)]
             case ir.Op(op=">" | ">="):
                 return [_MIRRORED[node.op], *reversed(node.args)]
             case ir.Op():
                 return [node.op, *node.args]
             case ir.Index():
                 return ["[]", node.owner, node.index]
-            case ir.Assign():
-                return [f"{node.op or ''}=", node.target, node.value] if node.value else []
             case ir.Call():
                 return self._call(node, operation)
             case ir.Attr():
                 return [f"({operation})" if operation else self._slot(".", node.name), node.owner]
-            case ir.If():
-                return ["if", node.test, *self._block("then", node.then), *self._block("else", node.otherwise)]
-            case ir.Return():
-                return ["raise"] if node.raises else ["return", node.value]
-            case ir.Jump():
-                return ["break" if node.breaks else "continue"]
             case ir.Slice():
                 return ["slice", node.owner, node.lower or "_", node.upper or "_", node.step]
             case ir.Literal():
                 return [f"{node.kind}{min(len(node.items), 3)}", *node.items[:_MOST_ITEMS]]
             case ir.New():
                 return ["array" if node.type.name == "[]" else "new", *node.args]
+        return None
+
+    def _statement(self, node: ir.Node) -> list[Any]:
+        """Also the expressions that hold statements."""
+        match node:
+            case ir.Assign():
+                return [f"{node.op or ''}=", node.target, node.value] if node.value else []
+            case ir.If():
+                return ["if", node.test, *self._block("then", node.then), *self._block("else", node.otherwise)]
+            case ir.Return():
+                return ["raise"] if node.raises else ["return", node.value]
+            case ir.Jump():
+                return ["break" if node.breaks else "continue"]
             case ir.Build():
                 return [f"build:{node.kind}", *self._block("build", node.body)]
             case ir.Lambda():

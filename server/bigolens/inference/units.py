@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,16 +10,15 @@ from typing import TYPE_CHECKING, Literal
 
 from bigolens import ir
 from bigolens.bounds.algebra import Bound, Growth, total, without_guesses
+from bigolens.cost.summary import Charge, StepKind, Summary
 from bigolens.inference import tokens
 from bigolens.inference.growths import choice_of, choices_from
 
 if TYPE_CHECKING:
     from bigolens.analysis import Analysis
-    from bigolens.cost.summary import Charge, Summary
 
 _MOST_HELPERS = 12
 _MOST_METHODS = 40
-_QUOTED = re.compile("`[^`]*`")
 
 
 @dataclass(slots=True)
@@ -152,13 +150,13 @@ def _repeats(summary: Summary) -> bool:
 
 def _holes(summary: Summary) -> Iterator[str]:
     """Why the bound is an estimate, and where the guesses stand among the loops that decide it."""
-    yield "why:" + _QUOTED.sub("", summary.reason or "")
+    yield "why:" + (summary.doubt.token if summary.doubt else "")
     for charge in summary.charges:
-        steps = [step for step in charge.steps if step.kind != "call"]
-        yield from (f"guess:{step.kind}" for step in steps if step.rule == "guess")
+        steps = [step for step in charge.steps if step.kind is not StepKind.CALL]
+        yield from (f"guess:{step.kind}" for step in steps if step.is_guess)
         if charge.bound.growth == summary.time.growth:
-            yield "nest:" + ">".join("guess" if step.rule == "guess" else "known" for step in steps)
-            yield "rules:" + ">".join(step.kind if step.kind == "operation" else step.rule for step in steps)
+            yield "nest:" + ">".join("guess" if step.is_guess else "known" for step in steps)
+            yield "rules:" + ">".join(step.kind if step.kind is StepKind.OPERATION else step.rule for step in steps)
             yield from (f"step:{step.kind}:{step.rule}:{choice_of(step.factor.growth)}" for step in steps)
 
 
@@ -168,8 +166,8 @@ def _least_time(summary: Summary) -> Growth:
 
 def _certain_part(charge: Charge) -> Bound:
     """What a charge costs even if each guessed loop, recursion and container in it turns out to be free."""
-    guessed = [step.rule == "guess" for step in charge.steps]
-    if charge.operand and not charge.operand.kind_is_certain and charge.steps[-1].kind == "operation":
+    guessed = [step.is_guess for step in charge.steps]
+    if charge.operand and not charge.operand.kind_is_certain and charge.steps[-1].kind is StepKind.OPERATION:
         guessed[-1] = True
     if not any(guessed):
         return without_guesses(charge.bound)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Mapping
+from enum import StrEnum, auto
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,11 +19,45 @@ COLLECTIONS = HASHED | FIXED_LENGTH | LAZY | {"list", "deque", "linked", "heap",
 RECORDS = ("object", "foreign")
 """Instances of the user's classes, and of classes that nothing is known of."""
 KINDS = COLLECTIONS | {"number", "character", "truth", "object", "cursor", "function", "reader", "writer"}
-EFFECTS = ("", "adds", "adds_all", "takes", "clears", "fills", "resizes", "writes", "prints", "exits")
+TEXTS = frozenset(("string", "builder"))
+SCALARS = frozenset(("number", "character", "truth"))
+STREAMS = frozenset(("reader", "writer"))
+MAYBE_COLLECTIONS = frozenset((*COLLECTIONS, None))
+MAYBE_RECORDS = frozenset((*RECORDS, None))
 
 Formula = tuple[tuple[tuple[str, str, float], ...], ...]
 """A sum of products of (function, variable, power)."""
+SAME_LENGTH: Formula = ((("", "n", 1.0),),)
 _FACTOR = re.compile(r"\s*(?:(log|sqrt|exp|factorial) )?([nmlvkj])(?:\^(\d+))?\s*")
+
+
+class Effect(StrEnum):
+    NONE = ""
+    ADDS = auto()
+    ADDS_ALL = auto()
+    TAKES = auto()
+    REPLACES = auto()
+    CLEARS = auto()
+    FILLS = auto()
+    RESIZES = auto()
+    WRITES = auto()
+    PRINTS = auto()
+    EXITS = auto()
+
+
+class Form(StrEnum):
+    """They are described at the top of operations.toml."""
+
+    PLAIN = ""
+    ON_RANGE = auto()
+    ON_COUNT = auto()
+    ON_ITEMS = auto()
+    ON_SOURCE = auto()
+    FROM_POSITION = auto()
+    KEEPS_READER = auto()
+    READS_LINE = auto()
+    OPENS_FILE = auto()
+    WRAPS = auto()
 
 
 class Operation(NamedTuple):
@@ -33,10 +68,14 @@ class Operation(NamedTuple):
     text: str = "`{}` goes through every item"
     space: Formula = ()
     result: str = ""
-    size: Formula = ((("", "n", 1.0),),)
-    effect: str = ""
+    size: Formula = SAME_LENGTH
+    variant: str = ""
+    effect: Effect = Effect.NONE
+    form: Form = Form.PLAIN
+    base: str = ""
     callback: Formula = ()
     needs_callback: bool = False
+    compares: bool = False
     key: bool = False
     is_textual: bool = False
     converts: bool = False
@@ -72,10 +111,10 @@ def _operation(name: str, fields: dict[str, Any]) -> Operation:
     formulas: dict[str, Any] = {
         key: parse_formula(fields.pop(key)) for key in ("space", "size", "callback") if key in fields
     }
-    operation = Operation(name, time, **formulas, **fields)
-    if not time.keys() <= KINDS | {"other"} or "other" not in time or operation.effect not in EFFECTS:
-        raise ValueError(f"operation {name} names an unknown kind or effect")
-    return operation
+    if not time.keys() <= KINDS | {"other"} or "other" not in time:
+        raise ValueError(f"operation {name} names an unknown kind, or has no time for `other`")
+    effect, form = Effect(fields.pop("effect", "")), Form(fields.pop("form", ""))
+    return Operation(name, time, effect=effect, form=form, **formulas, **fields)
 
 
 OPERATIONS = {name: _operation(name, fields) for name, fields in _read("operations").items()}
@@ -94,6 +133,24 @@ def _by_name(table: Mapping[str, str]) -> dict[str, str]:
 
 def _operations(table: Mapping[str, str]) -> dict[str, Operation]:
     return {name: OPERATIONS[meaning] for name, meaning in _by_name(table).items()}
+
+
+class SpecialNames(NamedTuple):
+    """The `[names]` section: single names that the cost of an operation depends on."""
+
+    key_argument: str = ""
+    start_argument: str = ""
+    repeat_argument: str = ""
+    max_length_argument: str = ""
+    sequence_methods: str = ""
+    """The methods that show their owner to be a sequence when one is given as a key."""
+    length_field: str = ""
+    """The field through which a record stands for an array."""
+    enum_values: str = ""
+    collector_of_type: str = ""
+    """The collector whose argument makes the collection."""
+    memoiser: str = ""
+    """What a memoiser gives when it gets options in place of a function."""
 
 
 class Library:
@@ -126,6 +183,7 @@ class Library:
         self.suggests = _by_name(data["suggests"])
         self.roles = {role: frozenset(names.split()) for role, names in data["roles"].items()}
         self.operators: dict[str, str] = data["operators"]
+        self.names = SpecialNames(**data["names"])
         self.properties = _operations(data["properties"])
         self._values = _by_name(data["values"])
         self._numbers: dict[str, float] = data.get("numbers", {})
@@ -138,7 +196,7 @@ class Library:
             name.partition("/")[0]
             for table in self._methods.values()
             for name, operation in table.items()
-            if operation.effect in ("adds", "adds_all", "resizes")
+            if operation.effect in (Effect.ADDS, Effect.ADDS_ALL, Effect.RESIZES)
         )
         if not {*self.types.values(), *self.suggests.values(), *self._values.values(), *self._methods} <= KINDS | {
             "any"

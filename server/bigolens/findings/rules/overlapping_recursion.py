@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import combinations
 
 from bigolens import ir
+from bigolens.cost.summaries import Mode
 from bigolens.facts.syntax import holds, path_of
 from bigolens.findings import proofs
 from bigolens.findings.code import Code
@@ -45,7 +46,7 @@ def _detect(site: Site) -> Waste | None:
         or not all(_is_step(code, one, moving) for call in code.self_calls for one in call.args)
     ):
         return None
-    memoised = code.store.interpret(code.function, "memoised")
+    memoised = code.store.interpret(code.function, Mode.MEMOISED)
     after = memoised.time if memoised.recursion == "memoised" and not memoised.time.growth.exponential else None
     problem = f"`{code.function.name}` solves the same subproblems again"
     return Waste(node, problem, "Memoise it" if after else "Memoise it, so that each is solved once", after)

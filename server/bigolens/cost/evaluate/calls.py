@@ -1,0 +1,242 @@
+"""Finding out what a call calls: the user's function or class, a library operation, or something unknown."""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.bounds.exact import ZERO
+from bigolens.cost.domain import elements, measures, variables
+from bigolens.cost.domain.run import CallSite, Run
+from bigolens.cost.domain.values import Role, Value, named
+from bigolens.cost.evaluate import containers, functions, names, overloads, streams
+from bigolens.cost.evaluate.operations import constructors
+from bigolens.cost.evaluate.operations.applying import operate
+from bigolens.cost.idioms import child_nodes
+from bigolens.cost.reasons import Doubt, Reason
+from bigolens.facts.definitions import class_of, is_imported
+from bigolens.library import COLLECTIONS, RECORDS
+
+
+def call(run: Run, node: ir.Call) -> Value:
+    callee = node.callee
+    if not isinstance(callee, ir.Attr):
+        site = _evaluated(run, node)
+        methods = names.own_methods(run, callee.id) if isinstance(callee, ir.Name) else None
+        return call_value(run, methods or run.evaluate(callee), site)
+    owner = run.evaluate(callee.owner)
+    site = _evaluated(run, node)
+    if isinstance(callee.owner, ir.Name) and callee.owner.id == ir.SUPER:
+        return _call_inherited(run, owner, callee.name, site)
+    if owner.kind is None and owner.cls is None and owner.referent is None and owner.name:
+        if callee.name in run.library.suggests:
+            owner.guess_kind(run.library.suggests[callee.name])
+        elif run.library.method(callee.name, None, len(site.args)):
+            names.guess_kind(run, owner, callee.owner)
+    return call_method(run, owner, callee.name, site, callee.owner)
+
+
+def _evaluated(run: Run, node: ir.Call) -> CallSite:
+    args = [run.evaluate(argument) for argument in node.args]
+    keywords = {name: run.evaluate(value) for name, value in node.keywords.items()} if node.keywords else {}
+    return CallSite(node, args, keywords)
+
+
+def _call_inherited(run: Run, this: Value, name: str, site: CallSite) -> Value:
+    cls = class_of(run.frame.function)
+    if inherited := run.definitions.inherited(cls, name):
+        return functions.invoke(run, overloads.choose(run, inherited, site.args), site, this)
+    if name == ir.CONSTRUCTOR:
+        return run.new(None)
+    stream = streams.stream_behind(run, cls)
+    return call_method(run, stream, name, site, None) if stream else _unknown(run, site.node, site.args)
+
+
+def call_method(run: Run, owner: Value, name: str, site: CallSite, subject: ir.Node | None) -> Value:
+    """`subject` is the source of the receiver."""
+    target = owner.target
+    if owner.kind == "cursor":
+        owner = elements.view(run, owner.pointee)
+    if target is not None and (result := _call_member(run, owner, target, name, site, subject)):
+        return result
+    if owner.cls is not None:
+        if result := _call_on_instance(run, owner, owner.cls, name, site, subject):
+            return result
+    elif owner.fields is not None and name in owner.fields:
+        return call_value(run, names.attribute(run, owner, name), site)
+    if owner.kind is None and child_nodes.is_child(run, owner, name, site.args):
+        run.assume(f"`{run.text(subject or site.node)}` is taken to be of the same class")
+        return functions.invoke(run, run.frame.function, site, owner)
+    return _call_library_method(run, owner, name, site, subject)
+
+
+def _call_member(
+    run: Run, owner: Value, target: ir.Definition, name: str, site: CallSite, subject: ir.Node | None
+) -> Value | None:
+    """A call on the name of a function, class or module; None if that turns out to be an ordinary value."""
+    library = run.library
+    if isinstance(target, list):
+        return call_value(run, owner, site) if name in library.invokes else None
+    if isinstance(target, ir.External):
+        is_namespace = (
+            owner.receiver is None
+            and owner.kind is None
+            and (
+                run.definitions.library_function(library, f"{target.name}.{name}", len(site.args)) is not None
+                or target.name in library.types
+                or is_imported(run.module, subject)
+                or not library.method(name, None, len(site.args))
+            )
+        )
+        if not is_namespace:
+            return None
+    if isinstance(target, ir.Class) and name == library.names.enum_values and not run.definitions.methods(target, name):
+        return elements.tuple_of(run, [run.new("object")], "array")
+    return call_value(run, names.attribute(run, owner, name), site)
+
+
+def _call_on_instance(
+    run: Run, owner: Value, cls: ir.Class, name: str, site: CallSite, subject: ir.Node | None
+) -> Value | None:
+    """None for what the class inherits from the library."""
+    if methods := run.definitions.methods(cls, name):
+        return call_value(run, names.reference(run, methods, owner), site)
+    if run.definitions.field(cls, name):
+        return call_value(run, names.attribute(run, owner, name), site)
+    if stream := streams.stream_behind(run, cls):
+        return call_method(run, stream, name, site, subject)
+    if name == run.library.operators.get("start") and run.policy.run_tasks(run, [owner], site.node):
+        return run.new(None)
+    if name not in run.library.universal and owner.kind not in COLLECTIONS:
+        return _unknown(run, site.node, site.args)
+    return None
+
+
+def _call_library_method(run: Run, owner: Value, name: str, site: CallSite, subject: ir.Node | None) -> Value:
+    node, args, keywords = site
+    operation = run.definitions.declared(f"{owner.declared.written.name if owner.declared else ''}.{name}")
+    if operation is None and (owner.kind != "foreign" or name in run.library.universal):
+        operation = run.library.method(name, owner.kind, len(args))
+    if operation is not None:
+        return operate(run, operation, [owner, *args], node, subject, keywords)
+    if not args and owner.kind in ("foreign", None) and owner.role is not Role.NEW:
+        # A call without arguments may be a getter, and walks go through those as they go through fields.
+        _unknown(run, node, [])
+        return variables.read(run, names.field_cell(run, owner, f"{name}()"))
+    return _unknown(run, node, [*args, *keywords.values(), *([] if owner.role is Role.INPUT else [owner])])
+
+
+def call_value(run: Run, callee: Value, site: CallSite) -> Value:
+    target = callee.target
+    if isinstance(target, list):
+        return _call_function(run, callee, overloads.choose(run, target, site.args), site)
+    if isinstance(target, ir.Class):
+        return _instantiate(run, target, site)
+    if isinstance(target, ir.External):
+        if callee.receiver is not None:
+            return call_method(run, callee.receiver, target.name, site, None)
+        if result := _call_library(run, target.name, site):
+            return result
+    name = run.library.operators.get("call")
+    if callee.cls is not None and name and run.definitions.methods(callee.cls, name):
+        return call_method(run, callee, name, site, None)
+    is_parameter = target is None and callee.parent is None and callee.role in (Role.INPUT, Role.HEAD)
+    run.summary.needs_caller |= is_parameter
+    return _unknown(run, site.node, [*site.args, *site.keywords.values()])
+
+
+def _call_function(run: Run, callee: Value, function: ir.Function, site: CallSite) -> Value:
+    receiver = callee.receiver
+    if function.owner is not None and function.outer is None and not function.is_static:
+        if receiver is None and len(site.args) > len(function.params):
+            receiver, site = site.args[0], site._replace(args=site.args[1:])
+        elif receiver is not None and (function.is_abstract or receiver.role is not Role.NEW):
+            function = overloads.costliest_override(run, receiver.cls or function.owner, function, site.args)
+    if function.is_abstract:
+        return variables.apply_result_type(run, _unknown(run, site.node, site.args), function)
+    return functions.invoke(run, function, site, receiver, callee)
+
+
+def _call_library(run: Run, name: str, site: CallSite) -> Value | None:
+    """A function, a type as a constructor, or a method by the name of its type."""
+    library, (node, args, keywords) = run.library, site
+    owner, _, last = name.rpartition(".")
+    if operation := run.definitions.library_function(library, name, len(args)):
+        if last in library.callback_first and len(args) > 1:
+            return operate(run, operation, [args[1], args[0], *args[2:]], node, _argument(node, 1), keywords)
+        return operate(run, operation, args, node, _argument(node, 0), keywords)
+    if kind := library.types.get(library.plain(name)):
+        made = constructors.construct(run, kind, args, node, _argument(node, 0))
+        if longest := keywords.get(library.names.max_length_argument):
+            run.heap.max_length[made] = measures.number(run, longest)
+        return made
+    if args and owner in library.types and library.method(last, library.types[owner], len(args) - 1):
+        return call_method(run, args[0], last, site._replace(args=args[1:]), _argument(node, 0))
+    return None
+
+
+def _argument(node: ir.Node, position: int) -> ir.Node | None:
+    return node.args[position] if isinstance(node, ir.Call) and position < len(node.args) else None
+
+
+def new(run: Run, node: ir.New) -> Value:
+    args = [run.evaluate(argument) for argument in node.args]
+    kind, cls = run.definitions.meaning_of_type(run.module, node.type)
+    if cls is not None:
+        return _instantiate(run, cls, CallSite(node, args))
+    if node.type.name == "[]":
+        value = containers.array(run, args, node)
+    elif kind is not None and kind != "foreign":
+        value = constructors.construct(run, kind, args, node, node.args[0] if node.args else None)
+    elif run.library.function(node.type.name, len(args)):
+        return call_value(run, names.reference(run, ir.External(node.type.name)), CallSite(node, args))
+    else:
+        value = _new_foreign(run, node, kind or "object", args)
+    return variables.apply_type(run, value, node.type, run.module)
+
+
+def _new_foreign(run: Run, node: ir.New, kind: str, args: list[Value]) -> Value:
+    run.heap.link_targets += [one for one in args if one.kind in RECORDS]
+    if any(_is_input_sized(run, one) for one in args):
+        return _unknown(run, node, args)
+    value = run.new(kind)
+    run.policy.run_tasks(run, args, node)
+    return value
+
+
+def _instantiate(run: Run, cls: ir.Class, site: CallSite) -> Value:
+    kind = run.definitions.kind_of_class(cls)
+    instance = run.new(kind, None if kind == "object" else ZERO)
+    instance.cls = cls
+    if written := [one for one in run.definitions.methods(cls, ir.CONSTRUCTOR) if not one.is_abstract]:
+        functions.invoke(run, overloads.choose(run, written, site.args), site, instance)
+    else:
+        for name, value in (*zip(cls.fields, site.args, strict=False), *site.keywords.items()):
+            names.field_cell(run, instance, name).initial = value
+    return instance
+
+
+def _unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
+    """It counts as O(1), which is a guess where it is given much to do."""
+    callee = run.text(node.callee if isinstance(node, ir.Call) else node)
+    if callee not in run.summary.unknown_calls:
+        run.summary.unknown_calls.append(callee)
+    if any(_is_input_sized(run, value) for value in args):
+        run.estimate(Doubt(Reason.UNKNOWN_CALL, callee))
+    if not run.policy.run_tasks(run, args, node) and any(_is_closure_with_loop(run, one) for one in args):
+        run.estimate(Doubt(Reason.UNKNOWN_CALLBACK, callee))
+    for scope in run.scope.nest:
+        scope.activity.calls_unknown = True
+    result = named(f"{callee}()", born=run.clock)
+    result.is_unit_size = True
+    return result
+
+
+def _is_closure_with_loop(run: Run, value: Value) -> bool:
+    if value.closure is None or value.function is None:
+        return False
+    return any(isinstance(one, ir.Loop | ir.ForEach) for one in run.definitions.outline(value.function).nodes)
+
+
+def _is_input_sized(run: Run, value: Value) -> bool:
+    if value.kind not in COLLECTIONS or value.kind == "string" or value.is_unit_size:
+        return False
+    return measures.size(run, value).constant is None

@@ -1,0 +1,134 @@
+"""Attributes and operators. `arithmetic` has those that work on two numbers or collections."""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.bounds.exact import UNITY, ZERO
+from bigolens.cost.domain import elements, measures, merging
+from bigolens.cost.domain.run import CallSite, Run
+from bigolens.cost.domain.values import Role, Test, Value
+from bigolens.cost.evaluate import arithmetic, branching, names, streams
+from bigolens.cost.evaluate.operations.applying import operate
+from bigolens.library import MAPS, OPERATIONS
+
+
+def attribute(run: Run, node: ir.Attr) -> Value:
+    owner = run.evaluate(node.owner)
+    if owner.kind == "cursor":
+        owner = _dereference(run, owner)
+    if owner.cls is None and (operation := run.library.properties.get(node.name)):
+        is_record_key = owner.fields is not None and node.name in owner.fields
+        if not is_record_key and (owner.referent is None or owner.role is Role.INPUT):
+            return operate(run, operation, [owner], node, node.owner)
+    value = names.attribute(run, owner, node.name)
+    getter = value.function
+    return run.call(value, CallSite(node, [])) if getter is not None and getter.is_property else value
+
+
+def _dereference(run: Run, pointer: Value) -> Value:
+    if pointer.kind != "cursor":
+        return elements.view(run, pointer) if pointer.kind == "array" else pointer
+    collection = pointer.pointee
+    return (
+        elements.entry(run, collection, pointer) if collection.kind in MAPS else elements.view(run, collection, pointer)
+    )
+
+
+def operator(run: Run, node: ir.Op) -> Value | None:
+    op = node.op
+    if op == "?:":
+        return _choose(run, node)
+    if op == "delete":
+        for target in node.args:
+            _delete(run, target)
+        return None
+    if op == ">>" and run.library.copies_values:
+        return _shift_or_extract(run, node)
+    return _apply(run, node, [run.evaluate(argument) for argument in node.args])
+
+
+def _apply(run: Run, node: ir.Op, values: list[Value]) -> Value:
+    op = node.op
+    if op in ("and", "or"):
+        return _logical(run, op, values)
+    if op == "in":
+        return _membership(run, node, *values)
+    if op == "format":
+        return arithmetic.concatenate(run, values, node, is_format=True) if values else run.new("string", ZERO)
+    if op == "markup" or not values:
+        return run.new("object")
+    if op == ",":
+        return values[-1]
+    if len(values) == 1:
+        return _unary(run, op, values[0])
+    if op == "<<" and values[0].kind == "writer":
+        run.io.prints += 1
+        return values[0]
+    result = values[0]
+    for value in values[1:]:
+        result = arithmetic.binary(run, op, result, value, node)
+    return result
+
+
+def _logical(run: Run, op: str, values: list[Value]) -> Value:
+    """Unless the operands are truth values, the result is one of them."""
+    if values[0].kind == "truth":
+        return run.truth(op, *values)
+    result = merging.join(run, values[0], values[-1])
+    if result is not values[0]:
+        result.test = Test(op, values)
+    return result
+
+
+def _membership(run: Run, node: ir.Op, item: Value, collection: Value) -> Value:
+    subject = node.args[1]
+    if run.library.objects_are_maps:
+        return operate(run, OPERATIONS["has_key"], [collection, item], node, subject)
+    if collection.kind is None:
+        names.guess_kind(run, collection, subject, is_searched=True)
+    if collection.cls is not None and (method := run.library.operators.get("contains")):
+        return run.call_method(collection, method, CallSite(node, [item]), subject)
+    return operate(run, OPERATIONS["contains"], [collection, item], node, subject)
+
+
+def _unary(run: Run, op: str, operand: Value) -> Value:
+    if op == "not":
+        return run.truth("not", operand)
+    if op == "type":
+        return run.new("truth")
+    if op in ("neg", "~"):
+        negated = measures.number(run, operand).scaled(-1)
+        result = run.scalar(negated - UNITY if op == "~" else negated)
+        result.origins = operand.origins
+        return result
+    return _dereference(run, operand) if op == "deref" else operand
+
+
+def _shift_or_extract(run: Run, node: ir.Op) -> Value:
+    left = run.evaluate(node.args[0])
+    if left.kind == "reader":
+        streams.read_into(run, node.args[1])
+        return left
+    if left.kind == "iterator":
+        return streams.take_word(run, left, node.args[1])
+    return arithmetic.binary(run, ">>", left, run.evaluate(node.args[1]), node)
+
+
+def _delete(run: Run, target: ir.Node) -> None:
+    # C++ frees what the element points to, and leaves the element.
+    if not isinstance(target, ir.Index) or run.library.copies_values:
+        run.evaluate(target)
+        return
+    collection, key = run.evaluate(target.owner), run.evaluate(target.index)
+    if collection.kind is None and (key.kind != "number" or run.library.objects_are_maps):
+        collection.guess_kind("map")
+    operate(run, OPERATIONS["remove_at"], [collection, key], target, target.owner)
+
+
+def _choose(run: Run, node: ir.Op) -> Value:
+    test, then, otherwise = node.args
+    values = []
+    fork = branching.branch(
+        run, test, lambda: values.append(run.evaluate(then)), lambda: values.append(run.evaluate(otherwise))
+    )
+    return merging.join(run, values[0], values[1], fork)

@@ -1,0 +1,201 @@
+"""Calling the user's functions.
+
+Closures and small helpers are interpreted in place, so that they see the caller's collections and marks. A larger
+function is costed by its summary, with the caller's sizes put in.
+"""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.bounds.algebra import Measure, Size, of
+from bigolens.bounds.exact import ZERO
+from bigolens.cost.domain import elements, merging, variables
+from bigolens.cost.domain.frames import FoundRecursion, Frame, Invocation
+from bigolens.cost.domain.run import CallSite, Run
+from bigolens.cost.domain.scopes import PendingCharge
+from bigolens.cost.domain.values import Cell, Role, Value, named
+from bigolens.cost.evaluate import recursion, streams, summary_calls
+from bigolens.cost.evaluate.operations import copying
+from bigolens.cost.idioms import tokeniser
+from bigolens.cost.reasons import Doubt, Reason
+from bigolens.cost.summary import HELPER_WEIGHT, RECURSION_WEIGHT, SHORT_WEIGHT, RecursionRule, StepKind, Summary
+
+_DEEPEST_IN_PLACE = 10
+
+
+def invoke(run: Run, function: ir.Function, site: CallSite, this: Value | None, callee: Value | None = None) -> Value:
+    node = site.node
+    run.summary.callees[node] = function
+    run.definitions.note_use(function)
+    if run.frames[0].is_fragment and function.name:
+        return variables.apply_result_type(run, named(f"{function.name}()"), function)
+    invocation = Invocation(function, _bind(run, function, site), this, callee)
+    run.io.reads += run.policy.reads_by_callee(site.args)
+    for frame in reversed(run.frames):
+        if frame.function is function:
+            if frame.recursion is None:
+                raise FoundRecursion(function)
+            return recursion.call_again(run, frame, invocation, node)
+    has_room = run.steps < run.policy.steps_for_inlining and len(run.frames) < _DEEPEST_IN_PLACE
+    if not function.name or (has_room and function.outer is not None and invocation.closure is not None):
+        return _in_place(run, invocation, node)
+    return _call_named(run, invocation, node, has_room)
+
+
+def _call_named(run: Run, invocation: Invocation, node: ir.Node, has_room: bool) -> Value:
+    function = invocation.function
+    summary = run.summaries.of(function)
+    if summary is None:
+        is_small = has_room and run.summaries.is_on_small_cycle(function)
+        return _in_place(run, invocation, node) if is_small else _along_long_cycle(run, function, node)
+    if kind := tokeniser.token_read_by(run, summary):
+        return streams.read_input(run, node, kind)
+    if not has_room or not _gains_in_place(run, summary, invocation.this):
+        return summary_calls.apply(run, summary, invocation, node)
+    if summary.recursion and not run.summaries.is_on_cycle(function):
+        run.recursive.add(function)
+    return _in_place(run, invocation, node)
+
+
+def _along_long_cycle(run: Run, function: ir.Function, node: ir.Node) -> Value:
+    run.estimate(Doubt(Reason.LONG_CYCLE, function.name))
+    count = of(Size(Measure.GUESS, "recursive calls"))
+    step = run.step(StepKind.RECURSION, RecursionRule.GUESS, node, "`{}` leads back here", node, count)
+    run.scope.charges.append(PendingCharge(count, (step,)))
+    run.heap.extra_space.append(count)
+    return named(f"{function.name}()")
+
+
+def _gains_in_place(run: Run, summary: Summary, this: Value | None) -> bool:
+    """Whether the caller knows something that could change the cost, and the callee is small enough to look."""
+    is_on_own_object = this is not None and this.role is Role.NEW
+    if summary.recursion is RecursionRule.GUESS:
+        return False
+    if summary.weight > SHORT_WEIGHT and not _may_differ(summary, is_on_own_object):
+        return False
+    if run.policy.insists_on_inlining(summary):
+        return True
+    if summary.recursion:
+        return summary.weight <= (RECURSION_WEIGHT if summary.time_basis == "derived" else HELPER_WEIGHT)
+    if not summary.depends_on_caller or summary.weight > HELPER_WEIGHT:
+        return False
+    if summary.needs_caller or run.in_loop or is_on_own_object:
+        return True
+    return len(run.frames) < 3 and run.definitions.outline(run.frames[0].function).has_loops
+
+
+def _may_differ(summary: Summary, is_on_own_object: bool) -> bool:
+    """A longer function is worth a second look only for its loops, its effects or its guesses about the caller."""
+    if summary.needs_caller or summary.recursion or summary.reads_input:
+        return True
+    return summary.time_basis == "derived" and bool(summary.loops or summary.growths or is_on_own_object)
+
+
+def _bind(run: Run, function: ir.Function, site: CallSite) -> dict[str, Value]:
+    written = site.node.args if isinstance(site.node, ir.Call) else []
+    args, bound = _with_spread_unpacked(run, function, site.args, written), {}
+    for position, param in enumerate(function.params):
+        if param.variadic:
+            is_spread = any(isinstance(one, ir.Spread) for one in written)
+            is_array = len(args) == position + 1 and args[-1].kind == "array"
+            bound[param.name] = args[-1] if is_spread or is_array else elements.tuple_of(run, args[position:], "list")
+        elif position < len(args):
+            value = args[position]
+            if run.library.copies_values and len(written) == len(args):
+                value = copying.converted(
+                    run, value, written[position], param.type, written[position], is_argument=True
+                )
+            bound[param.name] = value
+        elif param.name in site.keywords:
+            bound[param.name] = site.keywords[param.name]
+    return bound
+
+
+def _with_spread_unpacked(run: Run, function: ir.Function, args: list[Value], written: list[ir.Node]) -> list[Value]:
+    """A spread at the end gives the required parameters that are left."""
+    ends_in_spread = len(written) == len(args) > 0 and type(written[-1]) is ir.Spread
+    if not ends_in_spread or any(param.variadic for param in function.params):
+        return args
+    missing = sum(param.default is None for param in function.params) - len(args) + 1
+    return [*args[:-1], *(elements.item(run, args[-1], position) for position in range(missing))]
+
+
+def _in_place(run: Run, invocation: Invocation, node: ir.Node) -> Value:
+    scope, first_charge = run.scope, len(run.scope.charges)
+    result = enter(run, invocation)
+    if invocation.function.name:
+        for charge in scope.charges[first_charge:]:
+            charge.steps = (summary_calls.call_step(run, invocation.function, node, charge.bound), *charge.steps)
+    return result
+
+
+def enter(run: Run, invocation: Invocation) -> Value:
+    """Interpret a function's body, and give its result."""
+    function, caller, traces = invocation.function, run.frame, run.traces
+    own_scope = recursion.begin(run, function) if function in run.recursive else None
+    frame = run.frame = Frame(function, run.scope, run.clock, invocation.closure, invocation.this)
+    frame.recursion = own_scope
+    run.frames.append(frame)
+    parameters = _fill_parameters(run, frame, invocation.arguments)
+    _run_body(run, frame)
+    result = _result(run, frame)
+    if own_scope is not None:
+        recursion.close(run, frame, parameters, result, invocation.callee)
+    if not frame.has_closures and run.frames[0] is not frame:
+        for name in function.locals:
+            if name in frame.cells:
+                run.scope.state.pop(frame.cells[name], None)
+    run.frames.pop()
+    run.frame = caller
+    run.traces = traces if own_scope is not None else frame.traces or traces
+    return result
+
+
+def _fill_parameters(run: Run, frame: Frame, arguments: dict[str, Value]) -> dict[str, Value]:
+    function, parameters = frame.function, {}
+    for position, param in enumerate(function.params):
+        value = arguments.get(param.name)
+        if value is None:
+            value = run.evaluate(param.default) if param.default else named(param.name)
+            # A default is there before the recursion's first call.
+            value.born = min(value.born, frame.born if frame.recursion is None else frame.born - 1)
+        if value.literal is None:
+            variables.apply_type(run, value, param.type, function.module)
+        if frame.recursion is not None:
+            value = recursion.parameter(run, function, position, value)
+        cell = frame.cells[param.name] = Cell(param.name, frame.born)
+        cell.initial = parameters[param.name] = value
+    return parameters
+
+
+def _run_body(run: Run, frame: Frame) -> None:
+    function, destination = frame.function, run.io.destination
+    if function.is_generator:
+        frame.yielded = run.new("iterator", ZERO)
+    # What a one-line wrapper reads keeps the caller's name for it.
+    if len(function.body) > 1:
+        run.io.destination = None
+    run.execute(function.body)
+    run.io.destination = destination
+    if run.left_by is None:
+        frame.exits.append(run.scope.state)
+        frame.traces |= run.traces
+    run.left_by = None
+
+
+def _result(run: Run, frame: Frame) -> Value:
+    """Joins the states and the results of all the ways out."""
+    results = [frame.yielded] if frame.function.is_generator and frame.yielded else frame.results
+    if len(results) == len(frame.exits) > 1:
+        # Joining each result along with its state keeps them on the same path.
+        returned = Cell("", frame.born)
+        for state, value in zip(frame.exits, results, strict=True):
+            state[returned] = value
+        run.scope.state = merging.merge_all(run, frame.exits)
+        results = [run.scope.state.pop(returned)]
+    elif frame.exits:
+        run.scope.state = merging.merge_all(run, frame.exits)
+    result = results[0] if results else run.new(None)
+    for other in results[1:8]:
+        result = merging.join(run, result, other)
+    return result if result.literal else variables.apply_result_type(run, result, frame.function)

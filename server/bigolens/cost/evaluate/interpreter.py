@@ -1,0 +1,61 @@
+"""The interpreter: one handler for each kind of node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from bigolens import ir
+from bigolens.cost.domain.run import CallSite, Run
+from bigolens.cost.domain.symbols import MOST_STEPS, OverBudget
+from bigolens.cost.domain.values import Value
+from bigolens.cost.evaluate import assignments, calls, control, expressions, literals, loops, names, subscripts
+
+
+class Interpreter(Run):
+    def evaluate(self, node: ir.Node) -> Value:
+        self.steps += 1
+        return _HANDLERS[type(node)](self, node) or self.new(None)
+
+    def execute(self, block: list[ir.Node]) -> None:
+        for node in block:
+            if self.left_by is not None:
+                return
+            self.steps += 1
+            if self.steps > MOST_STEPS:
+                raise OverBudget
+            _HANDLERS[type(node)](self, node)
+
+    def assign(self, target: ir.Node, value: Value) -> None:
+        assignments.assign(self, target, value)
+
+    def call(self, callee: Value, site: CallSite) -> Value:
+        return calls.call_value(self, callee, site)
+
+    def call_method(self, owner: Value, name: str, site: CallSite, subject: ir.Node | None) -> Value:
+        return calls.call_method(self, owner, name, site, subject)
+
+
+_HANDLERS: dict[type, Callable[[Run, Any], Value | None]] = {
+    ir.Const: literals.const,
+    ir.Literal: literals.collection,
+    ir.Build: literals.comprehension,
+    ir.Yield: literals.yielded,
+    ir.Lambda: literals.closure,
+    ir.Spread: lambda run, node: run.evaluate(node.value),
+    ir.Name: names.name,
+    ir.Attr: expressions.attribute,
+    ir.Op: expressions.operator,
+    ir.Index: subscripts.index,
+    ir.Slice: subscripts.slice_of,
+    ir.Call: calls.call,
+    ir.New: calls.new,
+    ir.Assign: assignments.assignment,
+    ir.If: control.if_else,
+    ir.Return: control.return_or_raise,
+    ir.Jump: control.jump,
+    ir.Try: control.try_catch,
+    ir.Opaque: control.opaque,
+    ir.Loop: loops.while_loop,
+    ir.ForEach: loops.for_each,
+}

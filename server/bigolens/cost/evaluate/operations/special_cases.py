@@ -1,0 +1,91 @@
+"""The operation that a call's operands make of a more general one: removing at the end of a list is a `pop`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from bigolens.cost.evaluate.operations.library_call import LibraryCall
+from bigolens.library import HASHED, OPERATIONS, Effect, Operation
+
+
+def find(call: LibraryCall) -> Operation | None:
+    case = CASES.get(call.operation.name)
+    return case(call) if case else None
+
+
+def _remove_all(call: LibraryCall) -> Operation | None:
+    return OPERATIONS["remove_listed"] if call.operands[-1].kind in ("list", "linked", "deque", "array") else None
+
+
+def _next_place(call: LibraryCall) -> Operation | None:
+    collection = call.first.over
+    follows_links = collection is not None and (collection.kind == "linked" or collection.kind in HASHED)
+    return OPERATIONS["walk"] if follows_links and len(call.operands) == 2 else None
+
+
+def _reserve(call: LibraryCall) -> Operation | None:
+    """Reserving the present size and a little more, in a loop, defeats the doubling."""
+    if len(call.operands) != 2 or not call.run.in_loop:
+        return None
+    size = call.size()
+    spare = call.number(1) - size
+    is_just_more = size.sizes() and set(size.sizes()).isdisjoint(spare.sizes()) and not spare.is_negative
+    return OPERATIONS["reserve_more"] if is_just_more else None
+
+
+def _push(call: LibraryCall) -> Operation | None:
+    if len(call.operands) > 2 and call.operands[1].kind == "cursor" and call.first.kind in ("list", "deque"):
+        return _insert_at(call) or OPERATIONS["insert_at"]
+    return None
+
+
+def _insert_at(call: LibraryCall) -> Operation | None:
+    return _at_an_end(call, front="push_front", back="push")
+
+
+def _remove_at(call: LibraryCall) -> Operation | None:
+    if len(call.operands) > 1 and call.operands[1].kind == "cursor" and call.first.kind in ("sorted_map", "sorted_set"):
+        return OPERATIONS["unlink"]
+    return _at_an_end(call, front="pop_front", back="pop")
+
+
+def _at_an_end(call: LibraryCall, front: str, back: str) -> Operation | None:
+    if len(call.operands) < 2 or call.first.kind in HASHED:
+        return None
+    if call.first.kind is None and call.operands[1].kind == "string":
+        call.first.guess_kind("map")
+        return None
+    position = call.number(1).constant
+    if position == 0:
+        return OPERATIONS[front]
+    return OPERATIONS[back] if position == -1 or _is_near_end(call, 1) else None
+
+
+def _is_near_end(call: LibraryCall, position: int) -> bool:
+    return (call.number(position) - call.size()).constant is not None
+
+
+def _splice(call: LibraryCall) -> Operation | None:
+    """Its operands are the list, where to start, how many to take, and what to put in their place."""
+    count, pop = len(call.operands), OPERATIONS["pop"]
+    if count < 3:
+        is_from_end = count == 2 and (call.number(1).constant or 0) < 0
+        return pop._replace(result="like", size=()) if is_from_end else None
+    if call.number(1).constant == 0:
+        if call.number(2).constant == 0:
+            return OPERATIONS["push_front"]
+        if count == 3 and not _is_near_end(call, 2):
+            return OPERATIONS["take_front"]
+    time = pop.time if _is_near_end(call, 1) else call.operation.time
+    return call.operation._replace(time=time, effect=Effect.TAKES if count == 3 else Effect.REPLACES)
+
+
+CASES: dict[str, Callable[[LibraryCall], Operation | None]] = {
+    "remove_all": _remove_all,
+    "next_place": _next_place,
+    "reserve": _reserve,
+    "push": _push,
+    "insert_at": _insert_at,
+    "remove_at": _remove_at,
+    "splice": _splice,
+}

@@ -1,0 +1,56 @@
+"""Choosing among the functions that share a name: overloads by their parameters, overrides by their cost."""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.bounds.algebra import Growth
+from bigolens.cost.domain.run import Run
+from bigolens.cost.domain.values import Value
+from bigolens.library import COLLECTIONS, SCALARS
+
+
+def choose(run: Run, candidates: list[ir.Function], args: list[Value]) -> ir.Function:
+    if len(candidates) == 1:
+        return candidates[0]
+
+    def fit(function: ir.Function) -> tuple[bool, int, bool, bool, bool]:
+        params = function.params
+        required = sum(param.default is None and not param.variadic for param in params)
+        takes = required <= len(args) and (len(args) <= len(params) or any(param.variadic for param in params))
+        score = sum(_likeness(run, function, param, value) for param, value in zip(params, args, strict=False))
+        # Overloads hand on to one another far more often than they call themselves.
+        return takes, score, len(params) == len(args), not function.is_abstract, function is not run.frame.function
+
+    return max(reversed(candidates), key=fit)
+
+
+def _likeness(run: Run, function: ir.Function, param: ir.Param, value: Value) -> int:
+    if param.type is None or value.kind is None:
+        return 0
+    kind, cls = run.definitions.meaning_of_type(function.module, param.type)
+    if (value.declared is not None and value.declared.written.name == param.type.name) or (cls and cls is value.cls):
+        return 3
+    if kind == value.kind:
+        return 2
+    if kind is None:
+        return 1
+    is_alike = all((kind in family) == (value.kind in family) for family in (SCALARS, COLLECTIONS))
+    return 0 if is_alike and "string" not in (kind, value.kind) else -3
+
+
+def costliest_override(run: Run, cls: ir.Class, declared: ir.Function, args: list[Value]) -> ir.Function:
+    found = run.definitions.overrides(cls, declared.name)
+    if found is None:
+        run.assume(f"`{declared.qualified_name}` is overridden in too many places to read them")
+    overrides = [choose(run, same_name, args) for same_name in found or ()]
+    candidates = [function for function in (declared, *overrides) if not function.is_abstract]
+    run.definitions.note_use(*candidates)
+    if len(candidates) < 2:
+        return candidates[0] if candidates else declared
+
+    def cost(function: ir.Function) -> Growth:
+        summary = None if any(frame.function is function for frame in run.frames) else run.summaries.of(function)
+        # One that leads back here counts as the costliest.
+        return Growth(True, 0, 0) if summary is None else summary.time.growth
+
+    return max(candidates, key=cost)

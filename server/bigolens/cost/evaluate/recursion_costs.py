@@ -1,0 +1,143 @@
+"""Closing a recursion whose calls are counted: its cost, its ceilings, its stack and the state that follows it."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from bigolens.bounds.algebra import ONE, Bound, Measure, exponential, total
+from bigolens.bounds.exact import Poly
+from bigolens.cost.domain import measures, storing
+from bigolens.cost.domain.scopes import Carried, PendingCharge
+from bigolens.cost.domain.symbols import Meaning
+from bigolens.cost.domain.values import Role, Value
+from bigolens.cost.evaluate import rules
+from bigolens.cost.idioms import successor_walk
+from bigolens.cost.reasons import Doubt, Reason
+from bigolens.cost.solve import ceilings, charging, dividing, leaving, nesting, structural
+from bigolens.cost.solve.amortisation import Totals
+from bigolens.cost.solve.recurrence import Recurrence, Solution
+from bigolens.cost.summary import RecursionRule, Step, StepKind
+
+_TEXTS = {
+    RecursionRule.DIVIDE: "`{}` divides the problem",
+    RecursionRule.DECREASE: "`{}` takes the problem down step by step",
+    RecursionRule.PARTITION: "`{}` may split off only one item each time",
+    RecursionRule.STRUCTURAL: "`{}` visits each node once",
+    RecursionRule.MEMOISED: "`{}` solves each memoised state once",
+    RecursionRule.MARKED: "`{}` visits each unmarked state once",
+    RecursionRule.CONSUMING: "`{}` takes one item for each call",
+    RecursionRule.BACKTRACKING: "`{}` tries each choice and undoes it",
+    RecursionRule.OVERLAPPING: "`{}` solves the same subproblems again",
+    RecursionRule.BRANCHING: "`{}` branches at every level",
+    RecursionRule.GUESS: "`{}` recurses, and no rule bounds it",
+}
+_SHOWN_AS_DECREASE = (RecursionRule.PARTITION, RecursionRule.CONSUMING)
+_ON_DISJOINT_PARTS = (RecursionRule.STRUCTURAL, RecursionRule.DIVIDE, RecursionRule.PARTITION)
+
+
+def close(recurrence: Recurrence, solution: Solution, result: Value, returned: Poly | None) -> None:
+    """`returned` is the length of the result, if that is a collection."""
+    run, scope = recurrence.run, recurrence.scope
+    count = run.symbols.new(scope.born - 1, solution.calls, Meaning.NODES if solution.over_nodes else None)
+    if not solution.is_proved:
+        count.meaning = Meaning.GUESS
+    count.mark, count.row = solution.mark, solution.subtree
+    totals = Totals(run, scope, count.bound)
+    totals.by_traversal = structural.known_totals(recurrence, solution, count)
+    ceilings.bound_carried(totals, count.poly)
+    nesting.estimate_totals(totals, solution.rule, rules.INNER_LOOPS)
+    _bound_by_depth(recurrence, solution)
+    longest = _longest_result(recurrence, solution, returned)
+    for call in recurrence.calls:
+        call.result.members = [result]
+        call.result_size.ceiling = longest
+        call.result_number.ceiling = lambda: count.bound + measures.number(run, result).bound()
+    if recurrence.calls:
+        _charge(recurrence, solution, totals)
+        _hold_frames(recurrence, solution)
+    else:
+        scope.outer.charges += scope.charges
+    leaving.leave(totals, count.poly)
+    if returned is not None and result.role is not Role.INPUT:
+        storing.resize(run, result, run.invariant(run.symbols.bound(returned)).poly)
+
+
+def _bound_by_depth(recurrence: Recurrence, solution: Solution) -> None:
+    """Parameters, and collections that are pushed before a call and popped after it, build up along one path."""
+    run, scope = recurrence.run, recurrence.scope
+    down_a_path = Totals(run, scope, solution.depth)
+    for carried in scope.carried.values():
+        subject, local = carried.subject, carried.local
+        is_parameter = subject.scope is scope and subject not in scope.heads.values()
+        if is_parameter and local.exact is None:
+            highest = solution.ranges.get(local) or partial(ceilings.highest, down_a_path, carried)
+            local.ceiling = carried.entry if carried.measure is Measure.EXTENT else highest
+        elif not is_parameter and local.exact is not None and _is_longer_at_calls(recurrence, carried):
+            local.exact, local.ceiling = None, carried.entry.bound() + solution.depth
+        if solution.mark is subject and carried.measure is Measure.SIZE:
+            run.heap.capacity[subject] = solution.calls
+
+
+def _is_longer_at_calls(recurrence: Recurrence, carried: Carried) -> bool:
+    own, symbols = carried.local.poly, recurrence.run.symbols
+    changes = (symbols.exactly(call.sizes.get(carried.subject, own) - own) for call in recurrence.calls)
+    return carried.measure is Measure.SIZE and any(change.positive_part.terms for change in changes)
+
+
+def _longest_result(recurrence: Recurrence, solution: Solution, returned: Poly | None) -> Bound:
+    if returned is None:
+        return ONE
+    symbols, born = recurrence.run.symbols, recurrence.scope.born
+    inner = {call.result_size.size for call in recurrence.calls}
+    sizes = [symbols.at_most(size, born, inner) for size in symbols.outcomes(returned, born)]
+    built_on_inner = [size for size in sizes if symbols.widened(size.bound(), born, inner).sizes & inner]
+    if not built_on_inner:
+        return total(size.bound() for size in sizes)
+    multiplies = any(
+        (len(term) > 1 or coefficient > 1) and any(atom in inner for atom, _ in term)
+        for size in built_on_inner
+        for term, coefficient in size.terms.items()
+    )
+    if multiplies and solution.rule not in _ON_DISJOINT_PARTS:
+        return exponential(2.0, solution.depth)
+    return solution.division.part if solution.rule is RecursionRule.DIVIDE else solution.calls
+
+
+def _charge(recurrence: Recurrence, solution: Solution, totals: Totals) -> None:
+    run, scope, first = recurrence.run, recurrence.scope, recurrence.calls[0]
+    rule = RecursionRule.DECREASE if solution.rule in _SHOWN_AS_DECREASE else solution.rule
+    step = Step(StepKind.RECURSION, rule, first.function, first.node, _TEXTS[solution.rule], first.node, totals.passes)
+    if run.frames[0] is recurrence.frame:
+        run.summary.recursion = rule
+    if not solution.is_proved:
+        run.estimate(Doubt(Reason.UNBOUNDED_RECURSION, recurrence.frame.function.name))
+    scope.outer.charges.append(PendingCharge(totals.passes, (step,)))
+    for charge in scope.charges:
+        if successor_walk.runs_once(recurrence, solution, charge):
+            run.estimate(Doubt(Reason.SUCCESSOR_WALK), space_too=False)
+            scope.outer.charges.append(charge)
+            continue
+        if rule is RecursionRule.DIVIDE:
+            charge.bound = dividing.sum_over_levels(recurrence, charge.bound, solution)
+        else:
+            charge.bound = totals.over_loop(charge.bound)
+        charging.repeat(scope, charge, step)
+
+
+def _hold_frames(recurrence: Recurrence, solution: Solution) -> None:
+    """The stack, the memo, and what each waiting call keeps."""
+    run, born = recurrence.run, recurrence.scope.born
+    run.heap.extra_space.append(solution.depth)
+    if solution.rule is RecursionRule.MEMOISED and solution.mark is not None and solution.mark.size is None:
+        run.heap.extra_space.append(solution.calls)
+    if solution.rule is RecursionRule.DIVIDE:
+        return
+    inner = {call.result_size.size for call in recurrence.calls if solution.rule is RecursionRule.STRUCTURAL}
+
+    def is_from_subtree(value: Value) -> bool:
+        """What one subtree gave is no part of what the next gives."""
+        return bool(inner and run.symbols.widened(measures.peak(run, value), born, inner).sizes & inner)
+
+    for value in run.heap.allocations[: recurrence.calls[-1].allocations_before]:
+        if value.born >= born and value.role is Role.NEW and not is_from_subtree(value):
+            run.heap.copies[value] = solution.depth

@@ -1,0 +1,94 @@
+"""Following links that are kept in a table: a disjoint-set forest, or a failure function.
+
+    def find(parent: list[int], x: int):  # O(n), derived
+        while parent[x] != x:
+            x = parent[x]
+        return x
+
+Proves one link for each entry, given that the links have no cycle. Path compression or union by rank makes that
+logarithmic, and both together constant; these two it knows by their form alone.
+Near misses: a subscript that does not come from the variable itself, a recursion with a second changing parameter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from bigolens import ir
+from bigolens.bounds.algebra import ONE, Bound, Measure
+from bigolens.bounds.exact import UNITY
+from bigolens.cost.domain import measures
+from bigolens.cost.domain.run import Run
+from bigolens.cost.domain.scopes import Carried, Count, Scope
+from bigolens.cost.domain.values import Role, Value
+from bigolens.cost.solve import links
+from bigolens.cost.solve.recurrence import Recurrence, Solution
+from bigolens.cost.solve.trips import WhileLoop
+from bigolens.cost.summary import LoopRule, RecursionRule
+from bigolens.facts.syntax import last_name
+
+
+def count(loop: WhileLoop) -> Count | None:
+    scope = loop.scope
+    if (chain := links.chain_in(scope)) is None:
+        return None
+    depth = _chain_length(loop.run, scope, chain.table)
+    carried = scope.carried.get((chain.variable, Measure.NUMBER))
+    is_failure_table = chain.variable.members[0].role is Role.HEAD and chain.table.base not in scope.activity.writes
+    if carried is not None and is_failure_table and _stays_positive(scope, carried):
+        # It leads to a shorter prefix, so each link gives back at least one step.
+        carried.next = carried.local.poly - UNITY
+        return Count(LoopRule.LINKS, depth, [carried.entry])
+    return Count(LoopRule.LINKS, depth)
+
+
+def solve(recurrence: Recurrence) -> Solution | None:
+    if len(recurrence.heads) != 1:
+        return None
+    (head,) = recurrence.heads.values()
+    tables = [links.table_between(head, value) for value in recurrence.passed(head)]
+    if tables[0] is None or not all(tables):
+        return None
+    depth = _chain_length(recurrence.run, recurrence.scope, tables[0])
+    return Solution(RecursionRule.DECREASE, depth, depth)
+
+
+def _stays_positive(scope: Scope, carried: Carried) -> bool:
+    return any(guard.slack.coefficient(carried.local.size) > 0 for guard in scope.flow.guards if guard.subject is None)
+
+
+def _chain_length(run: Run, scope: Scope, table: Value) -> Bound:
+    entries, function = measures.final_peak(run, table).bound, run.frame.function
+    compresses = table.base in scope.activity.writes or any(
+        _links_stored(ir.walk(loop.body))
+        for loop in run.definitions.outline(function).nodes
+        if isinstance(loop, ir.Loop) and loop.start > scope.node.start
+    )
+    relatives = [other for other in function.module.functions if other.owner is function.owner]
+    is_ranked = any(map(_joins_by_rank, [function.outer] if function.outer is not None else relatives))
+    run.definitions.note_use(*relatives)
+    if compresses and is_ranked:
+        run.assume("union-find with path compression and ranks counts as O(1), amortised")
+        return ONE
+    return entries.log() if (compresses or is_ranked) and table.base in scope.activity.tested else entries
+
+
+def _links_stored(nodes: Iterable[ir.Node]) -> set[frozenset[str | None]]:
+    """The two names in each `table[one] = other`."""
+    return {
+        frozenset((last_name(node.target.index), node.value.id))
+        for node in nodes
+        if isinstance(node, ir.Assign) and isinstance(node.target, ir.Index) and isinstance(node.value, ir.Name)
+    }
+
+
+def _joins_by_rank(function: ir.Function) -> bool:
+    """Whether it compares two entries of one table and then links one index to the other."""
+    nodes = list(ir.walk(function.body, into_functions=True))
+    stored = _links_stored(nodes)
+    for node in nodes:
+        if isinstance(node, ir.Op) and node.op in ("<", ">", "<=", ">="):
+            compared = frozenset(last_name(side.index) for side in node.args if isinstance(side, ir.Index))
+            if len(compared) == 2 and compared in stored:
+                return True
+    return False

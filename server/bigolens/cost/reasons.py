@@ -1,0 +1,83 @@
+"""Why a bound is an estimate, or unknown."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Reason(StrEnum):
+    """The values are tokens in the vocabulary of trained models, so they never change. The messages may."""
+
+    UNBOUNDED_LOOP = "noruleboundstheloop"
+    UNBOUNDED_RECURSION = "noruleboundstherecursionof"
+    LONG_CYCLE = "ispartofarecursionthroughmanyfunctions"
+    SHARED_WORK = "callsofmaysharework"
+    UNKNOWN_CALL = "isgivenacollection,anditscostisnotknown"
+    UNKNOWN_CALLBACK = "mayrunthefunctionthatitisgiven"
+    UNKNOWN_KIND = "thetypeofisnotknown,soitistakentobealist"
+    UNREADABLE = "couldnotberead"
+    DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
+    FRONTIER = "istakentoholdeachplacethatitleadstoatmostonce"
+    PUT_BACK = "istakentogetbackonlywhatwastakenfromit"
+    MATCH_EXTENSION = "eachmatchistakentostartfromthefurthestpointthatanearlieronereached"
+    LINEAR_SIEVE = "eachmultipleistakentobestruckoutonce"
+    SKIP_LINKS = "eachlinkthatisfollowedistakentoskipentriesforgood"
+    DISJOINT_CHAINS = "thechainsinthetableoflinksaretakennottooverlap"
+    REWIRED_ONCE = "thelinkschangeasnestedloopsfollowthem,soeachnodeistakentobepassedonce"
+    REWIRED = "thelinkschangewhilenestedloopsfollowthem"
+    SUCCESSOR_WALK = "asecondwalkdownthestructureistakentorunonlywherethesearchends"
+    SAMPLE = "isfixed,butistakentobeasampleoftheinput"
+    SCALAR_FIRST_LINE = "thefirstlineistakentobeafewscalars"
+    LINES_ARE_CASES = "eachlineoftheinputistakentobeatestcase"
+    POOLED_CASES = "thesizesofthecasesorlinesthatarereadaretakentoadduptoonesize"
+    INPUT_LIMIT = "alooprunsuptoaconstant,whichmaystandforthelimitoftheinput"
+    ENDLESS_LOOP = "alooprunsuntilsomethingoutsideitstopsit"
+    TOO_MANY_GUESSES = "toomuchofitisguessed:"
+    OVER_BUDGET = "ittakesmorethanthelimitof30,000stepstoanalyse"
+
+
+_MESSAGES = {
+    Reason.UNBOUNDED_LOOP: "no rule bounds the loop `{}`",
+    Reason.UNBOUNDED_RECURSION: "no rule bounds the recursion of `{}`",
+    Reason.LONG_CYCLE: "`{}` is part of a recursion through many functions",
+    Reason.SHARED_WORK: "calls of `{}` may share work",
+    Reason.UNKNOWN_CALL: "`{}` is given a collection, and its cost is not known",
+    Reason.UNKNOWN_CALLBACK: "`{}` may run the function that it is given",
+    Reason.UNKNOWN_KIND: "the type of `{}` is not known, so it is taken to be a list",
+    Reason.UNREADABLE: "`{}` could not be read",
+    Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",
+    Reason.FRONTIER: "`{}` is taken to hold each place that it leads to at most once",
+    Reason.PUT_BACK: "`{}` is taken to get back only what was taken from it",
+    Reason.MATCH_EXTENSION: "each match is taken to start from the furthest point that an earlier one reached",
+    Reason.LINEAR_SIEVE: "each multiple is taken to be struck out once",
+    Reason.SKIP_LINKS: "each link that is followed is taken to skip entries for good",
+    Reason.DISJOINT_CHAINS: "the chains in the table of links are taken not to overlap",
+    Reason.REWIRED_ONCE: "the links change as nested loops follow them, so each node is taken to be passed once",
+    Reason.REWIRED: "the links change while nested loops follow them",
+    Reason.SUCCESSOR_WALK: "a second walk down the structure is taken to run only where the search ends",
+    Reason.SAMPLE: "`{}` is fixed, but is taken to be a sample of the input",
+    Reason.SCALAR_FIRST_LINE: "the first line is taken to be a few scalars",
+    Reason.LINES_ARE_CASES: "each line of the input is taken to be a test case",
+    Reason.POOLED_CASES: "the sizes of the cases or lines that are read are taken to add up to one size",
+    Reason.INPUT_LIMIT: "a loop runs up to a constant, which may stand for the limit of the input",
+    Reason.ENDLESS_LOOP: "a loop runs until something outside it stops it",
+    Reason.TOO_MANY_GUESSES: "too much of it is guessed: {}",
+    Reason.OVER_BUDGET: "it takes more than the limit of {} steps to analyse",
+}
+
+
+class Doubt(NamedTuple):
+    reason: Reason
+    subject: str = ""
+    """What `{}` in the message stands for."""
+    cause: Doubt | None = None
+    """The doubt that led to this one, which stands in place of a subject."""
+
+    @property
+    def message(self) -> str:
+        return _MESSAGES[self.reason].format(self.cause.message if self.cause else self.subject)
+
+    @property
+    def token(self) -> str:
+        return self.reason + (self.cause.token if self.cause else "")

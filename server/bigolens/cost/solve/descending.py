@@ -1,0 +1,111 @@
+"""Recursion whose depth is counted as a loop's passes are, and the guess where no rule holds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+
+from bigolens.bounds.algebra import ONE, Bound, Measure, exponential, total
+from bigolens.bounds.exact import Poly
+from bigolens.cost.domain import measures
+from bigolens.cost.domain.frames import SelfCall
+from bigolens.cost.domain.scopes import Carried, Count, Guard
+from bigolens.cost.solve import counting, marking, movement, trips
+from bigolens.cost.solve.movement import MoveTable
+from bigolens.cost.solve.recurrence import Recurrence, Solution, times_run
+from bigolens.cost.summary import RecursionRule
+
+_MOST_FIXED_LEVELS = 6
+
+
+def by_steps(recurrence: Recurrence) -> Solution | None:
+    count = levels(recurrence, recurrence.guards, recurrence.moves)
+    if count is None:
+        return None
+    depth = recurrence.run.symbols.as_bound(count.trips)
+    if not recurrence.branches:
+        return Solution(RecursionRule.DECREASE, depth, depth)
+    width = total(loop.trips.bound() for loop in recurrence.loops() if loop.trips is not None)
+    if not depth.is_constant:
+        return _exponential(recurrence, depth, width, is_proved=True)
+    fixed = (count.trips.constant or 0) if isinstance(count.trips, Poly) else 0
+    calls = width**fixed if 0 < fixed <= _MOST_FIXED_LEVELS else width
+    return Solution(RecursionRule.BRANCHING, calls, ONE, is_proved=width.is_constant)
+
+
+def levels(recurrence: Recurrence, guards: Sequence[Guard], moves: Mapping[SelfCall, MoveTable]) -> Count | None:
+    rows = [row for table in moves.values() for row in table]
+    return counting.best(recurrence.progress, guards, rows) if rows else None
+
+
+def _exponential(recurrence: Recurrence, depth: Bound, width: Bound, is_proved: bool) -> Solution:
+    activity, undoes = recurrence.scope.activity, recurrence.undoes()
+    widest = max(sum(map(times_run, trace)) for trace in recurrence.traces)
+    if widest < math.inf:
+        calls = exponential(float(max(widest, 2)), depth)
+    elif undoes and any(mark in activity.tested for mark in activity.writes):
+        # Permutations: each level has one choice fewer.
+        calls = exponential(None, depth)
+    else:
+        # Subsets, if each level's loop takes up where the one above stands.
+        resumes = any(recurrence.progress.carried_in(slack) for loop in recurrence.loops() for slack in loop.slacks)
+        calls = exponential(2.0 if resumes else width, depth)
+    if undoes:
+        return Solution(RecursionRule.BACKTRACKING, calls, depth, is_proved)
+    rule = RecursionRule.OVERLAPPING if _repeats_subproblems(recurrence) else RecursionRule.BRANCHING
+    return Solution(rule, calls, depth, is_proved)
+
+
+def _repeats_subproblems(recurrence: Recurrence) -> bool:
+    """Whether it is a pure function from scalars to a scalar, which two ways down can reach with equal arguments."""
+    scope, results = recurrence.scope, recurrence.frame.results
+    return (
+        bool(results)
+        and results[-1].kind in (None, "number", "truth")
+        and all(mark.born >= scope.born for mark in scope.activity.writes)
+        and all(head.kind in ("number", None, "string") for head in recurrence.heads.values())
+        and not any(_is_text_built_up(recurrence, one) for one in recurrence.carried_parameters())
+    )
+
+
+def _is_text_built_up(recurrence: Recurrence, parameter: Carried) -> bool:
+    own = parameter.local
+    if parameter.measure is not Measure.SIZE or parameter.subject.kind != "string":
+        return False
+    passed = [following[own.size] for following in recurrence.following.values()]
+    return any(size != own.poly and size.coefficient(own.size) and not (size - own.poly).is_negative for size in passed)
+
+
+def guess(recurrence: Recurrence) -> Solution:
+    spans, marks = _spans(recurrence), marking.tested_and_written(recurrence.scope)
+    depth = _likely_depth(recurrence, spans)
+    activity = recurrence.scope.activity
+    # Among calls that are not known, a mark that is undone more likely guards against cycles than tries choices.
+    if not recurrence.branches or activity.calls_unknown:
+        depth = _scaled(recurrence, depth)
+    elif (recurrence.copies_marks() and not activity.writes) or (marks and recurrence.undoes() and recurrence.loops()):
+        return _exponential(recurrence, depth, depth, is_proved=True)
+    elif spans and not marks and all(head.kind == "number" for head in recurrence.heads.values()):
+        return _exponential(recurrence, depth, depth, is_proved=False)
+    return Solution(RecursionRule.GUESS, depth, depth, is_proved=False)
+
+
+def guess_at_states(recurrence: Recurrence) -> Bound:
+    """The likely number of calls if none is made twice."""
+    return _scaled(recurrence, _likely_depth(recurrence, _spans(recurrence)))
+
+
+def _spans(recurrence: Recurrence) -> list[Bound]:
+    progress = recurrence.progress
+    typed = [one for one in recurrence.guards if all(head.subject.kind for head in progress.carried_in(one.slack))]
+    return [progress.span_bound(guard.slack) for guard in typed[:2]]
+
+
+def _likely_depth(recurrence: Recurrence, spans: list[Bound]) -> Bound:
+    run, marks = recurrence.run, marking.tested_and_written(recurrence.scope)
+    tables = [measures.cells_of(run, one) for one, _ in recurrence.scope.activity.lookups if one.base in marks]
+    return trips.likely_or_named(run, total(spans + tables), f"depth of {recurrence.frame.function.name}")
+
+
+def _scaled(recurrence: Recurrence, depth: Bound) -> Bound:
+    return depth.log() if movement.scales_a_number(recurrence.progress) else depth

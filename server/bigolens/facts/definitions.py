@@ -1,0 +1,200 @@
+"""Looking up classes, methods, fields and types through the linker, noting what each summary relied on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from bigolens import ir
+from bigolens.facts.outline import Outline
+from bigolens.facts.syntax import last_name
+from bigolens.library import COLLECTIONS, RECORDS, Library, Operation, declared_operation, library_for
+from bigolens.linking import Linker
+
+Used = ir.Function | ir.Variable | ir.Module
+
+
+class TypeMeaning(NamedTuple):
+    kind: str | None
+    """A type from elsewhere is `foreign`; one that says nothing, such as a type parameter, has none."""
+    cls: ir.Class | None = None
+    """For a type of the user's."""
+
+
+class Field(NamedTuple):
+    variable: ir.Variable
+    home: ir.Module
+
+
+class Definitions:
+    def __init__(self, linker: Linker, declared_costs: Mapping[str, str]) -> None:
+        self._linker = linker
+        self._declared = {name: declared_operation(cost) for name, cost in declared_costs.items()}
+        self.reset()
+
+    def reset(self) -> None:
+        self._uses: list[set[Used]] = [set()]
+        self._outlines: dict[ir.Module, dict[ir.Function, Outline]] = {}
+        self._grown: dict[ir.Module, frozenset[tuple[str, bool]]] = {}
+        self._edited: set[ir.Module] = set()
+        self._lineages: dict[ir.Class, list[ir.Class]] = {}
+
+    def note_use(self, *used: Used) -> None:
+        if len(self._uses) > 1:
+            self._uses[-1].update(used)
+
+    def outline(self, function: ir.Function) -> Outline:
+        outlines = self._outlines.setdefault(function.module, {})
+        if function not in outlines:
+            outlines[function] = Outline(function)
+        return outlines[function]
+
+    def forget_syntax(self, changed: ir.Function | ir.Module) -> None:
+        if isinstance(changed, ir.Module):
+            self._outlines.pop(changed, None)
+            self._grown.pop(changed, None)
+            self._edited.discard(changed)
+            self._lineages.clear()
+            return
+        outlines = self._outlines.get(changed.module, {})
+        for function in [one for one in outlines if one is changed or one.outer is not None]:
+            del outlines[function]
+        if changed.module in self._grown:
+            self._edited.add(changed.module)
+
+    def modules_with_new_uses(self) -> list[ir.Module]:
+        """The edited modules in which another set of collections is added to than before."""
+        edited, self._edited = self._edited, set()
+        return [module for module in edited if self._grown[module] != self._find_grown(module)]
+
+    def may_grow(self, module: ir.Module, name: str, kind: str | None) -> bool:
+        if kind in ("array", "tuple", "string"):
+            return False
+        if module not in self._grown:
+            self._grown[module] = self._find_grown(module)
+        return (name, False) in self._grown[module] or (kind == "map" and (name, True) in self._grown[module])
+
+    def _find_grown(self, module: ir.Module) -> frozenset[tuple[str, bool]]:
+        """The names that something is added to, and whether that is by a subscript."""
+        library = library_for(module.language)
+        outermost = [function for function in (module.top_level, *module.functions) if function.outer is None]
+        return frozenset(
+            (name, use == "[]=")
+            for function in outermost
+            for name, use in self.outline(function).uses
+            if (use == "[]=" or use in library.adders) and name not in function.locals
+        )
+
+    def _noted(self, found: ir.Definition | None) -> ir.Definition | None:
+        if isinstance(found, ir.Class):
+            self.note_use(found.module)
+        elif isinstance(found, ir.Module):
+            self.note_use(found)
+        elif isinstance(found, list):
+            self.note_use(*(function.module for function in found))
+        elif isinstance(found, ir.Variable):
+            self.note_use(*(holder.module for _, holder in found.assignments))
+        return found
+
+    def lookup(self, module: ir.Module, name: str) -> ir.Definition | None:
+        self.note_use(module)
+        return self._noted(self._linker.lookup(module, name))
+
+    def member(self, importer: ir.Module, module: ir.Module, name: str) -> ir.Definition | None:
+        return self._noted(self._linker.member(importer, module, name))
+
+    def meaning_of_type(self, module: ir.Module, written: ir.Type) -> TypeMeaning:
+        if written.name == "*" and written.args:
+            pointee = self.meaning_of_type(module, written.args[0])
+            return pointee if pointee.kind in RECORDS else TypeMeaning("array")
+        found = self.lookup(module, written.name)
+        if isinstance(found, ir.Class):
+            return TypeMeaning(self.kind_of_class(found), found)
+        library = library_for(module.language)
+        if written.name in library.open_types or len(written.name) == 1:
+            return TypeMeaning(None)
+        return TypeMeaning(library.types.get(written.name, "foreign"))
+
+    def kind_of_class(self, cls: ir.Class) -> str:
+        """A class that extends a library collection is one."""
+        types = library_for(cls.module.language).types
+        kinds = (types.get(base.name) for ancestor in self.lineage(cls) for base in ancestor.bases)
+        return next((kind for kind in kinds if kind in COLLECTIONS and kind not in ("tuple", "iterator")), "object")
+
+    def lineage(self, cls: ir.Class) -> list[ir.Class]:
+        """A class and its bases, nearest first."""
+        found = self._lineages.get(cls)
+        if found is None:
+            found = [cls]
+            for current in found:
+                bases = (self.lookup(current.module, base.name) for base in current.bases)
+                found += [base for base in bases if isinstance(base, ir.Class) and base not in found]
+            self._lineages[cls] = found
+        for ancestor in found:
+            self.note_use(ancestor.module)
+        return found
+
+    def methods(self, cls: ir.Class, name: str) -> list[ir.Function]:
+        return next(self._defined(self.lineage(cls), name), [])
+
+    def inherited(self, cls: ir.Class | None, name: str) -> list[ir.Function]:
+        return next(self._defined(self.lineage(cls)[1:], name), []) if cls is not None else []
+
+    def overrides(self, cls: ir.Class, name: str) -> list[list[ir.Function]] | None:
+        """None where there are too many to read."""
+        below = self._linker.overriding(cls, name)
+        self.note_use(cls.module, *(one.module for one in below or ()))
+        return None if below is None else list(self._defined(below, name))
+
+    def _defined(self, classes: list[ir.Class], name: str) -> Iterator[list[ir.Function]]:
+        return filter(None, (self._linker.methods(cls, name) for cls in classes))
+
+    def field(self, cls: ir.Class, name: str) -> Field | None:
+        for owner in self.lineage(cls):
+            if name in owner.fields:
+                return Field(owner.fields[name], owner.module)
+        return None
+
+    def is_memoised(self, function: ir.Function) -> bool:
+        """Whether a decorator caches its results."""
+        decorators = [node.callee if isinstance(node, ir.Call) else node for node in function.decorators]
+        memoisers = library_for(function.module.language).memoisers
+        return any(last_name(node) in memoisers for node in decorators) or any(
+            self._is_own_memoiser(function.module, node) for node in decorators
+        )
+
+    def _is_own_memoiser(self, module: ir.Module, decorator: ir.Node) -> bool:
+        """Whether a decorator of the user's own keeps a table that its wrapper tests and fills."""
+        found = self.lookup(module, decorator.id) if isinstance(decorator, ir.Name) else None
+        if not isinstance(found, list):
+            return False
+        self.note_use(found[0])
+        outline = self.outline(found[0])
+        searched = [node.args[1] for node in outline.nodes if isinstance(node, ir.Op) and node.op == "in"]
+        tested = {node.id for node in searched if isinstance(node, ir.Name)}
+        return any(use == "[]=" and name in tested for name, use in outline.uses)
+
+    def declared(self, name: str) -> Operation | None:
+        return self._declared.get(name) if self._declared else None
+
+    def library_function(self, library: Library, name: str, arity: int) -> Operation | None:
+        return self.declared(name) or library.function(name, arity)
+
+
+def method_around(function: ir.Function | None) -> ir.Function | None:
+    """The function itself if it is a method, or the nearest method that it is nested in."""
+    while function is not None and function.owner is None:
+        function = function.outer
+    return function
+
+
+def class_of(function: ir.Function) -> ir.Class | None:
+    method = method_around(function)
+    return method.owner if method else None
+
+
+def is_imported(module: ir.Module, node: ir.Node | None) -> bool:
+    """Whether a dotted name starts with an import."""
+    while isinstance(node, ir.Attr):
+        node = node.owner
+    return isinstance(node, ir.Name) and node.id in module.imports
