@@ -7,6 +7,8 @@ import pytest
 
 from bigolens import algorithms, languages
 from bigolens.analysis import Analyzer
+from bigolens.facts import roles
+from bigolens.library import names_by_role
 from bigolens.report import ALGORITHMS
 from bigolens.workspace import Workspace
 from bigolens_training import corpora
@@ -45,6 +47,34 @@ def test_acceptance_case(case):
     function = next(each for each in report.functions if each.name == case["function"])
     assert names(report) >= set(case.get("algorithms", ()))
     assert not names(function) & set(case.get("not_algorithms", ()))
+
+
+@pytest.mark.parametrize("search", ["sortedIndex", "sortedLastIndexOf"])
+@pytest.mark.parametrize(
+    "header",
+    ["", "const _ = require('lodash');", "import _ from 'lodash';", "import * as _ from 'lodash-es';"],
+)
+def test_a_search_of_lodash_is_named_and_priced_however_it_is_imported(header, search):
+    found, other = report_of(
+        f"{header} function f(a, x) {{ return _.{search}(a, x); }} function g(a) {{ return _.sortedUniq(a); }}",
+        "javascript",
+    ).functions
+    assert (names(found), found.time.expression) == ({"binary_search"}, "O(log n)")
+    assert not names(other)
+
+
+@pytest.mark.parametrize(("other", "expected"), [("a[0]", {"dfs", "dynamic_programming"}), ("b[-1]", {"dfs"})])
+def test_a_subtree_state_may_be_read_from_the_end(other, expected):
+    code = f"def f(t):\n if not t: return [0, 0]\n a, b = f(t.left), f(t.right)\n return [t.x, max(a[-1], {other})]"
+    assert names(report_of(code)) == expected
+
+
+def test_a_list_that_is_appended_to_itself_is_survived():
+    assert not names(report_of("def f(out, k):\n for _ in range(k):\n  out.append(out[-k] + out)"))
+
+
+def test_every_role_in_the_tables_is_listed():
+    assert all(getattr(roles, role.upper()) == named for role, named in names_by_role().items())
 
 
 def test_parts_and_their_class_are_tagged_but_drivers_are_not():

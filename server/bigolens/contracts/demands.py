@@ -9,6 +9,7 @@ from bigolens.contracts.forbidden import dynamic_route, mentions
 from bigolens.contracts.reach import Reach
 from bigolens.contracts.submission import Submission
 from bigolens.contracts.verdicts import PROGRAM, Demand, Kind, Use, judge
+from bigolens.cost.summaries import Mode
 from bigolens.report import FileReport, Role
 from bigolens.settings import Constraint, algorithm_name
 
@@ -154,7 +155,7 @@ class _Evidence:
         if not is_elsewhere or not analysis.store.outline(top).has_loops:
             return not is_elsewhere and bool(self._code.body(top))
         return any(
-            each.name == name for each in algorithms.of_function(top, {top: analysis.store.summary(top, "program")})
+            each.name == name for each in algorithms.of_function(top, {top: analysis.store.summary(top, Mode.PROGRAM)})
         )
 
     def _positions(self, reach: Reach) -> list[int]:

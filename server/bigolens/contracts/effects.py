@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from bigolens import ir
 from bigolens.contracts.references import Outside, References, Usage
 from bigolens.facts.syntax import last_name, path_of
-from bigolens.library import COLLECTIONS, EFFECTS, Operation, library_for
+from bigolens.library import COLLECTIONS, Effect, Operation, library_for
 
 SHARED = "<shared>"
 """Stands for whatever outlives the function: its arguments, fields, globals, input and output."""
 _DEEPEST_CALLS = 50
-_CHANGES = set(EFFECTS) - {"", "prints", "exits"}
+_CHANGES = set(Effect) - {Effect.NONE, Effect.PRINTS, Effect.EXITS}
 _MOVES = ("swap", "next_order")
 _VIEWS = ("sublist", "as_list")
 """Abstract operations whose entries do not show that they write, or that they share their operand's items."""

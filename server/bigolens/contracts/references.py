@@ -209,7 +209,7 @@ class References:
 
     def _in_class(self, owner: ir.Class, name: str, wants_items: bool) -> list[Meaning] | None:
         field = self.store.field(owner, name)
-        held = self._defined(field[0], field[1].module, wants_items) if field else []
+        held = self._defined(field.variable, field.home, wants_items) if field else []
         nested = [each for each in owner.module.classes if each.outer is owner and each.name == name]
         found = [*self.store.methods(owner, name), *held, *nested]
         return found if found or field else None

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from bigolens import ir
-from bigolens.cost.state import excerpt
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
 from bigolens.facts.access import Accesses
+from bigolens.facts.syntax import excerpt
 from bigolens.facts.uses import Uses
 
 
