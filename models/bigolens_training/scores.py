@@ -114,22 +114,22 @@ def _algorithm_figures(outcomes: list[Outcome]) -> dict[str, dict[str, float]]:
 
 def as_text(scores: dict[str, Any]) -> Iterator[str]:
     for title, table in scores["complexity"].items():
-        yield from _table(title, {"all": table["all"], **table["language"], **table["basis"]})
+        yield from table_lines(title, {"all": table["all"], **table["language"], **table["basis"]})
         confusion = table["confusion"]
         by_count = sorted(confusion, key=lambda name: -sum(confusion[name].values()))[:_MOST_COLUMNS]
         names = [name for name in CLASSES if name in confusion] or by_count
         rows = {name: {found: confusion[name].get(found, 0) for found in names} for name in names}
         for name, row in rows.items():
             row["other"] = sum(confusion[name].values()) - sum(row.values())
-        yield from _table("label \\ answer", rows)
+        yield from table_lines("label \\ answer", rows)
     for corpus, figures in scores["algorithms"].items():
         if figures:
-            yield from _table(f"{corpus}: algorithms", figures)
+            yield from table_lines(f"{corpus}: algorithms", figures)
     if calibration := scores["calibration"]:
         yield f"Expected calibration error of {calibration['estimates']} estimates: {calibration['error']:.3f}"
 
 
-def _table(title: str, rows: dict[str, dict[str, Any]]) -> Iterator[str]:
+def table_lines(title: str, rows: dict[str, dict[str, Any]]) -> Iterator[str]:
     yield f"{title:<26}" + "".join(f"{column.replace('_', ' '):>12}" for column in next(iter(rows.values())))
     for name, row in rows.items():
         cells = ("-" if cell is None else cell if isinstance(cell, int) else f"{cell:.1%}" for cell in row.values())

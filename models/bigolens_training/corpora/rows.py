@@ -45,5 +45,9 @@ class Row:
     """The file and line, for messages."""
 
     def falls_in(self, share: float, seed: int = 0) -> bool:
-        """Whether this row's group belongs to a fixed sample of that share of the groups."""
-        return crc32(f"{seed}:{self.group}".encode()) % 1000 < 1000 * share
+        return is_sampled(self.group, share, seed)
+
+
+def is_sampled(group: str, share: float, seed: int) -> bool:
+    """Whether the group belongs to a fixed sample of that share of the groups."""
+    return crc32(f"{seed}:{group}".encode()) % 1000 < 1000 * share
