@@ -118,10 +118,8 @@ def _changes_hands(write: Event, node: Term, trace: Trace) -> bool:
 def _bypasses(node: Term, link: str, back: str, trace: Trace) -> bool:
     """Whether a node's other neighbour is pointed past it too. In a tree, a third link would be set."""
     is_mirrored = Field(node, back) in trace.values(Field(Field(node, link), back))
-    return is_mirrored and _set_on_others([each for each in trace.writes if type(each.value) is not Const]) == {
-        link,
-        back,
-    }
+    relinks = [write for write in trace.writes if type(write.value) is not Const]
+    return is_mirrored and _set_on_others(relinks) == {link, back}
 
 
 def _set_on_others(writes: list[Event]) -> set[str]:

@@ -93,10 +93,10 @@ def _starts_at_square(put: Event) -> bool:
 def _marks_multiples(mark: Store, factors: list[Term]) -> bool:
     """Whether the position moves by a factor at a time, or is a factor times a counter."""
     inner, index = mark.loops[0], mark.target.index
+    if type(index) is Product and mentions_any(index, factors) and mentions_any(index, inner.counters):
+        return True
     strides = [write.change for write in inner.writes if mentions(index, write.target)]
-    return any(len(addends(stride)) == 1 and mentions_any(stride, factors) for stride in strides) or (
-        type(index) is Product and mentions_any(index, factors) and mentions_any(index, inner.counters)
-    )
+    return any(len(addends(stride)) == 1 and mentions_any(stride, factors) for stride in strides)
 
 
 def _crosses_out(mark: Store) -> bool:

@@ -44,6 +44,8 @@ from bigolens.algorithms.events.trace import CallEvent, Event, Loop, Region, Sto
 from bigolens.facts import roles
 
 _REPORTS = roles.PRINT | roles.REPORT
+_DEMONSTRATIONS = ("", "main")
+"""The names of top-level code and of a program's entry point."""
 
 
 def linear_search(trace: Trace, _: File) -> bool:
@@ -191,7 +193,7 @@ def _is_given(sought: Term, trace: Trace) -> bool:
     if type(sought) is Const:
         # A demonstration keeps what it looks for in a variable.
         is_held = any(write.value == sought and len(trace.assigned[write.target]) == 1 for write in trace.writes)
-        return is_held and function.name in ("", "main")
+        return is_held and function.name in _DEMONSTRATIONS
     if type(sought) is Var and _is_global_input(sought.name, function.module):
         return True
     while type(sought) is Field:

@@ -74,12 +74,11 @@ def _is_sought_here(item: Term, sequence: Term, loop: Loop) -> bool:
         return True
     if holder(item) != sequence:
         return False
+    if any(map(_is_halving, loop.loops)):
+        return True
     # The place that a shift from the item's own position reaches needs no search in sight.
-    return any(map(_is_halving, loop.loops)) or (
-        type(item) is Item
-        and item.index in loop.counters
-        and any(_shifts(inner) and _starts_at(inner, item.index) for inner in loop.loops)
-    )
+    position = item.index if type(item) is Item else NULL
+    return position in loop.counters and any(_shifts(inner) and _starts_at(inner, position) for inner in loop.loops)
 
 
 def _is_sought_by_call(item: Term, sequence: Term, loop: Loop, file: File) -> bool:

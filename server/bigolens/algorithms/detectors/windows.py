@@ -200,10 +200,14 @@ def _expires(trace: Trace) -> bool:
         atom == In(newest, take.target) or _measures_age(atom, take.target, newest)
         for take, put in product(trace.takes, trace.puts)
         if put.target == take.target and (take.end, put.end) in ((End.FRONT, End.BACK), (End.LEAST, End.LEAST))
-        for newest in (put.value, *(put.value.operands if type(put.value) in (ListOf, New) else ()))
+        for newest in _whole_and_fields(put.value)
         if type(newest) is not Const and not mentions(newest, take.target)
         for atom in take.conditions
     )
+
+
+def _whole_and_fields(entry: Term) -> tuple[Term, ...]:
+    return (entry, *entry.operands) if type(entry) in (ListOf, New) else (entry,)
 
 
 def _measures_age(atom: Atom, queue: Term, newest: Term) -> bool:

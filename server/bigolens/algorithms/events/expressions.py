@@ -180,9 +180,8 @@ class Evaluator(LibraryCalls):
         operator = _ARITHMETIC.get(self.operation_of(node))
         if operator and len(operands) == 2 and name not in roles.COMPARE:
             return binary(operator, *operands)
-        if operands and (
-            known := self.library_call(LibraryCall(node, name, operands[0], operands[1:], bool(receiver)))
-        ):
+        call = LibraryCall(node, name, operands[0], operands[1:], bool(receiver)) if operands else None
+        if call and (known := self.library_call(call)):
             return known
         if receiver and not arguments and name not in _NO_GETTERS and self.kind_of(node) is None:
             return Field(receiver, f"{name}()")

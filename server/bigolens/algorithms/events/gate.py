@@ -196,9 +196,8 @@ def _may_be_hash(node: ir.Node | None) -> bool:
         if last_name(node.callee) in _HASHING:
             return True
         receiver = node.callee.owner if type(node.callee) is ir.Attr else None
-        return (len(node.args) == 1 and _may_be_hash(node.args[0])) or (
-            type(receiver) is ir.Index and _may_be_hash(receiver)
-        )
+        is_on_bucket = type(receiver) is ir.Index and _may_be_hash(receiver)
+        return is_on_bucket or (len(node.args) == 1 and _may_be_hash(node.args[0]))
     if type(node) is not ir.Op or type(node.args[0] if node.args else None) is ir.Const:
         return False
     if node.op == "&":

@@ -188,10 +188,8 @@ class LibraryCalls(Recorder, ABC):
         name, container = call.name, call.subject
         if name not in roles.TAKE_FRONT and name not in roles.TAKE_BACK:
             return None
-        is_front = name in roles.TAKE_FRONT or (
-            name in roles.TAKE_EITHER_END
-            and any(test.target == terms.FrontRead(container) for test in self.trace.tests)
-        )
+        asked = (test.target for test in self.trace.tests)
+        is_front = name in roles.TAKE_FRONT or (name in roles.TAKE_EITHER_END and terms.FrontRead(container) in asked)
         end = End.LEAST if self._is_heap(call) else End.FRONT if is_front else End.BACK
         return self.take(container, Top(container), end)
 

@@ -296,9 +296,8 @@ class Region:
         """A call out of sight that is made for its effect, or `a = swapped(a, i, j)` under a condition."""
         if len(call.arguments) < 2 or call.callee or call.name in _NO_SWAPS:
             return False
-        return call.is_unseen_effect or (
-            len(call.arguments) > 2 and call.is_conditional and any(each.value == call.target for each in self.writes)
-        )
+        may_give_array = len(call.arguments) > 2 and call.is_conditional
+        return call.is_unseen_effect or (may_give_array and any(each.value == call.target for each in self.writes))
 
     def _positions_handed(self, call: CallEvent) -> list[Pair]:
         """The places in `swap(array, i, j)`, `array.swap(i, j)` or `swap(i, j)`, for an array that is read there."""
