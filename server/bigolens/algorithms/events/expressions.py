@@ -26,8 +26,6 @@ BISECT = "bisect"
 """The name that every binary search of a library gets."""
 _PRINT = "print"
 """The name that writing to a stream gets."""
-_ARITHMETIC = {"plus": "+", "minus": "-", "times": "*", "over": "/", "modulo": "%", "shift_right": ">>"}
-"""The operations of big numbers, which are written as calls."""
 _NO_GETTERS = frozenset().union(
     *(roles.LENGTH, roles.ELEMENT, roles.STORE, roles.PEEK, roles.MEMBER, roles.SAME),
     *(roles.SLICE, roles.REMOVE, roles.PUT_MANY, roles.IS_EMPTY, roles.PURE, roles.SORT),
@@ -169,7 +167,7 @@ class Evaluator(LibraryCalls):
     def _library_name(self, node: ir.Call, name: str) -> str:
         """Empty where a name only looks like the library's."""
         operation = self.operation_of(node)
-        if operation.startswith(BISECT):
+        if operation and operation.name.startswith(BISECT):
             return BISECT
         return "" if name == BISECT or (name in roles.OFTEN_REDEFINED and not operation) else name
 
@@ -177,9 +175,9 @@ class Evaluator(LibraryCalls):
         if name in self.array_methods and arguments:
             return self._array_method(self.array_methods[name], receiver or THIS, arguments)
         operands = [receiver, *arguments] if receiver else arguments
-        operator = _ARITHMETIC.get(self.operation_of(node))
-        if operator and len(operands) == 2 and name not in roles.COMPARE:
-            return binary(operator, *operands)
+        operation = self.operation_of(node)
+        if operation and operation.result == "arithmetic" and len(operands) == 2 and name not in roles.COMPARE:
+            return binary(operation.variant, *operands)  # big numbers, whose operators are written as calls
         call = LibraryCall(node, name, operands[0], operands[1:], bool(receiver)) if operands else None
         if call and (known := self.library_call(call)):
             return known

@@ -13,9 +13,11 @@ from bigolens.algorithms.events.recording import Recorder
 from bigolens.algorithms.events.terms import MINUS_ONE, NULL, ONE, TWO, UNKNOWN, ZERO, Length, ListOf, Slice, Term, Top
 from bigolens.algorithms.events.trace import End
 from bigolens.facts import roles
-from bigolens.library import library_for
+from bigolens.library import OPERATIONS, Operation, declared_operation, library_for
 
 _HASHED = ("map", "set")
+_DECLARED = declared_operation("1")
+"""Stands for any call whose cost the user has declared."""
 
 
 class LibraryCall(NamedTuple):
@@ -35,13 +37,13 @@ class LibraryCalls(Recorder, ABC):
     def compound(self, node: ir.Node) -> Term:
         """The value of a node that holds statements."""
 
-    def operation_of(self, node: ir.Node) -> str:
-        operation, _ = self.operations.get(node, ("", None))
-        return operation
+    def operation_of(self, node: ir.Node) -> Operation | None:
+        use = self.operations.get(node)
+        return OPERATIONS.get(use.name, _DECLARED) if use else None
 
     def kind_of(self, node: ir.Node) -> str | None:
-        _, kind = self.operations.get(node, ("", None))
-        return kind
+        use = self.operations.get(node)
+        return use.kind if use else None
 
     def note_key(self, node: ir.Node, container: Term, key: Term) -> None:
         if self.kind_of(node) in _HASHED:
@@ -101,7 +103,7 @@ class LibraryCalls(Recorder, ABC):
             distance = call.rest[0] if call.rest else ONE
             return (add if is_forward else subtract)(call.subject, distance) if is_arithmetic else None
         operation = self.operation_of(call.node)
-        if not is_forward or call.rest or not operation or operation.startswith("read"):
+        if not is_forward or call.rest or not operation or operation.result == "read":
             return None
         position = terms.Var("", (call.subject,))
         self.write(position, add(position, ONE))

@@ -21,7 +21,7 @@ from bigolens.algorithms.events.queries import is_call, is_getter, is_new, menti
 from bigolens.algorithms.events.sizes import is_small_helper, only_prints
 from bigolens.algorithms.events.terms import ONE, THIS, UNKNOWN, Built, Call, Compare, Item, ListOf, New, Term, Var
 from bigolens.algorithms.events.trace import End
-from bigolens.cost.summary import Summary
+from bigolens.cost.summary import OperationUse, Summary
 from bigolens.facts import roles
 from bigolens.facts.calls import CallResolver, is_task
 
@@ -39,7 +39,7 @@ class Context:
         self.calls = CallResolver(module, summaries)
         self.is_small = cache(partial(is_small_helper, calls=self.calls))
 
-    def operations(self, function: ir.Function) -> Mapping[ir.Node, tuple[str, str | None]]:
+    def operations(self, function: ir.Function) -> Mapping[ir.Node, OperationUse]:
         summary = self.summaries.get(function)
         return summary.operations if summary else {}
 

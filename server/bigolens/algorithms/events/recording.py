@@ -9,12 +9,13 @@ from bigolens import ir
 from bigolens.algorithms.events.conditions import Atom, atoms
 from bigolens.algorithms.events.terms import NULL, UNKNOWN, Call, Field, Item, Length, ListOf, Term, Var
 from bigolens.algorithms.events.trace import Advance, CallEvent, E, End, Event, Loop, Region, Store, Test, Trace
+from bigolens.cost.summary import OperationUse
 
 _MOST_GUARDS = 24
 
 
 class Recorder:
-    def __init__(self, function: ir.Function, operations: Mapping[ir.Node, tuple[str, str | None]]) -> None:
+    def __init__(self, function: ir.Function, operations: Mapping[ir.Node, OperationUse]) -> None:
         params: list[Term] = [Var(param.name) for param in function.params]
         self.trace = Trace(function=function, params=params, sources={function})
         self.function = function
