@@ -73,6 +73,16 @@ def test_a_list_that_is_appended_to_itself_is_survived():
     assert not names(report_of("def f(out, k):\n for _ in range(k):\n  out.append(out[-k] + out)"))
 
 
+@pytest.mark.parametrize(
+    ("decorator", "is_memoised"),
+    [("cache", True), ("functools.lru_cache(None)", True), ("traced(cache)", False), ("cache.invalidates", False)],
+)
+def test_only_a_memoising_decorator_makes_dynamic_programming(decorator, is_memoised):
+    report = report_of(f"@{decorator}\ndef f(n):\n return n if n < 2 else f(n - 1) + f(n - 2)")
+    assert ("dynamic_programming" in names(report)) == is_memoised
+    assert (report.functions[0].time.expression == "O(n)") == is_memoised
+
+
 def test_every_role_in_the_tables_is_listed():
     assert all(getattr(roles, role.upper()) == named for role, named in names_by_role().items())
 

@@ -114,6 +114,16 @@ def is_task(function: ir.Function) -> bool:
     return bool(owner and not function.params and any(base.name in roles.TASK_TYPES for base in owner.bases))
 
 
+def decorators_of(function: ir.Function) -> list[ir.Node]:
+    """Each decorator, without its arguments."""
+    return [node.callee if isinstance(node, ir.Call) else node for node in function.decorators]
+
+
+def has_library_memoiser(function: ir.Function) -> bool:
+    memoisers = library_for(function.module.language).memoisers
+    return any(last_name(node) in memoisers for node in decorators_of(function))
+
+
 def _is_constructor(function: ir.Function) -> bool:
     return function.owner is not None and function in function.owner.methods.get(ir.CONSTRUCTOR, ())
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from bigolens import ir
+from bigolens.facts.calls import decorators_of, has_library_memoiser
 from bigolens.facts.outline import Outline
-from bigolens.facts.syntax import last_name
 from bigolens.library import COLLECTIONS, RECORDS, Library, Operation, declared_operation, library_for
 from bigolens.linking import Linker
 
@@ -157,11 +157,8 @@ class Definitions:
 
     def is_memoised(self, function: ir.Function) -> bool:
         """Whether a decorator caches its results."""
-        decorators = [node.callee if isinstance(node, ir.Call) else node for node in function.decorators]
-        memoisers = library_for(function.module.language).memoisers
-        return any(last_name(node) in memoisers for node in decorators) or any(
-            self._is_own_memoiser(function.module, node) for node in decorators
-        )
+        own = (self._is_own_memoiser(function.module, node) for node in decorators_of(function))
+        return has_library_memoiser(function) or any(own)
 
     def _is_own_memoiser(self, module: ir.Module, decorator: ir.Node) -> bool:
         """Whether a decorator of the user's own keeps a table that its wrapper tests and fills."""

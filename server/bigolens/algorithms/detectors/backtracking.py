@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from bigolens.algorithms.detectors.dynamic_programming import is_cached, is_memoised
+from bigolens.algorithms.detectors.dynamic_programming import is_memoised
 from bigolens.algorithms.detectors.traversals import marks_of
 from bigolens.algorithms.events.arithmetic import add, addends, is_character, offset
 from bigolens.algorithms.events.file import File
@@ -42,6 +42,7 @@ from bigolens.algorithms.events.terms import (
 )
 from bigolens.algorithms.events.trace import CallEvent, End, Event, Loop, Store, Trace, Update
 from bigolens.facts import roles
+from bigolens.facts.calls import has_library_memoiser
 
 _MOST_STEPS = 36
 _LAST_COLOUR = 3
@@ -68,7 +69,7 @@ def _is_other_recursion(trace: Trace) -> bool:
     return (
         max(len(trace.tests), len(trace.calls)) > _MOST_STEPS
         or any(way.target is RAISE for way in trace.exits)
-        or is_cached(trace.function)
+        or has_library_memoiser(trace.function)
         or is_memoised(trace)
         or any(_enters_items(call, trace) for call in trace.recursions)
     )

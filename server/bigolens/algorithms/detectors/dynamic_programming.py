@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 
-from bigolens import ir
 from bigolens.algorithms.detectors.recurrences import recurrences
 from bigolens.algorithms.detectors.traversals import descends
 from bigolens.algorithms.events.arithmetic import add, addends, without_modulus
@@ -39,8 +38,7 @@ from bigolens.algorithms.events.terms import (
 )
 from bigolens.algorithms.events.trace import Event, Loop, Store, Trace
 from bigolens.facts import roles
-from bigolens.facts.syntax import last_name
-from bigolens.library import library_for
+from bigolens.facts.calls import has_library_memoiser
 
 _ARITHMETIC = roles.EXTREME | roles.ABS | roles.RANGE | roles.SUM | roles.BEGIN | roles.END | {BISECT}
 _MOST_OTHER_CALLS = 6
@@ -49,18 +47,13 @@ _MOST_STATES = 12
 
 def dynamic_programming(trace: Trace, file: File) -> bool:
     """`memo[n] = f(n - 1) + ...`, `best[i] = max(best[i - 1], ...)` or `a, b = b, a + b`."""
-    if trace.recursions and (is_cached(trace.function) or is_memoised(trace) or _weighs_subtrees(trace)):
+    if trace.recursions and (has_library_memoiser(trace.function) or is_memoised(trace) or _weighs_subtrees(trace)):
         return True
     return (
         any(each.is_table_step(trace) for each in file.about(trace, recurrences))
         or any(_rolls(loop, trace) for loop in trace.loops)
         or any(map(_doubles_jumps, trace.stores))
     )
-
-
-def is_cached(function: ir.Function) -> bool:
-    memoisers = library_for(function.module.language).memoisers
-    return any(last_name(node) in memoisers for node in ir.walk(function.decorators))
 
 
 def is_memoised(trace: Trace) -> bool:
