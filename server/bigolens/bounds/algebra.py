@@ -69,12 +69,13 @@ class Growth(NamedTuple):
 
 
 class Bound:
-    __slots__ = ("_hash", "_ordered_terms", "sizes", "terms")
+    __slots__ = ("_growth", "_hash", "_ordered_terms", "sizes", "terms")
 
     def __init__(self, terms: frozenset[Term]) -> None:
         self.terms = terms
         self.sizes: frozenset[Size] = frozenset().union(*(_sizes_in(term)[0] for term in terms))
         self._hash = hash(terms)
+        self._growth: Growth | None = None
         self._ordered_terms: list[Term] | None = None
 
     def __hash__(self) -> int:
@@ -119,7 +120,9 @@ class Bound:
 
     @property
     def growth(self) -> Growth:
-        return max(map(term_growth, self.terms))
+        if self._growth is None:
+            self._growth = max(map(term_growth, self.terms))
+        return self._growth
 
     def log(self) -> Bound:
         return total(_log_of(atom) for term in self.terms for atom, power in term if power > 0)
@@ -128,10 +131,13 @@ class Bound:
         """Put a bound in place of each size for which `replace` gives one."""
         if not self.sizes:
             return self
+        if len(self.sizes) == 1:
+            (only,) = self.sizes
+            if (bound := replace(only)) is None:
+                return self
+            return bound if self is of(only) else _substituted(self, frozenset({(only, bound)}))
         # `replace` may work a ceiling out on demand, so the order of the calls matters.
         found = {size: bound for size in sorted(self.sizes) if (bound := replace(size)) is not None}
-        if len(found) == 1 and self is of(next(iter(found))):
-            return next(iter(found.values()))
         return _substituted(self, frozenset(found.items())) if found else self
 
 

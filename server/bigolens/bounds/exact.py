@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import lru_cache
 
-from bigolens.bounds.algebra import ONE, UNIT, Bound, Size, Term, factors_of, multiply, of_terms, sizes_of
+from bigolens.bounds.algebra import ONE, UNIT, Atom, Bound, Size, Term, factors_of, multiply, of_terms, sizes_of
 
 _NOISE = 1e-9
 _MOST_TERMS = 16
@@ -39,21 +39,16 @@ class Poly:
     def __mul__(self, other: Poly) -> Poly:
         if len(self.terms) * len(other.terms) > _MOST_TERMS:
             return from_bound(self.bound() * other.bound())
-        product = ZERO
+        terms: dict[Term, float] = {}
         for term, factor in other.terms.items():
-            product = product.plus(Poly({multiply(own, term): c for own, c in self.terms.items()}), factor)
-        return product
+            _add_to(terms, {multiply(own, term): c for own, c in self.terms.items()}, factor)
+        return Poly(terms) if self.terms and other.terms else ZERO
 
     def plus(self, other: Poly, factor: float) -> Poly:
         if not other.terms or not factor:
             return self
         terms = self.terms.copy()
-        for term, coefficient in other.terms.items():
-            summed = terms.get(term, 0) + coefficient * factor
-            if abs(summed) > _NOISE:
-                terms[term] = summed
-            else:
-                terms.pop(term, None)
+        _add_to(terms, other.terms, factor)
         return Poly(terms)
 
     def scaled(self, factor: float) -> Poly:
@@ -85,7 +80,11 @@ class Poly:
     @property
     def varying(self) -> Poly:
         """Everything but the offset."""
-        return Poly({term: c for term, c in self.terms.items() if term}) if UNIT in self.terms else self
+        if UNIT not in self.terms:
+            return self
+        terms = self.terms.copy()
+        del terms[UNIT]
+        return Poly(terms)
 
     @property
     def positive_part(self) -> Poly:
@@ -93,7 +92,7 @@ class Poly:
 
     @property
     def is_negative(self) -> bool:
-        return bool(self.terms) and all(c < 0 for c in self.terms.values())
+        return bool(self.terms) and max(self.terms.values()) < 0
 
     @property
     def absolute(self) -> Poly:
@@ -121,22 +120,37 @@ class Poly:
         """Replace sizes that stand as factors with small whole powers; others stay."""
         if found.keys().isdisjoint(self.sizes()):
             return self
-        result = self
+        terms = self.terms.copy()
         for term, coefficient in self.terms.items():
-            for atom, _ in term:
-                if atom in found:
-                    break
-            else:
-                continue
-            product = UNITY
-            for atom, power in factors_of(term):
-                if isinstance(atom, Size) and atom in found and power in (1, 2, 3):
-                    for _ in range(int(power)):
-                        product = found[atom] if product is UNITY else product * found[atom]
-                else:
-                    product *= Poly({frozenset({(atom, power)}): 1})
-            result = result.plus(Poly({term: 1}), -coefficient).plus(product, coefficient)
-        return result
+            if not found.keys().isdisjoint(_atoms_in(term)):
+                _add_to(terms, {term: 1}, -coefficient)
+                _add_to(terms, _substituted(term, found).terms, coefficient)
+        return Poly(terms)
+
+
+def _add_to(terms: dict[Term, float], added: dict[Term, float], factor: float) -> None:
+    for term, coefficient in added.items():
+        summed = terms.get(term, 0) + coefficient * factor
+        if abs(summed) > _NOISE:
+            terms[term] = summed
+        else:
+            terms.pop(term, None)
+
+
+def _substituted(term: Term, found: Mapping[Size, Poly]) -> Poly:
+    product = UNITY
+    for atom, power in factors_of(term):
+        if isinstance(atom, Size) and atom in found and power in (1, 2, 3):
+            for _ in range(int(power)):
+                product = found[atom] if product is UNITY else product * found[atom]
+        else:
+            product *= Poly({frozenset({(atom, power)}): 1})
+    return product
+
+
+@lru_cache(maxsize=8192)
+def _atoms_in(term: Term) -> tuple[Atom, ...]:
+    return tuple(atom for atom, _ in term)
 
 
 @lru_cache(maxsize=8192)

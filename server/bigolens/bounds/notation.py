@@ -12,6 +12,12 @@ ELEMENT = "[]"
 """The step in a size's path from a collection to its elements."""
 _SUPERSCRIPTS = str.maketrans("0123456789nmk", "⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵐᵏ")
 _LETTERS = "nmkpqrstuwxyz"
+_DESCRIPTIONS = {
+    Measure.SIZE: "len({})",
+    Measure.EXTENT: "nodes reachable from {}",
+    Measure.EDGES: "edges in {}",
+    Measure.CELLS: "items in all of {}",
+}
 
 
 def growth_name(growth: Growth) -> str:
@@ -47,13 +53,7 @@ def describe(size: Size, receiver: str) -> str:
     """What a size stands for, in the user's names."""
     subject = size.root.replace(ir.THIS, receiver)
     subject += "".join("[i]" if step == ELEMENT else f".{step}" for step in size.path)
-    templates = {
-        Measure.SIZE: "len({})",
-        Measure.EXTENT: "nodes reachable from {}",
-        Measure.EDGES: "edges in {}",
-        Measure.CELLS: "items in all of {}",
-    }
-    return templates.get(size.measure, "{}").format(subject)
+    return _DESCRIPTIONS.get(size.measure, "{}").format(subject)
 
 
 class Naming:

@@ -80,6 +80,9 @@ class Step(NamedTuple):
     subject: ir.Node | None
     factor: Bound
 
+    def with_factor(self, factor: Bound) -> Step:
+        return Step(self.kind, self.rule, self.function, self.node, self.text, self.subject, factor)
+
     @property
     def repeats(self) -> bool:
         return self.kind not in (StepKind.CALL, StepKind.OPERATION)

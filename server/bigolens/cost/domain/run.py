@@ -17,6 +17,7 @@ from bigolens.cost.domain.values import Role, Test, Value, combined
 from bigolens.cost.reasons import Doubt
 from bigolens.cost.summary import OperationUse, Shape, Step, StepKind, Summary
 from bigolens.facts.definitions import Definitions
+from bigolens.facts.outline import Outline
 from bigolens.facts.syntax import excerpt
 from bigolens.library import Library
 
@@ -105,6 +106,10 @@ class Run(Evaluator):
     @property
     def module(self) -> ir.Module:
         return self.frame.function.module
+
+    @property
+    def outline(self) -> Outline:
+        return self.definitions.outline(self.frame.function)
 
     @property
     def in_loop(self) -> bool:

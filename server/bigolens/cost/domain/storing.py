@@ -90,9 +90,8 @@ def _adds_row(collection: Value, stored: Value) -> bool:
 def _grow_copied_row(run: Run, collection: Value, value: Value) -> bool:
     """Storing a longer copy of one of its rows is adding to that row. Says whether `value` is such a copy."""
     longest = run.symbols.at_most(measures.size(run, value), run.scope.born)
-    if not run.in_loop:
-        return False
-    for amount in run.symbols.outcomes(longest, run.scope.born):
+    amounts = run.symbols.outcomes(longest, run.scope.born) if run.in_loop else []
+    for amount in amounts:
         for local in run.symbols.within(amount):
             row = local.row if local.meaning is not Meaning.ELEMENT else None
             if row is not None and row.base is collection.base and amount != local.poly:

@@ -135,7 +135,7 @@ class Symbols:
         return [self.locals[size] for size in poly.sizes() if size.measure is _LOCAL]
 
     def involves(self, poly: Poly, meaning: Meaning) -> bool:
-        return any(local.meaning is meaning for local in self.within(poly))
+        return meaning in [local.meaning for local in self.within(poly)]
 
     def predates(self, poly: Poly, born: int) -> bool:
         """Whether all its symbols are older, which makes it the same in each pass of a scope that was born then."""
@@ -175,7 +175,11 @@ class Symbols:
     def exactly(self, poly: Poly) -> Poly:
         """The amount with each symbol that has turned out to be exact replaced."""
         for _ in range(_MOST_SUBSTITUTIONS):
-            found = {local.size: local.exact for local in self.within(poly) if local.exact is not None}
+            found = {
+                size: exact
+                for size in poly.sizes()
+                if size.measure is _LOCAL and (exact := self.locals[size].exact) is not None
+            }
             if not found:
                 break
             poly = poly.substitute(found)

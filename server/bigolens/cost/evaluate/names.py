@@ -182,7 +182,7 @@ def _field_of_members(run: Run, owner: Value, cell: Cell, shape: Shape) -> Value
 
 def guess_kind(run: Run, value: Value, node: ir.Node, is_searched: bool = False) -> None:
     """Give a value without a type the kind that the function's use of it points to."""
-    name, outline = last_name(node), run.definitions.outline(run.frame.function)
+    name, outline = last_name(node), run.outline
     if kind := outline.suggested_kinds.get(name or ""):
         value.guess_kind(kind)
     elif is_searched and outline.is_subscripted_by_keys(name):

@@ -101,7 +101,7 @@ def _pay(run: Run, inputs: _Inputs, charge: Charge, node: ir.Node) -> None:
     bound = inputs.substitute(inputs.without_unit_sizes(charge.bound) if _is_on_text(charge) else charge.bound)
     if not bound.sizes:
         return
-    steps = [step._replace(factor=inputs.substitute(step.factor)) for step in charge.steps[-_MOST_STEPS_KEPT:]]
+    steps = [step.with_factor(inputs.substitute(step.factor)) for step in charge.steps[-_MOST_STEPS_KEPT:]]
     operand = None
     if charge.operand and charge.operand.name:
         root, *path = charge.operand.name.split(".")

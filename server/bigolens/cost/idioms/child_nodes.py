@@ -24,7 +24,7 @@ def is_child(run: Run, receiver: Value, name: str, args: list[Value]) -> bool:
     function, this = run.frame.function, run.frame.this
     if name != function.name or function.owner is None or this is None or len(args) != len(function.params):
         return False
-    route, outline = receiver.route_from(this), run.definitions.outline(function)
+    route, outline = receiver.route_from(this), run.outline
     if not route or not (args or any(isinstance(one, ir.Return) and one.value for one in outline.nodes)):
         return False
     is_element_of_field = len(route) == 2 and not isinstance(route[1], str)

@@ -94,13 +94,13 @@ def _classify(progress: Progress, slack: Poly, after: Poly, following: Following
 
 def _by_factor(progress: Progress, slack: Poly, after: Poly) -> Move | None:
     """An interval that is cut to a fraction of itself."""
-    start = progress.symbols.exactly(progress.at_entry(slack))
-    if not slack.varying.terms or (start.varying if start.varying.terms else start).is_negative:
+    ratio = next((after.terms.get(term, 0) / coefficient for term, coefficient in slack.terms.items() if term), 0)
+    if not 0 < ratio < 1:
         return None
-    term, coefficient = next(iter(slack.varying.terms.items()))
-    ratio = after.terms.get(term, 0) / coefficient
+    start = progress.symbols.exactly(progress.at_entry(slack))
+    is_backwards = (start.varying if start.varying.terms else start).is_negative
     rest = after.varying.plus(slack.varying, -ratio)
-    return Move(Motion.SHRINKS, ratio=ratio) if 0 < ratio < 1 and (not rest.terms or rest.is_negative) else None
+    return None if is_backwards or rest.positive_part.terms else Move(Motion.SHRINKS, ratio=ratio)
 
 
 def _by_difference(progress: Progress, change: Poly) -> Move:
@@ -147,8 +147,9 @@ def _by_one_variable(progress: Progress, slack: Poly, variable: Carried, after: 
     if scaling.multiplies:
         return Move(Motion.GROWS, ratio=1 / scaling.ratio if scaling.ratio > 1 else 0.5)
     is_nonlinear = power > 1 or min(powers)[0] < power or _is_times_another(progress, slack, size)
-    rises = (variable.local.poly - after).is_negative
-    return Move(Motion.ROOT, ratio=1 / max(power, 2)) if is_nonlinear and rises else None
+    if is_nonlinear and (variable.local.poly - after).is_negative:
+        return Move(Motion.ROOT, ratio=1 / max(power, 2))
+    return None
 
 
 class _Scaling(NamedTuple):
@@ -183,10 +184,12 @@ def _is_times_another(progress: Progress, slack: Poly, size: Size) -> bool:
 def _adds_like_fibonacci(progress: Progress, variable: Carried) -> bool:
     """Whether it and another variable are added into each other."""
     for other in progress.carried_in(variable.next):
+        if other is variable:
+            continue
         own, other_own = (one.next.coefficient(one.local.size) for one in (variable, other))
         taken, given = variable.next.coefficient(other.local.size), other.next.coefficient(variable.local.size)
         weights = (own, taken, given, other_own)
-        if other is not variable and min(weights) >= 0 and taken * given >= 1 and sum(weights) > 2:
+        if min(weights) >= 0 and taken * given >= 1 and sum(weights) > 2:
             return True
     return False
 

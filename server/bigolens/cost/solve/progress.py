@@ -60,7 +60,7 @@ class Progress:
             slack = self.symbols.exactly(guard.slack)
             if not self.carried_in(slack):
                 slack = self.at_most(slack)
-            guard = guard._replace(slack=slack)
+            guard = guard if slack is guard.slack else guard._replace(slack=slack)
             if self._can_run_out(guard):
                 found.setdefault(slack.varying, guard)
         return list(found.values())[:most]

@@ -12,7 +12,7 @@ from bigolens.cost.domain.scopes import PendingCharge
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summaries import space
-from bigolens.cost.summary import Charge, InputPath, Operand, StepKind, Summary
+from bigolens.cost.summary import Charge, InputPath, LoopFact, Operand, StepKind, Summary
 from bigolens.library import COLLECTIONS
 
 Resolve = Callable[[Bound], Bound]
@@ -26,7 +26,7 @@ def summary_of(run: Run, result: Value) -> Summary:
     charges = [_resolved(charge, resolve) for charge in run.scope.charges if resolve(charge.bound).sizes]
     summary.charges = run.policy.review_charges(run, charges)
     summary.time = tidy(total(charge.bound for charge in summary.charges))
-    summary.loops = {node: fact._replace(trips=resolve(fact.trips)) for node, fact in summary.loops.items()}
+    summary.loops = {node: LoopFact(fact.rule, resolve(fact.trips)) for node, fact in summary.loops.items()}
     used = space.in_use(run, resolve)
     summary.space = summary.time if run.policy.caps_space(used, summary.time) else tidy(used)
     summary.growths = space.growths(run, resolve)
@@ -61,7 +61,7 @@ def _resolver(run: Run, constant_sizes: Set[Size]) -> Resolve:
 
 def _resolved(charge: PendingCharge, resolve: Resolve) -> Charge:
     bound = resolve(charge.bound)
-    steps = [step._replace(factor=resolve(step.factor)) for step in charge.steps]
+    steps = [step.with_factor(resolve(step.factor)) for step in charge.steps]
     is_amortised = any(step.kind is StepKind.AMORTISED for step in steps)
     if is_amortised and bound == tidy(product(step.factor for step in steps if step.kind is not StepKind.CALL)):
         # Amortising gained nothing, so the explanation need not mention it.
