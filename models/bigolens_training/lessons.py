@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bigolens import labels, placement, wording
+from bigolens import labels, wording
 from bigolens.analysis import Analysis
-from bigolens.labels import Label
+from bigolens.labels import Label, placement
+from bigolens.labels.outline import Definition, Outline
 from bigolens.languages import Refusal
-from bigolens.outline import Definition, Outline
 from bigolens_training.analysed import analyse
 from bigolens_training.augmentation.rows import rewritten
 from bigolens_training.corpora import BadInput, Row, tables

@@ -51,7 +51,7 @@ class Analysis:
         return [*notes, replace(note, text=", ".join(f"{name} = `{meaning}`" for name, meaning in variables.items()))]
 
     def _callee_notes(self, summary: Summary, offset: int) -> list[Note]:
-        own = set(self.store.outline(summary.function).nodes)
+        own = set(self.store.overview(summary.function).nodes)
         for node, callee in summary.callees.items():
             if node in own and isinstance(node, ir.Call) and _names_callee(node, offset) and callee.name:
                 report = Reporter(callee.module).function_report(self.store.summary(callee))

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from bigolens import labels, placement
+from bigolens import labels
+from bigolens.labels import placement
+from bigolens.labels.outline import Outline
 from bigolens.languages import language_of
-from bigolens.outline import Outline
 
 TWINS = (Path(__file__).parents[1] / "model/format1/project/twins.py").read_text()
 PYTHON = """\

@@ -20,7 +20,7 @@ def detect(analysis: Analysis) -> None:
     """Fills `algorithms` of the report's functions, classes and file."""
     module, report, store = analysis.module, analysis.report, analysis.store
     # Run as a program, a module's one call to `main` would be followed through the whole file.
-    is_script = analysis.program.reads_input or store.outline(module.top_level).has_loops
+    is_script = analysis.program.reads_input or store.overview(module.top_level).has_loops
     top_level = store.summary(module.top_level, Mode.PROGRAM if is_script else Mode.FUNCTION)
     summaries = {**analysis.summaries, module.top_level: top_level}
     file = _LATEST[store] = File(module, summaries, _LATEST.get(store))

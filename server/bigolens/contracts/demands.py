@@ -152,7 +152,7 @@ class _Evidence:
     def _is_in_top_level(self, name: str, analysis: Analysis, is_elsewhere: bool) -> bool:
         """The report names a file's algorithms, but not those of its top level alone."""
         top = analysis.module.top_level
-        if not is_elsewhere or not analysis.store.outline(top).has_loops:
+        if not is_elsewhere or not analysis.store.overview(top).has_loops:
             return not is_elsewhere and bool(self._code.body(top))
         return any(
             each.name == name for each in algorithms.of_function(top, {top: analysis.store.summary(top, Mode.PROGRAM)})

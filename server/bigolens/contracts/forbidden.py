@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.contracts.reach import Code, Reach
-from bigolens.contracts.references import Outside, Reference, Usage, takes
+from bigolens.contracts.reach import GradedCode, Reach
+from bigolens.facts.references import Outside, Reference, Usage, takes
 from bigolens.library import GradingNames, Library, library_for
 
 _TRIMMINGS = re.compile(r"^(?:std::|\.)|(?:[(<].*|\.\*)$")
@@ -21,7 +21,7 @@ class Mention(NamedTuple):
     is_certain: bool
 
 
-def mentions(forbidden: str, code: Code, reach: Reach) -> Iterator[Mention]:
+def mentions(forbidden: str, code: GradedCode, reach: Reach) -> Iterator[Mention]:
     """A name matches itself, its last parts (`sort`) and its members (`heapq`)."""
     wanted = _TRIMMINGS.sub("", forbidden).replace("::", ".").replace(".prototype.", ".")
     for function in reach.functions:
@@ -36,7 +36,7 @@ def mentions(forbidden: str, code: Code, reach: Reach) -> Iterator[Mention]:
             yield Mention(heir.module, heir.start, heir.start, True)
 
 
-def dynamic_route(code: Code, reach: Reach) -> tuple[ir.Module, ir.Node] | None:
+def dynamic_route(code: GradedCode, reach: Reach) -> tuple[ir.Module, ir.Node] | None:
     """The first use of `eval`, reflection or the like whose target is not written out."""
     for function in reach.functions:
         names = library_for(function.module.language).grading
@@ -55,14 +55,14 @@ def _is_dynamic(used: Outside, names: GradingNames) -> bool:
     return used.is_among(names.dynamic) and not is_plain_member and not used.is_among(names.main_guards)
 
 
-def _parameter_types(function: ir.Function, code: Code) -> Iterator[Reference]:
+def _parameter_types(function: ir.Function, code: GradedCode) -> Iterator[Reference]:
     for param in function.params if library_for(function.module.language).implicit_this else ():
         if param.type:
             meanings = code.references.of_type(param.type, function.module)
             yield Reference(ir.Node(param.start, param.end), Usage.NAMED, meanings)
 
 
-def _judged(wanted: str, reference: Reference, function: ir.Function, code: Code) -> bool | None:
+def _judged(wanted: str, reference: Reference, function: ir.Function, code: GradedCode) -> bool | None:
     """True for a forbidden call, False for what may be one, and None for anything else."""
     node, usage, meanings = reference
     library = library_for(function.module.language)
@@ -90,7 +90,7 @@ def _names_field(names: list[str], module: ir.Module) -> bool:
     return any(name in owner.fields for name in names for owner in module.classes)
 
 
-def _may_be_own(call: Reference, methods: list[str], caller: ir.Function, code: Code) -> bool:
+def _may_be_own(call: Reference, methods: list[str], caller: ir.Function, code: GradedCode) -> bool:
     """`methods` are called on a receiver of unknown type."""
     node = call.node
     if ir.Function in map(type, call.meanings):

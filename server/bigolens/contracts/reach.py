@@ -4,18 +4,19 @@ from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
 from bigolens import ir
-from bigolens.contracts.references import Meaning, Outside, Reference, References, Usage, takes
 from bigolens.contracts.self_tests import SelfTests, statements_in
+from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
+from bigolens.facts.references import Meaning, Outside, Reference, References, Usage, takes
 from bigolens.facts.syntax import inside, last_name
 from bigolens.library import library_for
 
 
-class Code:
+class GradedCode:
     """The code of one graded file and of those that it uses, less their self-tests."""
 
-    def __init__(self, module: ir.Module, references: References, tests: SelfTests) -> None:
-        self.module, self.references = module, references
+    def __init__(self, module: ir.Module, store: Summaries, references: References, tests: SelfTests) -> None:
+        self.module, self.store, self.references = module, store, references
         self._tests = {module: tests}
         self._found: dict[ir.Function, list[Reference]] = {}
         self._of_library: dict[ir.Function, list[Reference]] = {}
@@ -48,7 +49,7 @@ class Code:
         """That which covers the function's calls."""
         while function.outer and not function.name and function not in function.module.initialisers:
             function = function.outer
-        return self.references.store.summary(function)
+        return self.store.summary(function)
 
 
 class Reach:
@@ -57,8 +58,8 @@ class Reach:
     A generous reach also holds what may run: functions that are only stored, and methods that a library could call.
     """
 
-    def __init__(self, code: Code, roots: Iterable[Meaning], is_generous: bool) -> None:
-        self._code, self._store, self._is_generous = code, code.references.store, is_generous
+    def __init__(self, code: GradedCode, roots: Iterable[Meaning], is_generous: bool) -> None:
+        self._code, self._store, self._is_generous = code, code.store, is_generous
         self.functions: list[ir.Function] = []
         self.classes: list[ir.Class] = []
         self._names: set[str] = set()

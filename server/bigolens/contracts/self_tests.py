@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from bigolens import ir
-from bigolens.contracts.effects import SHARED, Effects
-from bigolens.contracts.references import Outside, Reference, References, Usage
+from bigolens.facts.effects import SHARED, Effects
+from bigolens.facts.references import Outside, Reference, References, Usage
 from bigolens.facts.syntax import free_names, inside, last_name
 from bigolens.library import library_for
 

@@ -7,11 +7,11 @@ from pathlib import PurePath
 
 from bigolens import ir
 from bigolens.analysis import Analysis
-from bigolens.contracts.effects import Effects
-from bigolens.contracts.reach import Code, Reach
-from bigolens.contracts.references import Meaning, References, Usage
+from bigolens.contracts.reach import GradedCode, Reach
 from bigolens.contracts.self_tests import SelfTests, statements_in
 from bigolens.contracts.verdicts import Flaw
+from bigolens.facts.effects import Effects
+from bigolens.facts.references import Meaning, References, Usage
 from bigolens.library import library_for
 
 
@@ -23,7 +23,7 @@ class Submission:
         self._references = References(analysis.store)
         self._effects = Effects(self._references)
         self.tests = SelfTests(self.module, self._references, spared)
-        self.code = Code(self.module, self._references, self.tests)
+        self.code = GradedCode(self.module, analysis.store, self._references, self.tests)
         self._solution = [each for each in self.tests.functions if not self.tests.holds(each)]
 
     @property

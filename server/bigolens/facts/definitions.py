@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.facts.outline import Outline
+from bigolens.facts.overview import Overview
 from bigolens.facts.syntax import last_name
 from bigolens.library import COLLECTIONS, RECORDS, Library, Operation, declared_operation, library_for
 from bigolens.linking import Linker
@@ -34,7 +34,7 @@ class Definitions:
 
     def reset(self) -> None:
         self._uses: list[set[Used]] = [set()]
-        self._outlines: dict[ir.Module, dict[ir.Function, Outline]] = {}
+        self._overviews: dict[ir.Module, dict[ir.Function, Overview]] = {}
         self._grown: dict[ir.Module, frozenset[tuple[str, bool]]] = {}
         self._edited: set[ir.Module] = set()
         self._lineages: dict[ir.Class, list[ir.Class]] = {}
@@ -43,22 +43,22 @@ class Definitions:
         if len(self._uses) > 1:
             self._uses[-1].update(used)
 
-    def outline(self, function: ir.Function) -> Outline:
-        outlines = self._outlines.setdefault(function.module, {})
-        if function not in outlines:
-            outlines[function] = Outline(function)
-        return outlines[function]
+    def overview(self, function: ir.Function) -> Overview:
+        overviews = self._overviews.setdefault(function.module, {})
+        if function not in overviews:
+            overviews[function] = Overview(function)
+        return overviews[function]
 
     def forget_syntax(self, changed: ir.Function | ir.Module) -> None:
         if isinstance(changed, ir.Module):
-            self._outlines.pop(changed, None)
+            self._overviews.pop(changed, None)
             self._grown.pop(changed, None)
             self._edited.discard(changed)
             self._lineages.clear()
             return
-        outlines = self._outlines.get(changed.module, {})
-        for function in [one for one in outlines if one is changed or one.outer is not None]:
-            del outlines[function]
+        overviews = self._overviews.get(changed.module, {})
+        for function in [one for one in overviews if one is changed or one.outer is not None]:
+            del overviews[function]
         if changed.module in self._grown:
             self._edited.add(changed.module)
 
@@ -81,7 +81,7 @@ class Definitions:
         return frozenset(
             (name, use == "[]=")
             for function in outermost
-            for name, use in self.outline(function).uses
+            for name, use in self.overview(function).uses
             if (use == "[]=" or use in library.adders) and name not in function.locals
         )
 
@@ -172,10 +172,10 @@ class Definitions:
         if not isinstance(found, list):
             return False
         self.note_use(found[0])
-        outline = self.outline(found[0])
-        searched = [node.args[1] for node in outline.nodes if isinstance(node, ir.Op) and node.op == "in"]
+        overview = self.overview(found[0])
+        searched = [node.args[1] for node in overview.nodes if isinstance(node, ir.Op) and node.op == "in"]
         tested = {node.id for node in searched if isinstance(node, ir.Name)}
-        return any(use == "[]=" and name in tested for name, use in outline.uses)
+        return any(use == "[]=" and name in tested for name, use in overview.uses)
 
     def declared(self, name: str) -> Operation | None:
         return self._declared.get(name) if self._declared else None

@@ -13,8 +13,8 @@ from bigolens.facts.syntax import excerpt
 from bigolens.facts.uses import Uses
 
 
-class Code(Uses):
-    def __init__(self, summary: Summary, store: Summaries, known: dict[ir.Function, Code]) -> None:
+class FunctionCode(Uses):
+    def __init__(self, summary: Summary, store: Summaries, known: dict[ir.Function, FunctionCode]) -> None:
         super().__init__(summary.function, summary.operations, summary.callees)
         self.summary = summary
         self.store = store
@@ -22,12 +22,12 @@ class Code(Uses):
         self.answers: dict[object, Any] = {}
         """What has been worked out about this function, by question."""
 
-    def other(self, function: ir.Function) -> Code:
+    def other(self, function: ir.Function) -> FunctionCode:
         """The code of a helper, or of the named function around a callback."""
         while not function.name and function.outer is not None:
             function = function.outer
         if function not in self._known:
-            self._known[function] = Code(self.store.summary(function), self.store, self._known)
+            self._known[function] = FunctionCode(self.store.summary(function), self.store, self._known)
         return self._known[function]
 
     def quoted(self, node: ir.Node) -> str:

@@ -13,7 +13,7 @@ from bigolens.bounds.notation import ELEMENT, Naming
 from bigolens.cost.summaries import Mode
 from bigolens.cost.summary import Charge, Summary
 from bigolens.facts.syntax import holds
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.fixes import Repair, Unproven, proven_repair
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.rules import RULES
@@ -61,7 +61,7 @@ class _Search:
         self.store = analysis.store
         self.positions = analysis.positions
         self.module = analysis.module
-        self.helpers: dict[ir.Function, Code] = {}
+        self.helpers: dict[ir.Function, FunctionCode] = {}
 
     def findings(self, summary: Summary) -> list[Finding]:
         if summary.is_free_of_waste or summary.function.has_syntax_error:
@@ -93,7 +93,7 @@ class _Search:
         return [self._finding(one) for one in sorted(worthwhile, key=lambda one: one.node.start)]
 
     def _waste(self, summary: Summary) -> Iterator[Found]:
-        code = Code(summary, self.store, self.helpers)
+        code = FunctionCode(summary, self.store, self.helpers)
         for charge in summary.charges:
             depth = repeating_loop(charge, summary.function)
             if depth is None or not charge.steps[-1].factor.sizes:

@@ -11,7 +11,7 @@ from bigolens.bounds.algebra import ONE, Bound, Measure, Size, of, product
 from bigolens.cost.summary import Charge, Operand, Step
 from bigolens.facts import roles
 from bigolens.facts.syntax import holds, inside, last_name, method_call, path_of
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.variation import Variation
 
 _REPEATS_ITSELF = frozenset(("sum_lists", "contains_all", "remove_listed", "overlapping", "branching", "divide"))
@@ -47,7 +47,7 @@ def is_own(step: Step, function: ir.Function) -> bool:
 
 
 class Site:
-    def __init__(self, code: Code, charge: Charge, depth: int) -> None:
+    def __init__(self, code: FunctionCode, charge: Charge, depth: int) -> None:
         self.code = code
         self.charge = charge
         self.depth = depth
@@ -61,7 +61,7 @@ class Site:
         return is_own(self.work, self.code.function)
 
     @property
-    def home(self) -> Code:
+    def home(self) -> FunctionCode:
         """The function that does the work, which may be a helper."""
         return self.code if self.is_own else self.code.other(self.work.function)
 
@@ -110,8 +110,8 @@ class Site:
     def _of_own_loop(self) -> Variation:
         code, node = self.code, self.loop.node
         if self.is_recursion:
-            outline = code.store.outline(code.function)
-            moving = {one.name for at, one in enumerate(code.function.params) if not outline.passes_on(at, one.name)}
+            overview = code.store.overview(code.function)
+            moving = {one.name for at, one in enumerate(code.function.params) if not overview.passes_on(at, one.name)}
             if self.walks_objects:
                 moving |= {one.id for one in code.nodes if isinstance(one, ir.Name) and not code.is_local(one)}
             return Variation(code, code.nodes, moving)

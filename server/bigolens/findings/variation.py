@@ -10,7 +10,7 @@ from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, holds, inside, last_name, method_call, path_of
 from bigolens.facts.uses import Use
 from bigolens.facts.writes import assigned_in
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.library import OPERATIONS
 
 
@@ -20,11 +20,11 @@ class Variation:
     A field is named as `.field`.
     """
 
-    def __init__(self, code: Code, body: list[ir.Node], changing: set[str]) -> None:
+    def __init__(self, code: FunctionCode, body: list[ir.Node], changing: set[str]) -> None:
         self.code = code
         self.body = dict.fromkeys(body)
         self._given = changing
-        self._helpers: dict[tuple[ir.Node, Code], Variation] = {}
+        self._helpers: dict[tuple[ir.Node, FunctionCode], Variation] = {}
 
     @cached_property
     def names(self) -> set[str]:
@@ -196,13 +196,13 @@ class Variation:
         # An unknown call that stands alone is there for its effect.
         return not code.other(callee).is_pure if callee else code.is_statement(user)
 
-    def inside_call(self, call: ir.Node, callee: Code) -> Variation:
+    def inside_call(self, call: ir.Node, callee: FunctionCode) -> Variation:
         """The same question about the body of a helper that the loop calls."""
         if (call, callee) not in self._helpers:
             self._helpers[call, callee] = Variation(callee, callee.nodes, self._changing_in(call, callee))
         return self._helpers[call, callee]
 
-    def _changing_in(self, call: ir.Node, callee: Code) -> set[str]:
+    def _changing_in(self, call: ir.Node, callee: FunctionCode) -> set[str]:
         names = [param.name for param in callee.function.params]
         changing = set(names)
         if isinstance(call, ir.Call) and not self.code.operation(call):

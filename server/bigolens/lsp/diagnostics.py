@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from lsprotocol import types
 
+from bigolens.labels.placement import Placed
 from bigolens.lsp import entries
 from bigolens.lsp.entries import Entry, View
 from bigolens.lsp.rule_pages import page_of
 from bigolens.lsp.source import Source
-from bigolens.placement import Placed
 from bigolens.report import CLASSES, Finding, Fix, Span
 
 NAME = "Big-O Lens"

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from bigolens import wording
 from bigolens.labels import Label
+from bigolens.labels.placement import Placed, State
 from bigolens.lsp.source import Source
-from bigolens.placement import Placed, State
 from bigolens.report import FileReport, FunctionReport, Span
 
 Key = tuple[str, int]

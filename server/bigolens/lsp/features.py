@@ -6,12 +6,12 @@ from functools import partial
 from lsprotocol import types
 
 from bigolens import wording
+from bigolens.labels.outline import Definition
+from bigolens.labels.placement import Placed, State
 from bigolens.lsp import commands, diagnostics, entries, labelling, markdown
 from bigolens.lsp.entries import View
 from bigolens.lsp.project import Answer
 from bigolens.lsp.server import Server
-from bigolens.outline import Definition
-from bigolens.placement import Placed, State
 from bigolens.report import Fix, Span
 
 _OWN_ACTIONS = "source.bigolens"

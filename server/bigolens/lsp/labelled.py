@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from bigolens import labels, placement
+from bigolens import labels
+from bigolens.labels import placement
+from bigolens.labels.outline import Definition, Outline
+from bigolens.labels.placement import Placed
 from bigolens.lsp.engine import folder_of
 from bigolens.lsp.entries import Entry, View
 from bigolens.lsp.source import Source
-from bigolens.outline import Definition, Outline
-from bigolens.placement import Placed
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from bigolens import labels, placement, wording
+from bigolens import labels, wording
+from bigolens.labels import placement
+from bigolens.labels.outline import Definition, last_part
+from bigolens.labels.placement import Placed, State
 from bigolens.languages import is_notebook
 from bigolens.lsp.entries import Key, View
 from bigolens.lsp.excerpt import excerpt
@@ -16,8 +19,6 @@ from bigolens.lsp.project import Answer
 from bigolens.lsp.protocol import Failure
 from bigolens.lsp.request import Outcome, Request
 from bigolens.lsp.source import uri_of
-from bigolens.outline import Definition, last_part
-from bigolens.placement import Placed, State
 from bigolens.report import ALGORITHMS
 from bigolens.settings import algorithm_name
 

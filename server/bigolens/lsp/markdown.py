@@ -4,9 +4,9 @@ import re
 from pathlib import PurePath
 
 from bigolens import wording
+from bigolens.labels.placement import Placed, State
 from bigolens.lsp.entries import Entry
 from bigolens.lsp.source import Source
-from bigolens.placement import Placed, State
 from bigolens.report import Note
 
 _MOST_HOVER_LINES = 8

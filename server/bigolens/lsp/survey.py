@@ -8,13 +8,13 @@ import msgspec
 from lsprotocol import types
 
 from bigolens import wording
+from bigolens.labels.placement import Placed
 from bigolens.lsp import entries, tasks
 from bigolens.lsp.engine import folder_of
 from bigolens.lsp.entries import Entry
 from bigolens.lsp.models import Models
 from bigolens.lsp.session import Session
 from bigolens.lsp.source import uri_of
-from bigolens.placement import Placed
 from bigolens.report import CLASSES, FileReport, Span
 
 

@@ -233,7 +233,7 @@ def _unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
 def _is_closure_with_loop(run: Run, value: Value) -> bool:
     if value.closure is None or value.function is None:
         return False
-    return any(isinstance(one, ir.Loop | ir.ForEach) for one in run.definitions.outline(value.function).nodes)
+    return any(isinstance(one, ir.Loop | ir.ForEach) for one in run.definitions.overview(value.function).nodes)
 
 
 def _is_input_sized(run: Run, value: Value) -> bool:

@@ -81,7 +81,7 @@ def _gains_in_place(run: Run, summary: Summary, this: Value | None) -> bool:
         return False
     if summary.needs_caller or run.in_loop or is_on_own_object:
         return True
-    return len(run.frames) < 3 and run.definitions.outline(run.frames[0].function).has_loops
+    return len(run.frames) < 3 and run.definitions.overview(run.frames[0].function).has_loops
 
 
 def _may_differ(summary: Summary, is_on_own_object: bool) -> bool:

@@ -41,7 +41,7 @@ def _local(run: Run, name: str) -> Cell | None:
     if frame is None or frame.is_fragment:
         # The function that declares it is not under way, so it is an input.
         run.definitions.note_use(function)
-        return shared_cell(run, run.definitions.outline(function).variable(name), run.module, is_captured=True)
+        return shared_cell(run, run.definitions.overview(function).variable(name), run.module, is_captured=True)
     if name not in frame.cells:
         frame.cells[name] = Cell(name, frame.born)
     return frame.cells[name]
@@ -182,8 +182,8 @@ def _field_of_members(run: Run, owner: Value, cell: Cell, shape: Shape) -> Value
 
 def guess_kind(run: Run, value: Value, node: ir.Node, is_searched: bool = False) -> None:
     """Give a value without a type the kind that the function's use of it points to."""
-    name, outline = last_name(node), run.definitions.outline(run.frame.function)
-    if kind := outline.suggested_kinds.get(name or ""):
+    name, overview = last_name(node), run.definitions.overview(run.frame.function)
+    if kind := overview.suggested_kinds.get(name or ""):
         value.guess_kind(kind)
-    elif is_searched and outline.is_subscripted_by_keys(name):
+    elif is_searched and overview.is_subscripted_by_keys(name):
         value.guess_kind("map")

@@ -30,7 +30,7 @@ def parameter(run: Run, function: ir.Function, position: int, value: Value) -> V
     param = function.params[position]
     if value.referent is not None and value.role is not Role.INPUT:
         return value
-    if run.definitions.outline(function).passes_on(position, param.name):
+    if run.definitions.overview(function).passes_on(position, param.name):
         return value
     head = variables.apply_type(run, variables.head(run.scope, value), param.type, function.module)
     head.origins, head.name, head.is_unit_size = frozenset({head}), param.name, False

@@ -16,7 +16,7 @@ from __future__ import annotations
 from bigolens import ir
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Value
-from bigolens.facts.outline import Outline
+from bigolens.facts.overview import Overview
 from bigolens.facts.syntax import last_name
 
 
@@ -24,14 +24,16 @@ def is_child(run: Run, receiver: Value, name: str, args: list[Value]) -> bool:
     function, this = run.frame.function, run.frame.this
     if name != function.name or function.owner is None or this is None or len(args) != len(function.params):
         return False
-    route, outline = receiver.route_from(this), run.definitions.outline(function)
-    if not route or not (args or any(isinstance(one, ir.Return) and one.value for one in outline.nodes)):
+    route, overview = receiver.route_from(this), run.definitions.overview(function)
+    if not route or not (args or any(isinstance(one, ir.Return) and one.value for one in overview.nodes)):
         return False
     is_element_of_field = len(route) == 2 and not isinstance(route[1], str)
-    return is_element_of_field or (len(route) == 1 and len(_tested_receivers(outline) & set(function.owner.fields)) > 1)
+    return is_element_of_field or (
+        len(route) == 1 and len(_tested_receivers(overview) & set(function.owner.fields)) > 1
+    )
 
 
-def _tested_receivers(outline: Outline) -> set[str | None]:
-    receivers = {last_name(call.callee.owner) for call in outline.self_calls if isinstance(call.callee, ir.Attr)}
-    tested = {last_name(one) for node in outline.nodes if isinstance(node, ir.If | ir.Op) for one in node.children()}
+def _tested_receivers(overview: Overview) -> set[str | None]:
+    receivers = {last_name(call.callee.owner) for call in overview.self_calls if isinstance(call.callee, ir.Attr)}
+    tested = {last_name(one) for node in overview.nodes if isinstance(node, ir.If | ir.Op) for one in node.children()}
     return receivers & tested

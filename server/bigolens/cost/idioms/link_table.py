@@ -61,7 +61,7 @@ def _chain_length(run: Run, scope: Scope, table: Value) -> Bound:
     entries, function = measures.final_peak(run, table).bound, run.frame.function
     compresses = table.base in scope.activity.writes or any(
         _links_stored(ir.walk(loop.body))
-        for loop in run.definitions.outline(function).nodes
+        for loop in run.definitions.overview(function).nodes
         if isinstance(loop, ir.Loop) and loop.start > scope.node.start
     )
     relatives = [other for other in function.module.functions if other.owner is function.owner]

@@ -11,7 +11,7 @@ from bigolens.cost.domain.policy import Policy
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Value
 from bigolens.cost.reasons import Doubt, Reason
-from bigolens.facts.outline import Outline
+from bigolens.facts.overview import Overview
 
 _LARGEST_SAMPLE = 25
 """Anything longer is more likely an alphabet than something written out to try a function on."""
@@ -31,11 +31,11 @@ class DemonstrationPolicy(Policy):
                 value.size = symbol(Size(Measure.GUESS, f"len({value.name})"))
 
 
-def sample_names(outline: Outline, has_no_sizes: bool) -> Iterator[str]:
+def sample_names(overview: Overview, has_no_sizes: bool) -> Iterator[str]:
     """The fixed values that a loop over a parameter runs up to, or else the fixed tables that are gone through."""
-    function = outline.function
+    function = overview.function
     parameters = {param.name for param in function.params}
-    for loop in outline.nodes:
+    for loop in overview.nodes:
         if not isinstance(loop, ir.Loop | ir.ForEach):
             continue
         in_head = _names(loop.test if isinstance(loop, ir.Loop) else loop.iterable)

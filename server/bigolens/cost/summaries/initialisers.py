@@ -14,7 +14,7 @@ def with_initialisers(store: Summaries, module: ir.Module, program: Summary) -> 
     """The program, plus each initialiser that costs more. One that costs less would only add letters."""
     parts = [*module.initialisers, *([module.top_level] if program.function is not module.top_level else [])]
     for part in parts:
-        if program.time_basis != "unknown" and any(isinstance(node, _WORK) for node in store.outline(part).nodes):
+        if program.time_basis != "unknown" and any(isinstance(node, _WORK) for node in store.overview(part).nodes):
             summary = store.summary(part)
             program = _added(program, store.summary(part, Mode.PROGRAM) if summary.reads_input else summary)
     return program

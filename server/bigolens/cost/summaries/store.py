@@ -117,7 +117,8 @@ class Summaries(Definitions):
         """Whether the functions that it calls in turn are few and short enough to be read as one."""
         members = self._cycles.get(function, ())
         return (
-            0 < len(members) <= _LARGEST_CYCLE and sum(len(self.outline(one).nodes) for one in members) <= HELPER_WEIGHT
+            0 < len(members) <= _LARGEST_CYCLE
+            and sum(len(self.overview(one).nodes) for one in members) <= HELPER_WEIGHT
         )
 
     def _begin(self, function: ir.Function) -> None:

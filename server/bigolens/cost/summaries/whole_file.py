@@ -28,7 +28,7 @@ def _costliest_function(store: Summaries, entry: Summary, summaries: Mapping[ir.
     tried = _reached(entry, summaries)
     costliest = _costliest((summaries[one] for one in tried or summaries), default=entry)
     has_no_sizes = costliest.time.is_constant
-    samples = {name for one in tried for name in demonstrations.sample_names(store.outline(one), has_no_sizes)}
+    samples = {name for one in tried for name in demonstrations.sample_names(store.overview(one), has_no_sizes)}
     sampled = [store.interpret(one, samples=samples) for one in tried] if samples else []
     return _costliest((one for one in sampled if one.time.growth > costliest.time.growth), default=costliest)
 

@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.fixes.base import Fixes
 from bigolens.findings.fixes.editing import Repair
 from bigolens.findings.fixes.proof import Unproven
@@ -14,7 +14,7 @@ from bigolens.languages.registry import LANGUAGES
 __all__ = ["Repair", "Unproven", "proven_repair"]
 
 
-def proven_repair(code: Code, make: Callable[[Fixes], Repair | None]) -> Repair | None:
+def proven_repair(code: FunctionCode, make: Callable[[Fixes], Repair | None]) -> Repair | None:
     """None where the language has no fix for this form. Raises `Unproven` where it has one that may be unsafe."""
     kind = _fixes_for(LANGUAGES[code.module.language].folder)
     if kind is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bigolens import ir
 from bigolens.facts.access import CHANGES, READS, Access
 from bigolens.facts.syntax import inside
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.fixes.editing import Change, Editor, Repair, insert
 from bigolens.findings.fixes.proof import Proof, Unproven
 from bigolens.findings.sites import Site
@@ -22,7 +22,7 @@ class Fixes:
     terminator = ";"
     lacks_list_type = "{} to be declared as a standard list"
 
-    def __init__(self, code: Code) -> None:
+    def __init__(self, code: FunctionCode) -> None:
         self.code = code
         self.editor = Editor(code.module)
         self.proof = Proof(code, self.editor)
@@ -33,7 +33,7 @@ class Fixes:
     def grow_in_place(self, site: Site, accumulator: ir.Node | None) -> Repair | None:
         return None
 
-    def pass_by_reference(self, callee: Code, param: ir.Param) -> Repair | None:
+    def pass_by_reference(self, callee: FunctionCode, param: ir.Param) -> Repair | None:
         return None
 
     def copy_into_set(self, site: Site, searched: ir.Node) -> Repair | None:

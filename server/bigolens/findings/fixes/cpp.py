@@ -7,7 +7,7 @@ import re
 from bigolens import ir
 from bigolens.facts.access import CHANGES, READS, before_name
 from bigolens.facts.syntax import inside, last_name
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.fixes.base import Fixes
 from bigolens.findings.fixes.editing import Change, Repair
 from bigolens.findings.fixes.proof import Proof, Unproven
@@ -153,7 +153,7 @@ class Cpp(Fixes):
 
     # References
 
-    def pass_by_reference(self, callee: Code, param: ir.Param) -> Repair | None:
+    def pass_by_reference(self, callee: FunctionCode, param: ir.Param) -> Repair | None:
         function = callee.function
         written = re.fullmatch(r"\s*[(,]\s*((?:const\s+)?([\w:]+(?:\s*<.*>)?)\s*)", before_name(function, param))
         if written is None:

@@ -10,7 +10,7 @@ from bigolens import ir
 from bigolens.facts.access import Access, Accesses
 from bigolens.facts.interference import Interference
 from bigolens.facts.syntax import holds, inside, path_of
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.fixes.editing import Editor, Span
 from bigolens.languages.concrete import Statement, Token
 from bigolens.languages.registry import LANGUAGES
@@ -27,7 +27,7 @@ class Unproven(Exception):
 
 
 class Proof:
-    def __init__(self, code: Code, editor: Editor) -> None:
+    def __init__(self, code: FunctionCode, editor: Editor) -> None:
         self.code = code
         self.editor = editor
 

@@ -9,7 +9,7 @@ from bigolens.facts import roles
 from bigolens.facts.access import before_name
 from bigolens.facts.syntax import path_of
 from bigolens.facts.uses import Use
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 
@@ -53,7 +53,7 @@ def _detect(site: Site) -> Waste | None:
     return Waste(argument, problem, remedy, site.after(), lambda fixes: fixes.pass_by_reference(callee, param))
 
 
-def _is_read(code: Code, use: ir.Node) -> bool:
+def _is_read(code: FunctionCode, use: ir.Node) -> bool:
     """Whether a use leaves the container, and each row of it, as it is."""
     user = code.consumer(use)
     if isinstance(user, ir.Index) and user.owner is use and code.use(use) == "at":
@@ -64,7 +64,7 @@ def _is_read(code: Code, use: ir.Node) -> bool:
     return code.only_reads(use)
 
 
-def _can_write(code: Code, param: ir.Param) -> bool:
+def _can_write(code: FunctionCode, param: ir.Param) -> bool:
     is_shared = param.type is None or param.type.by_reference or param.type.name in ("*", "[]")
     return is_shared and not re.match(r"\s*[(,]\s*const\b", before_name(code.function, param))
 

@@ -7,7 +7,7 @@ from bigolens.bounds.algebra import ONE, of_terms
 from bigolens.facts import roles
 from bigolens.facts.syntax import holds, inside, method_call, path_of
 from bigolens.facts.uses import Use
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 
@@ -104,7 +104,7 @@ def _remedy(site: Site) -> str:
     return "Add to it in place"
 
 
-def _copied(code: Code, node: ir.Node) -> list[ir.Node]:
+def _copied(code: FunctionCode, node: ir.Node) -> list[ir.Node]:
     """The operands that an expression copies whole into its result."""
     match node:
         case ir.Assign(target=target, op="+" | "|") if code.operation(node) == "concat":
@@ -122,7 +122,7 @@ def _copied(code: Code, node: ir.Node) -> list[ir.Node]:
     return []
 
 
-def _copied_by_call(code: Code, node: ir.Call | ir.New) -> list[ir.Node]:
+def _copied_by_call(code: FunctionCode, node: ir.Call | ir.New) -> list[ir.Node]:
     listed = [one for arg in node.args for one in (arg.items if isinstance(arg, ir.Literal) else [arg])]
     if call := method_call(node):
         return [*(_copied(code, call[0]) if isinstance(call[0], ir.Op) else call[:1]), *listed]
@@ -165,7 +165,7 @@ def _comes_back_through_helper(site: Site, part: ir.Node) -> bool:
     return position < len(call.args) and _takes_place_of(site, site.code, call, call.args[position])
 
 
-def _takes_place_of(site: Site, code: Code, node: ir.Node, part: ir.Node) -> bool:
+def _takes_place_of(site: Site, code: FunctionCode, node: ir.Node, part: ir.Node) -> bool:
     for version in _versions(code, node):
         match user := _receiver_of(code, version):
             case ir.Assign(target=target) if _is_same_place(code, target, part):
@@ -184,20 +184,20 @@ def _takes_place_of(site: Site, code: Code, node: ir.Node, part: ir.Node) -> boo
     return False
 
 
-def _is_same_place(code: Code, target: ir.Node, part: ir.Node) -> bool:
+def _is_same_place(code: FunctionCode, target: ir.Node, part: ir.Node) -> bool:
     if isinstance(target, ir.Index) and (call := method_call(part)) and call[1] in roles.VALUE_FOR and call[2]:
         return (code.text(target.owner), code.text(target.index)) == (code.text(call[0]), code.text(call[2][0]))
     return code.text(target) == code.text(part)
 
 
-def _versions(code: Code, node: ir.Node) -> list[ir.Node]:
+def _versions(code: FunctionCode, node: ir.Node) -> list[ir.Node]:
     """A new collection, and the mentions of the variable that first holds it."""
     user = _receiver_of(code, node)
     is_named = isinstance(user, ir.Assign) and code.only_definition(user.target) is user
     return [node, *code.mentions(user.target)] if is_named and isinstance(user, ir.Assign) else [node]
 
 
-def _receiver_of(code: Code, node: ir.Node) -> ir.Node | None:
+def _receiver_of(code: FunctionCode, node: ir.Node) -> ir.Node | None:
     user = code.consumer(node)
     while user is not None and (isinstance(user, ir.Op) or code.operation(user) in ("concat", "put", "add", "copy")):
         if isinstance(user, ir.Assign):
@@ -227,7 +227,7 @@ def _keeps_versions(site: Site, accumulator: ir.Node) -> bool:
     return False
 
 
-def _is_extended(code: Code, use: ir.Node) -> bool:
+def _is_extended(code: FunctionCode, use: ir.Node) -> bool:
     """Whether this mention is copied into the next version, on another path."""
     user = code.consumer(use)
     receiver = _receiver_of(code, user) if user is not None else None

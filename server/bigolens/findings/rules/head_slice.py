@@ -6,7 +6,7 @@ from bigolens import ir
 from bigolens.facts import roles
 from bigolens.facts.syntax import holds, method_call, path_of
 from bigolens.facts.uses import Use
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 
@@ -70,7 +70,7 @@ def _trims(site: Site) -> bool:
     return isinstance(loop, ir.Loop) and len(loop.body) == 1 and isinstance(loop.body[0], ir.Assign) and not loop.update
 
 
-def _source(code: Code, node: ir.Node) -> ir.Node | None:
+def _source(code: FunctionCode, node: ir.Node) -> ir.Node | None:
     match node:
         case ir.Slice(owner=owner, step=None):
             return owner
@@ -82,7 +82,7 @@ def _source(code: Code, node: ir.Node) -> ir.Node | None:
     return call[0] if call and call[2] and code.operation(node).startswith("slice") else None
 
 
-def _replaces(code: Code, version: ir.Node, source: ir.Node) -> bool:
+def _replaces(code: FunctionCode, version: ir.Node, source: ir.Node) -> bool:
     """Whether the copy stands for the sequence in the next step."""
     user = code.parents.get(version)
     if isinstance(user, ir.Assign):

@@ -9,7 +9,7 @@ from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, inside, last_name, method_call, path_of
 from bigolens.facts.uses import Use
 from bigolens.facts.writes import assigned_in
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 
@@ -82,7 +82,7 @@ def _pointed_at(scan: ir.Node) -> ir.Node:
     return scan
 
 
-def _work_on_matches(code: Code, scan: ir.Node, on_match: list[ir.Node]) -> list[ir.Node]:
+def _work_on_matches(code: FunctionCode, scan: ir.Node, on_match: list[ir.Node]) -> list[ir.Node]:
     """The search, and what goes through its matches. The analysis takes every item to match every key."""
     whole = _whole(code, scan)
     user = code.parents.get(whole)
@@ -110,7 +110,7 @@ def _parts(site: Site) -> _Search | None:
     return _split_at_test(site, items, body)
 
 
-def _only_names_a_value(code: Code, statement: ir.Assign) -> bool:
+def _only_names_a_value(code: FunctionCode, statement: ir.Assign) -> bool:
     helpers = [code.callees[one] for one in inside(statement) if one in code.callees]
     is_store = isinstance(statement.target, ir.Index | ir.Attr)
     return not is_store and all(code.other(one).is_pure for one in helpers if one.name)
@@ -129,7 +129,7 @@ def _split_at_test(site: Site, items: set[str], body: list[ir.Node]) -> _Search 
     return None
 
 
-def _callback(code: Code, call: ir.Call) -> ir.Function | None:
+def _callback(code: FunctionCode, call: ir.Call) -> ir.Function | None:
     return next((one.function for one in call.args if isinstance(one, ir.Lambda)), None)
 
 
@@ -176,7 +176,7 @@ def _matched(site: Site, test: ir.Node, items: set[str], written: set[str], equa
     return None
 
 
-def _compares_keys(code: Code, call: ir.Call) -> bool:
+def _compares_keys(code: FunctionCode, call: ir.Call) -> bool:
     """Whether a helper only says if a part of one argument equals a part of the other."""
     match code.callees.get(call):
         case ir.Function(params=[one, other], body=[ir.Return(value=ir.Op(op="==", args=sides))]):
@@ -197,7 +197,7 @@ def _counters(scan: ir.Node, kind: str | None) -> set[str]:
     return set()
 
 
-def _indexed(code: Code, nodes: list[ir.Node], counters: set[str]) -> ir.Node | None:
+def _indexed(code: FunctionCode, nodes: list[ir.Node], counters: set[str]) -> ir.Node | None:
     """The collection that a counted loop, or a loop over an iterator, reads."""
     for node in nodes:
         match node:
@@ -218,12 +218,12 @@ def _is_steady(site: Site, source: ir.Node) -> bool:
     return not site.at_home.varies(root) or (isinstance(root, ir.Name) and site.is_same and site.is_changed)
 
 
-def _is_text(code: Code, source: ir.Node) -> bool:
+def _is_text(code: FunctionCode, source: ir.Node) -> bool:
     written = code.types.of(code.source_of(source))
     return written is not None and code.library.types.get(written.name) == "string"
 
 
-def _whole(code: Code, scan: ir.Node) -> ir.Node:
+def _whole(code: FunctionCode, scan: ir.Node) -> ir.Node:
     """A search with the comprehension around it and the calls that finish it."""
     while (user := code.consumer(scan)) is not None:
         is_finish = isinstance(user, ir.Call) and code.operation(user) and (method_call(user) or user.args)[0] is scan

@@ -7,7 +7,7 @@ from itertools import combinations
 from bigolens import ir
 from bigolens.cost.summaries import Mode
 from bigolens.facts.syntax import holds, path_of
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 
@@ -51,7 +51,7 @@ def _detect(site: Site) -> Waste | None:
     return Waste(node, problem, "Memoise it" if after else "Memoise it, so that each is solved once", after)
 
 
-def _is_step(code: Code, argument: ir.Node, moving: set[str]) -> bool:
+def _is_step(code: FunctionCode, argument: ir.Node, moving: set[str]) -> bool:
     """Whether an argument moves in a way that two paths can share: by sums, along links, or by losing an end."""
     match argument:
         case ir.Op(op="+" | "-" | "/" | "neg", args=args) if not code.operation(argument):
@@ -67,14 +67,14 @@ def _is_step(code: Code, argument: ir.Node, moving: set[str]) -> bool:
     return isinstance(argument, ir.Name | ir.Const | ir.Index | ir.Attr) or code.operation(argument) in _SMALL
 
 
-def _gives_a_value(code: Code) -> bool:
+def _gives_a_value(code: FunctionCode) -> bool:
     """A function that lists its solutions is as slow as they are many."""
     result = code.summary.result
     is_used = all(not code.is_statement(call) for call in code.self_calls)
     return is_used and (result is None or result.kind in (None, "number", "truth"))
 
 
-def _are_twins(code: Code, one: ir.Call, other: ir.Call) -> bool:
+def _are_twins(code: FunctionCode, one: ir.Call, other: ir.Call) -> bool:
     """Whether the later of two calls always repeats the earlier."""
     if code.text(one) != code.text(other):
         return False

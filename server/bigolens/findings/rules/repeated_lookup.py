@@ -8,7 +8,7 @@ from bigolens import ir
 from bigolens.bounds.algebra import of, total
 from bigolens.facts import roles
 from bigolens.facts.syntax import last_name, method_call, path_of
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 
@@ -104,7 +104,7 @@ def _is_scanned(site: Site, search: str) -> bool:
     return search in home.library.advice.searches_only_in_sequences or _is_used_as_sequence(home, searched)
 
 
-def _is_used_as_sequence(code: Code, collection: ir.Node) -> bool:
+def _is_used_as_sequence(code: FunctionCode, collection: ir.Node) -> bool:
     definition = code.only_definition(collection)
     is_sliced = isinstance(definition.value if definition else collection, ir.Slice)
     calls = (method_call(code.consumer(one)) for one in code.mentions(collection))

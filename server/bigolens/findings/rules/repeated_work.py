@@ -7,7 +7,7 @@ from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, inside, last_name
 from bigolens.facts.uses import Use
 from bigolens.facts.writes import assigned_in
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 from bigolens.findings.variation import Variation
@@ -111,7 +111,7 @@ def _unchanging_expression(site: Site, variation: Variation, node: ir.Node) -> i
     return costly[-1] if any(_is_value(code, one) for one in chain) or _is_only_read(code, costly[-1]) else None
 
 
-def _keeps_length(code: Code, text: ir.Node) -> bool:
+def _keeps_length(code: FunctionCode, text: ir.Node) -> bool:
     """Whether this use of a C string reads it, or changes one character to another."""
     store = code.parents.get(code.consumer(text) or text)
     if code.use(text) != "set_at" or not isinstance(store, ir.Assign):
@@ -120,7 +120,7 @@ def _keeps_length(code: Code, text: ir.Node) -> bool:
     return bool(store.op or (stored.value if isinstance(stored, ir.Const) else not isinstance(stored, ir.Index)))
 
 
-def _is_value(code: Code, node: ir.Node) -> bool:
+def _is_value(code: FunctionCode, node: ir.Node) -> bool:
     callee = code.callees.get(node)
     if callee is None or not callee.name:
         return code.operation(node) in _VALUES
@@ -128,7 +128,7 @@ def _is_value(code: Code, node: ir.Node) -> bool:
     return result is None or result.kind not in (*COLLECTIONS, "object")
 
 
-def _is_only_read(code: Code, node: ir.Node) -> bool:
+def _is_only_read(code: FunctionCode, node: ir.Node) -> bool:
     """Whether one copy could serve all passes: none changes it, keeps it or writes it out."""
     user = code.parents.get(node)
     uses = [node]

@@ -6,7 +6,7 @@ from bigolens import ir
 from bigolens.bounds.algebra import ONE
 from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, inside, last_name, path_of
-from bigolens.findings.code import Code
+from bigolens.findings.code import FunctionCode
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 
@@ -74,7 +74,7 @@ def _slides(site: Site, source: ir.Node, kind: str) -> bool:
     return kind in ("sum", "extreme") and not site.at_home.varies(source) and site.at_home.varies(site.work.node)
 
 
-def _is_part(code: Code, node: ir.Node) -> bool:
+def _is_part(code: FunctionCode, node: ir.Node) -> bool:
     is_inner_place = isinstance(node, ir.Op) and node.op == "+" and code.operation(node.args[0]) == "begin"
     return is_inner_place or code.operation(node) in ("slice", "sublist")
 
@@ -100,7 +100,7 @@ def _fits(site: Site, kind: str) -> bool:
     return _is_glance(home, node)
 
 
-def _is_glance(code: Code, node: ir.Node) -> bool:
+def _is_glance(code: FunctionCode, node: ir.Node) -> bool:
     """Whether a use needs only a small part of a whole new collection."""
     user = code.consumer(node)
     is_key = (isinstance(user, ir.Index) and user.index is node) or (isinstance(user, ir.Call) and node in user.args)
@@ -125,7 +125,7 @@ def _changes_a_little(site: Site, source: ir.Node, kind: str) -> bool:
     return any(home.changes(one) for one in uses if one not in own) or (not site.is_own and site.is_changed)
 
 
-def _is_concatenation(code: Code, node: ir.Node) -> bool:
+def _is_concatenation(code: FunctionCode, node: ir.Node) -> bool:
     return isinstance(node, ir.Op) and node.op == "+" and code.operation(node) == "concat"
 
 

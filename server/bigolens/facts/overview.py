@@ -9,7 +9,7 @@ from bigolens.facts.syntax import last_name
 from bigolens.library import library_for
 
 
-class Outline:
+class Overview:
     def __init__(self, function: ir.Function) -> None:
         self.function = function
         self._variables: dict[str, ir.Variable] | None = None

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from bigolens import labels, languages, settings
 from bigolens.labels import Label
-from bigolens.outline import Definition, Outline, last_part
+from bigolens.labels.outline import Definition, Outline, last_part
 from bigolens.sources import source_files
 
 _RESEMBLANCE = 0.6

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.cost.summaries import Summaries
+from bigolens.facts.definitions import Definitions
 from bigolens.library import OPERATIONS, Library, library_for
 
 _PLAIN = frozenset((ir.Const, ir.Op, ir.If, ir.Loop, ir.Return, ir.Literal))
@@ -61,8 +61,8 @@ def _runs_of_parts(dotted: str) -> frozenset[str]:
 class References:
     """A variable stands for all that is ever assigned to it. Good until a file changes."""
 
-    def __init__(self, store: Summaries) -> None:
-        self.store = store
+    def __init__(self, definitions: Definitions) -> None:
+        self._definitions = definitions
         self._variables: dict[ir.Function, dict[str, ir.Variable]] = {}
         self._held: dict[tuple[ir.Variable, bool], list[Meaning]] = {}
         self._names: dict[tuple[str, ir.Function, bool], list[Meaning]] = {}
@@ -142,7 +142,7 @@ class References:
     def of_type(self, written: ir.Type, module: ir.Module) -> list[Meaning]:
         """The type, then its arguments."""
         name = written.name
-        found = self._defined(self.store.lookup(module, name), module, False)
+        found = self._defined(self._definitions.lookup(module, name), module, False)
         if not found and name.isidentifier():
             first, dot, rest = module.type_qualifiers.get(name, "").partition(".")
             qualifier = ".".join(filter(None, module.imports.get(first, [first]))) + dot + rest
@@ -179,12 +179,12 @@ class References:
         library = library_for(module.language)
         if name in (ir.THIS, ir.SUPER):
             first = int(name == ir.SUPER)
-            return [*self.store.lineage(owner)[first : first + 1]] if owner else []
+            return [*self._definitions.lineage(owner)[first : first + 1]] if owner else []
         while owner and library.implicit_this and not function.sees_local(name):
             if (members := self._in_class(owner, name, wants_items)) is not None:
                 return members
             owner = owner.outer
-        imported = self.store.lookup(module, name) if not function.sees_local(name) else None
+        imported = self._definitions.lookup(module, name) if not function.sees_local(name) else None
         # An import inside a function is listed with the module's, beside any definition of that name.
         also = [Outside(".".join(filter(None, module.imports[name])))] if name in module.imports else []
         if variable := self.variable(name, function):
@@ -208,10 +208,10 @@ class References:
         return self._held[found, wants_items]
 
     def _in_class(self, owner: ir.Class, name: str, wants_items: bool) -> list[Meaning] | None:
-        field = self.store.field(owner, name)
+        field = self._definitions.field(owner, name)
         held = self._defined(field.variable, field.home, wants_items) if field else []
         nested = [each for each in owner.module.classes if each.outer is owner and each.name == name]
-        found = [*self.store.methods(owner, name), *held, *nested]
+        found = [*self._definitions.methods(owner, name), *held, *nested]
         return found if found or field else None
 
     def _member(
@@ -226,7 +226,7 @@ class References:
             if isinstance(owner, ir.Class):
                 members = self._in_class(owner, name, wants_items)
             elif isinstance(owner, ir.Module):
-                members = self._defined(self.store.member(module, owner, name), owner, wants_items) or None
+                members = self._defined(self._definitions.member(module, owner, name), owner, wants_items) or None
             elif isinstance(owner, Instance):
                 members = [Outside(name, (owner.type,), is_member=True)]
             elif is_forwarded:

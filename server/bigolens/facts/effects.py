@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from bigolens import ir
-from bigolens.contracts.references import Outside, References, Usage
+from bigolens.facts.references import Outside, References, Usage
 from bigolens.facts.syntax import last_name, path_of
 from bigolens.library import COLLECTIONS, Effect, Operation, library_for
 
