@@ -17,7 +17,7 @@ from bigolens.cost.domain.values import Role, Test, Value, combined
 from bigolens.cost.reasons import Doubt
 from bigolens.cost.summary import OperationUse, Shape, Step, StepKind, Summary
 from bigolens.facts.definitions import Definitions
-from bigolens.facts.outline import Outline
+from bigolens.facts.overview import Overview
 from bigolens.facts.syntax import excerpt
 from bigolens.library import Library
 
@@ -108,8 +108,8 @@ class Run(Evaluator):
         return self.frame.function.module
 
     @property
-    def outline(self) -> Outline:
-        return self.definitions.outline(self.frame.function)
+    def overview(self) -> Overview:
+        return self.definitions.overview(self.frame.function)
 
     @property
     def in_loop(self) -> bool:
