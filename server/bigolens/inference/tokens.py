@@ -21,11 +21,8 @@ _MIRRORED = {">": "<", ">=": "<="}
 
 
 def fact_of(bound: Bound) -> str:
-    return (
-        "?"
-        if any(size.measure == Measure.GUESS for size in bound.sizes)
-        else growth_name(bound.growth).replace(" ", "")
-    )
+    is_guess = any(size.measure == Measure.GUESS for size in bound.sizes)
+    return "?" if is_guess else growth_name(bound.growth).replace(" ", "")
 
 
 def write(summary: Summary, named: Container[ir.Function]) -> str:
