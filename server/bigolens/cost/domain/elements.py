@@ -9,7 +9,7 @@ from bigolens.bounds.exact import UNITY, ZERO, constant
 from bigolens.bounds.notation import ELEMENT
 from bigolens.cost.domain import measures, variables
 from bigolens.cost.domain.run import Run
-from bigolens.cost.domain.values import STAND_INS, Role, Value, combined, named
+from bigolens.cost.domain.values import STAND_INS, Role, Value, combined, either, named
 from bigolens.library import MAPS, TEXTS
 
 
@@ -111,10 +111,7 @@ def item(run: Run, record: Value, position: int, seen: set[Value] | None = None)
     if record.items is not None and -len(record.items) <= position < len(record.items):
         return record.items[position]
     if record.role is Role.JOIN and all(member.items for member in record.members):
-        value = combined(Role.JOIN, record.born, [item(run, member, position) for member in record.members])
-        value.fork = record.fork
-        value.is_unit_size = all(member.is_unit_size or member.literal is not None for member in value.members)
-        return value
+        return either([item(run, member, position) for member in record.members], record.born, record.fork)
     seen = set() if seen is None else seen
     if sources := _tuples_behind(record, seen):
         options = [item(run, one, position, seen) for one in sources]

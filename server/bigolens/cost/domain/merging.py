@@ -9,25 +9,19 @@ from bigolens.cost.domain import measures, variables
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import State
 from bigolens.cost.domain.symbols import Meaning
-from bigolens.cost.domain.values import Cell, Role, Value, combined
+from bigolens.cost.domain.values import Cell, Value, either
 from bigolens.library import COLLECTIONS
 
 
 def join(run: Run, left: Value, right: Value, fork: object = None, sizes: Sequence[Poly] = ()) -> Value:
-    """Joins with the same `fork` take the same side together. `sizes` are the lengths on each side's own path."""
+    """`sizes` are the lengths on each side's own path."""
     if left is right:
         return left
-    value = combined(Role.JOIN, run.clock, [left, right])
-    value.fork = fork or object()
-    value.is_unit_size = all(one.is_unit_size or one.literal is not None or _is_short(one) for one in value.members)
+    value = either([left, right], run.clock, fork or object())
     if value.kind in COLLECTIONS:
         sizes = sizes or (measures.size(run, left), measures.size(run, right))
         value.size = run.symbols.one_of(run.clock, sizes, Meaning.BRANCH, value.fork)
     return value
-
-
-def _is_short(text: Value) -> bool:
-    return text.kind == "string" and text.size is not None and text.size.constant is not None
 
 
 def merge(run: Run, left: State, right: State, fork: object) -> State:

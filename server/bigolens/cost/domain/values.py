@@ -288,6 +288,18 @@ def combined(role: Role, born: int, members: list[Value]) -> Value:
     return value
 
 
+def either(options: list[Value], born: int, fork: object) -> Value:
+    """One of two values. Those with the same `fork` take the same side together."""
+    value = combined(Role.JOIN, born, options)
+    value.fork = fork
+    value.is_unit_size = all(one.is_unit_size or one.literal is not None or _is_short_text(one) for one in options)
+    return value
+
+
+def _is_short_text(value: Value) -> bool:
+    return value.kind == "string" and value.size is not None and value.size.constant is not None
+
+
 def alias_of(collection: Value, size: Poly | None = None) -> Value:
     """With a size, it is a range of that many of the collection's items."""
     alias = combined(Role.ALIAS, collection.born, [collection])
