@@ -46,7 +46,7 @@ def close(run: Run, scope: Scope, count: Count, subject: ir.Node | None, collect
     if worklist is not None:
         worklists.share_states(totals, worklist, passes)
     ceilings.bound_carried(totals, as_poly(count.trips))
-    nesting.estimate_totals(totals, count.rule, rules.INNER_LOOPS)
+    nesting.estimate_totals(totals, count.rule, rules.likely_total)
     scope.outer.inner_loops.append(InnerLoop(scope, count.rule, passes))
 
     rule = _rule_shown(count)

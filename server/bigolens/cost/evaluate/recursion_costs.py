@@ -45,7 +45,7 @@ def close(recurrence: Recurrence, solution: Solution, result: Value, returned: P
     totals = Totals(run, scope, count.bound)
     totals.by_traversal = structural.known_totals(recurrence, solution, count)
     ceilings.bound_carried(totals, count.poly)
-    nesting.estimate_totals(totals, solution.rule, rules.INNER_LOOPS)
+    nesting.estimate_totals(totals, solution.rule, rules.likely_total)
     _bound_by_depth(recurrence, solution)
     longest = _longest_result(recurrence, solution, returned)
     for call in recurrence.calls:

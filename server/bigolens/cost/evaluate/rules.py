@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from bigolens.bounds.algebra import Measure, Size, of
 from bigolens.cost.domain.run import Run
@@ -34,6 +35,8 @@ from bigolens.cost.solve.recurrence import Recurrence, Solution
 from bigolens.cost.solve.trips import WhileLoop
 from bigolens.cost.summary import LoopRule
 
+Question = TypeVar("Question")
+Answer = TypeVar("Answer")
 LoopCounter = Callable[[WhileLoop], Count | None]
 RecursionSolver = Callable[[Recurrence], Solution | None]
 
@@ -57,11 +60,23 @@ INNER_LOOPS: list[Callable[[Nest], Likely | None]] = [
 ]
 
 
+def _first_answer(rules: Sequence[Callable[[Question], Answer | None]], question: Question) -> Answer | None:
+    """A rule may make symbols and set ceilings, so none is tried once another has answered."""
+    for rule in rules:
+        if (answer := rule(question)) is not None:
+            return answer
+    return None
+
+
+def likely_total(nest: Nest) -> Likely | None:
+    return _first_answer(INNER_LOOPS, nest)
+
+
 def count_while(run: Run, progress: Progress, flags: list[Value]) -> Count:
     if trips.is_endless(progress.scope, flags):
         return Count(LoopRule.ENDLESS, of(Size(Measure.GUESS, "passes")))
     loop = WhileLoop(run, progress, flags)
-    found = next(filter(None, (rule(loop) for rule in WHILE_LOOPS)), None)
+    found = _first_answer(WHILE_LOOPS, loop)
     return trips.guess(loop) if found is None or loop.scope.node in run.summaries.withheld_loops else found
 
 
@@ -100,5 +115,4 @@ def solve(recurrence: Recurrence) -> Solution:
     first = BRANCHING_CALLS if recurrence.branches else SINGLE_CALLS
     if recurrence.memo is not None:
         first = [memoisation.by_states, *([] if recurrence.branches else SINGLE_CALLS)]
-    found = next(filter(None, (rule(recurrence) for rule in first + ANY_CALLS)), None)
-    return found or descending.guess(recurrence)
+    return _first_answer(first + ANY_CALLS, recurrence) or descending.guess(recurrence)

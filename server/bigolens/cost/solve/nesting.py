@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from bigolens.bounds.algebra import Bound
@@ -37,15 +37,14 @@ class Nest(NamedTuple):
 
 
 def estimate_totals(
-    totals: Totals, rule: LoopRule | RecursionRule, idioms: Sequence[Callable[[Nest], Likely | None]]
+    totals: Totals, rule: LoopRule | RecursionRule, likely_total: Callable[[Nest], Likely | None]
 ) -> None:
     run, scope = totals.run, totals.scope
     if not scope.inner_loops:
         return
     charged = {size for charge in scope.charges for size in charge.bound.sizes}
     for inner in (one for one in scope.inner_loops if one.passes.size in charged):
-        nest = Nest(totals, rule, inner)
-        likely = next(filter(None, (idiom(nest) for idiom in idioms)), None)
+        likely = likely_total(Nest(totals, rule, inner))
         if likely is None:
             continue
         run.estimate(Doubt(likely.reason), space_too=False)
