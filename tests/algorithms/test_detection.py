@@ -1,5 +1,6 @@
 """Each programs/LANGUAGE[-TOPIC].txt holds short programs, headed `=== title: every algorithm in it`."""
 
+import re
 import tomllib
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 from bigolens import algorithms, languages
 from bigolens.analysis import Analyzer
 from bigolens.facts import roles
-from bigolens.library import names_by_role
+from bigolens.library.tables import read_table
 from bigolens.report import ALGORITHMS
 from bigolens.workspace import Workspace
 from bigolens_training import corpora
@@ -83,8 +84,12 @@ def test_only_a_memoising_decorator_makes_dynamic_programming(decorator, is_memo
     assert (report.functions[0].time.expression == "O(n)") == is_memoised
 
 
-def test_every_role_in_the_tables_is_listed():
-    assert all(getattr(roles, role.upper()) == named for role, named in names_by_role().items())
+def test_the_roles_in_use_are_those_of_the_table():
+    source = "".join(path.read_text(encoding="utf-8") for path in Path(roles.__file__).parents[1].rglob("*.py"))
+    asked = set(re.findall(r"\broles\.([A-Z_]+)", source))
+    united = set(re.findall(r'"([A-Z_]+)"', Path(roles.__file__).read_text(encoding="utf-8")))
+    assert not asked - vars(roles).keys()
+    assert not read_table("library/roles.toml").keys() - asked - united
 
 
 def test_parts_and_their_class_are_tagged_but_drivers_are_not():

@@ -3,7 +3,8 @@ import pytest
 from bigolens import languages
 from bigolens.analysis import Analyzer
 from bigolens.cost.evaluate.operations import results, special_cases
-from bigolens.library import KINDS, OPERATIONS, _read
+from bigolens.library import KINDS, OPERATIONS
+from bigolens.library.tables import read_table
 
 SECTIONS = {"python": "def f(a: list, b: list, n: int):\n    {}\n", "javascript": "function f(a, b, n) {{ {}; }}"}
 SECTIONS["java"] = "class C {{ void f(List<String> a, List<String> b, int n) {{ {}; }} }}"
@@ -22,7 +23,7 @@ def test_bases_and_special_cases_name_operations():
 
 @pytest.mark.parametrize("language", SECTIONS)
 def test_every_name_takes_any_arguments(language):
-    data = _read(f"languages/{languages.LANGUAGES[language].folder}/library.toml")
+    data = read_table(f"languages/{languages.LANGUAGES[language].folder}/library.toml")
     names = [name for written in data["functions"].values() for name in written.split()[:1]]
     names += [f"a.{written.split()[0]}" for table in data["methods"].values() for written in table.values()]
     callees = {name.partition("/")[0] for name in names if "*" not in name}

@@ -3,7 +3,7 @@ import pytest
 from bigolens import languages
 from bigolens.analysis import Analyzer
 from bigolens.cost.summaries import Summaries
-from bigolens.library import parse_formula
+from bigolens.library.operations import parse_formula
 from bigolens.workspace import Workspace
 
 UNPAID = """\

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bigolens import ir
 from bigolens.contracts.reach import GradedCode, Reach
 from bigolens.facts.references import Outside, Reference, Usage, takes
-from bigolens.library import GradingNames, Library, library_for
+from bigolens.library import Library, Names, library_for
 
 _TRIMMINGS = re.compile(r"^(?:std::|\.)|(?:[(<].*|\.\*)$")
 """What people write around a name: `.sort()`, `std::priority_queue<int>`, `heapq.*`."""
@@ -39,7 +39,7 @@ def mentions(forbidden: str, code: GradedCode, reach: Reach) -> Iterator[Mention
 def dynamic_route(code: GradedCode, reach: Reach) -> tuple[ir.Module, ir.Node] | None:
     """The first use of `eval`, reflection or the like whose target is not written out."""
     for function in reach.functions:
-        names = library_for(function.module.language).grading
+        names = library_for(function.module.language).names
         for reference in code.library_references(function):
             if not any(isinstance(each, Outside) and _is_dynamic(each, names) for each in reference.meanings):
                 continue
@@ -49,7 +49,7 @@ def dynamic_route(code: GradedCode, reach: Reach) -> tuple[ir.Module, ir.Node] |
     return None
 
 
-def _is_dynamic(used: Outside, names: GradingNames) -> bool:
+def _is_dynamic(used: Outside, names: Names) -> bool:
     """A plain word after a dot, as in `pattern.exec`, is some object's own."""
     is_plain_member = used.is_member and used.name.isalpha() and used.name.islower()
     return used.is_among(names.dynamic) and not is_plain_member and not used.is_among(names.main_guards)
@@ -115,7 +115,7 @@ def _matches(wanted: str, used: Outside, library: Library) -> bool | None:
         is_of_unknown_class = used.is_member and any(
             each.rpartition(".")[2] not in library.types for each in used.owners
         )
-        return not is_of_unknown_class if used.name.rpartition(".")[2] in library.grading.sorts else None
+        return not is_of_unknown_class if used.name.rpartition(".")[2] in library.names.sorts else None
     if used.is_among((wanted,)):
         return True
     qualifier, _, last = wanted.rpartition(".")

@@ -134,9 +134,9 @@ class Reach:
 
     def _is_called_unnamed(self, owner: ir.Class, name: str) -> bool:
         library = library_for(owner.module.language)
-        if name in library.invokes or name in library.operators.values() or name.endswith("()"):
+        if name in library.names.invokes or name in library.operators.values() or name.endswith("()"):
             return True
-        is_special = library.exact.hooks.fullmatch(name) is not None or name in library.universal
+        is_special = library.exact.hooks.fullmatch(name) is not None or name in library.names.universal
         has_foreign_base = len(self._store.lineage(owner)) <= len(owner.bases)
         return self._is_generous and (is_special or has_foreign_base)
 
@@ -162,13 +162,13 @@ def _method_names(reference: Reference) -> Iterator[str]:
 
 
 def _is_main_guard(statement: ir.Node, module: ir.Module) -> bool:
-    guards = library_for(module.language).grading.main_guards
+    guards = library_for(module.language).names.main_guards
     return isinstance(statement, ir.If) and not guards.isdisjoint(map(last_name, inside(statement.test)))
 
 
 def _never_run(body: list[ir.Node], function: ir.Function) -> Iterator[ir.Node]:
     """What a constant switches off, what follows a `return`, and names that are only printed."""
-    outputs = library_for(function.module.language).grading.outputs
+    outputs = library_for(function.module.language).names.outputs
     yield from list(dropwhile(lambda each: not isinstance(each, ir.Return), body))[1:]
     for statement in statements_in(body):
         if isinstance(statement, ir.If) and isinstance(statement.test, ir.Const):

@@ -46,7 +46,7 @@ class SelfTests:
     def __init__(self, module: ir.Module, references: References, spared: Iterable[ir.Function] = ()) -> None:
         """`spared` functions are the solution, whatever they are called."""
         self._module, self._references = module, references
-        self._names = library_for(module.language).grading
+        self._names = library_for(module.language).names
         self._effects = Effects(references)
         self.functions = all_functions(module)
         self.entries = [module.top_level, *(each for each in module.functions if each.name == "main")]

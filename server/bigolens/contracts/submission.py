@@ -56,7 +56,7 @@ class Submission:
     def is_glue(self) -> bool:
         """Whether it is of a kind that need hold no code, and holds none."""
         path = PurePath(self.module.path)
-        return self.is_support and any(map(path.match, self._library.grading.glue_files))
+        return self.is_support and any(map(path.match, self._library.names.glue_files))
 
     def flaw(self, target: ir.Function | None) -> Flaw | None:
         """Why nothing can be promised of the function, or of the file."""

@@ -99,7 +99,7 @@ class Accesses(Types):
             return Access.APPEND
         if member in MUTATORS:
             # Some give back their receiver, or a cursor into it.
-            is_dropped = self.code.is_statement(call) or member is Member.TAKES or self.exact.has_static_types
+            is_dropped = self.code.is_statement(call) or member is Member.TAKES or self.library.has_static_types
             is_kept_cursor = self.library.copies_values and not self.code.is_statement(call)
             return Access.CHANGE if is_dropped and not is_kept_cursor else Access.ESCAPE
         return self._through_result(call, member, Access.READ)

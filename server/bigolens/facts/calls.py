@@ -120,7 +120,7 @@ def decorators_of(function: ir.Function) -> list[ir.Node]:
 
 
 def has_library_memoiser(function: ir.Function) -> bool:
-    memoisers = library_for(function.module.language).memoisers
+    memoisers = library_for(function.module.language).names.memoisers
     return any(last_name(node) in memoisers for node in decorators_of(function))
 
 

@@ -114,7 +114,7 @@ class Definitions:
         if isinstance(found, ir.Class):
             return TypeMeaning(self.kind_of_class(found), found)
         library = library_for(module.language)
-        if written.name in library.open_types or len(written.name) == 1:
+        if written.name in library.names.open_types or len(written.name) == 1:
             return TypeMeaning(None)
         return TypeMeaning(library.types.get(written.name, "foreign"))
 

@@ -41,7 +41,7 @@ class Effects:
 
     def _asserting_calls(self, statement: ir.Node, function: ir.Function) -> list[ir.Node]:
         """Both calls of `expect(a).toEqual(b)`."""
-        assertions = library_for(function.module.language).grading.assertions
+        assertions = library_for(function.module.language).names.assertions
         heads = [each for each in self._references.within([statement], function) if each.node.start == statement.start]
         return [each.node for each in heads] if any(each.is_among(assertions) for each in heads) else []
 
@@ -63,7 +63,7 @@ class Effects:
         return any(SHARED in self.of(each, test, is_on_trial=True) for each in test.body)
 
     def reads_input(self, function: ir.Function, body: list[ir.Node] | None = None) -> bool:
-        names = library_for(function.module.language).grading.inputs
+        names = library_for(function.module.language).names.inputs
         return any(
             isinstance(each, Outside) and not each.is_member and each.is_among(names)
             for reference in self._references.within(function.body if body is None else body, function)
@@ -72,7 +72,7 @@ class Effects:
         )
 
     def prints(self, statement: ir.Node, function: ir.Function) -> bool:
-        names = library_for(function.module.language).grading.outputs
+        names = library_for(function.module.language).names.outputs
         references = self._references.within([statement], function) if type(statement) in (ir.Call, ir.Op) else ()
         return any(each.node.start == statement.start and each.is_among(names) for each in references)
 
@@ -88,7 +88,7 @@ class Effects:
         return not all(isinstance(each, ir.Const) or library.value_kind(path_of(each)) for each in shown)
 
     def _uses_streams(self, statements: list[ir.Node], function: ir.Function) -> bool:
-        names = library_for(function.module.language).grading
+        names = library_for(function.module.language).names
         references = self._references.within(statements, function)
         return self.reads_input(function, statements) or any(
             each.is_among(names.outputs) and not each.is_among(names.assertions) for each in references

@@ -218,7 +218,7 @@ class References:
         self, owners: list[Meaning], name: str, function: ir.Function, wants_items: bool = False
     ) -> list[Meaning]:
         module = function.module
-        is_forwarded = name in library_for(module.language).grading.forwarders or name == ir.CONSTRUCTOR
+        is_forwarded = name in library_for(module.language).names.forwarders or name == ir.CONSTRUCTOR
         found: list[Meaning] = []
         is_resolved = False
         for owner in owners:
@@ -246,7 +246,7 @@ class References:
 
     def _fetched(self, call: ir.Call, callees: list[Meaning], function: ir.Function) -> list[Meaning]:
         """What `require("x")` or `getattr(owner, "x")` gives."""
-        names, reference = library_for(function.module.language).grading, Reference(call, Usage.CALLED, callees)
+        names, reference = library_for(function.module.language).names, Reference(call, Usage.CALLED, callees)
         match call.args:
             case [ir.Const(value=str(source)), *_] if reference.is_among(names.importers):
                 return [Outside(source)]

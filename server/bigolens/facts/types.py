@@ -71,7 +71,7 @@ class Types:
         if collection is None or family in (None, Family.SCALAR) or UNKNOWN in collection.args:
             return None
         if family is Family.TEXT:
-            return ir.Type("char") if self.exact.has_static_types else collection
+            return ir.Type("char") if self.library.has_static_types else collection
         if family is Family.MAP and self.library.map_items != "key":
             return None
         return _common(collection.args if family is Family.TUPLE else collection.args[:1])
@@ -95,7 +95,7 @@ class Types:
 
     @cached_property
     def _has_foreign_wildcard(self) -> bool:
-        return self.exact.wildcards_hide_builtins and not self.exact.homes.issuperset(self.module.wildcard_imports)
+        return self.library.wildcards_hide_builtins and not self.exact.homes.issuperset(self.module.wildcard_imports)
 
     @cached_property
     def _extended(self) -> set[Family | None]:
@@ -189,7 +189,7 @@ class Types:
         return SCALAR if node.op in _COMPARISONS and None not in families else None
 
     def _of_display(self, node: ir.Literal | ir.Build) -> ir.Type | None:
-        if self.exact.has_static_types:
+        if self.library.has_static_types:
             return None  # Braces take the type of whatever they initialise.
         if isinstance(node, ir.Literal) and node.kind == "tuple":
             return ir.Type("tuple", tuple(self.of(item) or UNKNOWN for item in node.items))
@@ -215,7 +215,7 @@ class Types:
 
     def _list_of(self, element: ir.Type | None) -> ir.Type:
         """An item that can change may come to hold anything."""
-        is_fixed = element is None or self.exact.has_static_types or self.family(element) in (None, *IMMUTABLE)
+        is_fixed = element is None or self.library.has_static_types or self.family(element) in (None, *IMMUTABLE)
         return _holding(self.exact.list_type, element if is_fixed or element is None else ir.Type(element.name))
 
     def _of_call(self, call: ir.Call) -> ir.Type | None:
@@ -288,7 +288,7 @@ class Types:
             return self._of_outer_variable(name.id)
         bindings = [found for one in code.mentions(name) if (found := code.assignment_to(one))]
         param = code.any_parameter(name)
-        if self.exact.has_static_types:
+        if self.library.has_static_types:
             declarations = [one for one in bindings if self._declares(one) and one.start <= name.start]
             return self._declared(declarations[-1], name) if declarations else self._of_parameter(name, param)
         if param is None and any(one.type for one in bindings):
@@ -328,7 +328,7 @@ class Types:
 
     def _of_outer_variable(self, name: str) -> ir.Type | None:
         function = self.code.function
-        if function.sees_local(name) or not self.exact.has_static_types:
+        if function.sees_local(name) or not self.library.has_static_types:
             return None
         if function.owner is not None and (name in function.owner.fields or function.owner.bases):
             return self._field(function.owner, name)

@@ -6,6 +6,8 @@ import re
 from enum import StrEnum, auto
 from typing import Any
 
+from bigolens.library.tables import by_name
+
 
 class Family(StrEnum):
     """Types that behave alike. An interface that text or a lazy sequence may also implement is in none."""
@@ -75,13 +77,11 @@ SPARES_ARGUMENTS = (
 
 class Exact:
     def __init__(self, data: dict[str, Any]) -> None:
-        self.has_static_types: bool = data["has_static_types"]
-        self.wildcards_hide_builtins: bool = data["wildcards_hide_builtins"]
         self.hooks = re.compile(data["hooks"])
         """The methods that operators and conversions call."""
         self.homes = frozenset(data["homes"].split())
         """The modules that these names come from."""
-        self.families = {name: Family(family) for family, names in data["types"].items() for name in names.split()}
+        self.families = {name: Family(family) for name, family in by_name(data["types"]).items()}
         self.text_type: str = data["types"]["text"].split()[0]
         self.list_type: str = data["types"]["list"].split()[0]
         self.keys = frozenset(data["keys"].split())
@@ -90,4 +90,4 @@ class Exact:
         """By family and name. Functions are under `function`; `any` has the methods whose name tells their result."""
         for families, table in data["members"].items():
             for family in families.split("-"):
-                self.members |= {(family, name): Member(key) for key, names in table.items() for name in names.split()}
+                self.members |= {(family, name): Member(key) for name, key in by_name(table).items()}

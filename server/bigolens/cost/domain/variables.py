@@ -62,4 +62,4 @@ def apply_result_type(run: Run, value: Value, function: ir.Function) -> Value:
 
 def is_loose(written: ir.Type, home: ir.Module) -> bool:
     """Whether a type admits several kinds, so that its kind is only the likeliest."""
-    return written.name in library_for(home.language).loose_types
+    return written.name in library_for(home.language).names.loose_types

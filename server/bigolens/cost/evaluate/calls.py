@@ -74,7 +74,7 @@ def _call_member(
     """A call on the name of a function, class or module; None if that turns out to be an ordinary value."""
     library = run.library
     if isinstance(target, list):
-        return call_value(run, owner, site) if name in library.invokes else None
+        return call_value(run, owner, site) if name in library.names.invokes else None
     if isinstance(target, ir.External):
         is_namespace = (
             owner.receiver is None
@@ -105,7 +105,7 @@ def _call_on_instance(
         return call_method(run, stream, name, site, subject)
     if name == run.library.operators.get("start") and run.policy.run_tasks(run, [owner], site.node):
         return run.new(None)
-    if name not in run.library.universal and owner.kind not in COLLECTIONS:
+    if name not in run.library.names.universal and owner.kind not in COLLECTIONS:
         return _unknown(run, site.node, site.args)
     return None
 
@@ -113,7 +113,7 @@ def _call_on_instance(
 def _call_library_method(run: Run, owner: Value, name: str, site: CallSite, subject: ir.Node | None) -> Value:
     node, args, keywords = site
     operation = run.definitions.declared(f"{owner.declared.written.name if owner.declared else ''}.{name}")
-    if operation is None and (owner.kind != "foreign" or name in run.library.universal):
+    if operation is None and (owner.kind != "foreign" or name in run.library.names.universal):
         operation = run.library.method(name, owner.kind, len(args))
     if operation is not None:
         return operate(run, operation, [owner, *args], node, subject, keywords)
@@ -160,7 +160,7 @@ def _call_library(run: Run, name: str, site: CallSite) -> Value | None:
     library, (node, args, keywords) = run.library, site
     owner, _, last = name.rpartition(".")
     if operation := run.definitions.library_function(library, name, len(args)):
-        if last in library.callback_first and len(args) > 1:
+        if last in library.names.callback_first and len(args) > 1:
             return operate(run, operation, [args[1], args[0], *args[2:]], node, _argument(node, 1), keywords)
         return operate(run, operation, args, node, _argument(node, 0), keywords)
     if kind := library.types.get(library.plain(name)):

@@ -41,9 +41,9 @@ def _detect(site: Site) -> Waste | None:
     if site.collection is None or site.is_kept_short(site.collection):
         return None
     if site.work.rule == "push_front":
-        remedy = "Append and reverse once" + (", or use a deque" if home.library.advice.has_deque else "")
+        remedy = "Append and reverse once" + (", or use a deque" if home.library.has_deque else "")
     else:
-        has_deque = home.library.advice.has_deque and kind not in ("string", "builder")
+        has_deque = home.library.has_deque and kind not in ("string", "builder")
         remedy = "Use a deque" if has_deque else "Keep an index to the front"
     problem = f"{home.quoted(node)} moves every item of {site.label} {site.when}"
     return Waste(node, problem, remedy, site.after(), lambda fixes: fixes.use_queue(site))

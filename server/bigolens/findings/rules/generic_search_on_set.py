@@ -28,7 +28,7 @@ Call the member function: `seen.find(id)`.
 def _detect(site: Site) -> Waste | None:
     node, kind = site.work.node, site.operand.kind
     member = (
-        site.home.library.advice.own_searches.get(last_name(node.callee) or "") if isinstance(node, ir.Call) else None
+        site.home.library.names.own_searches.get(last_name(node.callee) or "") if isinstance(node, ir.Call) else None
     )
     if member is None or kind not in HASHED or not site.is_direct:
         return None

@@ -97,7 +97,7 @@ def _sum_of_lists(site: Site) -> Waste | None:
 
 def _remedy(site: Site) -> str:
     kind, written = _kind(site), site.home.text(site.work.node)
-    if kind == "string" and (remedy := site.home.library.advice.text_remedy):
+    if kind == "string" and (remedy := site.home.library.text_remedy):
         return remedy
     if kind in ("string", "table", "tuple", "array") or any(name in written for name in roles.BUFFER_TYPES):
         return "Gather the parts in a list and join them once"
@@ -248,7 +248,7 @@ def _is_in_place(site: Site, accumulator: ir.Node) -> bool:
     node = site.work.node
     is_pair = isinstance(node, ir.Op) and node.op == "+" and len(node.args) == 2 and node.args[0] is accumulator
     is_assigned = isinstance(site.home.parents.get(node), ir.Assign) and isinstance(accumulator, ir.Name)
-    return site.home.library.advice.extends_text_in_place and _kind(site) == "string" and is_pair and is_assigned
+    return site.home.library.extends_text_in_place and _kind(site) == "string" and is_pair and is_assigned
 
 
 RULE = Rule("growing-copy", "An accumulator is copied each time that it grows", _DOCS, _STEPS, _detect)

@@ -46,7 +46,7 @@ def _detect(site: Site) -> Waste | None:
 def _is_shared(site: Site, source: ir.Node) -> bool:
     """Whether a slice is a view, and copies nothing."""
     written = site.code.types.of(source)
-    is_shared_text = site.operand.kind == "string" and site.code.library.advice.slices_share_text
+    is_shared_text = site.operand.kind == "string" and site.code.library.slices_share_text
     return is_shared_text or (written is not None and written.name in roles.VIEW_TYPES)
 
 

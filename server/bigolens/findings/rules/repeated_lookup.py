@@ -65,15 +65,15 @@ def _detect(site: Site) -> Waste | None:
 
 def _search(site: Site) -> str | None:
     """Which of the searches for one value the work is."""
-    node, rule, advice = site.work.node, site.work.rule, site.home.library.advice
-    if advice.removes_item_or_position and rule.startswith("remove") and rule != "remove_if":
+    node, rule, library = site.work.node, site.work.rule, site.home.library
+    if library.removes_item_or_position and rule.startswith("remove") and rule != "remove_if":
         return "remove" if _removes_item(site) else None
     if rule in _REMEDIES:
         is_resumed = rule == "index" and (call := method_call(node)) and len(call[2]) > 1 and node is not site.loop.node
         return None if is_resumed else rule
     if not isinstance(node, ir.Call) or rule == "remove_at":
         return None
-    return advice.range_searches.get(last_name(node.callee) or "")
+    return library.names.range_searches.get(last_name(node.callee) or "")
 
 
 def _removes_item(site: Site) -> bool:
@@ -101,7 +101,7 @@ def _is_scanned(site: Site, search: str) -> bool:
         return kind in _SEQUENCES and (kind != "iterator" or search == "contains")
     if kind not in (*_SEQUENCES, None) or searched is None or isinstance(searched, ir.Index):
         return False
-    return search in home.library.advice.searches_only_in_sequences or _is_used_as_sequence(home, searched)
+    return search in home.library.searches_only_in_sequences or _is_used_as_sequence(home, searched)
 
 
 def _is_used_as_sequence(code: FunctionCode, collection: ir.Node) -> bool:
@@ -114,7 +114,7 @@ def _is_used_as_sequence(code: FunctionCode, collection: ir.Node) -> bool:
 def _is_known_by_default(site: Site, written: ir.Type | None) -> bool:
     """An empty default, of a parameter or of a look-up, says nothing of what is there otherwise."""
     home = site.home
-    if not home.library.advice.empty_default_says_nothing or (written and home.library.types.get(written.name)):
+    if not home.library.empty_default_says_nothing or (written and home.library.types.get(written.name)):
         return False
     param, definition = home.parameter(site.collection), home.only_definition(site.collection or site.work.node)
     if param is not None and param.default is not None:
@@ -160,7 +160,7 @@ def _seeks_character(site: Site) -> bool:
 
 def _bulk(site: Site) -> Waste | None:
     call, work = method_call(site.work.node), site.work
-    if call is None or not call[2] or work.factor.growth.degree < 2 or not site.home.library.advice.bulk_methods_search:
+    if call is None or not call[2] or work.factor.growth.degree < 2 or not site.home.library.bulk_methods_search:
         return None
     searched = call[0] if work.rule == "contains_all" else call[2][0]
     written = site.home.types.of(searched)

@@ -32,7 +32,7 @@ class LibraryCall(NamedTuple):
     def callbacks(self) -> list[Value]:
         special = self.run.library.names
         key = self.keywords.get(special.key_argument)
-        if key is not None and key.parent is not None and key.step in special.sequence_methods.split():
+        if key is not None and key.parent is not None and key.step in special.sequence_methods:
             # Only a sequence has these methods, whatever else is known of it. They are not its fields.
             (key.parent.fields or {}).pop(str(key.step), None)
             return [names.reference(self.run, ir.External(str(key.step)), key.parent)]
