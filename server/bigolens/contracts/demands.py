@@ -10,6 +10,7 @@ from bigolens.contracts.reach import Reach
 from bigolens.contracts.submission import Submission
 from bigolens.contracts.verdicts import PROGRAM, Demand, Kind, Use, judge
 from bigolens.cost.summaries import Mode
+from bigolens.facts.syntax import called
 from bigolens.report import FileReport, Role
 from bigolens.settings import Constraint, algorithm_name
 
@@ -170,6 +171,6 @@ class _Evidence:
         module, node = route
         home = self._analysis_of(module)
         line = home.report.line_name(home.positions.span(node.start, node.end).line)
-        written = node.callee if isinstance(node, ir.Call) else node
+        written = called(node)
         place = line + " of another file" * (module is not self._module)
         return f"`{module.text(written.start, written.end)[:40]}` on {place} can reach any function"

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.contracts.reach import GradedCode, Reach
-from bigolens.facts.references import Outside, Reference, Usage, takes
+from bigolens.facts.references import Outside, Reference, Usage
+from bigolens.facts.syntax import arguments, takes
 from bigolens.library import Library, Names, library_for
 
 _TRIMMINGS = re.compile(r"^(?:std::|\.)|(?:[(<].*|\.\*)$")
@@ -104,7 +105,7 @@ def _may_be_own(call: Reference, methods: list[str], caller: ir.Function, code: 
     ):
         return False
     namesakes = (each for each in caller.module.functions if each.name in methods and each is not caller)
-    return any((each.owner or each.outer) and takes(each, node) for each in namesakes)
+    return any((each.owner or each.outer) and takes(each, len(arguments(node))) for each in namesakes)
 
 
 @lru_cache(maxsize=4096)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
 from bigolens import ir
-from bigolens.contracts.self_tests import SelfTests, statements_in
+from bigolens.contracts.self_tests import SelfTests
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
-from bigolens.facts.references import Meaning, Outside, Reference, References, Usage, takes
-from bigolens.facts.syntax import inside, last_name
+from bigolens.facts.references import Meaning, Outside, Reference, References, Usage
+from bigolens.facts.syntax import arguments, called, inside, last_name, statements_in, takes
 from bigolens.library import library_for
 
 
@@ -142,14 +142,14 @@ class Reach:
 
     def _may_be_registered(self, function: ir.Function) -> bool:
         library = library_for(function.module.language)
-        names = (last_name(each.callee if isinstance(each, ir.Call) else each) or "" for each in function.decorators)
+        names = (last_name(called(each)) or "" for each in function.decorators)
         return any(library.function(name, 1) is None for name in names)
 
 
 def _overloads(functions: list[ir.Function], call: ir.Call, resolved: ir.Function | None) -> list[ir.Function]:
     if resolved and resolved in functions:
         return [each for each in functions if each is resolved or each.name != resolved.name]
-    return [each for each in functions if takes(each, call)] or functions
+    return [each for each in functions if takes(each, len(arguments(call)))] or functions
 
 
 def _method_names(reference: Reference) -> Iterator[str]:

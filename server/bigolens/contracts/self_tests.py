@@ -8,7 +8,7 @@ from functools import cached_property
 from bigolens import ir
 from bigolens.facts.effects import SHARED, Effects
 from bigolens.facts.references import Outside, Reference, References, Usage
-from bigolens.facts.syntax import free_names, inside, last_name
+from bigolens.facts.syntax import BLOCKS, all_functions, free_names, inside, last_name, statements_in
 from bigolens.library import library_for
 
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -17,27 +17,6 @@ _TEST_HELPER = re.compile(r"\b(?:brute\w*|naive|reference|oracle|expected|random
 _ASSERTION = re.compile(r"(?i:_*assert)|(?:EXPECT|REQUIRE|CHECK)_")
 _AFTER_ASSERT = re.compile(rb"\bassert[ \t]*(?:\(\s*)*\Z")
 _AFTER_TEST_ANNOTATION = re.compile(rb"@(?:\w*Test|Before\w*|After\w*)\b[^;]*\Z")
-_BLOCKS = {
-    ir.If: ("then", "otherwise"),
-    ir.Loop: ("body",),
-    ir.ForEach: ("body",),
-    ir.Try: ("body", "final"),
-}
-
-
-def statements_in(block: Iterable[ir.Node]) -> Iterator[ir.Node]:
-    """Each statement, before those inside it."""
-    for statement in block:
-        yield statement
-        for name in _BLOCKS.get(type(statement), ()):
-            yield from statements_in(getattr(statement, name))
-
-
-def all_functions(module: ir.Module) -> list[ir.Function]:
-    """With the top level, the initialisers and the lambdas."""
-    named = [module.top_level, *module.functions, *module.initialisers]
-    nested = (node for each in named if not each.outer or not each.name for node in inside(*each.body))
-    return list(dict.fromkeys([*named, *(node.function for node in nested if isinstance(node, ir.Lambda))]))
 
 
 class SelfTests:
@@ -123,7 +102,7 @@ class SelfTests:
             return True
         if not isinstance(statement, ir.Call):
             return False
-        chain = (each for each in self._references.within([statement], function) if each.node.start == statement.start)
+        chain = self._references.leading(statement, function)
         library = [each for each in chain if not any(isinstance(one, ir.Function) for one in each.meanings)]
         is_named_so = bool(_ASSERTION.match(last_name(statement.callee) or ""))
         return any(
@@ -138,8 +117,7 @@ class SelfTests:
             reports = [*statement.then, *statement.otherwise]
             return self._is_comparison(statement.test) and all(self._is_report(each, function) for each in reports)
         if isinstance(statement, ir.Call) and _TEST.search(_words(last_name(statement.callee) or "")):
-            callees = [each for each in self._references.called(statement, function) if isinstance(each, ir.Function)]
-            return any(self._is_only_assertion(each) for each in callees)
+            return any(map(self._is_only_assertion, self._references.callees(statement, function)))
         return self._shows_only_verdicts(statement) and self._effects.prints(statement, function)
 
     def _is_only_assertion(self, helper: ir.Function) -> bool:
@@ -347,7 +325,7 @@ def _without(block: list[ir.Node], dropped: set[ir.Node], drops_empty: bool) -> 
         if statement in dropped:
             continue
         blocks = {
-            name: _without(getattr(statement, name), dropped, drops_empty) for name in _BLOCKS.get(type(statement), ())
+            name: _without(getattr(statement, name), dropped, drops_empty) for name in BLOCKS.get(type(statement), ())
         }
         if all(rest == getattr(statement, name) for name, rest in blocks.items()):
             kept.append(statement)

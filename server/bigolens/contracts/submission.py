@@ -8,10 +8,11 @@ from pathlib import PurePath
 from bigolens import ir
 from bigolens.analysis import Analysis
 from bigolens.contracts.reach import GradedCode, Reach
-from bigolens.contracts.self_tests import SelfTests, statements_in
+from bigolens.contracts.self_tests import SelfTests
 from bigolens.contracts.verdicts import Flaw
 from bigolens.facts.effects import Effects
 from bigolens.facts.references import Meaning, References, Usage
+from bigolens.facts.syntax import statements_in
 from bigolens.library import library_for
 
 
@@ -118,7 +119,7 @@ class Submission:
     def _is_formality(self, statement: ir.Node, function: ir.Function) -> bool:
         """Starting `main` or a test, or saying that the tests passed."""
         if isinstance(statement, ir.Call):
-            callees = [each for each in self._references.called(statement, function) if isinstance(each, ir.Function)]
+            callees = self._references.callees(statement, function)
             if callees and all(each in self.tests.entries or each in self.tests.tests for each in callees):
                 return True
         is_fixed = self._effects.prints(statement, function) and not self._effects.prints_data(statement, function)

@@ -6,14 +6,13 @@ import re
 from enum import Enum, auto
 
 from bigolens import ir
-from bigolens.facts.syntax import inside, path_of
+from bigolens.facts.syntax import COMPARISONS, inside, path_of
 from bigolens.facts.types import LibraryCall, Types
 from bigolens.library.exact import MUTATORS, VIEWS, Family, Member
 
 _NEW = (Member.COPY, Member.MAPPED, Member.TEXTS, Member.COLLECTED)
 _CONSTANT_ITEM = re.compile(r"for\s*\(\s*const\b")
 _PLAIN_OPERATORS = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", "neg", "~", "not", "and", "or")
-_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
 
 class Access(Enum):
@@ -70,22 +69,20 @@ class Accesses(Types):
         if user.op == "in" and user.args[1] is node:
             return Access.READ_ITEMS
         others = [one for one in user.args if one is not node and not isinstance(one, ir.Const)]
-        is_plain = user.op in (*_COMPARISONS, "+") and all(map(self.family_of, others))
+        is_plain = user.op in (*COMPARISONS, "+") and all(map(self.family_of, others))
         is_written_out = user.op == "format" or (user.op == "<<" and self.family_of(node) is Family.TEXT)
         return Access.READ if is_plain or is_written_out else Access.ESCAPE
 
     def _through_item(self, item: ir.Node) -> Access:
         user = self.code.parents.get(item)
         if self.code.assignment_to(item) or (isinstance(user, ir.Op) and user.op == "delete"):
-            return Access.CHANGE if not self.library.copies_values or self._is_whole_statement(user) else Access.ESCAPE
+            is_alone = user is not None and self.code.is_statement(user)
+            return Access.CHANGE if is_alone or not self.library.copies_values else Access.ESCAPE
         if not self.library.copies_values:
             return Access.READ
         if isinstance(item, ir.Index) and self.family_of(item.owner) is Family.MAP:
             return Access.ESCAPE  # Its subscript inserts.
         return Access.READ if self.is_copied(item) else Access.ESCAPE
-
-    def _is_whole_statement(self, node: ir.Node | None) -> bool:
-        return node is not None and self.code.is_statement(node)
 
     def _through_member(self, attribute: ir.Attr) -> Access:
         call = self.code.consumer(attribute.owner)
@@ -135,7 +132,7 @@ class Accesses(Types):
         if member in MUTATORS:
             return Access.CHANGE if self.code.is_statement(user) else Access.ESCAPE
         above = self.code.parents.get(user)
-        is_compared = isinstance(above, ir.Op) and above.op in _COMPARISONS
+        is_compared = isinstance(above, ir.Op) and above.op in COMPARISONS
         return Access.READ_ITEMS if member is Member.SEARCHES and is_compared else Access.ESCAPE
 
     def _as_argument(self, node: ir.Node, call: ir.Call | ir.New) -> Access:
@@ -172,13 +169,13 @@ class Accesses(Types):
         function = self.own_function(call) if self.library.copies_values else None
         if function is None or len(function.params) < len(call.args):
             return False
-        written = function.params[call.args.index(node)].type
+        param = function.params[call.args.index(node)]
+        written = param.type
         if written is None or self.family(written) is None or written.name in ("*", "[]"):
             return False
         if not written.by_reference:
             return True
-        is_constant = re.match(r"\s*[(,]\s*const\b", before_name(function, function.params[call.args.index(node)]))
-        return bool(is_constant) and self._gives_copy(function)
+        return is_const(function, param) and self._gives_copy(function)
 
     def _gives_copy(self, function: ir.Function) -> bool:
         returns = function.returns
@@ -201,7 +198,7 @@ class Accesses(Types):
             case ir.Attr() | ir.Op(op="?:"):
                 return self.is_copied(user)
             case ir.Op(op=op, args=[first, *_]):
-                is_plain = op in (*_PLAIN_OPERATORS, *_COMPARISONS) or (op == ">>" and first is item)
+                is_plain = op in (*_PLAIN_OPERATORS, *COMPARISONS) or (op == ">>" and first is item)
                 return is_plain and self.family_of(item) is not None
             case ir.Assign(value=value) if value is item:
                 return self._keeps_copy(user, item)
@@ -299,6 +296,10 @@ def before_name(function: ir.Function, param: ir.Param) -> str:
     """The source between a parameter's name and the name before it."""
     start = max((one.end for one in function.params if one.end <= param.start), default=function.name_end)
     return function.module.text(start, param.start)
+
+
+def is_const(function: ir.Function, param: ir.Param) -> bool:
+    return re.match(r"\s*[(,]\s*const\b", before_name(function, param)) is not None
 
 
 def _root_path(node: ir.Node) -> str:

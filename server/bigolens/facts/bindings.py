@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Container
 from functools import cached_property
+from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.facts.syntax import path_of
 from bigolens.facts.tree import Tree
 
-Place = tuple[ir.Function, str]
-"""A variable or a field of one: the function that declares it, and its path."""
+
+class Place(NamedTuple):
+    """A variable or a field of one."""
+
+    declarer: ir.Function
+    path: str
 
 
 class Bindings(Tree):
@@ -34,12 +39,12 @@ class Bindings(Tree):
         mentions: dict[Place, list[ir.Node]] = {}
         for node in self.nodes:
             if path := path_of(node):
-                mentions.setdefault((self.declarer(node), path), []).append(node)
+                mentions.setdefault(Place(self.declarer(node), path), []).append(node)
         return mentions
 
     def mentions(self, place: ir.Node, among: Container[ir.Node] | None = None) -> list[ir.Node]:
         """Where a variable or field is named."""
-        found = self._mentions.get((self.declarer(place), path_of(place)), ())
+        found = self._mentions.get(Place(self.declarer(place), path_of(place)), ())
         return [node for node in found if among is None or node in among]
 
     def definitions(self, place: ir.Node) -> list[ir.Assign | ir.ForEach]:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from bigolens import ir
 from bigolens.facts import roles
-from bigolens.facts.syntax import holds_its_kind, is_field_of_other, is_own_field, last_name, statements
+from bigolens.facts.syntax import called, holds_its_kind, is_field_of_other, is_own_field, last_name, statements
 from bigolens.library import library_for
 
 
@@ -114,14 +114,9 @@ def is_task(function: ir.Function) -> bool:
     return bool(owner and not function.params and any(base.name in roles.TASK_TYPES for base in owner.bases))
 
 
-def decorators_of(function: ir.Function) -> list[ir.Node]:
-    """Each decorator, without its arguments."""
-    return [node.callee if isinstance(node, ir.Call) else node for node in function.decorators]
-
-
 def has_library_memoiser(function: ir.Function) -> bool:
     memoisers = library_for(function.module.language).names.memoisers
-    return any(last_name(node) in memoisers for node in decorators_of(function))
+    return any(last_name(called(node)) in memoisers for node in function.decorators)
 
 
 def _is_constructor(function: ir.Function) -> bool:

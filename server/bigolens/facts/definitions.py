@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.facts.calls import decorators_of, has_library_memoiser
+from bigolens.facts.calls import has_library_memoiser
 from bigolens.facts.overview import Overview
+from bigolens.facts.syntax import called
 from bigolens.library import COLLECTIONS, RECORDS, Library, Operation, declared_operation, library_for
 from bigolens.linking import Linker
 
@@ -26,6 +27,13 @@ class Field(NamedTuple):
     home: ir.Module
 
 
+class _Grown(NamedTuple):
+    """The variables and fields of a module that something is added to."""
+
+    by_method: set[str]
+    by_subscript: set[str]
+
+
 class Definitions:
     def __init__(self, linker: Linker, declared_costs: Mapping[str, str]) -> None:
         self._linker = linker
@@ -35,7 +43,7 @@ class Definitions:
     def reset(self) -> None:
         self._uses: list[set[Used]] = [set()]
         self._overviews: dict[ir.Module, dict[ir.Function, Overview]] = {}
-        self._grown: dict[ir.Module, frozenset[tuple[str, bool]]] = {}
+        self._grown: dict[ir.Module, _Grown] = {}
         self._edited: set[ir.Module] = set()
         self._lineages: dict[ir.Class, list[ir.Class]] = {}
 
@@ -72,18 +80,18 @@ class Definitions:
             return False
         if module not in self._grown:
             self._grown[module] = self._find_grown(module)
-        return (name, False) in self._grown[module] or (kind == "map" and (name, True) in self._grown[module])
+        grown = self._grown[module]
+        return name in grown.by_method or (kind == "map" and name in grown.by_subscript)
 
-    def _find_grown(self, module: ir.Module) -> frozenset[tuple[str, bool]]:
-        """The names that something is added to, and whether that is by a subscript."""
-        library = library_for(module.language)
-        outermost = [function for function in (module.top_level, *module.functions) if function.outer is None]
-        return frozenset(
-            (name, use == "[]=")
-            for function in outermost
-            for name, use in self.overview(function).uses
-            if (use == "[]=" or use in library.adders) and name not in function.locals
-        )
+    def _find_grown(self, module: ir.Module) -> _Grown:
+        adders, grown = library_for(module.language).adders, _Grown(set(), set())
+        for function in (module.top_level, *module.functions):
+            if function.outer is None:
+                overview = self.overview(function)
+                added_to = {name for name, method in overview.method_uses if method in adders}
+                grown.by_method.update(added_to - function.locals)
+                grown.by_subscript.update(overview.stored_into - function.locals)
+        return grown
 
     def _noted(self, found: ir.Definition | None) -> ir.Definition | None:
         if isinstance(found, ir.Class):
@@ -160,7 +168,7 @@ class Definitions:
 
     def is_memoised(self, function: ir.Function) -> bool:
         """Whether a decorator caches its results."""
-        own = (self._is_own_memoiser(function.module, node) for node in decorators_of(function))
+        own = (self._is_own_memoiser(function.module, called(node)) for node in function.decorators)
         return has_library_memoiser(function) or any(own)
 
     def _is_own_memoiser(self, module: ir.Module, decorator: ir.Node) -> bool:
@@ -172,7 +180,7 @@ class Definitions:
         overview = self.overview(found[0])
         searched = [node.args[1] for node in overview.nodes if isinstance(node, ir.Op) and node.op == "in"]
         tested = {node.id for node in searched if isinstance(node, ir.Name)}
-        return any(use == "[]=" and name in tested for name, use in overview.uses)
+        return not tested.isdisjoint(overview.stored_into)
 
     def declared(self, name: str) -> Operation | None:
         return self._declared.get(name) if self._declared else None

@@ -1,16 +1,15 @@
-"""What a statement may change that other code can see."""
+"""What a statement may change that other code can see. Grading must rule that out; `uses.py` wants evidence of it."""
 
 from collections.abc import Iterable, Iterator
 
 from bigolens import ir
 from bigolens.facts.references import Outside, References, Usage
-from bigolens.facts.syntax import last_name, path_of
-from bigolens.library import COLLECTIONS, Effect, Operation, library_for
+from bigolens.facts.syntax import items_of, last_name, path_of
+from bigolens.library import COLLECTIONS, Operation, library_for
 
 SHARED = "<shared>"
 """Stands for whatever outlives the function: its arguments, fields, globals, input and output."""
 _DEEPEST_CALLS = 50
-_CHANGES = set(Effect) - {Effect.NONE, Effect.PRINTS, Effect.EXITS}
 _MOVES = ("swap", "next_order")
 _VIEWS = ("sublist", "as_list")
 """Abstract operations whose entries do not show that they write, or that they share their operand's items."""
@@ -28,7 +27,7 @@ class Effects:
         asserting = self._asserting_calls(statement, function)
         for node in ir.walk([statement]):
             if isinstance(node, ir.Assign) and not (is_on_trial and isinstance(node.value, ir.Const)):
-                for target in node.target.items if isinstance(node.target, ir.Literal) else [node.target]:
+                for target in items_of(node.target):
                     is_rebound = isinstance(target, ir.Name) and self._is_own(target.id, function)
                     written |= {last_name(target) or ""} if is_rebound else self._holders(target, function)
             elif isinstance(node, ir.Call) and node not in asserting:
@@ -40,9 +39,8 @@ class Effects:
         return written
 
     def _asserting_calls(self, statement: ir.Node, function: ir.Function) -> list[ir.Node]:
-        """Both calls of `expect(a).toEqual(b)`."""
         assertions = library_for(function.module.language).names.assertions
-        heads = [each for each in self._references.within([statement], function) if each.node.start == statement.start]
+        heads = self._references.leading(statement, function)
         return [each.node for each in heads] if any(each.is_among(assertions) for each in heads) else []
 
     def _has_other_effect(self, node: ir.Node, statement: ir.Node) -> bool:
@@ -73,8 +71,8 @@ class Effects:
 
     def prints(self, statement: ir.Node, function: ir.Function) -> bool:
         names = library_for(function.module.language).names.outputs
-        references = self._references.within([statement], function) if type(statement) in (ir.Call, ir.Op) else ()
-        return any(each.node.start == statement.start and each.is_among(names) for each in references)
+        references = self._references.leading(statement, function) if type(statement) in (ir.Call, ir.Op) else ()
+        return any(each.is_among(names) for each in references)
 
     def prints_data(self, statement: ir.Node, function: ir.Function) -> bool:
         """Whether it prints more than constants, such as the library's line end."""
@@ -102,7 +100,7 @@ class Effects:
             elif isinstance(callee, Outside):
                 operands = [call.callee, *call.args] if callee.is_member else call.args
                 operation = _operation(callee, call, function)
-                if operation and (operation.effect in _CHANGES or operation.name == "sort_range"):
+                if operation and (operation.effect.changes_operand or operation.name == "sort_range"):
                     yield from operands[:1]
                 elif not is_on_trial and (not operation or not operation.result or operation.name in _MOVES):
                     yield from operands

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from bigolens import ir
 from bigolens.facts.access import Accesses
-from bigolens.facts.syntax import inside, last_name, path_of
+from bigolens.facts.syntax import arguments, inside, is_own_field, last_name, path_of
 from bigolens.library.exact import IMMUTABLE, MUTATORS, SPARES_ARGUMENTS, Family, Member
 
 _MOST_HELPERS = 8
@@ -71,7 +71,7 @@ class _Check:
             case ir.Opaque() | ir.Op(op="address" | "markup"):
                 return node
             case ir.Yield():
-                return None if any(isinstance(one, ir.Build) for one in self._code.ancestors(node)) else node
+                return None if self._code.is_within(node, ir.Build) else node
             case ir.ForEach(iterable=source) | ir.Spread(value=source) | ir.Op(op="in", args=[_, source]):
                 return self._unknown([source])
             case ir.Assign():
@@ -91,7 +91,7 @@ class _Check:
     def _is_raised(self, node: ir.Node) -> bool:
         """An exception that leaves the function ends all that rested on the collection."""
         user = self._code.parents.get(node)
-        may_be_caught = any(isinstance(one, ir.Try | ir.Lambda) for one in self._code.ancestors(node))
+        may_be_caught = self._code.is_within(node, ir.Try, ir.Lambda)
         return isinstance(user, ir.Return) and user.raises and not may_be_caught
 
     def _in_assignment(self, node: ir.Assign) -> ir.Node | None:
@@ -125,8 +125,7 @@ class _Check:
             return call
         if found.member in SPARES_ARGUMENTS and not self._has_hooks:
             return None
-        given = [*call.args, *(call.keywords or {}).values()]
-        return self._unknown(one for one in given if types.member(one) is not Member.PRINT)
+        return self._unknown(one for one in arguments(call) if types.member(one) is not Member.PRINT)
 
     def _in_hidden_call(self, node: ir.Op | ir.Index | ir.Attr) -> ir.Node | None:
         types = self._types
@@ -164,9 +163,7 @@ class _Check:
             return types.family_of(place) not in (Family.MAP, Family.SET) and not types.is_private(place)
         while (whole := self._whole(place)) is not None:
             place = whole
-        written = (
-            types.of(place) if isinstance(place, ir.Name) or path_of(place).rpartition(".")[0] == ir.THIS else None
-        )
+        written = types.of(place) if isinstance(place, ir.Name) or is_own_field(place) else None
         if written is not None and not written.by_reference:
             is_lent = written.name in ("*", "[]") and self._code.parameter(place)
             if self._code.is_local(place) and not is_lent:

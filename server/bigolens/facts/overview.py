@@ -3,44 +3,45 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.facts.syntax import last_name
+from bigolens.facts.tree import Tree
 from bigolens.library import library_for
 
 
-class Overview:
-    def __init__(self, function: ir.Function) -> None:
-        self.function = function
-        self._variables: dict[str, ir.Variable] | None = None
+class MethodUse(NamedTuple):
+    receiver: str
+    """The last name of a variable or field."""
+    method: str
 
-    @cached_property
-    def nodes(self) -> list[ir.Node]:
-        return list(ir.walk(self.function.body, into_functions=True))
 
+class Overview(Tree):
     @cached_property
     def has_loops(self) -> bool:
         return not {ir.Loop, ir.ForEach, ir.Lambda}.isdisjoint(map(type, self.nodes))
 
     @cached_property
     def self_calls(self) -> list[ir.Call]:
+        """By name alone, where `Uses.self_calls` has those that the interpreter resolved."""
         return [node for node in self.nodes if type(node) is ir.Call and last_name(node.callee) == self.function.name]
 
     @cached_property
-    def uses(self) -> frozenset[tuple[str, str]]:
-        """Each variable or field with a method called on it, or `[]=` for a store into it."""
-        found = set()
-        for node in self.nodes:
-            if type(node) is ir.Call and type(node.callee) is ir.Attr:
-                found.add((last_name(node.callee.owner) or "", node.callee.name))
-            elif type(node) is ir.Assign and type(node.target) is ir.Index:
-                found.add((last_name(node.target.owner) or "", "[]="))
-        return frozenset(found)
+    def method_uses(self) -> set[MethodUse]:
+        callees = (node.callee for node in self.nodes if type(node) is ir.Call)
+        return {MethodUse(last_name(one.owner) or "", one.name) for one in callees if type(one) is ir.Attr}
+
+    @cached_property
+    def stored_into(self) -> set[str]:
+        """The variables and fields that are written through a subscript."""
+        targets = (node.target for node in self.nodes if type(node) is ir.Assign)
+        return {last_name(one.owner) or "" for one in targets if type(one) is ir.Index}
 
     @cached_property
     def suggested_kinds(self) -> dict[str, str]:
         suggests = library_for(self.function.module.language).suggests
-        return {name: suggests[use] for name, use in sorted(self.uses, reverse=True) if use in suggests}
+        return {name: suggests[method] for name, method in sorted(self.method_uses, reverse=True) if method in suggests}
 
     def is_subscripted_by_keys(self, name: str | None) -> bool:
         """Whether a variable or field has computed subscripts, and nothing says that they are positions."""
@@ -67,16 +68,17 @@ class Overview:
 
     def variable(self, name: str) -> ir.Variable:
         """A local variable as a nested function sees it."""
-        if self._variables is None:
-            self._variables = {
-                param.name: ir.Variable(param.name, param.type, is_reassigned=True) for param in self.function.params
-            }
-            for node in self.nodes:
-                if isinstance(node, ir.Assign | ir.ForEach):
-                    for target in ir.walk([node.target]) if isinstance(node.target, ir.Literal) else [node.target]:
-                        if isinstance(target, ir.Name):
-                            self._note_assignment(self._variables, target, node)
         return self._variables.setdefault(name, ir.Variable(name, is_reassigned=True))
+
+    @cached_property
+    def _variables(self) -> dict[str, ir.Variable]:
+        found = {param.name: ir.Variable(param.name, param.type, is_reassigned=True) for param in self.function.params}
+        for node in self.nodes:
+            if isinstance(node, ir.Assign | ir.ForEach):
+                for target in ir.walk([node.target]) if isinstance(node.target, ir.Literal) else [node.target]:
+                    if isinstance(target, ir.Name):
+                        self._note_assignment(found, target, node)
+        return found
 
     def _note_assignment(self, found: dict[str, ir.Variable], target: ir.Name, node: ir.Assign | ir.ForEach) -> None:
         is_first = target.id not in found

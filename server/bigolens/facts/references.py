@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.facts.definitions import Definitions
+from bigolens.facts.syntax import arguments, takes
 from bigolens.library import OPERATIONS, Library, library_for
 
 _PLAIN = frozenset((ir.Const, ir.Op, ir.If, ir.Loop, ir.Return, ir.Literal))
@@ -76,6 +77,10 @@ class References:
                 self._found[statement] = [each for each in self._scan(statement, function) if each.meanings]
             yield from self._found[statement]
 
+    def leading(self, statement: ir.Node, function: ir.Function) -> list[Reference]:
+        """Those that a statement starts with, such as both calls of `expect(a).toEqual(b)`."""
+        return [each for each in self.within([statement], function) if each.node.start == statement.start]
+
     def _scan(self, statement: ir.Node, function: ir.Function) -> Iterator[Reference]:
         usages: dict[ir.Node, Usage | None] = {}
         for node in ir.walk([statement]):
@@ -109,10 +114,14 @@ class References:
             # Where none of the user's overloads takes the arguments, the library's does.
             overloads = [each for each in found if isinstance(each, ir.Function) and each.name == call.callee.id]
             has_defaults_elsewhere = call.callee.id in function.module.declared_only
-            fitting = [each for each in overloads if takes(each, call, has_defaults_elsewhere)]
+            fitting = [each for each in overloads if takes(each, len(arguments(call)), has_defaults_elsewhere)]
             if overloads and not any(_takes_range(each) or not _gives_range(call, library) for each in fitting):
                 return [Outside(call.callee.id)] if library.function(call.callee.id, len(call.args)) else found
         return [*found, *self._fetched(call, found, function)]
+
+    def callees(self, call: ir.Call, function: ir.Function) -> list[ir.Function]:
+        """All of the user's functions that a call may run, where `calls.py` picks the likeliest."""
+        return [each for each in self.called(call, function) if isinstance(each, ir.Function)]
 
     def of(self, node: ir.Node, function: ir.Function, wants_items: bool = False) -> list[Meaning]:
         match node:
@@ -255,13 +264,6 @@ class References:
         return []
 
 
-def takes(function: ir.Function, call: ir.Call, has_defaults_elsewhere: bool = False) -> bool:
-    """Whether the number of arguments fits."""
-    given, params = len(call.args) + len(call.keywords or ()), function.params
-    required = 0 if has_defaults_elsewhere else sum(not (param.default or param.variadic) for param in params)
-    return required <= given and (given <= len(params) or any(param.variadic for param in params))
-
-
 def _gives_range(call: ir.Call, library: Library) -> bool:
     """`f(v.begin(), v.end())` or `f(a, a + n)`."""
     match call.args:
@@ -306,6 +308,7 @@ def _instances(types: list[Meaning]) -> list[Meaning]:
 
 
 def _variables_of(function: ir.Function) -> dict[str, ir.Variable]:
+    """With all that each may hold, defaults and items too, where `Overview.variable` has only plain assignments."""
     types: dict[str, ir.Type | None] = {param.name: param.type for param in function.params}
     values = defaultdict(list, {param.name: [param.default] for param in function.params if param.default})
     for node in ir.walk(function.body):

@@ -1,8 +1,19 @@
 """Small questions about the form of a node."""
 
-from typing import TypeGuard
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeGuard
 
 from bigolens import ir
+
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+BLOCKS = {ir.If: ("then", "otherwise"), ir.Loop: ("body",), ir.ForEach: ("body",), ir.Try: ("body", "final")}
+"""The fields of a statement that hold statements, less the handlers of errors."""
+
+
+class MethodCall(NamedTuple):
+    receiver: ir.Node
+    name: str
+    args: list[ir.Node]
 
 
 def last_name(node: ir.Node) -> str | None:
@@ -43,15 +54,36 @@ def free_names(*nodes: ir.Node) -> set[str]:
     return names - bound
 
 
-def method_call(node: ir.Node | None) -> tuple[ir.Node, str, list[ir.Node]] | None:
-    """The receiver, name and arguments of a call of a method."""
+def method_call(node: ir.Node | None) -> MethodCall | None:
     if isinstance(node, ir.Call) and isinstance(node.callee, ir.Attr):
-        return node.callee.owner, node.callee.name, node.args
+        return MethodCall(node.callee.owner, node.callee.name, node.args)
     return None
 
 
+def called(node: ir.Node) -> ir.Node:
+    """`f` from `f(x)`, and any other node itself."""
+    return node.callee if isinstance(node, ir.Call) else node
+
+
+def arguments(call: ir.Call) -> list[ir.Node]:
+    """With those that are given by keyword."""
+    return [*call.args, *call.keywords.values()] if call.keywords else call.args
+
+
+def takes(function: ir.Function, count: int, has_defaults_elsewhere: bool = False) -> bool:
+    """Whether so many arguments fit."""
+    params = function.params
+    required = 0 if has_defaults_elsewhere else sum(not (param.default or param.variadic) for param in params)
+    return required <= count and (count <= len(params) or any(param.variadic for param in params))
+
+
+def items_of(node: ir.Node) -> list[ir.Node]:
+    """`a` and `b` from the pattern or collection `(a, b)`, and any other node alone."""
+    return node.items if isinstance(node, ir.Literal) else [node]
+
+
 def statements(body: list[ir.Node]) -> list[ir.Node]:
-    """The statements of a body at every depth, without entering expressions."""
+    """Outermost first, and without `finally` blocks: a quicker look than `statements_in`."""
     found = list(body)
     for node in found:
         if type(node) is ir.If:
@@ -60,6 +92,21 @@ def statements(body: list[ir.Node]) -> list[ir.Node]:
         elif type(node) is ir.Loop or type(node) is ir.ForEach or type(node) is ir.Try:
             found += node.body
     return found
+
+
+def statements_in(block: Iterable[ir.Node]) -> Iterator[ir.Node]:
+    """Each statement in source order, before those inside it."""
+    for statement in block:
+        yield statement
+        for name in BLOCKS.get(type(statement), ()):
+            yield from statements_in(getattr(statement, name))
+
+
+def all_functions(module: ir.Module) -> list[ir.Function]:
+    """With the top level, the initialisers and the lambdas."""
+    named = [module.top_level, *module.functions, *module.initialisers]
+    nested = (node for each in named if not each.outer or not each.name for node in inside(*each.body))
+    return list(dict.fromkeys([*named, *(node.function for node in nested if isinstance(node, ir.Lambda))]))
 
 
 def is_own_field(node: ir.Node) -> TypeGuard[ir.Attr]:

@@ -32,6 +32,9 @@ class Tree:
             yield parent
             parent = self.parents.get(parent)
 
+    def is_within(self, node: ir.Node, *kinds: type[ir.Node]) -> bool:
+        return any(isinstance(one, kinds) for one in self.ancestors(node))
+
     def closures_around(self, node: ir.Node) -> list[ir.Lambda]:
         """Innermost first."""
         return [one for one in self.ancestors(node) if isinstance(one, ir.Lambda)]

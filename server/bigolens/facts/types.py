@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.facts.bindings import Bindings
-from bigolens.facts.syntax import holds, last_name, path_of
+from bigolens.facts.syntax import COMPARISONS, holds, is_own_field, last_name, path_of
 from bigolens.library import library_for
 from bigolens.library.exact import IMMUTABLE, Family, Member
 
@@ -22,7 +22,7 @@ Lookup = Callable[[ir.Module, str], ir.Definition | None]
 SCALAR, UNKNOWN = ir.Type("<scalar>"), ir.Type("")
 _VIEW, _CURSOR = "<view>", "<cursor>"
 _UNWRITTEN = {SCALAR.name: Family.SCALAR, _VIEW: Family.VIEW, _CURSOR: Family.CURSOR}
-_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in", "not")
+_TESTS = (*COMPARISONS, "in", "not")
 _ARITHMETIC = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "neg", "~")
 _SMALL_INTEGER = re.compile(r"\d{1,9}")
 _INFERRED = re.compile(rb"\bvar\s+\Z")
@@ -186,7 +186,7 @@ class Types:
                 if not _SMALL_INTEGER.fullmatch(self.code.text(one))
             ]
             return _common(sized) or SCALAR
-        return SCALAR if node.op in _COMPARISONS and None not in families else None
+        return SCALAR if node.op in _TESTS and None not in families else None
 
     def _of_display(self, node: ir.Literal | ir.Build) -> ir.Type | None:
         if self.library.has_static_types:
@@ -262,7 +262,7 @@ class Types:
 
     def _of_field(self, node: ir.Attr) -> ir.Type | None:
         whole = self.of(node.owner)
-        if path_of(node.owner) == ir.THIS:
+        if is_own_field(node):
             return self._field(self.code.function.owner, node.name)
         if whole is None:
             return None

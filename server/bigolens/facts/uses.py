@@ -12,8 +12,8 @@ from functools import cached_property
 from bigolens import ir
 from bigolens.facts import roles
 from bigolens.facts.bindings import Bindings
-from bigolens.facts.syntax import last_name, method_call, path_of
-from bigolens.library import OPERATIONS, library_for
+from bigolens.facts.syntax import COMPARISONS, last_name, method_call, path_of
+from bigolens.library import OPERATIONS, Effect, library_for
 
 
 class Use(StrEnum):
@@ -34,7 +34,8 @@ _HANDS_ON = frozenset(("same", "swap", "arguments", "begin", "end", "mapping_par
 """The results through which a library operation may still reach its operand."""
 _READS = frozenset((Use.EACH, Use.TRUTH, Use.COMPARED, Use.SPREAD, "slice", "concat", "allocate"))
 _MAKES_COLLECTION = ("to_list", "copy", "sort_copy", "split", "slice", "concat", "map", "filter", "generate", "collect")
-_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "type")
+_NO_OPERATION = ("", None)
+_TESTS = (*COMPARISONS, "type")
 
 
 class Uses(Bindings):
@@ -50,7 +51,8 @@ class Uses(Bindings):
         self.callees = callees
 
     def operation(self, node: ir.Node | None) -> str:
-        return self._operations.get(node, ("",))[0] if node is not None else ""
+        name, _ = self._operations.get(node, _NO_OPERATION) if node is not None else _NO_OPERATION
+        return name
 
     def binds(self, assignment: ir.Assign | ir.ForEach) -> bool:
         return self.operation(assignment) != "extend" or isinstance(assignment, ir.ForEach)
@@ -72,7 +74,7 @@ class Uses(Bindings):
                 return Use.EACH
             case ir.Return():
                 return Use.RETURNED
-            case ir.Op(op=op, args=[first, *_]) if op in _COMPARISONS or (op == "in" and first is node):
+            case ir.Op(op=op, args=[first, *_]) if op in _TESTS or (op == "in" and first is node):
                 return Use.COMPARED
             case ir.Spread():
                 return Use.SPREAD
@@ -87,10 +89,10 @@ class Uses(Bindings):
             return Use.CALLED
         if call in self.callees and operation in ("", "pass_by_value"):
             return Use.PASSED
-        effect = OPERATIONS[operation].effect if operation in OPERATIONS and call.args[-1:] == [node] else ""
-        if effect == "adds_all":
+        effect = OPERATIONS[operation].effect if operation in OPERATIONS and call.args[-1:] == [node] else None
+        if effect is Effect.ADDS_ALL:
             return Use.EACH
-        return Use.ESCAPES if effect in ("adds", "fills") else operation or Use.ESCAPES
+        return Use.ESCAPES if effect in (Effect.ADDS, Effect.FILLS) else operation or Use.ESCAPES
 
     def only_reads(self, node: ir.Node) -> bool:
         """Whether this use neither changes the collection nor gives anything else a way to."""
@@ -100,14 +102,14 @@ class Uses(Bindings):
         operation, user = OPERATIONS[use], self.consumer(node)
         if operation.result in _HANDS_ON and not operation.effect:
             return user is not None and self.only_reads(user)
-        return operation.effect in ("", "prints")
+        return not _disturbs(operation.effect)
 
     def changes(self, node: ir.Node) -> bool:
         """Whether this use of a collection changes it."""
         use, user = self.use(node), self.consumer(node)
         if use in ("begin", "end") and user is not None:
             return self.changes(user)
-        return use in OPERATIONS and OPERATIONS[use].effect not in ("", "prints")
+        return use in OPERATIONS and _disturbs(OPERATIONS[use].effect)
 
     def users(self, node: ir.Node) -> list[ir.Node]:
         """What uses a value, directly or through the local variable that it is assigned to."""
@@ -129,8 +131,8 @@ class Uses(Bindings):
                 return self.source_of(inner)
             case ir.Call(args=args) | ir.New(args=args) if operation := OPERATIONS.get(self.operation(node)):
                 call = method_call(node)
-                is_static = call is None or (args and path_of(call[0])[:1].isupper())
-                operands = args if call is None or is_static else call[:1]
+                is_static = call is None or (args and path_of(call.receiver)[:1].isupper())
+                operands = args if call is None or is_static else [call.receiver]
                 if operands and operation.result not in ("element", "extreme", "range"):
                     return self.source_of(operands[0])
         return node
@@ -165,3 +167,8 @@ class Uses(Bindings):
             case ir.Name() | ir.Attr() | ir.Index() if self.changes(node) and not self.is_own_collection(node):
                 return True
         return isinstance(node, ir.Attr) and node.name in roles.CLOCK_OR_RANDOM
+
+
+def _disturbs(effect: Effect) -> bool:
+    """An exit changes nothing, but can no more be moved or repeated than a change."""
+    return effect.changes_operand or effect is Effect.EXITS

@@ -10,7 +10,7 @@ from bigolens import ir
 from bigolens.bounds.algebra import ONE, Bound, Measure, Size, of, product
 from bigolens.cost.summary import Charge, Operand, Step
 from bigolens.facts import roles
-from bigolens.facts.syntax import holds, inside, last_name, method_call, path_of
+from bigolens.facts.syntax import arguments, holds, inside, last_name, method_call, path_of
 from bigolens.findings.code import FunctionCode
 from bigolens.findings.variation import Variation
 
@@ -105,7 +105,7 @@ class Site:
     def walks_objects(self) -> bool:
         """Whether a method recurses on other objects, each with fields of its own."""
         calls = map(method_call, self.code.self_calls if self.is_recursion else ())
-        return any(call is not None and path_of(call[0]) != ir.THIS for call in calls)
+        return any(call is not None and path_of(call.receiver) != ir.THIS for call in calls)
 
     def _of_own_loop(self) -> Variation:
         code, node = self.code, self.loop.node
@@ -116,9 +116,7 @@ class Site:
                 moving |= {one.id for one in code.nodes if isinstance(one, ir.Name) and not code.is_local(one)}
             return Variation(code, code.nodes, moving)
         if isinstance(node, ir.Call):
-            return Variation(
-                code, inside(*filter(_is_lambda, inside(*node.args, *(node.keywords or {}).values()))), set()
-            )
+            return Variation(code, inside(*filter(_is_lambda, inside(*arguments(node)))), set())
         once = set(inside(node.iterable)) if isinstance(node, ir.ForEach) else ()
         return Variation(code, [one for one in inside(node) if one not in once], set())
 
@@ -190,10 +188,10 @@ class Site:
             subject is self.work.node and isinstance(subject, ir.Call) and self.loop.node is subject
         ):
             # The work is a method that is handed over as the loop's callback.
-            given = [*subject.args, *(subject.keywords or {}).values()] if isinstance(subject, ir.Call) else []
+            given = arguments(subject) if isinstance(subject, ir.Call) else []
             return next((one.owner for one in reversed(inside(*given)) if isinstance(one, ir.Attr)), None)
         if (call := method_call(subject)) and self.home.operation(subject) == "begin":
-            return call[0]
+            return call.receiver
         return subject
 
     @property

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from bigolens import ir
 from bigolens.facts import roles
-from bigolens.facts.syntax import free_names, holds, inside, last_name, method_call, path_of
+from bigolens.facts.syntax import free_names, holds, inside, items_of, last_name, method_call, path_of
 from bigolens.facts.uses import Use
 from bigolens.facts.writes import assigned_in
 from bigolens.findings.code import FunctionCode
@@ -131,8 +131,7 @@ class Variation:
 
     @cached_property
     def _targets(self) -> list[ir.Node]:
-        targets = [node.target for node in self.body if isinstance(node, ir.Assign)]
-        return [one for target in targets for one in (target.items if isinstance(target, ir.Literal) else [target])]
+        return [one for node in self.body if isinstance(node, ir.Assign) for one in items_of(node.target)]
 
     def is_repeatable(self, call: ir.Call, free: set[str]) -> bool:
         code = self.code
@@ -143,7 +142,7 @@ class Variation:
         if (operation := OPERATIONS.get(code.operation(call))) is not None:
             return not operation.effect and operation.result != "read"
         method = method_call(call)
-        is_getter = method is not None and not call.args and not free_names(method[0]) & free
+        is_getter = method is not None and not call.args and not free_names(method.receiver) & free
         return is_getter or bool(code.operation(call)) or last_name(call.callee) in code.library.types
 
     def _may_change_state_of(self, helper: ir.Function) -> bool:
@@ -210,6 +209,6 @@ class Variation:
             changing = {name for name, value in given.items() if self.varies(value)}
         changing |= self.names - callee.function.locals
         changing |= {name for name in self._fields if name.startswith(".")}
-        if (method := method_call(call)) and self.varies(method[0]):
+        if (method := method_call(call)) and self.varies(method.receiver):
             changing |= {ir.THIS, *(callee.function.owner.fields if callee.function.owner else ())}
         return changing

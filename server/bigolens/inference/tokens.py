@@ -13,6 +13,7 @@ from bigolens import ir
 from bigolens.bounds.algebra import Bound, Measure
 from bigolens.bounds.notation import growth_name
 from bigolens.cost.summary import Summary
+from bigolens.facts.syntax import inside, is_own_field, items_of, last_name, method_call
 
 CONTEXT, FACT = "@", "#"
 _LONGEST_LINE = 32
@@ -32,11 +33,7 @@ def write(summary: Summary, named: Container[ir.Function]) -> str:
 
 def _variable(node: ir.Node) -> str | None:
     """Fields and variables are alike: one language's closure is another's method."""
-    if isinstance(node, ir.Name):
-        return node.id
-    if isinstance(node, ir.Attr) and isinstance(node.owner, ir.Name) and node.owner.id == ir.THIS:
-        return node.name
-    return None
+    return last_name(node) if type(node) is ir.Name or is_own_field(node) else None
 
 
 def _variables(node: ir.Node) -> set[str]:
@@ -87,17 +84,17 @@ class _Writer:
     def _find_roles(self) -> None:
         writes: Counter[str] = Counter()
         collections = set()
-        for node in ir.walk(self._summary.function.body, into_functions=True):
+        for node in inside(*self._summary.function.body):
             if isinstance(node, ir.Assign):
-                for target in node.target.items if isinstance(node.target, ir.Literal) else [node.target]:
+                for target in items_of(node.target):
                     if name := _variable(target):
                         writes[name] += 2 if node.op or name in self._roles else 1
                         if node.op in ("+", "-") and isinstance(node.value, ir.Const):
                             self._roles[name] = "c"
-            elif isinstance(node, ir.Index | ir.Slice) or (
-                isinstance(node, ir.Call) and isinstance(node := node.callee, ir.Attr)
-            ):
+            elif isinstance(node, ir.Index | ir.Slice):
                 collections.add(_variable(node.owner))
+            elif call := method_call(node):
+                collections.add(_variable(call.receiver))
         self._changing = {name for name, count in writes.items() if count > 1}
         self._roles |= {name: "a" for name in collections if name and name != ir.THIS}
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bigolens import ir
+from bigolens.facts.syntax import is_own_field
 from bigolens.languages.grammars import Parsed, Syntax, common_prefix
 from bigolens.languages.lowering import Lowering
 from bigolens.languages.offsets import Spanned, spanned_in, spanned_in_module, variables_of
-from bigolens.languages.variables import Variables, Write, is_own_field
+from bigolens.languages.variables import Variables, Write
 
 
 class _Trial(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bigolens import ir
+from bigolens.facts.syntax import is_own_field
 
 
 class Write(NamedTuple):
@@ -13,10 +14,6 @@ class Write(NamedTuple):
     function: ir.Function
     repeats: bool = False
     type: ir.Type | None = None
-
-
-def is_own_field(target: ir.Node) -> bool:
-    return isinstance(target, ir.Attr) and isinstance(target.owner, ir.Name) and target.owner.id == ir.THIS
 
 
 def unpack(target: ir.Node, value: ir.Node | None) -> Iterator[tuple[ir.Node, ir.Node | None]]:

@@ -7,7 +7,7 @@ from bigolens.algorithms.events.sizes import is_small_class
 from bigolens.cost.summary import Summary
 from bigolens.facts import roles
 from bigolens.facts.calls import is_task
-from bigolens.facts.syntax import holds_its_kind, is_field_of_other, is_own_field, last_name, statements
+from bigolens.facts.syntax import COMPARISONS, holds_its_kind, is_field_of_other, is_own_field, last_name, statements
 
 _TELLING_ALONE = {
     *("bisect", "bisect_range", "heap_push", "heap_pop", "heap_replace", "heapify"),
@@ -158,7 +158,7 @@ def _may_match(test: ir.Node) -> bool:
         return last_name(test.callee) in roles.EQUALS or len(test.args) == 2
     return (
         type(test) is ir.Op
-        and test.op in ("==", "!=", "<", ">", "<=", ">=")
+        and test.op in COMPARISONS
         and (type(test.args[1]) is not ir.Const or type(test.args[0]) is ir.Call)
     )
 

@@ -6,6 +6,7 @@ from bigolens import ir
 from bigolens.bounds.algebra import Growth
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Value
+from bigolens.facts.syntax import takes
 from bigolens.library import COLLECTIONS, SCALARS
 
 
@@ -15,11 +16,10 @@ def choose(run: Run, candidates: list[ir.Function], args: list[Value]) -> ir.Fun
 
     def fit(function: ir.Function) -> tuple[bool, int, bool, bool, bool]:
         params = function.params
-        required = sum(param.default is None and not param.variadic for param in params)
-        takes = required <= len(args) and (len(args) <= len(params) or any(param.variadic for param in params))
+        fits = takes(function, len(args))
         score = sum(_likeness(run, function, param, value) for param, value in zip(params, args, strict=False))
         # Overloads hand on to one another far more often than they call themselves.
-        return takes, score, len(params) == len(args), not function.is_abstract, function is not run.frame.function
+        return fits, score, len(params) == len(args), not function.is_abstract, function is not run.frame.function
 
     return max(reversed(candidates), key=fit)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from bigolens import ir
 from bigolens.facts.access import CHANGES, READS, Access
 from bigolens.facts.syntax import inside
@@ -13,6 +15,16 @@ from bigolens.languages.concrete import Statement
 from bigolens.library.exact import Family
 
 _REPEATABLE = (ir.Name, ir.Const, ir.Index, ir.Attr)
+
+
+class Membership(NamedTuple):
+    test: ir.Node
+    key: ir.Node
+
+
+class SearchedList(NamedTuple):
+    variable: ir.Name
+    uses: list[ir.Node]
 
 
 class Fixes:
@@ -39,12 +51,12 @@ class Fixes:
     def copy_into_set(self, site: Site, searched: ir.Node) -> Repair | None:
         return None
 
-    def membership(self, use: ir.Node) -> tuple[ir.Node, ir.Node] | None:
+    def membership(self, use: ir.Node) -> Membership | None:
         """The test whether the collection holds a key, and that key, if this use is one."""
         call = self.code.consumer(use)
         is_test = isinstance(call, ir.Call) and len(call.args) == 1 and self.code.operation(call) == "contains"
         if is_test and isinstance(call, ir.Call) and self.is_plain_method(call):
-            return call, call.args[0]
+            return Membership(call, call.args[0])
         return None
 
     def test_in_set(self, test: ir.Node, key: ir.Node, name: str) -> list[Change]:
@@ -65,7 +77,7 @@ class Fixes:
         words = self.editor.words(call)
         return isinstance(call.callee, ir.Attr) and words[:4] == [words[0], ".", call.callee.name, "("]
 
-    def searched_list(self, site: Site) -> tuple[ir.Name, list[ir.Node]] | None:
+    def searched_list(self, site: Site) -> SearchedList | None:
         """The variable that the site tests for membership, and its uses."""
         searched = site.collection
         if not site.is_own or site.is_recursion or searched is None:
@@ -76,8 +88,8 @@ class Fixes:
         assert isinstance(searched, ir.Name)
         if self.proof.types.family_of(searched) not in (Family.LIST, Family.TUPLE):
             raise Unproven(self.lacks_list_type.format(self.code.quoted(searched)))
-        self.require_hashable(searched, [test[1] for use in uses if (test := self.membership(use))])
-        return searched, uses
+        self.require_hashable(searched, [test.key for test in map(self.membership, uses) if test])
+        return SearchedList(searched, uses)
 
     def look_in_set(self, site: Site) -> Repair | None:
         """Build a set just before the loop, and add to it whatever the loop appends to the list."""
@@ -136,8 +148,7 @@ class Fixes:
     def _comes_after(self, use: ir.Node, statement: Statement) -> bool:
         """Whether a use cannot run until the statement has ended for the last time."""
         code = self.code
-        around = code.ancestors(self.proof.nodes_in(statement)[0])
-        is_repeated = any(isinstance(one, ir.Loop | ir.ForEach) for one in around)
+        is_repeated = code.is_within(self.proof.nodes_in(statement)[0], ir.Loop, ir.ForEach)
         return use.start >= statement.end and not is_repeated and not code.closures_around(use)
 
     def _is_set_by(self, definition: ir.Assign | ir.ForEach, statement: Statement) -> bool:

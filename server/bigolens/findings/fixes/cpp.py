@@ -8,7 +8,7 @@ from bigolens import ir
 from bigolens.facts.access import CHANGES, READS, before_name
 from bigolens.facts.syntax import inside, last_name
 from bigolens.findings.code import FunctionCode
-from bigolens.findings.fixes.base import Fixes
+from bigolens.findings.fixes.base import Fixes, Membership
 from bigolens.findings.fixes.editing import Change, Repair
 from bigolens.findings.fixes.proof import Proof, Unproven
 from bigolens.findings.sites import Site
@@ -51,7 +51,7 @@ class Cpp(Fixes):
 
     # Sets
 
-    def membership(self, use: ir.Node) -> tuple[ir.Node, ir.Node] | None:
+    def membership(self, use: ir.Node) -> Membership | None:
         """`find(xs.begin(), xs.end(), key) != xs.end()`, from the first `xs`."""
         search = self.code.parents.get(self.code.consumer(use) or use)
         test = self.code.parents.get(search or use)
@@ -61,7 +61,7 @@ class Cpp(Fixes):
         form = rf"(std::)?find\({name}\.c?begin\(\),{name}\.c?end\(\),.*\)[=!]={name}\.c?end\(\)"
         is_test = re.fullmatch(form, self.editor.spelled(test)) and self.proof.types.library_call(search)
         is_first = test.args[0] is search and use.start == search.args[0].start
-        return (test, search.args[2]) if is_test and is_first else None
+        return Membership(test, search.args[2]) if is_test and is_first else None
 
     def test_in_set(self, test: ir.Node, key: ir.Node, name: str) -> list[Change]:
         assert isinstance(test, ir.Op)

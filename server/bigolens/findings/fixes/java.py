@@ -76,8 +76,8 @@ class Java(Fixes):
         if not site.is_own or call is None or not path_of(searched):
             return None
         self.require_hashable(searched, [])
-        if call[1] == "removeAll" and not self._compares_by_equals(call[0]):
-            raise Unproven(f"{code.quoted(call[0])} to be declared as a `List` or a `HashSet`")
+        if call.name == "removeAll" and not self._compares_by_equals(call.receiver):
+            raise Unproven(f"{code.quoted(call.receiver)} to be declared as a `List` or a `HashSet`")
         before = self.editor.syntax.tokens(site.work.node.start, searched.start)
         if before and before[-1].text != "(":
             return None
@@ -124,7 +124,7 @@ class Java(Fixes):
         access, user = self.proof.types.access(use), self.code.consumer(use)
         if access is Access.READ_ITEMS:
             return []
-        if access is Access.RETURN and not any(isinstance(one, ir.Try) for one in self.code.ancestors(use)):
+        if access is Access.RETURN and not self.code.is_within(use, ir.Try):
             return [insert(use.start, "new ArrayList<>("), insert(use.end, ")")]  # Callers may index the result.
         if isinstance(user, ir.Call) and user.start == use.start and self.is_plain_method(user):
             _, _, method, _, *arguments = self.editor.words(user)
@@ -177,7 +177,7 @@ class Java(Fixes):
 
     def _require_one_exit(self, loop: ir.Loop | ir.ForEach, statement: Statement) -> None:
         """The text is copied back after the statement, so that place must be reachable, and no way may skip it."""
-        if any(isinstance(one, ir.Try) for one in self.code.ancestors(loop)):
+        if self.code.is_within(loop, ir.Try):
             raise Unproven("the loop to be outside `try`")
         tokens = self.editor.tokens(statement)
         words = [token.text for token in tokens]

@@ -9,7 +9,7 @@ from functools import cached_property
 from bigolens import ir
 from bigolens.facts.access import Access, Accesses
 from bigolens.facts.interference import Interference
-from bigolens.facts.syntax import holds, inside, path_of
+from bigolens.facts.syntax import called, holds, inside, path_of
 from bigolens.findings.code import FunctionCode
 from bigolens.findings.fixes.editing import Editor, Span
 from bigolens.languages.concrete import Statement, Token
@@ -111,8 +111,7 @@ class Proof:
 
     def _first_untyped(self, value: ir.Node) -> ir.Node:
         """Where an annotation would help: a loop's variable takes its type from what the loop goes through."""
-        source = value.callee if isinstance(value, ir.Call) else value
-        match source, self.code.definitions(value):
+        match called(value), self.code.definitions(value):
             case _, [ir.ForEach(iterable=origin)]:
                 origin = next((one for one in inside(origin) if self.code.is_local(one)), origin)
             case ir.Attr(owner=origin) | ir.Index(owner=origin), _ if not self.types.of(origin):

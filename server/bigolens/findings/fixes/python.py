@@ -6,7 +6,7 @@ import sys
 
 from bigolens import ir
 from bigolens.facts.access import CHANGES, READS, Access
-from bigolens.findings.fixes.base import Fixes
+from bigolens.findings.fixes.base import Fixes, Membership
 from bigolens.findings.fixes.editing import Change, Repair, insert, replace
 from bigolens.findings.fixes.proof import Unproven
 from bigolens.findings.sites import Site
@@ -28,13 +28,13 @@ class Python(Fixes):
 
     # Sets
 
-    def membership(self, use: ir.Node) -> tuple[ir.Node, ir.Node] | None:
+    def membership(self, use: ir.Node) -> Membership | None:
         test = self.code.parents.get(use)
         if not isinstance(test, ir.Op) or test.op != "in" or test.args[1] is not use:
             return None
         # In `a in b == c`, the list is also the first operand of another comparison.
         is_chained = sum(one.start == use.start for one in self.code.mentions(use)) > 1
-        return None if is_chained else (test, test.args[0])
+        return None if is_chained else Membership(test, test.args[0])
 
     def test_in_set(self, test: ir.Node, key: ir.Node, name: str) -> list[Change]:
         assert isinstance(test, ir.Op)

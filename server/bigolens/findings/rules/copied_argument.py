@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from bigolens import ir
 from bigolens.facts import roles
-from bigolens.facts.access import before_name
+from bigolens.facts.access import is_const
 from bigolens.facts.syntax import path_of
 from bigolens.facts.uses import Use
 from bigolens.findings.code import FunctionCode
@@ -66,7 +64,7 @@ def _is_read(code: FunctionCode, use: ir.Node) -> bool:
 
 def _can_write(code: FunctionCode, param: ir.Param) -> bool:
     is_shared = param.type is None or param.type.by_reference or param.type.name in ("*", "[]")
-    return is_shared and not re.match(r"\s*[(,]\s*const\b", before_name(code.function, param))
+    return is_shared and not is_const(code.function, param)
 
 
 RULE = Rule("copied-argument", "A container is copied into a repeated call", _DOCS, {"pass_by_value"}, _detect)

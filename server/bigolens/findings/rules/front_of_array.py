@@ -35,7 +35,7 @@ def _detect(site: Site) -> Waste | None:
     if site.work.rule in ("remove_at", "splice"):
         return _removal_on_the_way(site)
     # Without a type, the method's name must tell that this is an array.
-    is_array = kind in _ARRAYS or (kind is None and call is not None and call[1] in roles.FRONT_OF_ARRAY)
+    is_array = kind in _ARRAYS or (kind is None and call is not None and call.name in roles.FRONT_OF_ARRAY)
     if not (is_array and site.is_direct and site.is_same) or (call is None and isinstance(node, ir.Call)):
         return None
     if site.collection is None or site.is_kept_short(site.collection):
@@ -54,7 +54,7 @@ def _removal_on_the_way(site: Site) -> Waste | None:
     if not (site.is_own and site.is_same and site.operand.kind == "list") or array is None or site.is_recursion:
         return None
     call = method_call(site.work.node)
-    if (call is not None and len(call[2]) != 1 + (site.work.rule == "splice")) or not isinstance(
+    if (call is not None and len(call.args) != 1 + (site.work.rule == "splice")) or not isinstance(
         loop, ir.Loop | ir.ForEach
     ):
         return None
@@ -63,7 +63,7 @@ def _removal_on_the_way(site: Site) -> Waste | None:
     )
     if isinstance(loop, ir.ForEach) and code.operation(loop.iterable) != "range":
         return None
-    position = call[2][0] if call else getattr(site.work.node, "index", None)
+    position = call.args[0] if call else getattr(site.work.node, "index", None)
     if path_of(position) not in counters:
         return None
     problem = f"{code.quoted(site.work.node)} moves the rest of {site.label} {site.when}"

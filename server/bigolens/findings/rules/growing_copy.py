@@ -5,7 +5,7 @@ from __future__ import annotations
 from bigolens import ir
 from bigolens.bounds.algebra import ONE, of_terms
 from bigolens.facts import roles
-from bigolens.facts.syntax import holds, inside, method_call, path_of
+from bigolens.facts.syntax import holds, inside, items_of, method_call, path_of
 from bigolens.facts.uses import Use
 from bigolens.findings.code import FunctionCode
 from bigolens.findings.rule import Rule, Waste
@@ -123,9 +123,9 @@ def _copied(code: FunctionCode, node: ir.Node) -> list[ir.Node]:
 
 
 def _copied_by_call(code: FunctionCode, node: ir.Call | ir.New) -> list[ir.Node]:
-    listed = [one for arg in node.args for one in (arg.items if isinstance(arg, ir.Literal) else [arg])]
+    listed = [one for arg in node.args for one in items_of(arg)]
     if call := method_call(node):
-        return [*(_copied(code, call[0]) if isinstance(call[0], ir.Op) else call[:1]), *listed]
+        return [*(_copied(code, call.receiver) if isinstance(call.receiver, ir.Op) else [call.receiver]), *listed]
     return listed
 
 
@@ -185,8 +185,8 @@ def _takes_place_of(site: Site, code: FunctionCode, node: ir.Node, part: ir.Node
 
 
 def _is_same_place(code: FunctionCode, target: ir.Node, part: ir.Node) -> bool:
-    if isinstance(target, ir.Index) and (call := method_call(part)) and call[1] in roles.VALUE_FOR and call[2]:
-        return (code.text(target.owner), code.text(target.index)) == (code.text(call[0]), code.text(call[2][0]))
+    if isinstance(target, ir.Index) and (call := method_call(part)) and call.name in roles.VALUE_FOR and call.args:
+        return (code.text(target.owner), code.text(target.index)) == (code.text(call.receiver), code.text(call.args[0]))
     return code.text(target) == code.text(part)
 
 

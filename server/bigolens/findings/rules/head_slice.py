@@ -79,7 +79,7 @@ def _source(code: FunctionCode, node: ir.Node) -> ir.Node | None:
         case ir.Call(callee=ir.Attr(name=name), args=[first, *_]) if name in roles.COPY_RANGE:
             return first
     call = method_call(node)
-    return call[0] if call and call[2] and code.operation(node).startswith("slice") else None
+    return call.receiver if call and call.args and code.operation(node).startswith("slice") else None
 
 
 def _replaces(code: FunctionCode, version: ir.Node, source: ir.Node) -> bool:

@@ -160,8 +160,8 @@ def _matched(site: Site, test: ir.Node, items: set[str], written: set[str], equa
             return next(filter(None, found), None) if (op == "and") == equal or all(found) else None
         case ir.Op(op="==" | "!=" as op, args=sides) if (op == "==") == equal:
             pass
-        case _ if call and call[1] in roles.EQUALS and equal:
-            sides = [call[0], *call[2]][-2:]
+        case _ if call and call.name in roles.EQUALS and equal:
+            sides = [call.receiver, *call.args][-2:]
         case ir.Call(args=[_, _] as sides) if equal and _compares_keys(site.home, test):
             pass
         case _:
@@ -208,7 +208,9 @@ def _indexed(code: FunctionCode, nodes: list[ir.Node], counters: set[str]) -> ir
                     return owner
             case ir.Name(id=name) if name in counters and code.library.iterators_are_positions:
                 starts = [method_call(getattr(one, "value", None)) for one in code.definitions(node)]
-                if start := next((call[0] for call in starts if call and call[1] in roles.FIRST_ITERATOR), None):
+                if start := next(
+                    (call.receiver for call in starts if call and call.name in roles.FIRST_ITERATOR), None
+                ):
                     return start
     return None
 
@@ -223,10 +225,14 @@ def _is_text(code: FunctionCode, source: ir.Node) -> bool:
     return written is not None and code.library.types.get(written.name) == "string"
 
 
+def _subject(call: ir.Call) -> ir.Node:
+    return call.callee.owner if isinstance(call.callee, ir.Attr) else call.args[0]
+
+
 def _whole(code: FunctionCode, scan: ir.Node) -> ir.Node:
     """A search with the comprehension around it and the calls that finish it."""
     while (user := code.consumer(scan)) is not None:
-        is_finish = isinstance(user, ir.Call) and code.operation(user) and (method_call(user) or user.args)[0] is scan
+        is_finish = isinstance(user, ir.Call) and code.operation(user) and _subject(user) is scan
         is_only_loop = isinstance(user, ir.Build) and isinstance(scan, ir.ForEach)
         if not is_only_loop and not (is_finish and code.operation(user) not in ("push", "print", "add")):
             break

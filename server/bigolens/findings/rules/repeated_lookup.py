@@ -69,7 +69,9 @@ def _search(site: Site) -> str | None:
     if library.removes_item_or_position and rule.startswith("remove") and rule != "remove_if":
         return "remove" if _removes_item(site) else None
     if rule in _REMEDIES:
-        is_resumed = rule == "index" and (call := method_call(node)) and len(call[2]) > 1 and node is not site.loop.node
+        is_resumed = (
+            rule == "index" and (call := method_call(node)) and len(call.args) > 1 and node is not site.loop.node
+        )
         return None if is_resumed else rule
     if not isinstance(node, ir.Call) or rule == "remove_at":
         return None
@@ -108,7 +110,7 @@ def _is_used_as_sequence(code: FunctionCode, collection: ir.Node) -> bool:
     definition = code.only_definition(collection)
     is_sliced = isinstance(definition.value if definition else collection, ir.Slice)
     calls = (method_call(code.consumer(one)) for one in code.mentions(collection))
-    return is_sliced or any(call and call[1] in roles.APPEND_TO_SEQUENCE for call in calls)
+    return is_sliced or any(call and call.name in roles.APPEND_TO_SEQUENCE for call in calls)
 
 
 def _is_known_by_default(site: Site, written: ir.Type | None) -> bool:
@@ -160,14 +162,14 @@ def _seeks_character(site: Site) -> bool:
 
 def _bulk(site: Site) -> Waste | None:
     call, work = method_call(site.work.node), site.work
-    if call is None or not call[2] or work.factor.growth.degree < 2 or not site.home.library.bulk_methods_search:
+    if call is None or not call.args or work.factor.growth.degree < 2 or not site.home.library.bulk_methods_search:
         return None
-    searched = call[0] if work.rule == "contains_all" else call[2][0]
+    searched = call.receiver if work.rule == "contains_all" else call.args[0]
     written = site.home.types.of(searched)
     may_be_set = written is not None and written.name in roles.ANY_COLLECTION_TYPES
-    if may_be_set or (searched is call[0] and site.operand.kind is None):
+    if may_be_set or (searched is call.receiver and site.operand.kind is None):
         return None
-    problem = f"`{call[1]}` scans the list {site.home.quoted(searched)} once for each item"
+    problem = f"`{call.name}` scans the list {site.home.quoted(searched)} once for each item"
     after = total(map(of, site.charge.bound.sizes))
     return Waste(
         work.node, problem, "Copy it into a set first", after, lambda fixes: fixes.copy_into_set(site, searched)

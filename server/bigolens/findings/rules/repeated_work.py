@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.facts import roles
-from bigolens.facts.syntax import free_names, inside, last_name
+from bigolens.facts.syntax import arguments, free_names, inside, last_name
 from bigolens.facts.uses import Use
 from bigolens.facts.writes import assigned_in
 from bigolens.findings.code import FunctionCode
@@ -92,7 +92,7 @@ def _unchanging(site: Site, variation: Variation, node: ir.Node) -> ir.Node | No
 
 
 def _sorts_alike(site: Site, variation: Variation, sort: ir.Call) -> bool:
-    parts = [*sort.args, *(sort.keywords or {}).values(), site.collection or sort]
+    parts = [*arguments(sort), site.collection or sort]
     return not variation.varies(*parts) and not any(variation.may_change(one, sort) for one in parts)
 
 

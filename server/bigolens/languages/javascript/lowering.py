@@ -3,11 +3,12 @@
 import re
 
 from bigolens import ir
+from bigolens.facts.syntax import is_own_field
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
 from bigolens.languages.javascript.expressions import FUNCTIONS, JavaScriptExpressions
 from bigolens.languages.javascript.mistakes import javascript_errors
 from bigolens.languages.recovery import better
-from bigolens.languages.variables import is_own_field, unpack
+from bigolens.languages.variables import unpack
 
 _EXPORT = re.compile(r"(?:module\.)?exports\.([\w$]+)")
 _PROTOTYPE = re.compile(r"([\w$]+)\.prototype(?:\.([\w$]+))?")
