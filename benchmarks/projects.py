@@ -13,7 +13,7 @@ from bigolens.analysis import Analyzer
 from bigolens.facts.syntax import last_name
 from bigolens.settings import Settings
 from bigolens.sources import source_files
-from bigolens.workspace import Workspace
+from bigolens.workspace.linker import Workspace
 
 
 def lower_all(paths: list[str], language: str) -> set[str]:

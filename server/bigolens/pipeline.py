@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING
 from bigolens import algorithms, findings, ir, languages
 from bigolens.analysis import Analysis, Analyzer
 from bigolens.contracts.comments import Comments
-from bigolens.contracts.demands import demands_of
 from bigolens.contracts.directives import read_directives
 from bigolens.contracts.documented import check_statements
 from bigolens.contracts.rules import WORSE
 from bigolens.contracts.verdicts import Demand, judge
 from bigolens.report import FileReport
 from bigolens.settings import Settings
-from bigolens.workspace import Workspace
+from bigolens.workspace.linker import Workspace
 
 if TYPE_CHECKING:
     from bigolens.inference.units import Prediction, Unit
@@ -98,6 +97,10 @@ class Pipeline:
             function.findings = [each for each in function.findings if not directives.ignores(each.rule, each.span)]
             function.may_get_worse = directives.ignores(WORSE, function.name_span)
         constraints = directives.constraints + [(None, each) for each in self.settings.constraints_for(report.path)]
+        if not constraints:
+            return Result(report, analysis, [])
+        from bigolens.contracts.demands import demands_of  # Most sessions grade nothing, and start sooner.
+
         demands = demands_of(analysis, constraints, self._analysis, self._fresh_costs)
         return Result(judge(report, demands), analysis, demands)
 

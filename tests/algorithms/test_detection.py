@@ -11,7 +11,7 @@ from bigolens.analysis import Analyzer
 from bigolens.facts import roles
 from bigolens.library.tables import read_table
 from bigolens.report import ALGORITHMS
-from bigolens.workspace import Workspace
+from bigolens.workspace.linker import Workspace
 from bigolens_training import corpora
 
 HERE = Path(__file__).parent

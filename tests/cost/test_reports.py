@@ -4,7 +4,7 @@ from bigolens import languages
 from bigolens.analysis import Analyzer
 from bigolens.cost.summaries import Summaries
 from bigolens.library.operations import parse_formula
-from bigolens.workspace import Workspace
+from bigolens.workspace.linker import Workspace
 
 UNPAID = """\
 def unpaid(orders, payments):

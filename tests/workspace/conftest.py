@@ -1,7 +1,7 @@
 import pytest
 
 from bigolens.analysis import Analyzer
-from bigolens.workspace import Workspace
+from bigolens.workspace.linker import Workspace
 
 
 class Project:

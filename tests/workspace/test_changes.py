@@ -5,7 +5,8 @@ import pytest
 
 from bigolens import ir
 from bigolens.languages import Refusal
-from bigolens.workspace import Disk, linker
+from bigolens.workspace import linker
+from bigolens.workspace.disk import Disk
 
 QUICK = "def find(xs, x):\n    return xs[0]\n"
 SLOW = "def find(xs, x):\n    for y in xs:\n        print(y)\n"

@@ -13,7 +13,7 @@ import msgspec
 from bigolens.cache import Cache, analyser_version
 from bigolens.settings import Settings
 from bigolens.sources import source_files
-from bigolens.workspace import Disk
+from bigolens.workspace.disk import Disk
 
 _PROJECT_WIDE = ("overriding\0", "defining\0")
 """Questions whose answers take reading every file under the root that they name."""

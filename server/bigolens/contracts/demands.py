@@ -25,8 +25,6 @@ def demands_of(
 
     `costs_of` must use nothing that it has worked out before. This also sets the report's `role` and `flaw`.
     """
-    if not constraints:
-        return []
     functions = analysis.module.functions
     targets = [_targets(functions, index, constraint) for index, constraint in constraints]
     submission = Submission(analysis, [functions[at] for each in targets for at in each if at is not None])
