@@ -1,7 +1,5 @@
 """The plain result that the editor and the terminal present."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple

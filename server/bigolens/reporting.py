@@ -1,7 +1,5 @@
 """Writing a summary out as a report."""
 
-from __future__ import annotations
-
 from bigolens import ir
 from bigolens.bounds.algebra import Bound, Size, of
 from bigolens.bounds.notation import Naming, growth_class, growth_name

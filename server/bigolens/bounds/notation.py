@@ -1,7 +1,5 @@
 """How bounds and growths are spelled."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import chain, count
 

@@ -1,7 +1,5 @@
 """What one mention of a collection can do to it. Every form that is not listed here lets the collection escape."""
 
-from __future__ import annotations
-
 import re
 from enum import Enum, auto
 

@@ -1,7 +1,5 @@
 """Which variable a name means, and where that variable is bound and mentioned."""
 
-from __future__ import annotations
-
 from collections.abc import Container
 from functools import cached_property
 from typing import NamedTuple

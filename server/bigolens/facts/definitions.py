@@ -1,7 +1,5 @@
 """Looking up classes, methods, fields and types through the linker, noting what each summary relied on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 

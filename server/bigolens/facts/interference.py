@@ -4,8 +4,6 @@ Only calls, iteration and stores can. Each must be on values of known types, and
 collection or a part of it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import cached_property
 

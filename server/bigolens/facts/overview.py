@@ -1,7 +1,5 @@
 """Facts that one look at a function's nodes gives, before it is interpreted."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Where a node stands in its function."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 

@@ -3,8 +3,6 @@
 Nothing is guessed from a name, a default or a use. None means unknown.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Set
 from functools import cached_property

@@ -3,8 +3,6 @@
 This is the likely reading, for warnings. `access.py` has the certain one, for fixes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from enum import StrEnum, auto
 from functools import cached_property

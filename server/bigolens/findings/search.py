@@ -1,7 +1,5 @@
 """Trying the rules on each function's charges, and reporting the waste whose removal lowers a loop's growth."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The part of a library whose behaviour is known exactly: the `exact` section of a language's table."""
 
-from __future__ import annotations
-
 import re
 from enum import StrEnum, auto
 from typing import Any

@@ -1,7 +1,5 @@
 """One module's look-ups in other files: what the languages' resolvers have in common."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import ClassVar

@@ -1,7 +1,5 @@
 """The workspace's modules: loading them, linking them, and dropping whatever a change makes stale."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """Functions that are read where they are used: closures, and the callbacks of loops such as `map` and `reduce`."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

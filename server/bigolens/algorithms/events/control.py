@@ -1,7 +1,5 @@
 """Reads branches and loops."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Turns IR expressions into terms."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace

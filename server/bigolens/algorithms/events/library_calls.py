@@ -1,7 +1,5 @@
 """Turns library calls into the terms and events that they stand for."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 

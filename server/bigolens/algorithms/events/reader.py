@@ -5,8 +5,6 @@ whether it was written with a tuple, a spare variable or a call. The reader is b
 `recording`, `library_calls`, `expressions`, `control`, `callbacks`, and here calls and assignments.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 

@@ -1,7 +1,5 @@
 """Records events under the conditions and loops that are open. The reader's other parts build on this."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 

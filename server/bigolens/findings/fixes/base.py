@@ -1,7 +1,5 @@
 """The fixes that a language may have."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from bigolens import ir

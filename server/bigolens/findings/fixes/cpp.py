@@ -1,7 +1,5 @@
 """C++'s fixes: an `unordered_set`, a `deque`, `+=` and a constant reference."""
 
-from __future__ import annotations
-
 import re
 
 from bigolens import ir

@@ -1,7 +1,5 @@
 """Changes to source text, in the file's own layout."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property, lru_cache
 from itertools import count, pairwise

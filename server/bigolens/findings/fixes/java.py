@@ -1,7 +1,5 @@
 """Java's fixes: a `HashSet`, a `LinkedList` and a `StringBuilder`."""
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 

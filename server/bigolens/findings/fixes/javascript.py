@@ -1,7 +1,5 @@
 """The fixes of JavaScript and TypeScript: a set, and an index to the front of a queue."""
 
-from __future__ import annotations
-
 import re
 
 from bigolens import ir

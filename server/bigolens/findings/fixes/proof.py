@@ -1,7 +1,5 @@
 """The conditions that fixes share. Each raises `Unproven` with what is lacking."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Python's fixes: a set, a deque, and `+=`."""
 
-from __future__ import annotations
-
 import sys
 
 from bigolens import ir

@@ -1,7 +1,5 @@
 """A container is copied into a call that only reads it."""
 
-from __future__ import annotations
-
 from bigolens import ir
 from bigolens.facts import roles
 from bigolens.facts.access import is_const

@@ -1,7 +1,5 @@
 """A vector's capacity is raised by just what the next pass needs."""
 
-from __future__ import annotations
-
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
 

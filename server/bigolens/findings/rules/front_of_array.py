@@ -1,7 +1,5 @@
 """An array is used as a queue."""
 
-from __future__ import annotations
-
 from bigolens import ir
 from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, method_call, path_of

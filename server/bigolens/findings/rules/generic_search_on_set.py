@@ -1,7 +1,5 @@
 """A generic algorithm searches a set item by item."""
 
-from __future__ import annotations
-
 from bigolens import ir
 from bigolens.bounds.algebra import ONE
 from bigolens.facts.syntax import last_name

@@ -1,7 +1,5 @@
 """An accumulator is copied whole each time that it grows."""
 
-from __future__ import annotations
-
 from bigolens import ir
 from bigolens.bounds.algebra import ONE, of_terms
 from bigolens.facts import roles

@@ -1,7 +1,5 @@
 """A sequence is consumed by copying what is left of it."""
 
-from __future__ import annotations
-
 from bigolens import ir
 from bigolens.facts import roles
 from bigolens.facts.syntax import holds, method_call, path_of

@@ -1,7 +1,5 @@
 """A linked list is read by position."""
 
-from __future__ import annotations
-
 from bigolens import ir
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site

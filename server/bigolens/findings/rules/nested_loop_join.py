@@ -1,7 +1,5 @@
 """An inner loop or a `find` goes through a collection for the items that equal a key."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from bigolens import ir

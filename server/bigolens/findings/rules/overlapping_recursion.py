@@ -1,7 +1,5 @@
 """A recursion solves the same subproblem many times."""
 
-from __future__ import annotations
-
 from itertools import combinations
 
 from bigolens import ir

@@ -1,7 +1,5 @@
 """A list is searched once for each item."""
 
-from __future__ import annotations
-
 import re
 
 from bigolens import ir

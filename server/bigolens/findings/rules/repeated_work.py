@@ -1,7 +1,5 @@
 """A loop works out the same value on every pass."""
 
-from __future__ import annotations
-
 from bigolens import ir
 from bigolens.facts import roles
 from bigolens.facts.syntax import arguments, free_names, inside, last_name

@@ -1,7 +1,5 @@
 """A collection is sorted, counted or joined again after each small change."""
 
-from __future__ import annotations
-
 from bigolens import ir
 from bigolens.bounds.algebra import ONE
 from bigolens.facts import roles
