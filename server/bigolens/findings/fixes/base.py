@@ -85,9 +85,14 @@ class Fixes:
         uses = self.proof.uses(searched)
         assert isinstance(searched, ir.Name)
         if self.proof.types.family_of(searched) not in (Family.LIST, Family.TUPLE):
+            if heir := next(filter(self._extends_list, self.code.module.classes), None):
+                raise Unproven(f"`{heir.name}`, which may search in its own way, not to derive from a list")
             raise Unproven(self.lacks_list_type.format(self.code.quoted(searched)))
         self.require_hashable(searched, [test.key for test in map(self.membership, uses) if test])
         return SearchedList(searched, uses)
+
+    def _extends_list(self, heir: ir.Class) -> bool:
+        return any(self.proof.types.exact.families.get(base.name) is Family.LIST for base in heir.bases)
 
     def look_in_set(self, site: Site) -> Repair | None:
         """Build a set just before the loop, and add to it whatever the loop appends to the list."""
@@ -120,7 +125,7 @@ class Fixes:
         if not code.parameter(searched) and not any(
             self._is_set_by(one, statement) for one in code.definitions(searched)
         ):
-            raise Unproven(f"{code.quoted(searched)} to be set on every way to the loop")
+            raise Unproven(f"{code.quoted(searched)} to be set by a statement of its own, on every way to the loop")
         if deferred := next(filter(types.runs_later, within), None):
             raise Unproven(f"{code.quoted(deferred)} not to be used in a closure or a generator")
         earlier = [use for use in uses if use not in within and not self._comes_after(use, statement)]
@@ -160,7 +165,9 @@ class Fixes:
     def _add_too(self, use: ir.Node, name: str) -> list[Change]:
         code, append = self.code, self.code.consumer(use)
         assert isinstance(append, ir.Call)
-        if not code.is_statement(append) or not self.is_plain_method(append):
+        if not code.is_statement(append):
+            raise Unproven(f"{code.quoted(append)} to be a statement of its own")
+        if not self.is_plain_method(append):
             raise self.proof.unsafe(use)
         parts = inside(append.args[0])
         if not all(isinstance(one, _REPEATABLE) or getattr(one, "kind", "") == "tuple" for one in parts):

@@ -32,7 +32,9 @@ class Cpp(Fixes):
         is_taken = any(
             one.text != f"<{header}>" and not source.endswith(b"::", 0, one.start) for one in editor.occurrences(header)
         )
-        if is_taken or not self.proof.types.is_library_name(header) or not heading:
+        if is_taken or not self.proof.types.is_library_name(header):
+            raise Unproven(f"`{header}` to mean the library's, with its `#include` among the first lines")
+        if not heading:
             raise Unproven(f"`#include <{header}>` among the first lines")
         standard = [one for one, text in heading.items() if text.endswith(">")]
         return [editor.after((standard or list(heading))[-1], f"#include <{header}>")]
@@ -98,7 +100,9 @@ class Cpp(Fixes):
         tokens = self.editor.tokens(statement := proof.statement_around(definition))
         alone = rf"(std::)?vector<[^;=()]*>{re.escape(self.editor.spelled(definition))};"
         if not re.fullmatch(alone, self.editor.spelled(statement)) or not self._suits_deque(definition):
-            raise Unproven(f"{self.code.quoted(queue)} to be declared on its own, and not as a copy of a vector")
+            raise Unproven(
+                f"{self.code.quoted(queue)} to be declared on its own as a `vector`, not of `bool` nor a copy"
+            )
         self._require_plain_copies(definition.type)
         for use in uses:
             if not self._is_same_on_deque(use):
@@ -177,7 +181,7 @@ class Cpp(Fixes):
         """A prototype, an override or a pointer to the function would have to change too."""
         module, owner = self.code.module, function.owner
         if module.wildcard_imports or (owner is not None and (owner.bases or b"virtual" in module.source)):
-            raise Unproven(f"`{function.name}` to override nothing, in a file that includes no header of yours")
+            raise Unproven(f"`{function.name}` to be in no class hierarchy, in a file with no header of yours")
         is_linked = owner is None and self.editor.words(function)[0] != "static"
         if is_linked and self.code.store.is_declared_elsewhere(function):
             raise Unproven(f"`{function.name}` to be declared in no other file")

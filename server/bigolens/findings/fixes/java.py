@@ -107,7 +107,7 @@ class Java(Fixes):
         statement = proof.statement_around(definition)
         alone = rf"(final)?(List<.*>|ArrayList<.*>|var){re.escape(self.code.text(queue))}=newArrayList<.*"
         if not re.fullmatch(alone, self.editor.spelled(statement)) or made.end + 2 < statement.end:
-            raise Unproven(f"{self.code.quoted(queue)} to be declared on its own")
+            raise Unproven(f"{self.code.quoted(queue)} to be declared on its own, with a plain `new ArrayList<>(…)`")
         changes = [change for use in uses for change in self._on_linked_list(use)]
         proof.not_changed_while_read(uses, [use for use in uses if types.access(use) in CHANGES])
         [linked_list], imports = self._named("LinkedList")
@@ -187,7 +187,7 @@ class Java(Fixes):
                 raise Unproven(f"a loop that no `{word}` leaves for another place")
         is_whole = (loop.start, loop.end) == (statement.start, statement.end)
         if statement.is_last and not (is_whole and self._can_end(loop)):
-            raise Unproven("a statement after the loop")
+            raise Unproven("a loop that can end, or a statement after it")
 
     def _can_end(self, loop: ir.Loop | ir.ForEach) -> bool:
         """By the compiler's rule, for which a test of constants never fails."""

@@ -39,6 +39,9 @@ class JavaScript(Fixes):
         name = code.text(queue)
         if not isinstance(loop, ir.Loop) or loop.test is None or not self._starts_with(loop, shift, name):
             raise Unproven(f"a loop `while ({name}.length)` that starts with the `shift`")
+        match code.parents[shift], code.module.language:
+            case ir.Assign(target=taken, type=None), "typescript" if len(code.definitions(taken)) > 1:
+                raise Unproven(f"a type annotation for {code.quoted(taken)}")  # It would no longer allow `undefined`.
         statement = proof.statement_around(loop)
         is_run_once = definition.end <= statement.start and code.block_of(definition) is code.block_of(loop)
         if not is_run_once or proof.types.family_of(queue) is not Family.LIST:

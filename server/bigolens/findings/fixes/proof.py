@@ -97,7 +97,7 @@ class Proof:
         while (
             isinstance(user, ir.Index | ir.Call)
             and self.types.of(user)
-            and isinstance(code.parents.get(user), ir.Op | ir.Assign)
+            and isinstance(code.parents.get(user), ir.Op | ir.Assign | ir.Attr | ir.Call)
         ):
             user = code.parents[user]
         if user is None or isinstance(user, ir.ForEach | ir.If | ir.Loop):
@@ -148,7 +148,7 @@ class Proof:
         """The nearest that another can precede, within the function itself."""
         statement = next(self.editor.syntax.statements_around(node.start, node.end), None)
         if statement is None or statement.start <= self.code.function.start:
-            raise Unproven("the function's body in braces")
+            raise Unproven("room for a statement before this one, in a body with braces")
         if any(closure.start < statement.start for closure in self.code.closures_around(node)):
             raise Unproven("the loop to be outside closures")
         return statement
