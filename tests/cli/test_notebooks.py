@@ -48,6 +48,17 @@ def test_a_folders_c_files_scripts_and_notebooks_are_found(book):
     assert run.functions["twice"]["time"]["growth"] == "n"
 
 
+def test_a_notebook_in_another_language_is_an_error_only_where_it_is_named(project):
+    project.write("a.py", "print(input())")
+    project.write("r.ipynb", json.dumps({"metadata": {"kernelspec": {"language": "R"}}, "cells": []}).encode())
+    found, graded = project.run("check", "."), project.run("check", ".", "--no-model", "--max-time=n")
+    assert (found.status, "r.ipynb" in found.out) == (0, False)
+    assert "r.ipynb: skipped: in a language that is not supported" in graded.out
+    assert [project.run("check", "r.ipynb", *more).status for more in ([], ["--force-exclude"])] == [1, 0]
+    project.write("cut.ipynb", '{"cells": [')
+    assert project.run("check", ".").status == 1
+
+
 def test_c_gets_advice_without_a_fix(project):
     project.write("a.c", "int f(const char *s) { int c = 0; for (int i = 0; i < strlen(s); i++) c++; return c; }")
     (finding,) = project.check().findings

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from bigolens import settings
-from bigolens.languages import is_source
+from bigolens.languages import is_foreign_notebook, is_source
 from bigolens.settings import Constraint, Settings
 from bigolens.sources import Reason, Skipped, contents, root_of, source_files
 
@@ -69,11 +69,15 @@ def select(options: Namespace) -> Selection:
             _add_folder(found, given, project_of(Path(path)), options)
         else:
             project = project_of(Path(path).parent)
-            if not (options.force_exclude and (project.settings.excludes(path) or not is_source(path))):
+            if not (options.force_exclude and _is_left_out(path, project.settings)):
                 found.targets.setdefault(path, Target(path, given, project))
                 found.students.setdefault(legible(given), legible(given))
     found.skipped = {path: each for path, each in found.skipped.items() if path not in found.targets}
     return found
+
+
+def _is_left_out(path: str, found: Settings) -> bool:
+    return found.excludes(path) or not is_source(path) or is_foreign_notebook(path)
 
 
 def legible(path: str) -> str:
@@ -87,12 +91,14 @@ def _add_folder(found: Selection, given: str, project: Project, options: Namespa
         raise UsageError("--by-folder needs a constraint, such as --max-time, and cannot go with --base")
     for each in _graded(folder, project.settings, options) if is_grading else source_files(folder, project.settings):
         path = each if isinstance(each, str) else each.path
+        if isinstance(each, str) and is_foreign_notebook(path):
+            each = Skipped(path, Reason.OTHER_LANGUAGE)
         inside = path[len(str(folder)) :].lstrip(os.sep)
         shown = os.path.normpath(os.path.join(given, inside))
         found.students[legible(shown)] = legible(os.path.normpath(os.path.join(given, inside.partition(os.sep)[0])))
         if isinstance(each, str):
             found.targets.setdefault(path, Target(path, shown, project))
-        elif not (options.output and path == os.path.abspath(options.output)):
+        elif is_grading and not (options.output and path == os.path.abspath(options.output)):
             found.skipped.setdefault(path, each._replace(path=legible(shown)))
 
 

@@ -9,6 +9,7 @@ from bigolens.languages.notebooks import cell_code
 from bigolens.languages.registry import LANGUAGES
 from bigolens.languages.sources import (
     decode,
+    is_foreign_notebook,
     is_notebook,
     is_source,
     language_in,
@@ -26,6 +27,7 @@ __all__ = [
     "Refusal",
     "cell_code",
     "decode",
+    "is_foreign_notebook",
     "is_notebook",
     "is_source",
     "language_in",

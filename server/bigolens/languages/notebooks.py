@@ -15,6 +15,10 @@ _USUAL_KERNEL = "ipython"
 _COMMAND = re.compile(r"^(?:%[%\w]|\?\w|!\w+ ).*", re.M)
 
 
+class OtherLanguage(Refusal):
+    pass
+
+
 class Notebook(NamedTuple):
     language: str
     text: str
@@ -65,7 +69,7 @@ def read_notebook(text: str) -> Notebook:
     names = [about.kernelspec.language, about.language_info.name, about.language, *(it.language for it in written)]
     kernel = next(filter(None, [*names, about.kernelspec.name]), _USUAL_KERNEL)
     if not (language := _language_named(kernel)):
-        raise Refusal(f"the notebook's language, {kernel}, is not supported")
+        raise OtherLanguage(f"the notebook's language, {kernel}, is not supported")
     pieces, cells, line = [], [], 1
     for number, cell in enumerate(written, 1):
         if cell.cell_type == "code" and _language_named(cell.metadata.vscode.language_id or kernel) == language:

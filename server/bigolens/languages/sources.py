@@ -9,7 +9,7 @@ import tokenize
 from contextlib import suppress
 
 from bigolens.languages.limits import MAX_BYTES, MAX_NOTEBOOK_BYTES, Refusal, check_size
-from bigolens.languages.notebooks import Notebook, read_notebook
+from bigolens.languages.notebooks import Notebook, OtherLanguage, read_notebook
 from bigolens.languages.registry import BY_SUFFIX, LANGUAGES
 
 
@@ -25,6 +25,14 @@ def is_notebook(path: str | os.PathLike[str]) -> bool:
 
 def is_source(path: str | os.PathLike[str]) -> bool:
     return bool(language_of(path) or is_notebook(path) or _script_language(path))
+
+
+def is_foreign_notebook(path: str) -> bool:
+    """Whether it is a notebook in a language that is not supported."""
+    try:
+        return is_notebook(path) and not notebook_at(path)
+    except Refusal as refusal:
+        return isinstance(refusal, OtherLanguage)
 
 
 def may_be_source(name: str) -> bool:
