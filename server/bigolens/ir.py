@@ -17,6 +17,8 @@ CONSTRUCTOR = "<init>"
 """The key of constructors in `Class.methods`."""
 WHOLE_EXPORT = "module.exports"
 """The key in `Module.definitions` of what JavaScript's `require` gives in place of the module."""
+RIVAL_MARK = "·"
+"""In a key of `Module.imports`, between a name that an earlier import has taken and a number."""
 
 
 class Type(NamedTuple):
@@ -384,7 +386,7 @@ class Module:
     """The code that is in neither `top_level` nor a function's body, as nameless functions that nothing calls.
 
     Each is a field's declaration (an `Assign` with its type), a static or instance block, a Python class's body,
-    an enum constant, a default argument, or the arguments of a decorator or base class.
+    an enum constant, a default argument, a decorator, or the arguments of a base class.
     """
     classes: list[Class] = field(default_factory=list)
     definitions: dict[str, Definition] = field(default_factory=dict)

@@ -171,8 +171,30 @@ def test_bounds_that_look_like_amounts(limit):
 
 def test_message_names_the_cause_and_line(project):
     project.write("a.py", LINEAR + "print(solve([1])\n")
-    (finding,) = project.check("--max-time=n", "--forbid-calls=sort").findings
-    assert (finding["line"], finding["message"]) == (6, "The file would not compile: '(' was never closed (line 6)")
+    run = project.check("--max-time=n", "--forbid-calls=sort")
+    (finding,) = run.findings
+    assert (finding["line"], finding["message"]) == (6, "The file would not compile: '(' was never closed")
+    assert {each["message"] for each in run.files["a.py"]["constraints"]} == {f"{finding['message']} (line 6)"}
+
+
+@pytest.mark.parametrize(
+    ("code", "ending"),
+    [
+        ("sorted(xs)", "`sorted`, which the ban on `sort` forbids"),
+        ("from heapq import heappop; heappop(xs)", "`heappop`, which the ban on `heapq` forbids"),
+        ("from heapq import heappop as h; h(xs)", "`heapq.heappop` through `h`, which the ban on `heapq` forbids"),
+        ("max(xs)", "`max`, which is forbidden"),
+    ],
+)
+def test_message_names_the_call_and_the_ban(project, code, ending):
+    project.write("a.py", f"def f(xs):\n    {code}\n")
+    (finding,) = project.check("--forbid-calls=sort,heapq,max").findings
+    assert finding["message"] == f"`f` calls {ending}"
+
+
+def test_one_doubt_is_said_once_for_all_bans(project):
+    project.write("a.py", "def f(xs):\n    mystery(xs)\n")
+    assert project.check("--forbid-calls=sort,heapq").rules == ["constraint-uncertain"]
 
 
 def test_a_cached_grade_follows_the_files_that_it_reaches(project):

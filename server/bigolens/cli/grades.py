@@ -95,7 +95,7 @@ def _settle(verdicts: list[tuple[FileReport, Verdict]]) -> None:
     programs = [pair for pair in verdicts if pair[0].role is Role.PROGRAM]
     (holder, best), (chosen, kept) = max(verdicts, key=merit), max(programs or verdicts, key=merit)
     for report, verdict in verdicts:
-        is_flawed = verdict.outcome == "uncertain" and verdict.message == report.flaw
+        is_flawed = verdict.outcome == "uncertain" and report.flaw and verdict.message.startswith(report.flaw)
         if verdict is not kept and not is_flawed:
             _withdraw(report, verdict)
     if kept.outcome == "broken" and best.outcome != "broken" and chosen.program:

@@ -94,8 +94,8 @@ class _Evidence:
             yield Demand(Kind.FORBID, name, target, own, bool(self._holders(name, reach)), doubt=doubt)
         for name in constraint.forbid_calls:
             uses = {
-                Use(self._analysis_of(module).positions.span(start, end), self._path(module), is_certain): None
-                for module, start, end, is_certain in mentions(name, self._code, reach)
+                Use(self._analysis_of(module).positions.span(start, end), self._path(module), is_certain, called): None
+                for module, start, end, is_certain, called in mentions(name, self._code, reach)
             }
             yield Demand(Kind.FORBID_CALLS, name, target, own, uses=sorted(uses, key=lambda use: use.span), doubt=doubt)
 

@@ -13,6 +13,7 @@ from bigolens.library import Library, Names, library_for
 
 _TRIMMINGS = re.compile(r"^(?:std::|\.)|(?:[(<].*|\.\*)$")
 """What people write around a name: `.sort()`, `std::priority_queue<int>`, `heapq.*`."""
+_QUALIFIED_NAME = re.compile(r"[\w$.:]+")
 
 
 class Mention(NamedTuple):
@@ -20,21 +21,35 @@ class Mention(NamedTuple):
     start: int
     end: int
     is_certain: bool
+    called: str
+    """In backticks, as the code spells it."""
 
 
 def mentions(forbidden: str, code: GradedCode, reach: Reach) -> Iterator[Mention]:
     """A name matches itself, its last parts (`sort`) and its members (`heapq`)."""
     wanted = _TRIMMINGS.sub("", forbidden).replace("::", ".").replace(".prototype.", ".")
     for function in reach.functions:
-        for reference in (*code.library_references(function), *_parameter_types(function, code)):
+        for reference in (*code.library_references(function), *_unlisted(function, code)):
             if (is_certain := _judged(wanted, reference, function, code)) is not None:
-                yield Mention(function.module, reference.node.start, reference.node.end, is_certain)
+                node, module = reference.node, function.module
+                yield Mention(module, node.start, node.end, is_certain, _called(wanted, reference, module))
     whole = code.module.classes if code.module.top_level in reach else ()
     for heir in dict.fromkeys([*reach.classes, *whole]):
         library = library_for(heir.module.language)
         bases = (each for base in heir.bases for each in code.references.of_type(base._replace(args=()), heir.module))
         if any(isinstance(each, Outside) and _matches(wanted, each, library) for each in bases):
-            yield Mention(heir.module, heir.start, heir.start, True)
+            yield Mention(heir.module, heir.start, heir.start, True, f"`{forbidden}`")
+
+
+def _called(wanted: str, reference: Reference, module: ir.Module) -> str:
+    """An alias is named with what it stands for."""
+    outside = (each for each in reference.meanings if isinstance(each, Outside))
+    meant = next(each.name for each in outside if _matches(wanted, each, library_for(module.language)) is not None)
+    named = reference.node.callee if isinstance(reference.node, ir.Call) else reference.node
+    written = module.text(named.start, named.end)
+    if not (isinstance(named, ir.Name | ir.Attr) and _QUALIFIED_NAME.fullmatch(written)):
+        return f"`{meant}`"
+    return f"`{written}`" if written.endswith(meant.rpartition(".")[2]) else f"`{meant}` through `{written}`"
 
 
 def dynamic_route(code: GradedCode, reach: Reach) -> tuple[ir.Module, ir.Node] | None:
@@ -56,7 +71,10 @@ def _is_dynamic(used: Outside, names: Names) -> bool:
     return used.is_among(names.dynamic) and not is_plain_member and not used.is_among(names.main_guards)
 
 
-def _parameter_types(function: ir.Function, code: GradedCode) -> Iterator[Reference]:
+def _unlisted(function: ir.Function, code: GradedCode) -> Iterator[Reference]:
+    """What the function names outside its IR: in calls that the lowering leaves out, and in its parameters' types."""
+    for callee in code.unlowered_callees(function.module).get(function, ()):
+        yield Reference(callee, Usage.NAMED, code.references.of(callee, function))
     for param in function.params if library_for(function.module.language).implicit_this else ():
         if param.type:
             meanings = code.references.of_type(param.type, function.module)

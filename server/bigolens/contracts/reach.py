@@ -1,6 +1,9 @@
 """Which code runs, in any file, when given functions do."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import dropwhile
 
 from bigolens import ir
@@ -8,8 +11,11 @@ from bigolens.contracts.self_tests import SelfTests
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
 from bigolens.facts.references import Meaning, Outside, Reference, References, Usage
-from bigolens.facts.syntax import arguments, called, inside, last_name, statements_in, takes
+from bigolens.facts.syntax import all_functions, arguments, called, inside, last_name, statements_in, takes
+from bigolens.languages.concrete import Concrete
 from bigolens.library import library_for
+
+_CALLEE = re.compile(rb"(?<![\w$])(\.\s*)?([\w$]+)(?:\s*\.\s*([\w$]+))?\s*\Z")
 
 
 class GradedCode:
@@ -18,6 +24,7 @@ class GradedCode:
     def __init__(self, module: ir.Module, store: Summaries, references: References, tests: SelfTests) -> None:
         self.module, self.store, self.references = module, store, references
         self._tests = {module: tests}
+        self.unlowered_callees = cache(_unlowered_callees)
         self._found: dict[ir.Function, list[Reference]] = {}
         self._of_library: dict[ir.Function, list[Reference]] = {}
 
@@ -111,6 +118,8 @@ class Reach:
             if reference.node not in dead:
                 self._pending += self._started_by(reference, callees.get(reference.node))
                 self._names.update(_method_names(reference))
+        if function is not function.module.top_level:
+            self._pending += [each for each in function.module.initialisers if each.outer is function]
         if function.owner and not function.is_static and function.module is not self._code.module:
             self._pending.append(function.owner)
 
@@ -144,6 +153,22 @@ class Reach:
         library = library_for(function.module.language)
         names = (last_name(called(each)) or "" for each in function.decorators)
         return any(library.function(name, 1) is None for name in names)
+
+
+def _unlowered_callees(module: ir.Module) -> dict[ir.Function, list[ir.Node]]:
+    """The IR omits what no bound depends on, such as annotations and computed keys. A call can hide there."""
+    functions, found = all_functions(module), defaultdict(list)
+    ends = {node.end for each in functions for node in ir.walk(each.body) if isinstance(node, ir.Call | ir.New)}
+    for start in Concrete(module).other_calls(ends):
+        if written := _CALLEE.search(module.source, max(start - 200, 0), start):
+            callee: ir.Node = ir.Opaque(start, start, [])
+            for part in filter(written.group, (2, 3)):
+                name, is_first = written[part].decode(), part == 2 and not written[1]
+                span = written.start(2), written.end(part)
+                callee = ir.Name(*span, name) if is_first else ir.Attr(*span, callee, name)
+            holders = (each for each in functions if each.start <= start < each.end)
+            found[min(holders, key=lambda each: each.end - each.start)].append(callee)
+    return found
 
 
 def _overloads(functions: list[ir.Function], call: ir.Call, resolved: ir.Function | None) -> list[ir.Function]:

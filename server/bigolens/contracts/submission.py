@@ -65,9 +65,7 @@ class Submission:
             return self._mistake
         if stubs := [target] * _is_stub(target) if target else self._stubs:
             span = self.analysis.positions.span(stubs[0].name_start, stubs[0].name_end)
-            return Flaw(
-                span, f"`{stubs[0].qualified_name}` holds no code ({self.analysis.report.line_name(span.line)})"
-            )
+            return Flaw(span, f"`{stubs[0].qualified_name}` holds no code")
         if self._has_code or self._tested_elsewhere:
             return None
         span = self.analysis.positions.span(0, 0)
@@ -89,11 +87,7 @@ class Submission:
     def _mistake(self) -> Flaw | None:
         for start, end, message in self.module.syntax_errors:
             span = self.analysis.positions.span(start, end)
-            return Flaw(
-                span,
-                f"The file would not compile: {message} ({self.analysis.report.line_name(span.line)})",
-                hides_code=True,
-            )
+            return Flaw(span, f"The file would not compile: {message}", hides_code=True)
         return None
 
     @cached_property

@@ -37,6 +37,7 @@ class Use(NamedTuple):
     span: Span
     path: str | None
     is_certain: bool
+    called: str
 
 
 class Flaw(NamedTuple):
@@ -92,6 +93,8 @@ def judge(report: FileReport, demands: list[Demand]) -> FileReport:
         name = None if demand.target is None else subject.qualified_name
         outcome = objections[0].outcome if objections else "met"
         message = "; ".join(dict.fromkeys(each.message for each in objections))
+        if demand.flaw and demand.flaw.span != _START and objections[0].span is demand.flaw.span:
+            message += f" ({report.line_name(demand.flaw.span.line)})"  # Unlike a finding, a verdict has no place.
         report.constraints.append(Verdict(f"{demand.kind} {demand.value}", name, outcome, message))
     return report
 
@@ -121,7 +124,9 @@ def _gravest(demand: Demand, report: FileReport) -> list[_Objection]:
     subject = report.program if demand.target is None else report.functions[demand.target]
     objections = list(_objections(demand, report, subject))
     broken = [each for each in objections if each.outcome == "broken"]
-    # What is missing from a file that does not compile may only be unreadable.
+    # A file that does not compile may be misread: its loops nested wrongly, or its algorithm unseen.
+    if demand.flaw and demand.flaw.hides_code and demand.kind.is_limit:
+        broken = []
     if demand.flaw and not (broken and demand.kind is not Kind.REQUIRE):
         span, message, hides_code = demand.flaw
         if broken and not hides_code:
@@ -197,16 +202,17 @@ def _of_classes(report: FileReport, reached: list[FunctionReport]) -> list[Algor
 
 def _against_call(demand: Demand, report: FileReport, reached: list[FunctionReport]) -> Iterator[_Objection]:
     subject = reached[0]
-    for span, path, is_certain in demand.uses:
+    for span, path, is_certain, called in demand.uses:
         outcome: Outcome = "broken" if is_certain else "uncertain"
         verb = "calls" if is_certain else "may call"
         around = [each for each in report.functions if not path and each.span[:2] <= span[:2] < each.span[2:]]
         holder = around[-1] if around else subject
-        message = f"{_called(holder, report)} {verb} `{demand.value}`, which is forbidden"
-        related = [Note(span, f"`{demand.value}` is used here", path)] if path else []
+        ban = "is forbidden" if called == f"`{demand.value}`" else f"the ban on `{demand.value}` forbids"
+        message = f"{_called(holder, report)} {verb} {called}, which {ban}"
+        related = [Note(span, f"{called} is used here", path)] if path else []
         yield _Objection(outcome, holder, message, None if path else span, related)
     if not demand.uses and (doubt := demand.doubt or _blind_spot(reached)):
-        message = f"{_called(subject, report)} shows no call of `{demand.value}`, but that is uncertain ({doubt})"
+        message = f"{_called(subject, report)} shows no forbidden call, but that is uncertain ({doubt})"
         yield _Objection("uncertain", subject, message)
 
 

@@ -195,13 +195,20 @@ class References:
             owner = owner.outer
         imported = self._definitions.lookup(module, name) if not function.sees_local(name) else None
         # An import inside a function is listed with the module's, beside any definition of that name.
-        also = [Outside(".".join(filter(None, module.imports[name])))] if name in module.imports else []
+        also: list[Meaning] = [Outside(".".join(filter(None, module.imports[name])))] if name in module.imports else []
+        if rivals := [each for each in module.imports if also and each.startswith(name + ir.RIVAL_MARK)]:
+            also = [] if function.sees_local(name) else [*also, *self._at_top_level(rivals, module)]
         if variable := self.variable(name, function):
             return self._defined(variable, module, wants_items) + self._defined(imported, module, wants_items) + also
         if imported is None:
             return [Outside(name, (*module.wildcard_imports,))]
         found = self._defined(imported, module, wants_items)
-        return found + also if name in module.definitions else found
+        return found + also if name in module.definitions or rivals else found
+
+    def _at_top_level(self, imports: list[str], module: ir.Module) -> list[Meaning]:
+        """What those imports stand for that no function keeps to itself."""
+        kept = {each.id for one in module.functions for each in ir.walk(one.body, True) if isinstance(each, ir.Name)}
+        return [each for name in imports if name not in kept for each in self._named(name, module.top_level, False)]
 
     def _defined(self, found: ir.Definition | None, module: ir.Module, wants_items: bool) -> list[Meaning]:
         if not isinstance(found, ir.Variable):

@@ -1,13 +1,13 @@
-"""The concrete syntax of a module, for edits: the tokens and statement forms that the IR leaves out."""
+"""The concrete syntax of a module, for edits and grades: the tokens and statement forms that the IR leaves out."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.languages.document import parse
-from bigolens.languages.grammars import Syntax, parts
+from bigolens.languages.grammars import Syntax, find, parts
 
 _BLOCKS = ("block", "constructor_body", "statement_block", "compound_statement")
 _NOTHING_MAY_PRECEDE = ("case_statement", "explicit_constructor_invocation")
@@ -56,6 +56,19 @@ class Concrete:
             else:
                 found.append(Token(self._source[first:last].decode(errors="replace"), first, last, node.type in _NAMES))
         return found
+
+    def other_calls(self, ends: Container[int]) -> list[int]:
+        """Where the arguments start, of each call that has none of these ends and is not under `#if 0`."""
+        lists = (node for _, node in find(self._parsed, "(_ arguments: (_) @arguments)") if node.end_byte not in ends)
+        return [node.start_byte for node in lists if not self._is_switched_off(node)]
+
+    def _is_switched_off(self, node: Syntax) -> bool:
+        while (parent := node.parent) is not None:
+            test = parent.child_by_field_name("condition") if parent.type.startswith("preproc") else None
+            if test and self._module.text(*test.byte_range) == "0" and not node.type.startswith("preproc_el"):
+                return True
+            node = parent
+        return False
 
     def statements_around(self, start: int, end: int) -> Iterator[Statement]:
         """The statements around a span before which another can be put, innermost first."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import ClassVar, NamedTuple
 
 from bigolens import ir
-from bigolens.languages.grammars import Parsed, Syntax, blanked, parse
+from bigolens.languages.grammars import Parsed, Syntax, blanked, parse, parts
 from bigolens.languages.offsets import Expansion
 from bigolens.languages.recovery import Recovery, better
 from bigolens.languages.variables import Variables
@@ -29,6 +29,10 @@ class Known(NamedTuple):
 
 def _size(type: ir.Type) -> int:
     return 1 + sum(map(_size, type.args))
+
+
+def _does_work(value: ir.Node) -> bool:
+    return any(isinstance(node, ir.Call | ir.New | ir.Build) for node in ir.walk([value], into_functions=True))
 
 
 class Lowering(Walker):
@@ -244,14 +248,39 @@ class Lowering(Walker):
 
     def outside_functions(self, values: Iterable[ir.Node], holder: ir.Function | None = None) -> None:
         """Keeps the expressions that do some work. They see the names of `holder`."""
-        for value in values:
-            if any(isinstance(node, ir.Call | ir.New | ir.Build) for node in ir.walk([value], into_functions=True)):
-                self.initialiser([value], set()).outer = holder or self.function
+        for value in filter(_does_work, values):
+            self.initialiser([value], set()).outer = holder or self.function
 
-    def decorate(self, decorators: Iterable[ir.Node]) -> None:
+    def with_calls(self, nodes: Iterable[Syntax]) -> list[ir.Node]:
+        """Those that call something, of expressions whose values do not matter."""
+        written = (node for node in nodes if self.source.find(b"(", *node.byte_range) >= 0)
+        return list(filter(_does_work, map(self.expression, written)))
+
+    def assertion(self, node: Syntax, out: list[ir.Node]) -> None:
+        """The message is made only on the way to throwing. As a closure it costs nothing, and its calls still show."""
+        test = self.inner(node)
+        if message := self.with_calls(parts(node)[1:]):
+            closure = self.new_function(parts(node)[1], nested=True)
+            closure.body = message
+            test = ir.Op(test.start, closure.end, "or", [test, ir.Lambda(closure.start, closure.end, closure)])
+        out.append(test)
+
+    def decorate(self, decorators: Iterable[ir.Node], in_class: bool) -> None:
         """Applying a decorator costs the same whatever the input, but its arguments may not."""
-        for call in decorators:
-            self.outside_functions(call.children())
+        for each in decorators:
+            self.outside_functions(each.children())
+            if in_class and not _does_work(named := each.callee if isinstance(each, ir.Call) else each):
+                self.initialiser([named], set())  # A class has no list of its decorators.
+
+    def add_import(self, node: Syntax, local: str, imported: ir.Import, out: list[ir.Node]) -> None:
+        """A second import under one name gets a name of its own, and in a function makes the first a local."""
+        imports = self.module.imports
+        if imports.setdefault(local, imported) != imported:
+            imports[rival := f"{local}{ir.RIVAL_MARK}{len(imports)}"] = imported
+            if self.function is not self.module.top_level:
+                self.declare(local)
+                start, end = node.byte_range
+                out.append(self.assign(node, self.name(start, end, local), self.name(start, end, rival)))
 
     def copy_to_field(self, param: ir.Param) -> ir.Node:
         """`this.x = x`, which records and parameter properties leave unwritten."""

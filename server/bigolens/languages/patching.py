@@ -70,6 +70,8 @@ class Patcher:
         lowering.settle_names(self._module)
         if scratch.classes or scratch.initialisers or any(variable.assignments for variable in variables_of(scratch)):
             return None
+        if not scratch.imports.items() <= self._module.imports.items():  # Another import may have taken the name.
+            return None
         free = set(lowering.scopes.free)
         writes = [write for write in lowering.writes if not isinstance(write.target, ir.Name) or write.target in free]
         temporaries = {name.rstrip("'") for name in self._module.top_level.locals}

@@ -185,8 +185,7 @@ class Java(Braces):
     def do_yield_statement(self, node: Syntax, out: list[ir.Node]) -> None:
         out.append(self._result(node, self.inner(node)))
 
-    def do_assert_statement(self, node: Syntax, out: list[ir.Node]) -> None:
-        out.append(self.inner(node))
+    do_assert_statement = Braces.assertion
 
     def do_local_variable_declaration(self, node: Syntax, out: list[ir.Node]) -> None:
         declared = self.type(node.child_by_field_name("type"))

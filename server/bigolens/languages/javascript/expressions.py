@@ -92,7 +92,8 @@ class JavaScriptExpressions(Braces):
         return ir.Literal(node.start_byte, node.end_byte, "list", items)
 
     def on_assignment_pattern(self, node: Syntax) -> ir.Node:
-        """A default inside a pattern is dropped."""
+        """A default inside a pattern is kept apart, as a parameter's is."""
+        self.outside_functions(self.with_calls(node.children_by_field_name("right")))
         return self.field(node, "left")
 
     on_object_assignment_pattern = on_assignment_pattern

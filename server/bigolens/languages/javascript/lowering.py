@@ -74,7 +74,9 @@ class JavaScript(JavaScriptExpressions):
         is_var = node.type == "variable_declaration"
         for declarator in parts(node):
             name, value = declarator.child(0), declarator.child_by_field_name("value")
-            if value and (self._require(name, value) or (name.type == "identifier" and self._define(name, value, out))):
+            if value and self._require(name, value, out):
+                continue
+            if value and name.type == "identifier" and self._define(name, value, out):
                 continue
             target, declared = (
                 self.bind(self.expression(name), is_var),
@@ -206,7 +208,8 @@ class JavaScript(JavaScriptExpressions):
             >= 0
         ):
             holders = (node.parent, node, body, *parts(body))
-            self.decorate(self.inner(it) for holder in holders for it in holder.children_by_field_name("decorator"))
+            decorators = (it for holder in holders for it in holder.children_by_field_name("decorator"))
+            self.decorate(map(self.inner, decorators), in_class=True)
         self._members(owner, body)
         return owner
 
@@ -303,21 +306,29 @@ class JavaScript(JavaScriptExpressions):
         names = ((item.child_by_field_name("alias"), item.child_by_field_name("name")) for item in parts(clause))
         return {self.text(alias or name): self.text(name) for alias, name in names if name}
 
-    def _require(self, target: Syntax, value: Syntax) -> bool:
+    def _require(self, target: Syntax, value: Syntax, out: list[ir.Node]) -> bool:
         while value.type in ("parenthesized_expression", "as_expression") and (inside := parts(value)):
             value = inside[0]
         if not self.source.startswith((b"require", b"await import"), value.start_byte):
             return False
         match = _REQUIRE.fullmatch(self.text(value))
         if match and target.type == "identifier":
-            self.module.imports[self.text(target)] = ir.Import(match[1], match[2])
+            self.add_import(target, self.text(target), ir.Import(match[1], match[2]), out)
             return True
         if match and target.type == "object_pattern" and not match[2]:
             for item in parts(target):
                 name, alias = item.child_by_field_name("key") or item, item.child_by_field_name("value") or item
-                self.module.imports[self.text(alias)] = ir.Import(match[1], self.text(name))
+                self.add_import(alias, self.text(alias), ir.Import(match[1], self.text(name)), out)
             return True
         return False
+
+    def on_call_expression(self, node: Syntax) -> ir.Node:
+        """A `require` inside an expression is an import, named by its own text."""
+        is_require = node.child(0).type == "identifier" and self.source.startswith(b"require", node.start_byte)
+        if is_require and (match := _REQUIRE.fullmatch(self.text(node))):
+            self.module.imports[match[0]] = ir.Import(match[1], None)
+            return self.on_identifier(node)
+        return super().on_call_expression(node)
 
     def do_export_statement(self, node: Syntax, out: list[ir.Node]) -> None:
         declaration, clause = node.child_by_field_name("declaration"), child_of_kind(node, "export_clause")

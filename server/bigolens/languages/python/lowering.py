@@ -107,6 +107,7 @@ class Python(PythonExpressions):
     do_block = do_with_clause = PythonExpressions.each
     do_pass_statement = do_future_import_statement = PythonExpressions.skip
     do_raise_statement = PythonExpressions.raises
+    do_assert_statement = PythonExpressions.assertion
 
     def do_expression_statement(self, node: Syntax, out: list[ir.Node]) -> None:
         for child in parts(node):
@@ -127,9 +128,6 @@ class Python(PythonExpressions):
         out.append(ir.Call(node.start_byte, node.end_byte, self.on_identifier(keyword), self.operands(node)))
 
     do_exec_statement = do_print_statement
-
-    def do_assert_statement(self, node: Syntax, out: list[ir.Node]) -> None:
-        out.append(self.inner(node))
 
     def do_delete_statement(self, node: Syntax, out: list[ir.Node]) -> None:
         deleted = self.inner(node)
@@ -268,7 +266,7 @@ class Python(PythonExpressions):
             name = self.text(item.child_by_field_name("name") if alias else item)
             local = self.text(alias) if alias else name.partition(".")[0]
             imported = ir.Import(source, name) if source else ir.Import(name if alias else local, None)
-            self.module.imports.setdefault(local, imported)
+            self.add_import(item, local, imported, out)
 
     do_import_from_statement = do_import_statement
 
@@ -280,7 +278,7 @@ class Python(PythonExpressions):
     def do_decorated_definition(self, node: Syntax, out: list[ir.Node]) -> None:
         definition = node.child_by_field_name("definition")
         decorators = [self.inner(child) for child in node.named_children if child.type == "decorator"]
-        self.decorate(decorators)
+        self.decorate(decorators, in_class=definition.type == "class_definition")
         if definition.type == "class_definition":
             self.do_class_definition(definition, out)
         elif "overload" not in map(_last_name, decorators):
