@@ -65,6 +65,13 @@ def test_fixes_follow_the_files_line_ends_and_indents(language):
     assert with_all_fixes(restyled(source), language) == restyled(with_all_fixes(source, language))
 
 
+@pytest.mark.parametrize("line_end", ["\r", "\r\n"])
+def test_an_include_goes_before_a_conditional_one(line_end):
+    lines = ["#include <vector>", "#ifdef DEBUG", "#include <cassert>", "#endif"]
+    lines += ["void drain(int n) {", "  std::vector<int> q(n, 1);", "  while (!q.empty()) q.erase(q.begin());", "}"]
+    assert with_all_fixes(line_end.join(lines), "cpp").split(line_end)[1:3] == ["#include <deque>", "#ifdef DEBUG"]
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_a_finding_has_a_fix_or_says_what_one_needs(case):
     [finding] = findings_in(case["code"], case["language"])

@@ -80,7 +80,7 @@ class Editor:
 
     def after(self, statement: Statement, text: str) -> Change:
         indent, rest = self._indent(statement), _REST_OF_LINE.match(self._source, statement.end)
-        if self._source.endswith(b"\n", 0, statement.end):  # The preprocessor's lines hold their own end.
+        if self._source.endswith((b"\n", b"\r"), 0, statement.end):  # The preprocessor's lines hold their own end.
             return insert(statement.end, (indent or "") + text + self._newline)
         if indent is None or rest is None:
             separator = " " if self._source.endswith((b";", b"}"), 0, statement.end) else "; "
