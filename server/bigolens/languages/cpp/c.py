@@ -10,7 +10,10 @@ _NOT_KEYWORDS = (
     b"new|delete|class|this|template|typename|namespace|using|operator|private|protected|public|friend|virtual|try|"
     b"catch|throw|explicit|export|import|module|mutable|concept|requires|decltype|noexcept"
 )
-_CPP_HEADER = re.compile(rb"#include *<(?:[a-z_]+|bits/stdc\+\+\.h)>")
+_ONLY_IN_CPP = re.compile(
+    rb"#include *<(?:[a-z_]+|bits/stdc\+\+\.h)>|^(?:using namespace \w+;|template *<|(?:class|namespace) \w+\s*[:{])",
+    re.M,
+)
 _NAMES = re.compile(rb"\b(?:%b)\b" % _NOT_KEYWORDS)
 _OPERATOR_NAMES = re.compile(rb"\b(?:and|or|not|xor|compl)\b")
 # `int f(a, b) int a; char *b; {`
@@ -21,7 +24,7 @@ _ONLY_IN_C = re.compile(rb"%b|\b(_Complex|_Thread_local)\b|\[(static) |\[\w+( *\
 class C(Cpp):
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
-        if _CPP_HEADER.search(source):  # `.C` is also a suffix of C++.
+        if _ONLY_IN_CPP.search(source):  # `.C` is also a suffix of C++.
             return parse_cpp(grammar_name, source, like)
         text = _NAMES.sub(_respelled, source)
         text = text if b"iso646.h" in text else _OPERATOR_NAMES.sub(_respelled, text)
