@@ -13,6 +13,7 @@ _BLOCKS = ("block", "constructor_body", "statement_block", "compound_statement")
 _NOTHING_MAY_PRECEDE = ("case_statement", "explicit_constructor_invocation")
 _IMPORTS = ("import_statement", "import_from_statement", "future_import_statement", "import_declaration")
 _HEADINGS = (*_IMPORTS, "preproc_include", "package_declaration")
+_ARGUMENTS = "(_ arguments: (_) @arguments)"
 _NAMES = ("identifier", "type_identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 
 
@@ -59,8 +60,12 @@ class Concrete:
 
     def other_calls(self, ends: Container[int]) -> list[int]:
         """Where the arguments start, of each call that has none of these ends and is not under `#if 0`."""
-        lists = (node for _, node in find(self._parsed, "(_ arguments: (_) @arguments)") if node.end_byte not in ends)
-        return [node.start_byte for node in lists if not self._is_switched_off(node)]
+        lists = (node for _, node in find(self._parsed, _ARGUMENTS) if node.end_byte not in ends)
+        return [
+            node.start_byte
+            for node in lists
+            if node.type != "template_argument_list" and not self._is_switched_off(node)
+        ]
 
     def _is_switched_off(self, node: Syntax) -> bool:
         while (parent := node.parent) is not None:

@@ -87,11 +87,18 @@ def child_of_kind(node: Syntax, *kinds: str) -> Syntax:
     return None
 
 
+@cache
+def _compiled(grammar_name: str, query: str) -> Any:
+    from tree_sitter import Query
+
+    return Query(grammar(grammar_name), query)
+
+
 def find(parsed: Parsed, query: str) -> list[tuple[str, Syntax]]:
     """What a tree-sitter query captures, in order and outermost first."""
-    from tree_sitter import Query, QueryCursor
+    from tree_sitter import QueryCursor
 
-    captures = QueryCursor(Query(grammar(parsed.grammar), query)).captures(parsed.root)
+    captures = QueryCursor(_compiled(parsed.grammar, query)).captures(parsed.root)
     found = [(name, node) for name, nodes in captures.items() for node in nodes]
     return sorted(found, key=lambda it: (it[1].start_byte, -it[1].end_byte))
 
