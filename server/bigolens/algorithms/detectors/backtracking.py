@@ -4,6 +4,7 @@ from itertools import product
 
 from bigolens.algorithms.detectors.dynamic_programming import is_memoised
 from bigolens.algorithms.detectors.traversals import marks_of
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import add, addends, is_character, offset
 from bigolens.algorithms.events.file import File
 from bigolens.algorithms.events.queries import (
@@ -19,27 +20,7 @@ from bigolens.algorithms.events.queries import (
     parts,
     root,
 )
-from bigolens.algorithms.events.terms import (
-    RAISE,
-    THIS,
-    ZERO,
-    BitAnd,
-    BitOr,
-    Call,
-    Const,
-    Equal,
-    Field,
-    Format,
-    Item,
-    Length,
-    ListOf,
-    New,
-    Slice,
-    Sum,
-    Term,
-    Var,
-    Xor,
-)
+from bigolens.algorithms.events.terms import THIS, Call, Const, Equal, Field, Format, Item, ListOf, Sum, Term, Var, Xor
 from bigolens.algorithms.events.trace import CallEvent, End, Event, Loop, Store, Trace, Update
 from bigolens.facts import roles
 from bigolens.facts.calls import has_library_memoiser
@@ -68,7 +49,7 @@ def _is_other_recursion(trace: Trace) -> bool:
     """A search is short, keeps no results, and reports failure by returning. A parser or a guarded walk raises."""
     return (
         max(len(trace.tests), len(trace.calls)) > _MOST_STEPS
-        or any(way.target is RAISE for way in trace.exits)
+        or any(way.target is terms.RAISE for way in trace.exits)
         or has_library_memoiser(trace.function)
         or is_memoised(trace)
         or any(_enters_items(call, trace) for call in trace.recursions)
@@ -151,10 +132,10 @@ def _takes_back(undo: Event, change: Event, trace: Trace) -> bool:
 
 def _restores(undo: Event, change: Event) -> bool:
     value = undo.value
-    if type(value) in (Xor, BitAnd) or root(value) == root(undo.target):
+    if type(value) in (Xor, terms.BitAnd) or root(value) == root(undo.target):
         return True
     if mentions(value, undo.target):
-        return add(change.change, undo.change) == ZERO
+        return add(change.change, undo.change) == terms.ZERO
     # A mark that moves on from "entered" to "done" belongs to a search for cycles.
     is_finished = 0 < (integer(change.value) or 0) < (integer(value) or 0) <= _LAST_COLOUR
     is_named = type(value) is Field or (type(value) is Var and not undo.origin.sees_local(value.name))
@@ -225,7 +206,7 @@ def _is_mark(put: Event, trace: Trace) -> bool:
 def _is_measured(param: Term, longer: Term, call: Event, trace: Trace) -> bool:
     """Whether choices are tested, and a list of them is whole at some length."""
     is_pruned = call.loop is not None and call.is_conditional
-    return is_pruned and any_mentions(trace.tested, Length(param)) and ListOf in map(type, parts(longer))
+    return is_pruned and any_mentions(trace.tested, terms.Length(param)) and ListOf in map(type, parts(longer))
 
 
 def _overwrites(call: CallEvent, trace: Trace) -> bool:
@@ -243,12 +224,16 @@ def _overwrites(call: CallEvent, trace: Trace) -> bool:
 
 
 def _is_copy(value: Term, param: Term, loop: Loop) -> bool:
-    return type(value) in (Var, Call, Slice, New) and value != param and any_mentions(loop.with_values(value), param)
+    return (
+        type(value) in (Var, Call, terms.Slice, terms.New)
+        and value != param
+        and any_mentions(loop.with_values(value), param)
+    )
 
 
 def _excludes_taken(call: CallEvent, trace: Trace) -> bool:
     """Whether each choice joins a copy of the set, or mask, of those taken, which rules out later ones."""
     if not call.loop:
         return False
-    grown = [param for param, value in trace.passed(call) if type(value) is BitOr and param in value.operands]
+    grown = [param for param, value in trace.passed(call) if type(value) is terms.BitOr and param in value.operands]
     return any(mentions_any(term, trace.derived(grown)) for term in (*call.conditions, *call.loop.starts.values()))

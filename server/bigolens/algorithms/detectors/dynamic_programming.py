@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from bigolens.algorithms.detectors.recurrences import recurrences
 from bigolens.algorithms.detectors.traversals import descends
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import add, addends, without_modulus
 from bigolens.algorithms.events.conditions import Pair
 from bigolens.algorithms.events.expressions import BISECT
@@ -21,21 +22,7 @@ from bigolens.algorithms.events.queries import (
     parts,
     root,
 )
-from bigolens.algorithms.events.terms import (
-    MINUS_ONE,
-    ZERO,
-    Call,
-    Const,
-    Either,
-    Field,
-    Item,
-    Less,
-    Product,
-    Remainder,
-    Sum,
-    Term,
-    Var,
-)
+from bigolens.algorithms.events.terms import ZERO, Call, Const, Either, Field, Item, Less, Product, Sum, Term, Var
 from bigolens.algorithms.events.trace import Event, Loop, Store, Trace
 from bigolens.facts import roles
 from bigolens.facts.calls import has_library_memoiser
@@ -98,7 +85,7 @@ def _weighs_subtrees(trace: Trace) -> bool:
 
 
 def _key(member: Term) -> Term | str:
-    return member.index if type(member) is Item else member.name if type(member) is Field else MINUS_ONE
+    return member.index if type(member) is Item else member.name if type(member) is Field else terms.MINUS_ONE
 
 
 def _doubles_jumps(store: Store) -> bool:
@@ -135,7 +122,7 @@ def _states(loop: Loop) -> dict[Term, list[Term]]:
 
 
 def _has_varying_divisor(write: Event, loop: Loop) -> bool:
-    return type(write.value) is Remainder and loop.varies(write.value.right)
+    return type(write.value) is terms.Remainder and loop.varies(write.value.right)
 
 
 def _is_set_before(state: Term, loop: Loop, trace: Trace) -> bool:

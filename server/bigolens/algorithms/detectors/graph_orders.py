@@ -3,6 +3,7 @@
 from bigolens.algorithms.detectors.heaps import is_sift
 from bigolens.algorithms.detectors.simple_sorts import extremes_picked
 from bigolens.algorithms.detectors.traversals import Order, descends, expansions, marks_of
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import addends, net_change
 from bigolens.algorithms.events.conditions import Atom, orders, subject
 from bigolens.algorithms.events.file import File
@@ -17,31 +18,7 @@ from bigolens.algorithms.events.queries import (
     parts,
     root,
 )
-from bigolens.algorithms.events.terms import (
-    MINUS_ONE,
-    NULL,
-    THIS,
-    ZERO,
-    Call,
-    Const,
-    Equal,
-    Falsy,
-    Field,
-    In,
-    Item,
-    Length,
-    Less,
-    ListOf,
-    New,
-    NotIn,
-    Product,
-    Scaled,
-    Sum,
-    Term,
-    Top,
-    Truth,
-    Truthy,
-)
+from bigolens.algorithms.events.terms import ZERO, Call, Const, Equal, Falsy, Field, Item, Less, New, NotIn, Sum, Term
 from bigolens.algorithms.events.trace import End, Event, Loop, Region, Store, Trace
 from bigolens.facts import roles
 
@@ -78,7 +55,7 @@ def is_relaxation(trace: Trace) -> bool:
 
 def _is_path_length(value: Term) -> bool:
     """One distance and one edge. A spanning tree keeps the edge alone."""
-    return (type(value) in (Sum, Product) and any(map(holder, parts(value)))) or is_call(value, roles.MAX)
+    return (type(value) in (Sum, terms.Product) and any(map(holder, parts(value)))) or is_call(value, roles.MAX)
 
 
 def _relaxes(region: Region) -> bool:
@@ -91,7 +68,7 @@ def _improves(write: Event) -> bool:
     if write.keeps_extreme:
         # The greatest product is the likeliest path.
         is_least = is_call(write.value, roles.MIN)
-        return any(_is_path_length(each) and (is_least or type(each) is Product) for each in write.value.operands)
+        return any(_is_path_length(each) and (is_least or type(each) is terms.Product) for each in write.value.operands)
     return _is_path_length(write.value) and orders(write.guards, write.value, write.target)
 
 
@@ -112,7 +89,7 @@ def _takes_least(take: Event) -> bool:
 def _queues_with_priority(loop: Loop) -> bool:
     """A queue of a class that is out of sight is handed each node with its weighted distance."""
     handed = [(put.target, put.value) for put in loop.puts]
-    handed += [(call.receiver or NULL, call.value) for call in loop.calls]
+    handed += [(call.receiver or terms.NULL, call.value) for call in loop.calls]
     return all(put.end is not End.FRONT for put in loop.puts) and any(
         mentions_any(value, (store.target, store.value)) and any_mentions(loop.test, queue)
         for store in loop.stores
@@ -128,9 +105,9 @@ def _compares_distances(scan: Loop) -> bool:
 
 def _queues_longer_path(put: Event) -> bool:
     """The form without relaxing: the cost so far plus an edge is queued for each neighbour of an unsettled node."""
-    taken, stores, entry = Top(put.target), put.loops[-1].stores, put.value.operands
+    taken, stores, entry = terms.Top(put.target), put.loops[-1].stores, put.value.operands
     # The cost comes first in a tuple; elsewhere it is what is noted when a node is settled.
-    costs = list(entry[:1] if type(put.value) is ListOf else entry)
+    costs = list(entry[:1] if type(put.value) is terms.ListOf else entry)
     costs += [each for each in entry if any(store.value in addends(each) for store in stores)]
     is_longer = any(len(steps) >= 2 and taken in map(holder, steps) for steps in map(addends, costs))
     noted = [store.target for store in stores if holder(store.value) == taken]
@@ -141,7 +118,7 @@ def _queues_longer_path(put: Event) -> bool:
 def frees_node(removal: Event) -> bool:
     """A node's count of edges is lowered, or an edge of it removed, and the node is queued when it has no more."""
     edges = removal.target
-    if len(removal.loops) < 2 or not holder(edges) or not (removal.end or removal.change == MINUS_ONE):
+    if len(removal.loops) < 2 or not holder(edges) or not (removal.end or removal.change == terms.MINUS_ONE):
         return False
     appends = [store for store in removal.loops[0].stores if store.target.index in store.loops[0].steps]
     return any(
@@ -153,7 +130,7 @@ def frees_node(removal: Event) -> bool:
 
 def _tests_what_is_left(atom: Atom, removal: Event) -> bool:
     edges = removal.target
-    left = (edges, Length(edges), removal.value, *(Field(edges, name) for name in roles.SIZE_FIELD))
+    left = (edges, terms.Length(edges), removal.value, *(Field(edges, name) for name in roles.SIZE_FIELD))
     return type(atom) in (Equal, Falsy, Less) and any(each in left for each in atom.operands)
 
 
@@ -168,17 +145,19 @@ def _is_ready(put: Event) -> bool:
     if len(put.loops) < 2 or put.loops[-1].over or not mentions_any(put.value, put.loops[0].counters):
         return False
     scan, rounds = put.loops[:2]
-    if any(type(atom) is Truthy and is_call(atom.value, roles.ALL) for atom in put.guards):
+    if any(type(atom) is terms.Truthy and is_call(atom.value, roles.ALL) for atom in put.guards):
         return _asks_for_picked(put, rounds)
     zeros = [subject(atom) for atom in put.guards if type(atom) is Falsy or atom == Equal(subject(atom), ZERO)]
-    tables = [root(each.value if type(each) is Length else each) for each in zeros if mentions_any(each, scan.counters)]
+    tables = [
+        root(each.value if type(each) is terms.Length else each) for each in zeros if mentions_any(each, scan.counters)
+    ]
     return any(any_mentions(tables, root(each)) for each in _lowered(rounds, scan, picked=put.target))
 
 
 def _asks_for_picked(put: Event, rounds: Loop) -> bool:
     """`if all(each in done for each in needs[node])`."""
     picked = [each.target for each in (*rounds.puts, *rounds.takes)]
-    questions = [part for atom in put.guards for part in parts(atom) if type(part) in (In, NotIn, Call)]
+    questions = [part for atom in put.guards for part in parts(atom) if type(part) in (terms.In, NotIn, Call)]
     return any(each in picked for question in questions for each in question.operands[-2:])
 
 
@@ -190,7 +169,7 @@ def _lowered(rounds: Loop, scan: Loop, picked: Term) -> list[Term]:
         write.target
         for write in rounds.writes
         if type(write.value) is New
-        and any(type(part) is Scaled and part.value == picked for part in parts(write.value))
+        and any(type(part) is terms.Scaled and part.value == picked for part in parts(write.value))
     ]
     return [*lowered, *stores, *rebuilt]
 
@@ -214,7 +193,7 @@ def _rescans_counts(removal: Store) -> bool:
 
 
 def _tests_for_zero(atom: Atom) -> bool:
-    return isinstance(atom, Truth) or (type(atom) is not Less and atom.right == ZERO)
+    return isinstance(atom, terms.Truth) or (type(atom) is not Less and atom.right == ZERO)
 
 
 def _is_lowering(change: Term) -> bool:
@@ -247,5 +226,5 @@ def _is_tested_before(put: Event, trace: Trace) -> bool:
 
 
 def _is_node(value: Term, trace: Trace) -> bool:
-    is_made_from_one = type(value) in (Field, ListOf, New) and mentions_any(value, trace.params)
-    return is_made_from_one or value in (*trace.params, THIS)
+    is_made_from_one = type(value) in (Field, terms.ListOf, New) and mentions_any(value, trace.params)
+    return is_made_from_one or value in (*trace.params, terms.THIS)

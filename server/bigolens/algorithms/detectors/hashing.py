@@ -3,6 +3,7 @@
 from collections import Counter
 
 from bigolens import ir
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import addends
 from bigolens.algorithms.events.file import File
 from bigolens.algorithms.events.queries import (
@@ -18,26 +19,7 @@ from bigolens.algorithms.events.queries import (
     parts,
     root,
 )
-from bigolens.algorithms.events.terms import (
-    THIS,
-    YIELDED,
-    BitAnd,
-    Call,
-    Const,
-    Either,
-    Field,
-    Item,
-    Length,
-    ListOf,
-    Product,
-    Remainder,
-    Scaled,
-    ShiftLeft,
-    Sum,
-    Term,
-    Var,
-    Xor,
-)
+from bigolens.algorithms.events.terms import THIS, BitAnd, Call, Const, Field, Item, ListOf, Remainder, Sum, Term, Var
 from bigolens.algorithms.events.trace import Trace
 from bigolens.facts import roles
 
@@ -83,10 +65,11 @@ def _folds_key(trace: Trace) -> bool:
 
 def _mixes(value: Term, keys: list[Term], total: Term) -> bool:
     """`total * 31 + key[i]` or `(total << 5) ^ key[i]`."""
-    if type(value) not in (Sum, Xor) or not any(item.owner in keys for item in elements(value)):
+    if type(value) not in (Sum, terms.Xor) or not any(item.owner in keys for item in elements(value)):
         return False
     return any(
-        (type(part) is ShiftLeft and part.left == total) or (type(part) is Scaled and part.coefficient > _LARGEST_BASE)
+        (type(part) is terms.ShiftLeft and part.left == total)
+        or (type(part) is terms.Scaled and part.coefficient > _LARGEST_BASE)
         for part in parts(value)
     )
 
@@ -110,7 +93,7 @@ def _is_slot(index: Term, trace: Trace, file: File, depth: int = 0) -> bool:
         return _folds_key(helper) or any(_is_slot(each, helper, file, depth + 1) for each in _given_by(helper))
     if _is_unseen_hash(index, trace) or _mixes(index, trace.params, index):
         return True
-    is_computed = type(index) in (Sum, Product, Either) or is_call(index, roles.ABS)
+    is_computed = type(index) in (Sum, terms.Product, terms.Either) or is_call(index, roles.ABS)
     sources = index.operands if is_computed else trace.values(index)
     return any(_is_slot(each, trace, file, depth + 1) for each in sources)
 
@@ -132,7 +115,7 @@ def _is_masked_key(index: BitAnd, trace: Trace, is_indirect: bool) -> bool:
 
 def _given_by(helper: Trace) -> list[Term]:
     """A helper may return the position, alone or in a tuple, or yield each one to probe."""
-    given = [way.value for way in helper.results] + [put.value for put in helper.puts if put.target is YIELDED]
+    given = [way.value for way in helper.results] + [put.value for put in helper.puts if put.target is terms.YIELDED]
     return given + [item for each in given if type(each) is ListOf for item in each.operands]
 
 
@@ -154,7 +137,7 @@ def _is_table_size(size: Term, trace: Trace) -> bool:
     """The length of a field, or a field that is set to a number."""
     if field := trace.own_field(size):
         return any(isinstance(value, ir.Const) and type(value.value) is int for value, _ in field.assignments)
-    return type(size) is Length and mentions(size, THIS)
+    return type(size) is terms.Length and mentions(size, THIS)
 
 
 def _slots(trace: Trace, file: File) -> list[Item]:

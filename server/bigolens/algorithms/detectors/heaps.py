@@ -2,6 +2,7 @@
 
 from itertools import permutations
 
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import addends, constant_of, negative
 from bigolens.algorithms.events.conditions import Pair, limit, orders
 from bigolens.algorithms.events.file import File
@@ -16,21 +17,7 @@ from bigolens.algorithms.events.queries import (
     is_new,
     mentions_any,
 )
-from bigolens.algorithms.events.terms import (
-    ONE,
-    ZERO,
-    Call,
-    Const,
-    Either,
-    Field,
-    Item,
-    Length,
-    Less,
-    ListOf,
-    Term,
-    Top,
-    Var,
-)
+from bigolens.algorithms.events.terms import ONE, ZERO, Call, Const, Field, Item, Length, Less, ListOf, Term, Top, Var
 from bigolens.algorithms.events.trace import End, Loop, Region, Trace
 from bigolens.facts import roles
 
@@ -133,7 +120,7 @@ def _drains(loop: Loop, trace: Trace, file: File) -> bool:
 def _is_taken_from_heap(item: Term, loop: Loop, trace: Trace, file: File) -> bool:
     if any(take.end is End.LEAST for take in loop.takes):
         return len(trace.takes) == 1 and trace.takes[0].value in (item, holder(item), negative(item))
-    may_be_top = callee_of(item) or type(item) in (Either, Var) or _is_first(item)
+    may_be_top = callee_of(item) or type(item) in (terms.Either, Var) or _is_first(item)
     return bool(may_be_top and (trace.params or len(trace.loops) > 1) and _restores_order(loop, file))
 
 

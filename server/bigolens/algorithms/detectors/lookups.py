@@ -1,26 +1,11 @@
 """Look-ups in built-in maps and sets."""
 
 from bigolens import ir
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.file import File
 from bigolens.algorithms.events.queries import is_call, is_new, mentions, mentions_any, root
 from bigolens.algorithms.events.sizes import is_small_class
-from bigolens.algorithms.events.terms import (
-    EMPTY,
-    ONE,
-    ZERO,
-    Call,
-    Equal,
-    In,
-    Item,
-    Length,
-    Less,
-    New,
-    NotIn,
-    Relation,
-    Term,
-    Unequal,
-    Var,
-)
+from bigolens.algorithms.events.terms import EMPTY, ONE, ZERO, Call, Equal, In, Item, Less, New, NotIn, Term, Var
 from bigolens.algorithms.events.trace import End, Event, Trace
 from bigolens.facts import roles
 
@@ -102,16 +87,18 @@ def _is_made(value: Term, trace: Trace) -> bool:
 def _counts_distinct(trace: Trace) -> bool:
     """Whether the size of a set of items is used for more than to see if it is empty."""
     sets = [put.target for put in trace.puts if put.end is End.KEYED and put.loop and _is_built_here(put.target, trace)]
-    counts = {Length(each) for each in trace.measured if each in sets or any(map(_is_set, trace.with_values(each)))}
+    counts = {
+        terms.Length(each) for each in trace.measured if each in sets or any(map(_is_set, trace.with_values(each)))
+    }
     if not counts:
         return False
-    relations = [atom for atom in trace.tested if isinstance(atom, Relation)]
+    relations = [atom for atom in trace.tested if isinstance(atom, terms.Relation)]
     values = [each.value for each in (*trace.writes, *trace.results, *trace.puts)]
     return any(mentions_any(term, counts) and not _is_against_zero(term) for term in (*relations, *values))
 
 
 def _is_against_zero(term: Term) -> bool:
-    return type(term) in (Less, Equal, Unequal) and ZERO in term.operands
+    return type(term) in (Less, Equal, terms.Unequal) and ZERO in term.operands
 
 
 def _is_set(term: Term) -> bool:

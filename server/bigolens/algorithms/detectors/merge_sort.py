@@ -2,6 +2,7 @@
 
 from itertools import product
 
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import add
 from bigolens.algorithms.events.conditions import comparisons
 from bigolens.algorithms.events.file import File
@@ -18,25 +19,7 @@ from bigolens.algorithms.events.queries import (
     only_item,
     parts,
 )
-from bigolens.algorithms.events.terms import (
-    NULL,
-    ONE,
-    ZERO,
-    Call,
-    Const,
-    Either,
-    Item,
-    ListOf,
-    Member,
-    New,
-    Power,
-    ShiftLeft,
-    Slice,
-    Sum,
-    Term,
-    Top,
-    Var,
-)
+from bigolens.algorithms.events.terms import Call, Const, Either, Item, ListOf, Member, New, Slice, Sum, Term, Top, Var
 from bigolens.algorithms.events.trace import CallEvent, Event, Loop, Region, Trace
 from bigolens.facts import roles
 
@@ -69,13 +52,13 @@ def _grows_runs(loop: Loop, trace: Trace) -> bool:
         return True
     if any(value == add(param, param) for param, value in trace.updates):
         return True
-    return bool(loop.puts) and any(holder(only_item(put.value) or NULL) for put in trace.puts)
+    return bool(loop.puts) and any(holder(only_item(put.value) or terms.NULL) for put in trace.puts)
 
 
 def _doubles(write: Event) -> bool:
     """`width *= 2`, `width = 2 ** k` or `width = 1 << k`."""
     match write.value:
-        case Power(Const(2)) | ShiftLeft(Const(1)):
+        case terms.Power(Const(2)) | terms.ShiftLeft(Const(1)):
             return True
     return write.value == add(write.target, write.target)
 
@@ -93,7 +76,7 @@ def _drops_lesser_head(trace: Trace) -> bool:
     """Each of two recursive calls goes on without the first item of another of two compared sequences."""
     if len(trace.recursions) != 2 or trace.branching:
         return False
-    dropped = {param for param, value in trace.updates if is_slice_of(value, param) and value.lower == ONE}
+    dropped = {param for param, value in trace.updates if is_slice_of(value, param) and value.lower == terms.ONE}
     return len(dropped) == 2 and any({holder(left), holder(right)} == dropped for left, right in trace.compared)
 
 
@@ -158,7 +141,7 @@ def _is_head(value: Term, compared: Term) -> bool:
         sources = value.owner.operands if type(value.owner) is Either else (value.owner,)
         return any(holder(part) in sources for part in parts(compared))
     if type(value) is Var:
-        return compared in (value, Item(value, ZERO)) or any(is_field_of(part, value) for part in parts(compared))
+        return compared in (value, Item(value, terms.ZERO)) or any(is_field_of(part, value) for part in parts(compared))
     if type(value) in (Either, Sum, ListOf):
         return any(_is_head(each, compared) for each in value.operands)
     return type(value) is Item and mentions(compared, value)

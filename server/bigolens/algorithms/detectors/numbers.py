@@ -1,33 +1,11 @@
 """The sieve, Euclid's algorithm and exponentiation by squaring."""
 
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import add, addends, as_difference, subtract, without_modulus
 from bigolens.algorithms.events.conditions import sides, subject
 from bigolens.algorithms.events.file import File
 from bigolens.algorithms.events.queries import any_mentions, is_call, is_half, mentions, mentions_any, parts
-from bigolens.algorithms.events.terms import (
-    NULL,
-    ONE,
-    TWO,
-    ZERO,
-    BitOr,
-    Call,
-    Const,
-    Item,
-    Less,
-    MatrixProduct,
-    Not,
-    Power,
-    Product,
-    Quotient,
-    Remainder,
-    Slice,
-    Sum,
-    Term,
-    Top,
-    Truthy,
-    Unequal,
-    Var,
-)
+from bigolens.algorithms.events.terms import NULL, ONE, ZERO, Call, Const, Item, Product, Remainder, Sum, Term, Top, Var
 from bigolens.algorithms.events.trace import CallEvent, End, Event, Loop, Region, Store, Trace, Update
 from bigolens.facts import roles
 
@@ -108,7 +86,10 @@ def _crosses_out(mark: Store) -> bool:
         return False
     # A table of factors or totients is only a sieve if its marks decide what is crossed out.
     if mark.end or mentions(value, mark.target):
-        return any(type(atom) is not Less and mentions(atom, table) for atom in inner.guards) and type(value) is not Not
+        return (
+            any(type(atom) is not terms.Less and mentions(atom, table) for atom in inner.guards)
+            and type(value) is not terms.Not
+        )
     is_factor_noted = any_mentions(mark.all_guards, table) and type(value) is not Sum and outer.varies(value)
     return type(value) is Const or is_factor_noted
 
@@ -128,9 +109,9 @@ def _crosses_out_by_helper(call: CallEvent, file: File) -> bool:
 def _crosses_out_at_once(event: Event) -> bool:
     """A slice from a number's square or double is overwritten, or such a range joins or leaves a set."""
     counters = event.loops[0].counters
-    if type(event.target) is Slice:
+    if type(event.target) is terms.Slice:
         first = event.target.lower
-    elif is_call(event.target, roles.UPDATE_SET) or type(event.value) in (Sum, BitOr):
+    elif is_call(event.target, roles.UPDATE_SET) or type(event.value) in (Sum, terms.BitOr):
         ranges = (part.operands for part in parts(event.value) if is_call(part, roles.RANGE))
         first, _, stride = next((bounds for bounds in ranges if len(bounds) == 3), (NULL, NULL, NULL))
         if stride not in counters:
@@ -146,7 +127,7 @@ def _filters_by_first(body: Region) -> bool:
         subject(atom) in (Remainder(put.value, Item(numbers, ZERO)), Remainder(put.value, Top(numbers)))
         for put in body.puts
         for atom in put.guards
-        if type(atom) in (Truthy, Unequal) and type(subject(atom)) is Remainder
+        if type(atom) in (terms.Truthy, terms.Unequal) and type(subject(atom)) is Remainder
         for numbers, value in body.updates
         if mentions(value, put.target)
     )
@@ -158,7 +139,7 @@ def _as_remainder(value: Term) -> Remainder | None:
         return value if type(value) is Remainder else None
     for multiple in (each for each in addends(value) if type(each) is Product):
         for quotient, divisor in sides(multiple):
-            if quotient == Quotient(dividend := add(value, multiple), divisor):
+            if quotient == terms.Quotient(dividend := add(value, multiple), divisor):
                 return Remainder(dividend, divisor)
     return None
 
@@ -192,10 +173,10 @@ def _squared(value: Term) -> list[Term]:
     """What is multiplied by itself, by the operator or by a helper."""
     found = []
     for part in parts(value):
-        if type(part) in (Product, Call, MatrixProduct):
+        if type(part) in (Product, Call, terms.MatrixProduct):
             factors = _factors(part) if type(part) is Product else part.operands
             found += [each for each in factors if factors.count(each) > 1 and type(each) is not Const]
-        elif type(part) is Power and part.right == TWO:
+        elif type(part) is terms.Power and part.right == terms.TWO:
             found.append(part.left)
     return found
 

@@ -4,6 +4,7 @@ from functools import reduce
 from itertools import combinations
 
 from bigolens.algorithms.detectors.recurrences import gives_up_item, recurrences
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import add, addends, negative, subtract, without_modulus
 from bigolens.algorithms.events.file import File
 from bigolens.algorithms.events.queries import (
@@ -18,22 +19,7 @@ from bigolens.algorithms.events.queries import (
     parts,
     root,
 )
-from bigolens.algorithms.events.terms import (
-    ONE,
-    ZERO,
-    Const,
-    In,
-    Item,
-    ListOf,
-    New,
-    NotIn,
-    Product,
-    Quotient,
-    Sum,
-    Term,
-    Var,
-    Xor,
-)
+from bigolens.algorithms.events.terms import ONE, ZERO, Const, In, Item, ListOf, New, NotIn, Sum, Term, Var, Xor
 from bigolens.algorithms.events.trace import CallEvent, End, Event, Loop, Store, Trace
 from bigolens.facts import roles
 
@@ -104,7 +90,7 @@ def _taken_in(write: Event, loop: Loop) -> Term | None:
     if write.loop is not loop:
         return None
     match value := without_modulus(write.value):
-        case Xor(old, amount) | Product(old, amount) if old == write.target:
+        case Xor(old, amount) | terms.Product(old, amount) if old == write.target:
             change = amount
         case Sum() if addends(value).get(write.target) == 1:
             change = subtract(value, write.target)
@@ -145,7 +131,7 @@ def _records(output: Event, total: Term, change: Term, loop: Loop) -> bool:
 def _lists_total(output: Event, total: Term, change: Term, loop: Loop) -> bool:
     """Whether the value is the total, its share of a whole, or a record that holds it."""
     value = output.value
-    is_share = type(value) is Quotient and value.left == total and not loop.varies(value.right)
+    is_share = type(value) is terms.Quotient and value.left == total and not loop.varies(value.right)
     return value == total or is_share or bool(holder(change) and output.end and _holds(value, total))
 
 

@@ -1,6 +1,7 @@
 """Linear and binary search."""
 
 from bigolens import ir
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import add, offset
 from bigolens.algorithms.events.conditions import Atom, atoms, negate, sides
 from bigolens.algorithms.events.expressions import BISECT
@@ -17,29 +18,7 @@ from bigolens.algorithms.events.queries import (
     middles,
     parts,
 )
-from bigolens.algorithms.events.terms import (
-    BREAK,
-    RETURN,
-    THIS,
-    ZERO,
-    Call,
-    Compare,
-    Const,
-    Either,
-    Equal,
-    Falsy,
-    Field,
-    Item,
-    Length,
-    Less,
-    ListOf,
-    New,
-    Product,
-    Remainder,
-    Term,
-    Truthy,
-    Var,
-)
+from bigolens.algorithms.events.terms import THIS, ZERO, Call, Const, Either, Equal, Falsy, Field, Item, New, Term, Var
 from bigolens.algorithms.events.trace import CallEvent, Event, Loop, Region, Store, Trace
 from bigolens.facts import roles
 
@@ -92,7 +71,10 @@ def _match_conditions(loop: Loop, trace: Trace) -> list[Equal]:
     found += [write.value for write in loop.writes if type(write.value) is Equal and Falsy(write.target) in loop.test]
     found += [atom for outcome in loop.direct(outcomes) for atom in outcome.guards]
     found += [
-        each for atom in found if type(atom) is Truthy and type(atom.value) is Either for each in atom.value.operands
+        each
+        for atom in found
+        if type(atom) is terms.Truthy and type(atom.value) is Either
+        for each in atom.value.operands
     ]
     trusts_predicate = len(loop.calls) == len(trace.loops) == 1 and any(loop.varies(each.value) for each in outcomes)
     return list(filter(None, (_as_equality(atom, trusts_predicate) for atom in found)))
@@ -100,7 +82,7 @@ def _match_conditions(loop: Loop, trace: Trace) -> list[Equal]:
 
 def _outcomes(loop: Loop) -> list[Event]:
     """What a scan may do on a match: leave, note it, print it or list its position."""
-    outcomes = [way for way in loop.exits if way.target in (BREAK, RETURN)]
+    outcomes = [way for way in loop.exits if way.target in (terms.BREAK, terms.RETURN)]
     outcomes += [write for write in loop.writes if _notes_match(write, loop)]
     outcomes += [call for call in loop.calls if call.name in roles.PRINT and _reports_match(call, loop)]
     if type(loop.over) is not Call:
@@ -119,7 +101,7 @@ def _reports_match(printing: Event, loop: Loop) -> bool:
 def _is_probe(write: Event) -> bool:
     """A position that wraps around or comes from a table, but no fall back to a shorter match: `k = table[k - 1]`."""
     value = write.value
-    return type(value) is Remainder or (type(value) is Item and not offset(value.index, write.target))
+    return type(value) is terms.Remainder or (type(value) is Item and not offset(value.index, write.target))
 
 
 def _finds_slot(loop: Loop, trace: Trace) -> bool:
@@ -130,18 +112,18 @@ def _finds_slot(loop: Loop, trace: Trace) -> bool:
         if write.wraps_around or (write.value == ZERO and write.target in loop.steps)
     ]
     returned = [way.value for way in trace.results]
-    returned += [last for each in returned if type(each) is ListOf for last in each.operands[-1:]]
+    returned += [last for each in returned if type(each) is terms.ListOf for last in each.operands[-1:]]
     return any(each in wrapping for each in returned)
 
 
 def _as_equality(condition: Term, trusts_predicate: bool) -> Equal | None:
     """The same test by `==`, where it is a comparator's zero, or the loop's only call is asked about a pair."""
     match condition:
-        case Falsy(Compare(left, right)):
+        case Falsy(terms.Compare(left, right)):
             return Equal(left, right)
         case Equal(Call(str(), _, [*_, left, right]), zero) if zero == ZERO:
             return Equal(left, right)
-        case Truthy(Call(str(), _, [Field() | Var() | New(), left, right])) if trusts_predicate:
+        case terms.Truthy(Call(str(), _, [Field() | Var() | New(), left, right])) if trusts_predicate:
             return Equal(left, right)
     return condition if type(condition) is Equal else None
 
@@ -199,7 +181,7 @@ def _is_given(sought: Term, trace: Trace) -> bool:
     while type(sought) is Field:
         sought = sought.owner
     if type(sought) is not Var:
-        return type(sought) not in (Const, Length, New, ListOf)
+        return type(sought) not in (Const, terms.Length, New, terms.ListOf)
     return sought == THIS or sought.name in function.locals or sought in trace.assigned or not function.name
 
 
@@ -243,7 +225,7 @@ def _jumps_by_halves(loop: Loop) -> bool:
 
 def _are_opposed(first: Event, second: Event) -> bool:
     """Whether two calls stand under the opposite orders of the same two values."""
-    return any(type(atom) is Less and negate(atom) in second.guards for atom in first.guards)
+    return any(type(atom) is terms.Less and negate(atom) in second.guards for atom in first.guards)
 
 
 def _halves_entered(call: CallEvent, trace: Trace) -> int:
@@ -259,5 +241,5 @@ def _halves_entered(call: CallEvent, trace: Trace) -> int:
 
 def _probes_middle(atom: Atom, trace: Trace) -> bool:
     """Whether a test reads the item at a middle, its square, or another function of it."""
-    probes = (part for part in parts(atom) if type(part) in (Item, Product, Call))
+    probes = (part for part in parts(atom) if type(part) in (Item, terms.Product, Call))
     return any(callee_of(probe) is not trace.function and middles(probe) for probe in probes)

@@ -5,6 +5,7 @@ from itertools import permutations
 
 from bigolens.algorithms.detectors.heaps import sifts
 from bigolens.algorithms.detectors.sorted_insertion import inserts_each, inserts_given
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import addends, offset
 from bigolens.algorithms.events.conditions import comparisons, limit, orders, subject
 from bigolens.algorithms.events.file import File
@@ -18,20 +19,7 @@ from bigolens.algorithms.events.queries import (
     mentions_any,
     root,
 )
-from bigolens.algorithms.events.terms import (
-    CONTINUE,
-    ZERO,
-    Call,
-    Const,
-    Field,
-    Item,
-    ListOf,
-    Product,
-    Quotient,
-    Sum,
-    Term,
-    Var,
-)
+from bigolens.algorithms.events.terms import ZERO, Call, Const, Field, Item, ListOf, Product, Quotient, Sum, Term, Var
 from bigolens.algorithms.events.trace import CallEvent, Event, Loop, Region, Store, Swap, Trace
 from bigolens.facts import roles
 
@@ -142,7 +130,7 @@ def _sinks(body: Region, swap: Swap) -> bool:
 
 def _stops_once_in_order(loop: Loop, swap: Swap) -> bool:
     is_ordered_by_test = not orders(swap.event.guards, *swap.places)
-    ways_out = (way for way in loop.direct(loop.exits) if way.target is not CONTINUE)
+    ways_out = (way for way in loop.direct(loop.exits) if way.target is not terms.CONTINUE)
     return is_ordered_by_test or any(way.excludes(swap.event) for way in ways_out)
 
 

@@ -4,6 +4,7 @@ from enum import Enum, auto
 from itertools import permutations
 from typing import NamedTuple
 
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import addends
 from bigolens.algorithms.events.conditions import Atom, Pair, limit, subject
 from bigolens.algorithms.events.file import File
@@ -18,27 +19,7 @@ from bigolens.algorithms.events.queries import (
     mentions_any,
     root,
 )
-from bigolens.algorithms.events.terms import (
-    NULL,
-    THIS,
-    ZERO,
-    Built,
-    Call,
-    Const,
-    Falsy,
-    Field,
-    Item,
-    Length,
-    Less,
-    ListOf,
-    New,
-    NotIn,
-    Slice,
-    Sum,
-    Term,
-    Top,
-    Unequal,
-)
+from bigolens.algorithms.events.terms import NULL, THIS, Call, Const, Field, Item, Less, ListOf, New, Sum, Term, Top
 from bigolens.algorithms.events.trace import CallEvent, End, Event, Loop, Region, Trace
 from bigolens.facts import roles
 
@@ -100,7 +81,7 @@ def _has_marks(trace: Trace) -> bool:
 
 def _is_part(value: Term) -> bool:
     """Whether a value is a node's child or neighbour, alone or wrapped with notes about it."""
-    if type(value) in (ListOf, New, Call, Slice):
+    if type(value) in (ListOf, New, Call, terms.Slice):
         return any(type(each) is not Item and _is_part(each) for each in value.operands)
     return type(value) in (Field, Item)
 
@@ -139,7 +120,7 @@ def _order(take: Event, puts: list[Event], loop: Loop) -> Order:
 
 def _current(take: Event, loop: Loop) -> list[Term]:
     """The item that is taken, other ways to read it, and the variables and lists that are made from it."""
-    found = loop.derived([take.value, Item(take.target, ZERO)] if take.end is End.FRONT else [take.value])
+    found = loop.derived([take.value, Item(take.target, terms.ZERO)] if take.end is End.FRONT else [take.value])
     others = [put for put in loop.puts if put.target != take.target]
     found += [put.target for put in others if put.target in loop.assigned and mentions_any(put.value, found)]
     return found + [Top(put.target) for put in others if put.value == take.value]
@@ -182,14 +163,14 @@ def _counts_through(loop: Loop, level: Term) -> bool:
     """Whether a loop runs over a list, up to its length, or by a cursor that the list's owner keeps."""
     owner = level.owner if type(level) is Field and level.owner != THIS else NULL
     return loop.over == level or any(
-        mentions(limit(atom), Length(level)) or holder(subject(atom)) == owner for atom in loop.test
+        mentions(limit(atom), terms.Length(level)) or holder(subject(atom)) == owner for atom in loop.test
     )
 
 
 def _is_unvisited(put: Event, loop: Loop) -> bool:
     """Whether a put is guarded by a mark that is set along with it."""
     marks = [root(store.target) for store in loop.stores if store.branches == put.branches]
-    return any(type(atom) in (NotIn, Falsy) or mentions_any(atom, marks) for atom in put.guards)
+    return any(type(atom) in (terms.NotIn, terms.Falsy) or mentions_any(atom, marks) for atom in put.guards)
 
 
 def _reads_on(loop: Loop) -> bool:
@@ -242,7 +223,7 @@ def _is_array_queue(loop: Loop) -> bool:
     """`while head < tail`, reading at the head and writing at the tail."""
     return any(
         store.target.index == tail and store.loop is not loop and Item(store.target.owner, head) in loop.subscripts
-        for head, tail in (atom.operands for atom in loop.test if type(atom) in (Less, Unequal))
+        for head, tail in (atom.operands for atom in loop.test if type(atom) in (Less, terms.Unequal))
         if head in loop.counters and any(step.size > 0 for step in loop.steps.get(tail, ()))
         for store in loop.stores
     )
@@ -298,7 +279,7 @@ def marks_of(trace: Trace) -> list[Event]:
     marks = [
         each for each in trace.writes if holder(each.target) not in (None, THIS) and mentions_any(each.target, places)
     ]
-    marks += [put for put in trace.puts if mentions_any(put.value, places) and type(put.target) is not Built]
+    marks += [put for put in trace.puts if mentions_any(put.value, places) and type(put.target) is not terms.Built]
     return [
         mark for mark in marks if mark.order < first.order and any(_is_test_of(atom, mark) for atom in trace.tested)
     ]

@@ -3,6 +3,7 @@
 from itertools import permutations, product
 from typing import NamedTuple
 
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import addends, constant_of, negative, offset, subtract, without_modulus
 from bigolens.algorithms.events.conditions import Atom, Pair, limit
 from bigolens.algorithms.events.file import File
@@ -16,25 +17,7 @@ from bigolens.algorithms.events.queries import (
     parts,
     root,
 )
-from bigolens.algorithms.events.terms import (
-    NULL,
-    THIS,
-    ZERO,
-    BitOr,
-    Const,
-    In,
-    Item,
-    ListOf,
-    New,
-    Product,
-    Quotient,
-    Remainder,
-    Sum,
-    Term,
-    Top,
-    Var,
-    Xor,
-)
+from bigolens.algorithms.events.terms import NULL, THIS, ZERO, BitOr, Const, In, Item, New, Sum, Term, Top, Var, Xor
 from bigolens.algorithms.events.trace import End, Event, Loop, Store, Trace
 
 _MOST_ITEMS = 30
@@ -130,9 +113,9 @@ def _changes_by_write(write: Event) -> list[_Change]:
     match value:
         case Const(is_set):
             return [_Change(state, 1 if is_set else -1, key)]
-        case BitOr(old, amount) | Product(old, amount) if old == target:
+        case BitOr(old, amount) | terms.Product(old, amount) if old == target:
             return [_Change(state, 1, amount)]
-        case Xor(old, amount) | Quotient(old, amount) if old == target:
+        case Xor(old, amount) | terms.Quotient(old, amount) if old == target:
             return [_Change(state, -1, amount)]
     if type(value) is not Sum:
         return []
@@ -207,7 +190,7 @@ def _expires(trace: Trace) -> bool:
 
 
 def _whole_and_fields(entry: Term) -> tuple[Term, ...]:
-    return (entry, *entry.operands) if type(entry) in (ListOf, New) else (entry,)
+    return (entry, *entry.operands) if type(entry) in (terms.ListOf, New) else (entry,)
 
 
 def _measures_age(atom: Atom, queue: Term, newest: Term) -> bool:
@@ -242,7 +225,7 @@ def _overwrites_oldest(trace: Trace) -> bool:
     return any(
         write.order < store.order and type(write) is not Store and addends(write.change).get(store.target) == -1
         for store in trace.stores
-        if type(store.target.index) is Remainder or store.target.index in wrapping
+        if type(store.target.index) is terms.Remainder or store.target.index in wrapping
         for write in trace.writes
     )
 

@@ -10,6 +10,7 @@ from itertools import pairwise, permutations
 from typing import Any, NamedTuple, TypeVar
 
 from bigolens import ir
+from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import addends, subtract
 from bigolens.algorithms.events.conditions import Atom, Pair, comparisons, orders
 from bigolens.algorithms.events.queries import (
@@ -21,21 +22,7 @@ from bigolens.algorithms.events.queries import (
     mentions_any,
     parts,
 )
-from bigolens.algorithms.events.terms import (
-    CONTINUE,
-    RETURN,
-    THIS,
-    Call,
-    Field,
-    Item,
-    ListOf,
-    Remainder,
-    Sum,
-    Term,
-    Top,
-    Var,
-    Xor,
-)
+from bigolens.algorithms.events.terms import CONTINUE, RETURN, THIS, Call, Field, Item, ListOf, Sum, Term, Top, Var, Xor
 from bigolens.facts import roles
 from bigolens.library import library_for
 
@@ -88,7 +75,7 @@ class Event:
     @property
     def wraps_around(self) -> bool:
         """`i = (i + 1) % size`."""
-        return type(self.value) is Remainder and mentions(self.value, self.target)
+        return type(self.value) is terms.Remainder and mentions(self.value, self.target)
 
     @property
     def all_guards(self) -> list[Atom]:
