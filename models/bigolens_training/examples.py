@@ -11,8 +11,9 @@ from typing import Any
 from bigolens.analysis import Analysis
 from bigolens.bounds.notation import growth_class
 from bigolens.inference.growths import GROWTHS, OTHER, choice_of
+from bigolens.inference.messages import Unit
 from bigolens.inference.tokens import FACT
-from bigolens.inference.units import Unit, Units
+from bigolens.inference.units import Units
 from bigolens.report import ALGORITHMS, CLASSES, Algorithm
 from bigolens_training.analysed import position_of
 from bigolens_training.corpora import BadInput, Row

@@ -13,8 +13,8 @@ from torch import Tensor
 
 from bigolens.files import replace_file
 from bigolens.inference.growths import CHOICES
+from bigolens.inference.messages import Unit
 from bigolens.inference.network import BOUNDS, Network
-from bigolens.inference.units import Unit
 from bigolens_training.examples import Example
 
 _DERIVED_WEIGHT = 0.3

@@ -21,7 +21,7 @@ from bigolens.settings import Settings
 from bigolens.workspace.linker import Workspace
 
 if TYPE_CHECKING:
-    from bigolens.inference.units import Prediction, Unit
+    from bigolens.inference.messages import Prediction, Unit
 
 _log = logging.getLogger(__name__)
 

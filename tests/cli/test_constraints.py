@@ -1,7 +1,8 @@
 import pytest
 
 from bigolens import settings
-from bigolens.inference.units import Estimate, Prediction, units_of
+from bigolens.inference.messages import Estimate, Prediction
+from bigolens.inference.units import units_of
 from bigolens.pipeline import Pipeline
 from cli.samples import BINARY_SEARCH, CALLER, GUESSED, LINEAR, MISSTATED, QUADRATIC
 

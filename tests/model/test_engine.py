@@ -11,7 +11,8 @@ from bigolens.cache import Cache
 from bigolens.inference import client, folder
 from bigolens.inference.client import ModelClient
 from bigolens.inference.engine import Engine
-from bigolens.inference.units import Unit, units_of
+from bigolens.inference.messages import Unit
+from bigolens.inference.units import units_of
 from bigolens_training.__main__ import main
 from bigolens_training.analysed import analyse
 from bigolens_training.generated import generated_rows

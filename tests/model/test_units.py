@@ -3,7 +3,8 @@ from random import Random
 import pytest
 
 from bigolens.inference.join import join
-from bigolens.inference.units import Estimate, Prediction, units_of
+from bigolens.inference.messages import Estimate, Prediction
+from bigolens.inference.units import units_of
 from bigolens_training.analysed import analyse
 from bigolens_training.augmentation.names import randomise_names
 

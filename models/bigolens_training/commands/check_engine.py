@@ -11,8 +11,9 @@ import torch
 
 from bigolens.inference.client import UNITS_AT_ONCE
 from bigolens.inference.engine import Engine
+from bigolens.inference.messages import Prediction, Unit
 from bigolens.inference.network import Network
-from bigolens.inference.units import Prediction, Unit, units_of
+from bigolens.inference.units import units_of
 from bigolens_training.commands import options
 from bigolens_training.corpora import BadInput
 from bigolens_training.preparation import analyses_in

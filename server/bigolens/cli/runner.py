@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
     from bigolens.cli.workers import Draft
-    from bigolens.inference.units import Prediction
+    from bigolens.inference.messages import Prediction
 
 _FILES_THAT_NEED_MODEL = 10
 """Among this many changed files, some function will be new to the model."""

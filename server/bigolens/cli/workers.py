@@ -15,7 +15,8 @@ import msgspec
 
 from bigolens.cli.targets import Project, Target
 from bigolens.contracts.verdicts import Demand, Kind
-from bigolens.inference.units import Unit, units_of
+from bigolens.inference.messages import Unit
+from bigolens.inference.units import units_of
 from bigolens.languages import language_of
 from bigolens.languages.limits import MAX_BYTES
 from bigolens.pipeline import Pipeline, guarded

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bigolens import ir
 from bigolens.facts.syntax import last_name
 from bigolens.facts.tree import Tree
+from bigolens.facts.writes import plain_assignments
 from bigolens.library import library_for
 
 
@@ -70,17 +71,4 @@ class Overview(Tree):
 
     @cached_property
     def _variables(self) -> dict[str, ir.Variable]:
-        found = {param.name: ir.Variable(param.name, param.type, is_reassigned=True) for param in self.function.params}
-        for node in self.nodes:
-            if isinstance(node, ir.Assign | ir.ForEach):
-                for target in ir.walk([node.target]) if isinstance(node.target, ir.Literal) else [node.target]:
-                    if isinstance(target, ir.Name):
-                        self._note_assignment(found, target, node)
-        return found
-
-    def _note_assignment(self, found: dict[str, ir.Variable], target: ir.Name, node: ir.Assign | ir.ForEach) -> None:
-        is_first = target.id not in found
-        variable = found.setdefault(target.id, ir.Variable(target.id, node.type))
-        if isinstance(node, ir.Assign) and node.value is not None and node.op is None and target is node.target:
-            variable.assignments.append((node.value, self.function))
-        variable.is_reassigned |= not (is_first and variable.assignments)
+        return plain_assignments(self.function, self.nodes)

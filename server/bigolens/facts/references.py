@@ -1,6 +1,5 @@
 """What each name in the code may stand for, through imports, aliases, destructuring and declared types."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from enum import Enum, auto
 from functools import lru_cache
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from bigolens import ir
 from bigolens.facts.definitions import Definitions
 from bigolens.facts.syntax import arguments, takes
+from bigolens.facts.writes import possible_values
 from bigolens.library import OPERATIONS, Library, library_for
 
 _PLAIN = frozenset((ir.Const, ir.Op, ir.If, ir.Loop, ir.Return, ir.Literal))
@@ -171,7 +171,7 @@ class References:
             return None
         holder = holder or function.module.top_level
         if holder not in self._variables:
-            self._variables[holder] = _variables_of(holder)
+            self._variables[holder] = possible_values(holder)
         return self._variables[holder].setdefault(name, ir.Variable(name))
 
     def _attribute(self, node: ir.Attr, function: ir.Function, wants_items: bool) -> list[Meaning]:
@@ -314,43 +314,9 @@ def _instances(types: list[Meaning]) -> list[Meaning]:
     ]
 
 
-def _variables_of(function: ir.Function) -> dict[str, ir.Variable]:
-    """With all that each may hold, defaults and items too, where `Overview.variable` has only plain assignments."""
-    types: dict[str, ir.Type | None] = {param.name: param.type for param in function.params}
-    values = defaultdict(list, {param.name: [param.default] for param in function.params if param.default})
-    for node in ir.walk(function.body):
-        if isinstance(node, ir.Assign | ir.ForEach):
-            if isinstance(node.target, ir.Name) and node.type:
-                types[node.target.id] = node.type
-            for name, value in _bound(node.target, node.value if isinstance(node, ir.Assign) else _item(node.iterable)):
-                values[name].append(value)
-    return {
-        name: ir.Variable(name, types.get(name), [(value, function) for value in values[name]])
-        for name in {*types, *values}
-    }
-
-
 def _entry(literal: ir.Node, key: str) -> ir.Node | None:
     for item in literal.items if isinstance(literal, ir.Literal) and literal.kind == "map" else ():
         match item:
             case ir.Literal(items=[ir.Const(value=written), value]) if written == key:
                 return value
     return None
-
-
-def _item(whole: ir.Node) -> ir.Node:
-    return ir.Index(whole.start, whole.end, whole, ir.Opaque(whole.end, whole.end, []))
-
-
-def _bound(target: ir.Node, value: ir.Node | None) -> Iterator[tuple[str, ir.Node]]:
-    """Each name of a pattern, with the part of the value that it gets."""
-    if value and isinstance(target, ir.Name):
-        yield target.id, value
-    elif value and isinstance(target, ir.Literal):
-        parts = value.items if isinstance(value, ir.Literal) and len(value.items) == len(target.items) else None
-        for position, item in enumerate(target.items):
-            match item:
-                case ir.Literal(items=[ir.Const(value=str(key)), inner]) if target.kind == "map":
-                    yield from _bound(inner, ir.Attr(item.start, item.end, value, key))
-                case _:
-                    yield from _bound(item, parts[position] if parts else _item(value))

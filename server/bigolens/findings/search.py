@@ -12,12 +12,11 @@ from bigolens.cost.summaries import Mode
 from bigolens.cost.summary import Charge, Summary
 from bigolens.facts.syntax import holds
 from bigolens.findings.code import FunctionCode
-from bigolens.findings.fixes import Repair, Unproven, proven_repair
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.rules import RULES
 from bigolens.findings.sites import ITEMS, PASSES, Site, is_own, repeating_loop
 from bigolens.library import library_for
-from bigolens.report import Edit, Finding, Fix
+from bigolens.report import Finding
 from bigolens.reporting import Reporter, naming_of
 
 
@@ -121,17 +120,12 @@ class _Search:
         reporter = Reporter(self.module)
         related = [reporter.note(step, naming) for step in elsewhere]
         finding = Finding(found.rule.name, "warning", span(found.node.start, found.node.end), message, related)
-        try:
-            # Fixes are written in the language that a dialect is only read as.
-            repair = proven_repair(site.code, waste.repair) if waste.repair and not self.module.dialect else None
-        except Unproven as lack:
-            finding.message += f" A quick fix needs {lack}."
-        else:
-            finding.fixes += [self._fix(repair)] if repair else []
-        return finding
+        # Fixes are written in the language that a dialect is only read as.
+        if waste.repair and not self.module.dialect:
+            from bigolens.findings.fixes import offer  # Most files need none, and the server starts sooner.
 
-    def _fix(self, repair: Repair) -> Fix:
-        return Fix(repair.title, [Edit(self.positions.span(start, end), text) for start, end, text in repair.changes])
+            offer(finding, site.code, waste.repair, self.positions)
+        return finding
 
 
 def _spelled(meaning: str) -> str:

@@ -9,7 +9,7 @@ from bigolens import ir
 from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, holds, inside, items_of, last_name, method_call, path_of
 from bigolens.facts.uses import Use
-from bigolens.facts.writes import assigned_in
+from bigolens.facts.writes import assigned_in, rebound_by
 from bigolens.findings.code import FunctionCode
 from bigolens.library import OPERATIONS
 
@@ -30,7 +30,7 @@ class Variation:
     def names(self) -> set[str]:
         """The variables and fields that may hold something else on each pass."""
         written = [node for node in self.body if isinstance(node, ir.Assign | ir.ForEach)]
-        names = self._given | assigned_in([ir.Assign(0, 0, node.target, None) for node in written])
+        names = self._given | {name for node in written for name in rebound_by(node.target)}
         for node in self.body:
             if isinstance(node, ir.Try):
                 # What a handler catches is bound without an assignment.

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from bigolens.inference.folder import SHIPPED, Config, ModelError, read_config
-from bigolens.inference.units import Prediction, Unit
+from bigolens.inference.messages import Prediction, Unit
 
 if TYPE_CHECKING:
     from bigolens.cache import Cache

@@ -9,9 +9,9 @@ from pathlib import Path
 import torch
 
 from bigolens.inference.growths import choose
+from bigolens.inference.messages import Estimate, Prediction, Unit
 from bigolens.inference.network import BOUNDS, Network
 from bigolens.inference.readers import LineReader, similarity
-from bigolens.inference.units import Estimate, Prediction, Unit
 
 _POSITIONS_ON_CUDA = 65536
 

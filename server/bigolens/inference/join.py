@@ -6,7 +6,7 @@ from dataclasses import replace
 from bigolens.bounds import algebra
 from bigolens.bounds.notation import Naming, growth_class
 from bigolens.inference.growths import GROWTHS
-from bigolens.inference.units import Estimate, Prediction, Unit
+from bigolens.inference.messages import Estimate, Prediction, Unit
 from bigolens.report import Algorithm, Complexity, FileReport, FunctionReport
 
 _N = algebra.of(algebra.Size(algebra.Measure.NUMBER, "n"))

@@ -15,8 +15,8 @@ from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding
 
 from bigolens.inference import folder
 from bigolens.inference.growths import CHOICES, GROWTHS
+from bigolens.inference.messages import Unit
 from bigolens.inference.readers import Chunk, LineReader, Reader, load_reader
-from bigolens.inference.units import Unit
 
 BOUNDS = ("time", "space")
 _TRUNK = 256

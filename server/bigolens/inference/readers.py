@@ -9,8 +9,8 @@ from functools import lru_cache
 from math import hypot, log
 from typing import TYPE_CHECKING
 
+from bigolens.inference.messages import Unit
 from bigolens.inference.tokens import CONTEXT, FACT
-from bigolens.inference.units import Unit
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

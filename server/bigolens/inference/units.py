@@ -1,56 +1,24 @@
-"""What the model is asked and what it answers, as plain data."""
+"""Turns an analysis into the units that the model is asked about."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from bigolens import ir
 from bigolens.bounds.algebra import Bound, Growth, total, without_guesses
 from bigolens.cost.summary import Charge, StepKind, Summary
 from bigolens.inference import tokens
 from bigolens.inference.growths import choice_of, choices_from
+from bigolens.inference.messages import Unit
 
 if TYPE_CHECKING:
     from bigolens.analysis import Analysis
 
 _MOST_HELPERS = 12
 _MOST_METHODS = 40
-
-
-@dataclass(slots=True)
-class Unit:
-    """A function with the helpers it reaches, a class, or the file's program."""
-
-    kind: Literal["function", "class", "program"]
-    position: int
-    """In the report's `functions` or `classes`."""
-    bodies: list[str]
-    """Token lines: the function's own, then each helper's; or each method's."""
-    sources: list[str]
-    """The same functions as text without comments, for encoders that read source."""
-    helpers: list[int] = field(default_factory=list)
-    facts: str = ""
-    time: list[str] = field(default_factory=list)
-    space: list[str] = field(default_factory=list)
-    """The growths on offer, the analysis's own guess first; none where the bound needs no estimate."""
-    names_algorithms: bool = True
-
-
-@dataclass(slots=True)
-class Estimate:
-    growth: str
-    confidence: float
-
-
-@dataclass(slots=True)
-class Prediction:
-    time: Estimate | None = None
-    space: Estimate | None = None
-    algorithms: dict[str, float] = field(default_factory=dict)
 
 
 def units_of(analysis: Analysis) -> list[Unit]:

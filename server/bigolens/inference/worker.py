@@ -9,7 +9,7 @@ import msgspec
 
 from bigolens.inference.client import Reply
 from bigolens.inference.folder import ModelError
-from bigolens.inference.units import Unit
+from bigolens.inference.messages import Unit
 
 
 def main(folder: str, device: str) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from enum import StrEnum, auto
+from functools import cache
 from typing import Any, NamedTuple
 
 from bigolens.library.kinds import KINDS
@@ -72,6 +73,7 @@ class Operation(NamedTuple):
         return self.time.get(kind or "other") or self.time["other"]
 
 
+@cache
 def parse_formula(text: str) -> Formula:
     products = []
     for product in text.split("+"):

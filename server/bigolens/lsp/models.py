@@ -22,7 +22,7 @@ from bigolens.lsp.protocol import Failure
 if TYPE_CHECKING:
     from bigolens.cache import Cache
     from bigolens.inference.client import ModelClient
-    from bigolens.inference.units import Prediction, Unit
+    from bigolens.inference.messages import Prediction, Unit
 
 _RESET = "last-reset"
 """A file that each reset changes, which is how a retraining in another window learns of it."""

@@ -10,18 +10,24 @@ from bigolens.findings.fixes.base import Fixes
 from bigolens.findings.fixes.editing import Repair
 from bigolens.findings.fixes.proof import Unproven
 from bigolens.languages.registry import LANGUAGES
+from bigolens.positions import Positions
+from bigolens.report import Edit, Finding, Fix
 
-__all__ = ["Repair", "Unproven", "proven_repair"]
 
-
-def proven_repair(code: FunctionCode, make: Callable[[Fixes], Repair | None]) -> Repair | None:
-    """None where the language has no fix for this form. Raises `Unproven` where it has one that may be unsafe."""
+def offer(finding: Finding, code: FunctionCode, make: Callable[[Fixes], Repair | None], positions: Positions) -> None:
+    """Adds the fix, or says what it lacks to be safe. Adds nothing where the language has none for this form."""
     kind = _fixes_for(LANGUAGES[code.module.language].folder)
     if kind is None:
-        return None
+        return
     fixes = kind(code)
-    repair = make(fixes)
-    return repair and fixes.editor.checked(repair)
+    try:
+        draft = make(fixes)
+    except Unproven as lack:
+        finding.message += f" A quick fix needs {lack}."
+        return
+    if repair := draft and fixes.editor.checked(draft):
+        edits = [Edit(positions.span(start, end), text) for start, end, text in repair.changes]
+        finding.fixes.append(Fix(repair.title, edits))
 
 
 @cache

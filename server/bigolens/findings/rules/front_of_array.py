@@ -52,9 +52,8 @@ def _removal_on_the_way(site: Site) -> Waste | None:
     if not (site.is_own and site.is_same and site.operand.kind == "list") or array is None or site.is_recursion:
         return None
     call = method_call(site.work.node)
-    if (call is not None and len(call.args) != 1 + (site.work.rule == "splice")) or not isinstance(
-        loop, ir.Loop | ir.ForEach
-    ):
+    removes_one = call is None or len(call.args) == 1 + (site.work.rule == "splice")
+    if not removes_one or not isinstance(loop, ir.Loop | ir.ForEach):
         return None
     counters = (
         free_names(loop.target) if isinstance(loop, ir.ForEach) else free_names(loop.test or loop) & site.passes.names

@@ -25,9 +25,8 @@ Call the member function: `seen.find(id)`.
 
 def _detect(site: Site) -> Waste | None:
     node, kind = site.work.node, site.operand.kind
-    member = (
-        site.home.library.names.own_searches.get(last_name(node.callee) or "") if isinstance(node, ir.Call) else None
-    )
+    members = site.home.library.names.own_searches
+    member = members.get(last_name(node.callee) or "") if isinstance(node, ir.Call) else None
     if member is None or kind not in HASHED or not site.is_direct:
         return None
     problem = f"{site.home.quoted(node)} steps through {site.label} {site.when}"
