@@ -49,6 +49,7 @@ class Lowering(Walker):
         self.owner: ir.Class | None = None
         self.prefix = ""
         self.known = Known({})
+        self._first_imports: set[tuple[ir.Function, str]] = set()
         self.origins: dict[ir.Function, tuple[int, Known]] = {}
         """For each outermost function, its kind of syntax and what was known before it."""
 
@@ -273,11 +274,13 @@ class Lowering(Walker):
                 self.initialiser([named], set())  # A class has no list of its decorators.
 
     def add_import(self, node: Syntax, local: str, imported: ir.Import, out: list[ir.Node]) -> None:
-        """A second import under one name gets a name of its own, and in a function makes the first a local."""
+        """A second import under one name gets a name of its own, and hides the first in a function that lacks it."""
         imports = self.module.imports
-        if imports.setdefault(local, imported) != imported:
+        if imports.setdefault(local, imported) == imported:
+            self._first_imports.add((self.function, local))
+        else:
             imports[rival := f"{local}{ir.RIVAL_MARK}{len(imports)}"] = imported
-            if self.function is not self.module.top_level:
+            if self.function is not self.module.top_level and (self.function, local) not in self._first_imports:
                 self.declare(local)
                 start, end = node.byte_range
                 out.append(self.assign(node, self.name(start, end, local), self.name(start, end, rival)))
