@@ -78,3 +78,11 @@ def holds_its_kind(owner: ir.Class) -> bool:
     for each in types:
         types += each.args
     return any(each.name == owner.name for each in types)
+
+
+def always_raises(block: list[ir.Node]) -> bool:
+    """Whether throwing is the only way out of a block."""
+    if not block or not isinstance(block[-1], ir.Return) or not block[-1].raises:
+        return False
+    exits = (one for one in ir.walk(block) if isinstance(one, ir.Return | ir.Jump | ir.Yield))
+    return all(isinstance(one, ir.Return) and one.raises for one in exits)

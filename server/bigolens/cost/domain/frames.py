@@ -73,6 +73,8 @@ class Frame:
     yielded: Value | None = None
     """The collection that a generator or comprehension is filling."""
     has_closures = False
+    open_tries = 0
+    """How many `try` blocks with a handler are under way."""
     is_fragment = False
     """Only one initialiser in the function is evaluated, so its locals are not bound and its calls not followed."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 
 from bigolens import ir
 from bigolens.cost.domain import merging
@@ -10,30 +11,39 @@ from bigolens.cost.domain.frames import Exit
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Scope
 from bigolens.cost.domain.values import Role, Value, named
-from bigolens.cost.evaluate import branching
+from bigolens.cost.evaluate import branching, error_paths
 from bigolens.cost.reasons import Doubt, Reason
+from bigolens.facts.syntax import always_raises
 from bigolens.library import COLLECTIONS
 
 
 def if_else(run: Run, node: ir.If) -> None:
-    branching.branch(run, node.test, lambda: run.execute(node.then), lambda: run.execute(node.otherwise))
+    then, otherwise = (partial(error_paths.execute, run, block) for block in (node.then, node.otherwise))
+    branching.branch(run, node.test, then, otherwise)
 
 
 def return_or_raise(run: Run, node: ir.Return) -> None:
     frame = run.frame
-    value = None if node.value is None else run.evaluate(node.value)
-    is_in_own_loop = run.scope is not frame.scope
     if not node.raises:
-        if value is not None:
-            # The loop's state ends with it, so only the most that the collection held is known outside.
-            is_resized = is_in_own_loop and value.kind in COLLECTIONS and value.role is not Role.VIEW
-            frame.results.append(run.any_of(value) if is_resized else value)
-        if not is_in_own_loop:
-            frame.exits.append(run.scope.state)
+        _note_result(run, None if node.value is None else run.evaluate(node.value))
+    elif node.value is not None:
+        with error_paths.leading_to_throw(run):
+            run.evaluate(node.value)
     for scope in _own_loops(run):
         scope.flow.can_exit = True
     frame.traces |= run.traces
     run.left_by = Exit.RETURN
+
+
+def _note_result(run: Run, value: Value | None) -> None:
+    frame = run.frame
+    is_in_own_loop = run.scope is not frame.scope
+    if value is not None:
+        # The loop's state ends with it, so only the most that the collection held is known outside.
+        is_resized = is_in_own_loop and value.kind in COLLECTIONS and value.role is not Role.VIEW
+        frame.results.append(run.any_of(value) if is_resized else value)
+    if not is_in_own_loop:
+        frame.exits.append(run.scope.state)
 
 
 def _own_loops(run: Run) -> list[Scope]:
@@ -66,7 +76,10 @@ def try_catch(run: Run, node: ir.Try) -> None:
     scope = run.scope
     before, states, exits = scope.state.copy(), [], []
     for block in (node.body, *node.handlers):
-        run.execute(block)
+        may_catch = block is node.body and not all(map(always_raises, node.handlers))
+        run.frame.open_tries += may_catch
+        error_paths.execute(run, block)
+        run.frame.open_tries -= may_catch
         if run.left_by is None:
             states.append(scope.state)
             before = scope.state

@@ -14,11 +14,12 @@ from bigolens.cost.domain.frames import FoundRecursion, Frame, Invocation
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.scopes import PendingCharge
 from bigolens.cost.domain.values import Cell, Role, Value, named
-from bigolens.cost.evaluate import recursion, streams, summary_calls
+from bigolens.cost.evaluate import error_paths, recursion, streams, summary_calls
 from bigolens.cost.evaluate.operations import copying
 from bigolens.cost.idioms import tokeniser
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summary import HELPER_WEIGHT, RECURSION_WEIGHT, SHORT_WEIGHT, RecursionRule, StepKind, Summary
+from bigolens.facts.syntax import always_raises
 
 _DEEPEST_IN_PLACE = 10
 
@@ -39,6 +40,9 @@ def invoke(run: Run, function: ir.Function, site: CallSite, this: Value | None, 
     has_room = run.steps < run.policy.steps_for_inlining and len(run.frames) < _DEEPEST_IN_PLACE
     if not function.name or (has_room and function.outer is not None and invocation.closure is not None):
         return _in_place(run, invocation, node)
+    if always_raises(function.body):
+        with error_paths.leading_to_throw(run):
+            return _call_named(run, invocation, node, has_room)
     return _call_named(run, invocation, node, has_room)
 
 
