@@ -11,7 +11,7 @@ from bigolens.bounds.exact import ZERO, Poly
 from bigolens.cost.domain.frames import Exit, Frame, Trace
 from bigolens.cost.domain.heap import Heap
 from bigolens.cost.domain.policy import Policy
-from bigolens.cost.domain.scopes import Branch, Lookup, PendingCharge, Scope
+from bigolens.cost.domain.scopes import Branch, Lookup, PendingCharge, Scope, Tested
 from bigolens.cost.domain.symbols import INVARIANT, Ceiling, Local, Meaning, Symbols
 from bigolens.cost.domain.values import Role, Test, Value, combined
 from bigolens.cost.reasons import Doubt
@@ -94,6 +94,8 @@ class Run(Evaluator):
         self.frame = Frame(function, self.scope, 0, None, None)
         self.frames: list[Frame] = []
         self.branches: list[Branch] = []
+        self.passed_tests: list[Tested] = []
+        """The conditions whose other side has left, and which so hold to the end of their block."""
         self.traces: set[Trace] = {()}
         self.left_by: Exit | None = None
         self.lookups: list[Lookup] = []

@@ -117,6 +117,15 @@ class Branch:
         """The ones that it moves on, and to where."""
 
 
+class Tested(NamedTuple):
+    """The outcome of a condition, and where the charges and symbols that are made under it begin."""
+
+    condition: Value
+    holds: bool
+    first_charge: int
+    first_symbol: int
+
+
 class Write(NamedTuple):
     value: Value | None
     """None for a removal or an update in place."""

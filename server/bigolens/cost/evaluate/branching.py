@@ -12,7 +12,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Branch, Lookup, State, Strength
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.idioms import sliding_window
-from bigolens.cost.solve import charging, conditions, loop_carried
+from bigolens.cost.solve import charging, conditions, loop_carried, small_cases
 
 _MOST_TRACES = 64
 
@@ -61,12 +61,14 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
     scope, io = run.scope, run.io
     strength = Strength.MUST if run.is_unconditional else Strength.SOME_PATHS
     before, traces, reads, most_reads = scope.state, run.traces, io.reads, io.reads
-    states, exits, traces_after = [], [], set()
+    states, exits, traces_after, goes_on = [], [], set(), True
     for holds, interpret in ((True, then), (False, otherwise)):
         scope.state, run.traces, io.reads = before.copy(), traces, reads
         first_charge, first_call = len(scope.charges), len(run.frame.self_calls)
         run.branches.append(Branch(tested))
+        outcome = small_cases.begin(run, condition, holds)
         interpret()
+        small_cases.discount(run, outcome)
         taken = run.branches.pop()
         io.reads = most_reads = max(most_reads, io.reads)
         if scope.parent is not None:
@@ -74,6 +76,7 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
         if run.left_by is None:
             states.append(scope.state)
             traces_after |= run.traces
+            goes_on = holds
         else:
             exits.append(run.left_by)
             run.left_by = None
@@ -83,6 +86,8 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
     if not states:
         run.left_by = max(exits)
         return None
+    if exits:
+        run.passed_tests.append(small_cases.begin(run, condition, goes_on))
     run.traces = traces_after if len(traces_after) <= _MOST_TRACES else {max(traces_after, key=_longest_first_made)}
     fork = object()
     scope.state = states[0] if len(states) == 1 else merging.merge(run, states[0], states[1], fork)

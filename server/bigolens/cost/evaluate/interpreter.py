@@ -10,6 +10,7 @@ from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.symbols import MOST_STEPS, OverBudget
 from bigolens.cost.domain.values import Value
 from bigolens.cost.evaluate import assignments, calls, control, expressions, literals, loops, names, subscripts
+from bigolens.cost.solve import small_cases
 
 
 class Interpreter(Run):
@@ -18,13 +19,16 @@ class Interpreter(Run):
         return _HANDLERS[type(node)](self, node) or self.new(None)
 
     def execute(self, block: list[ir.Node]) -> None:
+        outer_tests = len(self.passed_tests)
         for node in block:
             if self.left_by is not None:
-                return
+                break
             self.steps += 1
             if self.steps > MOST_STEPS:
                 raise OverBudget
             _HANDLERS[type(node)](self, node)
+        while len(self.passed_tests) > outer_tests:
+            small_cases.discount(self, self.passed_tests.pop())
 
     def assign(self, target: ir.Node, value: Value) -> None:
         assignments.assign(self, target, value)
