@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.bounds.exact import UNITY, ZERO
+from bigolens.bounds.exact import UNITY, ZERO, Poly
 from bigolens.cost.domain import activity, elements, measures, storing
 from bigolens.cost.domain.frames import Exit
 from bigolens.cost.domain.values import Role, Value
@@ -35,12 +35,12 @@ def apply(call: LibraryCall, result: Value) -> None:
     if adds:
         _add(call, result)
     else:
-        _change(call)
+        _change(call, result)
     collection.views = None
     activity.note_write(run, collection, call.operands[-1] if adds else None, removes=effect in _REMOVING)
 
 
-def _change(call: LibraryCall) -> None:
+def _change(call: LibraryCall, result: Value) -> None:
     run, effect, (collection, *given) = call.run, call.operation.effect, call.operands
     if effect is Effect.ADDS_ALL:
         for source in given:
@@ -51,8 +51,7 @@ def _change(call: LibraryCall) -> None:
             is_spread = call.spreads and added is given[-1]
             containers.add_all(run, collection, added if is_spread else elements.tuple_of(run, [added], "list"))
     elif effect is Effect.TAKES:
-        is_range = call.operands[-1] is not collection and given[-1].role is Role.ALIAS
-        storing.grow(run, collection, (call.size(-1) if is_range else UNITY).scaled(-1))
+        storing.grow(run, collection, _taken(call, result).scaled(-1))
     elif effect is Effect.CLEARS:
         storing.resize(run, collection, ZERO)
     elif effect is Effect.RESIZES and given:
@@ -61,6 +60,15 @@ def _change(call: LibraryCall) -> None:
             containers.fill(run, collection, given[-1], call.node)
     elif effect is Effect.FILLS and given:
         containers.fill(run, collection, given[-1], call.node)
+
+
+def _taken(call: LibraryCall, result: Value) -> Poly:
+    """A range of items goes whole, and so do the items that are handed back as a collection."""
+    last = call.operands[-1]
+    if last is not call.first and last.role is Role.ALIAS:
+        return call.size(-1)
+    gives_items = call.operation.result == "like" and call.operation.size and result.kind not in TEXTS
+    return measures.size(call.run, result) if gives_items else UNITY
 
 
 def _add(call: LibraryCall, result: Value) -> None:

@@ -68,9 +68,14 @@ def _is_near_end(call: LibraryCall, position: int) -> bool:
 def _splice(call: LibraryCall) -> Operation | None:
     """Its operands are the list, where to start, how many to take, and what to put in their place."""
     count, pop = len(call.operands), OPERATIONS["pop"]
-    if count < 3:
-        is_from_end = count == 2 and (call.number(1).constant or 0) < 0
-        return pop._replace(result="like", size=()) if is_from_end else None
+    if count < 2:
+        return None
+    if count == 2:
+        if (call.number(1).constant or 0) < 0:
+            return pop._replace(result="like", size=())
+        # Without a count it takes all the rest.
+        call.operands.append(call.run.scalar(call.size() - call.number(1)))
+        return call.operation._replace(effect=Effect.TAKES)
     if call.number(1).constant == 0:
         if call.number(2).constant == 0:
             return OPERATIONS["push_front"]
