@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import takewhile
 
 from bigolens import ir
-from bigolens.facts.syntax import last_name
+from bigolens.facts.syntax import filled_name, is_null, last_name
 from bigolens.library import library_for
 
 
@@ -60,10 +61,22 @@ class Overview:
         """Whether every recursive call hands this parameter on as it is."""
 
         def is_handed_on(call: ir.Call) -> bool:
-            argument = call.args[position] if position < len(call.args) else (call.keywords or {}).get(name)
+            argument = _argument(call, position, name)
             return isinstance(argument, ir.Name) and argument.id == name
 
         return bool(self.self_calls) and all(map(is_handed_on, self.self_calls))
+
+    @cached_property
+    def first_call_fills(self) -> list[ir.Node]:
+        """The opening statements such as `if hi is None: hi = len(xs)`, where every recursive call gives the value."""
+        opening = takewhile(lambda node: isinstance(node, ir.If) or filled_name(node), self.function.body)
+        given = {param.name for at, param in enumerate(self.function.params) if self._always_gives(at, param.name)}
+        return [node for node in opening if filled_name(node) in given]
+
+    def _always_gives(self, position: int, name: str) -> bool:
+        arguments = [_argument(call, position, name) for call in self.self_calls]
+        is_given = bool(arguments) and not any(one is None or is_null(one) for one in arguments)
+        return is_given and not self.passes_on(position, name)
 
     def variable(self, name: str) -> ir.Variable:
         """A local variable as a nested function sees it."""
@@ -84,3 +97,7 @@ class Overview:
         if isinstance(node, ir.Assign) and node.value is not None and node.op is None and target is node.target:
             variable.assignments.append((node.value, self.function))
         variable.is_reassigned |= not (is_first and variable.assignments)
+
+
+def _argument(call: ir.Call, position: int, name: str) -> ir.Node | None:
+    return call.args[position] if position < len(call.args) else (call.keywords or {}).get(name)

@@ -86,3 +86,27 @@ def always_raises(block: list[ir.Node]) -> bool:
         return False
     exits = (one for one in ir.walk(block) if isinstance(one, ir.Return | ir.Jump | ir.Yield))
     return all(isinstance(one, ir.Return) and one.raises for one in exits)
+
+
+def is_null(node: ir.Node) -> bool:
+    return isinstance(node, ir.Const) and node.value is None
+
+
+def filled_name(statement: ir.Node) -> str | None:
+    """The variable that a statement sets only where it is null."""
+    match statement:
+        case ir.If(test=test, then=[ir.Assign(target=ir.Name(id=name), op=None)], otherwise=[]):
+            return name if _null_tested(test) == name else None
+        case ir.Assign(target=ir.Name(id=name), op=None, value=ir.Op(op="?:", args=[test, then, otherwise])):
+            kept = then if isinstance(test, ir.Op) and test.op == "!=" else otherwise
+            return name if _null_tested(test, ("==", "!=")) == name == path_of(kept) else None
+        case ir.Assign(target=ir.Name(id=name), op=None, value=ir.Op(op="or", args=[kept, _])):
+            return name if path_of(kept) == name else None
+        case ir.Assign(target=ir.Name(id=name), op="or"):
+            return name
+    return None
+
+
+def _null_tested(test: ir.Node, operators: tuple[str, ...] = ("==",)) -> str | None:
+    is_null_test = isinstance(test, ir.Op) and test.op in operators and is_null(test.args[1])
+    return path_of(test.args[0]) if isinstance(test, ir.Op) and is_null_test else None

@@ -136,12 +136,14 @@ def _in_place(run: Run, invocation: Invocation, node: ir.Node) -> Value:
 def enter(run: Run, invocation: Invocation) -> Value:
     """Interpret a function's body, and give its result."""
     function, caller, traces = invocation.function, run.frame, run.traces
+    fills = run.definitions.overview(function).first_call_fills if function in run.recursive else []
+    arguments = _with_defaults_filled(run, invocation, fills) if fills else invocation.arguments
     own_scope = recursion.begin(run, function) if function in run.recursive else None
     frame = run.frame = Frame(function, run.scope, run.clock, invocation.closure, invocation.this)
     frame.recursion = own_scope
     run.frames.append(frame)
-    parameters = _fill_parameters(run, frame, invocation.arguments)
-    _run_body(run, frame)
+    parameters = _fill_parameters(run, frame, arguments)
+    _run_body(run, frame, [node for node in function.body if node not in fills] if fills else function.body)
     result = _result(run, frame)
     if own_scope is not None:
         recursion.close(run, frame, parameters, result, invocation.callee)
@@ -153,6 +155,17 @@ def enter(run: Run, invocation: Invocation) -> Value:
     run.frame = caller
     run.traces = traces if own_scope is not None else frame.traces or traces
     return result
+
+
+def _with_defaults_filled(run: Run, invocation: Invocation, fills: list[ir.Node]) -> dict[str, Value]:
+    """What only the first call of a recursion does comes before the recursion."""
+    caller = run.frame
+    frame = run.frame = Frame(invocation.function, run.scope, run.clock, invocation.closure, invocation.this)
+    parameters = _fill_parameters(run, frame, invocation.arguments)
+    run.execute(fills)
+    arguments = {name: variables.read(run, frame.cells[name]) for name in parameters}
+    run.frame = caller
+    return arguments
 
 
 def _fill_parameters(run: Run, frame: Frame, arguments: dict[str, Value]) -> dict[str, Value]:
@@ -172,14 +185,14 @@ def _fill_parameters(run: Run, frame: Frame, arguments: dict[str, Value]) -> dic
     return parameters
 
 
-def _run_body(run: Run, frame: Frame) -> None:
+def _run_body(run: Run, frame: Frame, body: list[ir.Node]) -> None:
     function, destination = frame.function, run.io.destination
     if function.is_generator:
         frame.yielded = run.new("iterator", ZERO)
     # What a one-line wrapper reads keeps the caller's name for it.
     if len(function.body) > 1:
         run.io.destination = None
-    run.execute(function.body)
+    run.execute(body)
     run.io.destination = destination
     if run.left_by is None:
         frame.exits.append(run.scope.state)
