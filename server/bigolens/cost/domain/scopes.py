@@ -186,6 +186,8 @@ class Flow:
 
     def __init__(self) -> None:
         self.guards: list[Guard] = []
+        self.conditions: dict[object, Value] = {}
+        """The condition behind each fork at which two paths of a pass meet again."""
         self.continues: list[State] = []
         self.breaks: list[State] = []
         self.traces: set[Trace] = set()

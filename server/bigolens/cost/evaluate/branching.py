@@ -90,6 +90,7 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
         run.passed_tests.append(small_cases.begin(run, condition, goes_on))
     run.traces = traces_after if len(traces_after) <= _MOST_TRACES else {max(traces_after, key=_longest_first_made)}
     fork = object()
+    scope.flow.conditions[fork] = condition
     scope.state = states[0] if len(states) == 1 else merging.merge(run, states[0], states[1], fork)
     return fork
 

@@ -9,6 +9,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Carried, Scope
 from bigolens.cost.domain.symbols import Local, Meaning
 from bigolens.cost.domain.values import Cell, Role, Value, combined
+from bigolens.cost.solve import shares
 from bigolens.cost.solve.amortisation import Totals
 from bigolens.library import COLLECTIONS
 
@@ -73,6 +74,8 @@ def _final(totals: Totals, carried: Carried, passes: Poly) -> Poly:
         return carried.entry
     if (known := _known_final(run, scope, carried)) is not None:
         return known.poly
+    if (change := shares.total_change(run.symbols, scope, carried, passes)) is not None:
+        return carried.entry + run.local(change).poly
     outcomes = run.symbols.outcomes(carried.next, scope.born) if own.exact is None else [carried.next]
     steps = [after - own.poly for after in outcomes]
     last_steps = [run.symbols.exactly(amount - own.poly) for amount in carried.exits]
