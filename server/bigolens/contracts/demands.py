@@ -10,6 +10,7 @@ from bigolens.contracts.reach import Reach
 from bigolens.contracts.submission import Submission
 from bigolens.contracts.verdicts import PROGRAM, Demand, Kind, Use, judge
 from bigolens.cost.summaries import Mode
+from bigolens.cost.summaries.whole_file import base_cases
 from bigolens.report import FileReport, Role
 from bigolens.settings import Constraint, algorithm_name
 
@@ -80,7 +81,9 @@ class _Evidence:
 
     def demands(self, constraint: Constraint, target: int | None) -> Iterator[Demand]:
         limits = ((Kind.MAX_TIME, constraint.max_time), (Kind.MAX_SPACE, constraint.max_space))
-        held = [at for at, each in enumerate(self._module.functions) if not self._submission.tests.holds(each)]
+        analysis, tests = self._submission.analysis, self._submission.tests
+        spared = base_cases([analysis.store.summary(self._module.top_level), *analysis.summaries.values()])
+        held = [at for at, each in enumerate(self._module.functions) if not tests.holds(each) and each not in spared]
         yield from (Demand(kind, limit, target, held * (target is None)) for kind, limit in limits if limit)
         if not (constraint.require or constraint.forbid or constraint.forbid_calls):
             return

@@ -182,6 +182,8 @@ class Summary:
     """For each library call, subscript and `in`."""
     callees: dict[ir.Node, ir.Function] = field(default_factory=dict)
     """With `loops` and `operations`, this also covers the closures and helpers that were interpreted in place."""
+    small_calls: set[ir.Node] = field(default_factory=set)
+    """The calls that a test on the way to them has made cheaper."""
     result: Shape | None = None
     growths: list[InputGrowth] = field(default_factory=list)
     weight: int = 0

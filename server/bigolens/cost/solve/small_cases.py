@@ -11,6 +11,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Tested
 from bigolens.cost.domain.symbols import Local
 from bigolens.cost.domain.values import Value
+from bigolens.cost.summary import StepKind
 
 _LOWEST_LIMIT = 2
 """A lower one tests a sign, and says nothing of how far below zero a number is."""
@@ -26,9 +27,13 @@ def discount(run: Run, tested: Tested) -> None:
     if len(charges) <= tested.first_charge or not (amounts := list(_bounded(tested.condition, tested.holds))):
         return
     small = _SmallSizes(run, amounts, tested.first_symbol)
-    for charge in charges[tested.first_charge :]:
+    under_test = charges[tested.first_charge :]
+    for charge in under_test:
         charge.bound = charge.bound.substitute(small.as_constant)
+        if charge.bound.is_constant and charge.steps[0].kind is StepKind.CALL:
+            run.summary.small_calls.add(charge.steps[0].node)
         charge.steps = tuple(step.with_factor(step.factor.substitute(small.as_constant)) for step in charge.steps)
+    charges[tested.first_charge :] = [charge for charge in under_test if charge.bound.sizes]
 
 
 def _bounded(condition: Value, holds: bool) -> Iterator[Poly]:

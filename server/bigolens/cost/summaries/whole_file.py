@@ -26,11 +26,24 @@ def summarise_program(store: Summaries, module: ir.Module, summaries: Mapping[ir
 def _costliest_function(store: Summaries, entry: Summary, summaries: Mapping[ir.Function, Summary]) -> Summary:
     """Without input it is a demonstration, or a library, and its functions' own sizes are all there is to go by."""
     tried = _reached(entry, summaries)
-    costliest = _costliest((summaries[one] for one in tried or summaries), default=entry)
+    spared = base_cases([entry, *summaries.values()])
+    costliest = _costliest((summaries[one] for one in tried or summaries if one not in spared), default=entry)
     has_no_sizes = costliest.time.is_constant
     samples = {name for one in tried for name in demonstrations.sample_names(store.overview(one), has_no_sizes)}
     sampled = [store.interpret(one, samples=samples) for one in tried] if samples else []
     return _costliest((one for one in sampled if one.time.growth > costliest.time.growth), default=costliest)
+
+
+def base_cases(summaries: Iterable[Summary]) -> set[ir.Function]:
+    """The helpers that are only ever given the small cases of a recursion, and so cost its callers nothing."""
+    small: set[ir.Function] = set()
+    other: set[ir.Function] = set()
+    for summary in summaries:
+        free = summary.small_calls if summary.recursion else set()
+        paid = {step.node for charge in summary.charges for step in charge.steps} if free else set()
+        for node, callee in summary.callees.items():
+            (small if node in free and node not in paid else other).add(callee)
+    return small - other
 
 
 def _reached(entry: Summary, summaries: Mapping[ir.Function, Summary]) -> list[ir.Function]:
