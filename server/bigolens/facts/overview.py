@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from bigolens import ir
 from bigolens.facts.syntax import filled_name, is_null, last_name
+from bigolens.facts.writes import assigned_in
 from bigolens.library import library_for
 
 
@@ -22,6 +23,10 @@ class Overview:
     @cached_property
     def has_loops(self) -> bool:
         return not {ir.Loop, ir.ForEach, ir.Lambda}.isdisjoint(map(type, self.nodes))
+
+    @cached_property
+    def assigned(self) -> set[str]:
+        return assigned_in(self.function.body)
 
     @cached_property
     def self_calls(self) -> list[ir.Call]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -48,6 +49,10 @@ Trace = tuple[SelfCall, ...]
 """The recursive calls on one path through a function."""
 
 
+Constants = Mapping[str, ir.Const]
+"""The parameters that are given a literal, and keep it."""
+
+
 class Invocation(NamedTuple):
     """A function of the user's, with the arguments of one call by parameter."""
 
@@ -56,6 +61,7 @@ class Invocation(NamedTuple):
     this: Value | None
     callee: Value | None = None
     """The value that was called, which may be a closure or memoised."""
+    constants: Constants = {}
 
     @property
     def closure(self) -> Frame | None:
@@ -86,6 +92,7 @@ class Frame:
         self.born = born
         self.outer = outer
         self.this = this
+        self.constants: Constants = {}
         self.cells: dict[str, Cell] = {}
         self.results: list[Value] = []
         self.exits: list[State] = []

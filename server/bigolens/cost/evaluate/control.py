@@ -11,7 +11,7 @@ from bigolens.cost.domain.frames import Exit
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Scope
 from bigolens.cost.domain.values import Role, Value, named
-from bigolens.cost.evaluate import branching, error_paths
+from bigolens.cost.evaluate import branching, error_paths, switches
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts.syntax import always_raises
 from bigolens.library import COLLECTIONS
@@ -19,7 +19,12 @@ from bigolens.library import COLLECTIONS
 
 def if_else(run: Run, node: ir.If) -> None:
     then, otherwise = (partial(error_paths.execute, run, block) for block in (node.then, node.otherwise))
-    branching.branch(run, node.test, then, otherwise)
+    holds = switches.outcome(node.test, run.frame.constants) if run.frame.constants else None
+    if holds is None:
+        branching.branch(run, node.test, then, otherwise)
+    else:
+        run.evaluate(node.test)
+        (then if holds else otherwise)()
 
 
 def return_or_raise(run: Run, node: ir.Return) -> None:

@@ -14,7 +14,7 @@ from bigolens.cost.domain.frames import FoundRecursion, Frame, Invocation
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.scopes import PendingCharge
 from bigolens.cost.domain.values import Cell, Role, Value, named
-from bigolens.cost.evaluate import error_paths, recursion, streams, summary_calls
+from bigolens.cost.evaluate import error_paths, recursion, streams, summary_calls, switches
 from bigolens.cost.evaluate.operations import copying
 from bigolens.cost.idioms import tokeniser
 from bigolens.cost.reasons import Doubt, Reason
@@ -30,7 +30,8 @@ def invoke(run: Run, function: ir.Function, site: CallSite, this: Value | None, 
     run.definitions.note_use(function)
     if run.frames[0].is_fragment and function.name:
         return variables.apply_result_type(run, named(f"{function.name}()"), function)
-    invocation = Invocation(function, _bind(run, function, site), this, callee)
+    arguments = _bind(run, function, site)
+    invocation = Invocation(function, arguments, this, callee, switches.constants_of(run, function, arguments, node))
     run.io.reads += run.policy.reads_by_callee(site.args)
     for frame in reversed(run.frames):
         if frame.function is function:
@@ -54,7 +55,7 @@ def _call_named(run: Run, invocation: Invocation, node: ir.Node, has_room: bool)
         return _in_place(run, invocation, node) if is_small else _along_long_cycle(run, function, node)
     if kind := tokeniser.token_read_by(run, summary):
         return streams.read_input(run, node, kind)
-    if not has_room or not _gains_in_place(run, summary, invocation.this):
+    if not has_room or not (_gains_in_place(run, summary, invocation.this) or _is_switched(run, summary, invocation)):
         return summary_calls.apply(run, summary, invocation, node)
     if summary.recursion and not run.summaries.is_on_cycle(function):
         run.recursive.add(function)
@@ -86,6 +87,12 @@ def _gains_in_place(run: Run, summary: Summary, this: Value | None) -> bool:
     if summary.needs_caller or run.in_loop or is_on_own_object:
         return True
     return len(run.frames) < 3 and run.definitions.overview(run.frames[0].function).has_loops
+
+
+def _is_switched(run: Run, summary: Summary, invocation: Invocation) -> bool:
+    """Whether the call's constants may switch off some of what the summary charges."""
+    may_gain = summary.time.sizes and not summary.recursion and summary.weight <= HELPER_WEIGHT
+    return bool(may_gain) and switches.decides_a_branch(run, summary.function, invocation.constants)
 
 
 def _may_differ(summary: Summary, is_on_own_object: bool) -> bool:
@@ -141,6 +148,8 @@ def enter(run: Run, invocation: Invocation) -> Value:
     own_scope = recursion.begin(run, function) if function in run.recursive else None
     frame = run.frame = Frame(function, run.scope, run.clock, invocation.closure, invocation.this)
     frame.recursion = own_scope
+    if own_scope is None:
+        frame.constants = invocation.constants
     run.frames.append(frame)
     parameters = _fill_parameters(run, frame, arguments)
     _run_body(run, frame, [node for node in function.body if node not in fills] if fills else function.body)
