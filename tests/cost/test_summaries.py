@@ -27,3 +27,35 @@ def report_of(folder, files):
 )
 def test_a_helper_for_small_cases_is_not_the_files_cost_unless_it_has_other_callers(tmp_path, rest, growth):
     assert report_of(tmp_path, {"a.py": CUTOFF + rest}).program.time.growth == growth
+
+
+STORE = """
+class Store:
+    def read(self, key):
+        return None
+    def count(self, keys: list):
+        return sum(1 for key in keys if self.read(key))
+"""
+HEIR = """
+from store import Store
+class Heir(Store):
+    def __init__(self, rows: list):
+        self.rows = rows
+    def read(self, key):
+        return {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "result", "basis"),
+    [
+        ("heir.py", "self.rows.count(key)", "estimated"),
+        ("heir.py", "self.rows[key]", "derived"),
+        ("test_store.py", "self.rows.count(key)", "derived"),
+        ("latest_store.py", "self.rows.count(key)", "estimated"),
+    ],
+)
+def test_a_call_costs_what_the_implementations_outside_the_tests_share(tmp_path, path, result, basis):
+    count = report_of(tmp_path, {"store.py": STORE, path: HEIR.format(result)}).functions[1]
+    assert (count.time.growth, count.time.basis) == ("n", basis)
+    assert any("`Heir.read`" in line for line in count.assumptions) == (basis == "estimated")

@@ -16,6 +16,7 @@ class Reason(StrEnum):
     UNKNOWN_CALL = "isgivenacollection,anditscostisnotknown"
     UNKNOWN_CALLBACK = "mayrunthefunctionthatitisgiven"
     UNKNOWN_KIND = "thetypeofisnotknown,soitistakentobealist"
+    COSTLIER_OVERRIDE = "maycostmorethantheotherimplementations"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
     FRONTIER = "istakentoholdeachplacethatitleadstoatmostonce"
@@ -45,6 +46,7 @@ _MESSAGES = {
     Reason.UNKNOWN_CALL: "`{}` is given a collection, and its cost is not known",
     Reason.UNKNOWN_CALLBACK: "`{}` may run the function that it is given",
     Reason.UNKNOWN_KIND: "the type of `{}` is not known, so it is taken to be a list",
+    Reason.COSTLIER_OVERRIDE: "`{}` may cost more than the other implementations",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",
     Reason.FRONTIER: "`{}` is taken to hold each place that it leads to at most once",

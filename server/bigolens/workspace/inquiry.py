@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -12,6 +13,9 @@ from bigolens.workspace.survey import Survey
 
 _LONGEST_CHAIN = 100
 _MOST_OVERRIDING_FILES = 40
+_TEST_PATH = re.compile(
+    r"(^|/)(tests?|testing|__tests__|__mocks__)/|(^|/)(test[_.]|testutil|conftest\.)|([_.](test|spec)|Tests?)\.\w+$"
+)
 
 
 class Inquiry:
@@ -82,9 +86,14 @@ class Inquiry:
         names = {member.name for member in family_members if self.is_importable(member)}
         names |= self.survey.exported_names(home.path)
         paths = self.search("overriding", family, method, *sorted(names)) if names else []
+        if not self._is_test(home.path):
+            paths = [path for path in paths if not self._is_test(path)]
         if len(paths) > _MOST_OVERRIDING_FILES:
             return None
         return [home, *filter(None, (self.module(path) for path in paths if path != home.path))]
+
+    def _is_test(self, path: str) -> bool:
+        return bool(_TEST_PATH.search(path.removeprefix(self._inside).replace(os.sep, "/")))
 
     def _bases(self, heir: ir.Class) -> list[ir.Class]:
         found = (self.lookup(heir.module, written.name) for written in heir.bases)

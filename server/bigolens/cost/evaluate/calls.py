@@ -149,7 +149,7 @@ def _call_function(run: Run, callee: Value, function: ir.Function, site: CallSit
         if receiver is None and len(site.args) > len(function.params):
             receiver, site = site.args[0], site._replace(args=site.args[1:])
         elif receiver is not None and (function.is_abstract or receiver.role is not Role.NEW):
-            function = overloads.costliest_override(run, receiver.cls or function.owner, function, site.args)
+            function = overloads.shared_override(run, receiver.cls or function.owner, function, site.args)
     if function.is_abstract:
         return variables.apply_result_type(run, _unknown(run, site.node, site.args), function)
     return functions.invoke(run, function, site, receiver, callee)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from bigolens import ir
 from bigolens.bounds.algebra import Growth
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Value
+from bigolens.cost.reasons import Doubt, Reason
+from bigolens.facts.syntax import always_raises
 from bigolens.library import COLLECTIONS, SCALARS
 
 
@@ -38,19 +42,35 @@ def _likeness(run: Run, function: ir.Function, param: ir.Param, value: Value) ->
     return 0 if is_alike and "string" not in (kind, value.kind) else -3
 
 
-def costliest_override(run: Run, cls: ir.Class, declared: ir.Function, args: list[Value]) -> ir.Function:
+def shared_override(run: Run, cls: ir.Class, declared: ir.Function, args: list[Value]) -> ir.Function:
+    """The cheapest implementation, whose cost is what all of them share. It is an estimate if another costs more."""
     found = run.definitions.overrides(cls, declared.name)
     if found is None:
         run.assume(f"`{declared.qualified_name}` is overridden in too many places to read them")
     overrides = [choose(run, same_name, args) for same_name in found or ()]
-    candidates = [function for function in (declared, *overrides) if not function.is_abstract]
-    run.definitions.note_use(*candidates)
+    written = [function for function in (declared, *overrides) if not function.is_abstract]
+    run.definitions.note_use(*written)
+    candidates = [function for function in written if not always_raises(function.body)] or written
     if len(candidates) < 2:
         return candidates[0] if candidates else declared
+    costs = {function: _cost(run, function) for function in candidates}
+    cheapest, costliest = min(costs, key=costs.__getitem__), max(costs, key=costs.__getitem__)
+    if costs[cheapest].growth < costs[costliest].growth or costs[costliest].is_doubtful:
+        run.estimate(Doubt(Reason.COSTLIER_OVERRIDE, costliest.qualified_name))
+        run.assume(
+            f"`{declared.name}` counts as its cheapest implementation; `{costliest.qualified_name}` may cost more"
+        )
+    return cheapest
 
-    def cost(function: ir.Function) -> Growth:
-        summary = None if any(frame.function is function for frame in run.frames) else run.summaries.of(function)
+
+class _Cost(NamedTuple):
+    growth: Growth
+    is_doubtful: bool
+
+
+def _cost(run: Run, function: ir.Function) -> _Cost:
+    summary = None if any(frame.function is function for frame in run.frames) else run.summaries.of(function)
+    if summary is None or summary.time_basis == "unknown":
         # One that leads back here counts as the costliest.
-        return Growth(True, 0, 0) if summary is None else summary.time.growth
-
-    return max(candidates, key=cost)
+        return _Cost(Growth(True, 0, 0), True)
+    return _Cost(summary.time.growth, summary.time_basis != "derived")
