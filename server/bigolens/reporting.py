@@ -19,7 +19,7 @@ _MOST_CALLS_NAMED = 6
 def naming_of(summary: Summary) -> Naming:
     function = summary.function
     receiver = LANGUAGES[function.module.language].receiver
-    return Naming((summary.time, summary.space), [param.name for param in function.params], receiver)
+    return Naming((summary.time, summary.space), [param.name for param in function.params], receiver, summary.labels)
 
 
 class Reporter:
@@ -44,6 +44,11 @@ class Reporter:
         assumptions = [f"`{name}` is unknown and counts as O(1)" for name in summary.unknown_calls[:_MOST_CALLS_NAMED]]
         if (more := len(summary.unknown_calls) - _MOST_CALLS_NAMED) > 0:
             assumptions.append(f"{more} more unknown calls count as O(1)")
+        if summary.remainders:
+            named = ", ".join(f"`{name}`" for name in summary.remainders[:_MOST_CALLS_NAMED])
+            assumptions.append(
+                f"plus the inner work of {named}" + " and more" * (len(summary.remainders) > _MOST_CALLS_NAMED)
+            )
         space_basis = "unknown" if summary.time_basis == "unknown" else summary.space_basis
         return FunctionReport(
             function.name,

@@ -59,3 +59,21 @@ def test_a_call_costs_what_the_implementations_outside_the_tests_share(tmp_path,
     count = report_of(tmp_path, {"store.py": STORE, path: HEIR.format(result)}).functions[1]
     assert (count.time.growth, count.time.basis) == ("n", basis)
     assert any("`Heir.read`" in line for line in count.assumptions) == (basis == "estimated")
+
+
+FETCHING = """
+import os
+def plugins():
+    return sum(1 for entry in os.listdir("plugins"))
+def once():
+    return plugins()
+def each(names: list):
+    return [plugins() for name in names]
+"""
+
+
+def test_a_callees_own_work_is_named_and_gets_a_letter_only_where_there_is_no_other(tmp_path):
+    _, once, each = report_of(tmp_path, {"a.py": FETCHING}).functions
+    assert (once.time.expression, once.time.variables) == ("O(n)", {"n": "work in plugins"})
+    assert (each.time.expression, each.time.variables) == ("O(n)", {"n": "len(names)"})
+    assert "plus the inner work of `plugins`" in each.assumptions

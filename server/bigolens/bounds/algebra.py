@@ -6,7 +6,7 @@ through `Bound.ordered_terms` and `factors_of`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from enum import StrEnum
 from functools import lru_cache, reduce
 from itertools import combinations
@@ -229,6 +229,10 @@ def multiply(left: Term, right: Term) -> Term:
             if powers[atom] > 0 and of(divisor) in atom.options:
                 powers[atom], powers[divisor] = 0, powers[divisor] + powers[atom]
     return frozenset(item for item in powers.items() if item[1])
+
+
+def without_sizes(term: Term, sizes: Set[Size]) -> Term:
+    return frozenset(factor for factor in term if sizes.isdisjoint(sizes_of(factor[0])))
 
 
 def divided(term: Term, size: Size, power: float = 1) -> Term:

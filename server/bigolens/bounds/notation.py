@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain, count
 
 from bigolens import ir
@@ -51,15 +51,21 @@ def growth_class(growth: Growth) -> str:
 
 def describe(size: Size, receiver: str) -> str:
     """What a size stands for, in the user's names."""
-    subject = size.root.replace(ir.THIS, receiver)
-    subject += "".join("[i]" if step == ELEMENT else f".{step}" for step in size.path)
-    return _DESCRIPTIONS.get(size.measure, "{}").format(subject)
+    return _DESCRIPTIONS.get(size.measure, "{}").format(spelled(size.root, size.path, receiver))
+
+
+def spelled(root: str, path: tuple[str, ...], receiver: str) -> str:
+    return root.replace(ir.THIS, receiver) + "".join("[i]" if step == ELEMENT else f".{step}" for step in path)
 
 
 class Naming:
     """Gives the sizes of one function their letters, so that all its bounds agree."""
 
-    def __init__(self, bounds: Iterable[Bound], parameters: list[str], receiver: str) -> None:
+    def __init__(
+        self, bounds: Iterable[Bound], parameters: list[str], receiver: str, labels: Mapping[Size, str] = {}
+    ) -> None:
+        """`labels` has the sizes that are not to be described by their own names."""
+        self._labels = labels
         self._receiver = receiver
         self._rank = {name: position for position, name in enumerate(parameters)}
         self._letters: dict[Size, str] = {}
@@ -76,7 +82,10 @@ class Naming:
 
     def variables(self, *bounds: Bound) -> dict[str, str]:
         sizes = {size for bound in bounds for size in bound.sizes}
-        return {letter: describe(size, self._receiver) for size, letter in self._letters.items() if size in sizes}
+        return {letter: self._meaning(size) for size, letter in self._letters.items() if size in sizes}
+
+    def _meaning(self, size: Size) -> str:
+        return self._labels.get(size) or describe(size, self._receiver)
 
     def _name(self, bound: Bound) -> None:
         unnamed = bound.sizes - self._letters.keys()

@@ -17,6 +17,7 @@ class Reason(StrEnum):
     UNKNOWN_CALLBACK = "mayrunthefunctionthatitisgiven"
     UNKNOWN_KIND = "thetypeofisnotknown,soitistakentobealist"
     COSTLIER_OVERRIDE = "maycostmorethantheotherimplementations"
+    FOLDED = "theinnerworkofisnamedapart,andnotmultiplied"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
     FRONTIER = "istakentoholdeachplacethatitleadstoatmostonce"
@@ -47,6 +48,7 @@ _MESSAGES = {
     Reason.UNKNOWN_CALLBACK: "`{}` may run the function that it is given",
     Reason.UNKNOWN_KIND: "the type of `{}` is not known, so it is taken to be a list",
     Reason.COSTLIER_OVERRIDE: "`{}` may cost more than the other implementations",
+    Reason.FOLDED: "the inner work of `{}` is named apart, and not multiplied",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",
     Reason.FRONTIER: "`{}` is taken to hold each place that it leads to at most once",

@@ -8,7 +8,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.bounds.algebra import ONE, Bound
+from bigolens.bounds.algebra import ONE, Bound, Size
 from bigolens.cost.reasons import Doubt
 from bigolens.report import Basis
 
@@ -176,6 +176,10 @@ class Summary:
     """Every part of the time that is not constant, dominated parts included."""
     unknown_calls: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
+    remainders: list[str] = field(default_factory=list)
+    """The callees whose inner work the time leaves out."""
+    labels: dict[Size, str] = field(default_factory=dict)
+    """What to call the sizes that the function's text does not name."""
     recursion: RecursionRule | None = None
     loops: dict[ir.Node, LoopFact] = field(default_factory=dict)
     operations: dict[ir.Node, OperationUse] = field(default_factory=dict)

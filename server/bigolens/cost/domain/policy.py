@@ -22,6 +22,8 @@ class Policy:
     """Once a run has taken this many steps, its callees are costed by their summaries."""
     assumes_memo = False
     """Whether the function is costed as if its results were cached."""
+    folds_inner_sizes = True
+    """Whether the bound is kept to what the function's own text shows."""
     may_end_by_throwing = False
     """Whether a throw may be the way to stop once the answer is printed."""
 

@@ -12,6 +12,8 @@ from bigolens.cost.domain.scopes import PendingCharge
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summaries import space
+from bigolens.cost.summaries.folding import Folding
+from bigolens.cost.summaries.visibility import Visibility
 from bigolens.cost.summary import Charge, InputPath, LoopFact, Operand, StepKind, Summary
 from bigolens.library import COLLECTIONS
 
@@ -25,10 +27,12 @@ def summary_of(run: Run, result: Value) -> Summary:
     resolve = _resolver(run, constant_sizes)
     charges = [_resolved(charge, resolve) for charge in run.scope.charges if resolve(charge.bound).sizes]
     summary.charges = run.policy.review_charges(run, charges)
-    summary.time = tidy(total(charge.bound for charge in summary.charges))
+    summary.time = _time_of(summary)
     summary.loops = {node: LoopFact(fact.rule, resolve(fact.trips)) for node, fact in summary.loops.items()}
     used = space.in_use(run, resolve)
     summary.space = summary.time if run.policy.caps_space(used, summary.time) else tidy(used)
+    if run.policy.folds_inner_sizes and summary.charges:
+        _fold(run)
     summary.growths = space.growths(run, resolve)
     if result.kind is not None or result.cls is not None:
         summary.result = shapes.of_value(run, result, resolve)
@@ -38,6 +42,30 @@ def summary_of(run: Run, result: Value) -> Summary:
     summary.weight, summary.reads_input, summary.prints = run.steps, run.io.reads > 0, run.io.prints > 0
     summary.depends_on_caller |= bool(summary.needs_caller or summary.time.sizes or run.io.reads or _is_telling(result))
     return summary
+
+
+def _fold(run: Run) -> None:
+    summary = run.summary
+    visibility = Visibility(run.definitions.overview(summary.function), run.io.names_read)
+    folding = Folding(visibility)
+    summary.charges = [folding.charge(charge) for charge in summary.charges]
+    time = folding.without_needless_stand_ins(_time_of(summary))
+    if time != summary.time:
+        summary.remainders = list(dict.fromkeys(folding.callees.values()))
+        _lower(run, time, tidy(folding.space(summary.space, time)), Doubt(Reason.FOLDED, summary.remainders[0]))
+    summary.labels = visibility.labels(summary.time.sizes | summary.space.sizes, summary.charges)
+
+
+def _time_of(summary: Summary) -> Bound:
+    return tidy(total(charge.bound for charge in summary.charges))
+
+
+def _lower(run: Run, time: Bound, used: Bound, doubt: Doubt) -> None:
+    """Put likelier bounds in place of the proved ones."""
+    summary = run.summary
+    used = time if run.policy.caps_space(used, time) else used
+    run.estimate(doubt, space_too=used != summary.space)
+    summary.time, summary.space = time, used
 
 
 def _resolver(run: Run, constant_sizes: Set[Size]) -> Resolve:
