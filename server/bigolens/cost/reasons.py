@@ -18,6 +18,7 @@ class Reason(StrEnum):
     UNKNOWN_KIND = "thetypeofisnotknown,soitistakentobealist"
     COSTLIER_OVERRIDE = "maycostmorethantheotherimplementations"
     FOLDED = "theinnerworkofisnamedapart,andnotmultiplied"
+    SHARED_GUESSES = "theloopsofthatnoruleboundsaretakentoshareonepass"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
     FRONTIER = "istakentoholdeachplacethatitleadstoatmostonce"
@@ -49,6 +50,7 @@ _MESSAGES = {
     Reason.UNKNOWN_KIND: "the type of `{}` is not known, so it is taken to be a list",
     Reason.COSTLIER_OVERRIDE: "`{}` may cost more than the other implementations",
     Reason.FOLDED: "the inner work of `{}` is named apart, and not multiplied",
+    Reason.SHARED_GUESSES: "the loops of `{}` that no rule bounds are taken to share one pass",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",
     Reason.FRONTIER: "`{}` is taken to hold each place that it leads to at most once",

@@ -11,7 +11,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import PendingCharge
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.reasons import Doubt, Reason
-from bigolens.cost.summaries import space
+from bigolens.cost.summaries import sharing, space
 from bigolens.cost.summaries.folding import Folding
 from bigolens.cost.summaries.visibility import Visibility
 from bigolens.cost.summary import Charge, InputPath, LoopFact, Operand, StepKind, Summary
@@ -53,6 +53,9 @@ def _fold(run: Run) -> None:
     if time != summary.time:
         summary.remainders = list(dict.fromkeys(folding.callees.values()))
         _lower(run, time, tidy(folding.space(summary.space, time)), Doubt(Reason.FOLDED, summary.remainders[0]))
+    summary.charges = [sharing.with_guesses_shared(charge) for charge in summary.charges]
+    if (time := folding.without_needless_stand_ins(_time_of(summary))) != summary.time:
+        _lower(run, time, summary.space, Doubt(Reason.SHARED_GUESSES, summary.function.name))
     summary.labels = visibility.labels(summary.time.sizes | summary.space.sizes, summary.charges)
 
 
