@@ -19,6 +19,7 @@ class Reason(StrEnum):
     COSTLIER_OVERRIDE = "maycostmorethantheotherimplementations"
     FOLDED = "theinnerworkofisnamedapart,andnotmultiplied"
     SHARED_GUESSES = "theloopsofthatnoruleboundsaretakentoshareonepass"
+    PARTS_ADD_UP = "whattheitemsofholdistakentobegonethroughonceinall"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
     FRONTIER = "istakentoholdeachplacethatitleadstoatmostonce"
@@ -51,6 +52,7 @@ _MESSAGES = {
     Reason.COSTLIER_OVERRIDE: "`{}` may cost more than the other implementations",
     Reason.FOLDED: "the inner work of `{}` is named apart, and not multiplied",
     Reason.SHARED_GUESSES: "the loops of `{}` that no rule bounds are taken to share one pass",
+    Reason.PARTS_ADD_UP: "what the items of `{}` hold is taken to be gone through once in all",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",
     Reason.FRONTIER: "`{}` is taken to hold each place that it leads to at most once",

@@ -45,18 +45,26 @@ def summary_of(run: Run, result: Value) -> Summary:
 
 
 def _fold(run: Run) -> None:
+    """Take the products that nothing in the function's own text bears out from its bounds, and name what is left."""
     summary = run.summary
     visibility = Visibility(run.definitions.overview(summary.function), run.io.names_read)
-    folding = Folding(visibility)
-    summary.charges = [folding.charge(charge) for charge in summary.charges]
-    time = folding.without_needless_stand_ins(_time_of(summary))
-    if time != summary.time:
+    folding, totals = Folding(visibility), {}
+
+    def lowered_by(rule: Callable[[Charge], Charge]) -> Bound | None:
+        before, summary.charges = summary.charges, list(map(rule, summary.charges))
+        time = summary.time if summary.charges == before else folding.without_needless_stand_ins(_time_of(summary))
+        return None if time == summary.time else time
+
+    if time := lowered_by(folding.charge):
         summary.remainders = list(dict.fromkeys(folding.callees.values()))
         _lower(run, time, tidy(folding.space(summary.space, time)), Doubt(Reason.FOLDED, summary.remainders[0]))
-    summary.charges = [sharing.with_guesses_shared(charge) for charge in summary.charges]
-    if (time := folding.without_needless_stand_ins(_time_of(summary))) != summary.time:
+    if time := lowered_by(sharing.with_guesses_shared):
         _lower(run, time, summary.space, Doubt(Reason.SHARED_GUESSES, summary.function.name))
-    summary.labels = visibility.labels(summary.time.sizes | summary.space.sizes, summary.charges)
+    wholes = sorted({whole for charge in summary.charges for whole in sharing.wholes_in(charge.bound)})
+    if time := lowered_by(sharing.with_parts_added_up):
+        _lower(run, time, summary.space, Doubt(Reason.PARTS_ADD_UP, visibility.spelled(wholes[0])))
+        totals = {whole: f"total size of {visibility.spelled(whole)}" for whole in wholes}
+    summary.labels = totals | visibility.labels(summary.time.sizes | summary.space.sizes, summary.charges)
 
 
 def _time_of(summary: Summary) -> Bound:

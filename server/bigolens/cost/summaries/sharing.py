@@ -19,7 +19,10 @@ def with_guesses_shared(charge: Charge) -> Charge:
     is_named = any(size.measure is Measure.GUESS for size in charge.bound.sizes)
     if not steps or not (scan or is_named or any(step.is_guess for step in steps)):
         return charge
-    return charge._replace(bound=of_terms(_shared(term, steps, scan) for term in charge.bound.terms))
+    bound = of_terms(_shared(term, steps, scan) for term in charge.bound.terms)
+    gone = sorted(charge.bound.sizes - bound.sizes)
+    factors = (of_terms(_without(term, gone) for term in step.factor.terms) for step in charge.steps)
+    return charge._replace(bound=bound, steps=tuple(map(Step.with_factor, charge.steps, factors)))
 
 
 def _shared(term: Term, steps: list[Step], scan: Step | None) -> Term:
@@ -47,6 +50,42 @@ def _under_guess(term: Term, steps: list[Step]) -> Term:
             term = _over(term, step.factor)
     read = {size for step in inside for size in step.factor.sizes if _is_read_anew(size)}
     return _without(term, sorted(read - guess.factor.sizes))
+
+
+def wholes_in(bound: Bound) -> set[Size]:
+    """The collections whose size it multiplies by that of their parts."""
+    return {whole for term in bound.terms for whole in _parts_in(term).values()}
+
+
+def with_parts_added_up(charge: Charge) -> Charge:
+    """The parts of a collection's records add up to its whole size."""
+    if not wholes_in(charge.bound):
+        return charge
+    steps = tuple(step.with_factor(_added_up(step.factor)) for step in charge.steps)
+    return charge._replace(bound=_added_up(charge.bound), steps=steps)
+
+
+def _added_up(bound: Bound) -> Bound:
+    return of_terms(_without(term, _parts_in(term)) for term in bound.terms)
+
+
+def _parts_in(term: Term) -> dict[Size, Size]:
+    """Each part that is gone through once, with the outermost collection that holds it."""
+    sizes, powers = _sizes(term), dict(term)
+    pairs = ((part, whole) for part in sizes if powers[part] == 1 for whole in reversed(sizes))
+    return {part: whole for part, whole in pairs if _is_part_of(part, whole, sizes)}
+
+
+def _is_part_of(part: Size, whole: Size, sizes: list[Size]) -> bool:
+    """Plain rows of an input are not meant: they are a grid, unless they are a graph's."""
+    depth = len(whole.path)
+    below = part.path[depth:]
+    if part.root != whole.root or part.path[:depth] != whole.path or part.measure is not Measure.SIZE:
+        return False
+    if whole.measure is not Measure.SIZE or not below or below[0] not in (ELEMENT, "key"):
+        return False
+    is_in_record = len(below) > 1 and whole._replace(path=(*whole.path, ELEMENT)) not in sizes
+    return is_in_record or _is_from_call(whole)
 
 
 def _is_read_anew(size: Size) -> bool:

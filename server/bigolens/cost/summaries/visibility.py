@@ -14,7 +14,6 @@ from bigolens.cost.summary import Charge, Step, StepKind
 from bigolens.facts.definitions import class_of
 from bigolens.facts.overview import Overview
 from bigolens.facts.syntax import excerpt, last_name
-from bigolens.languages.registry import LANGUAGES
 
 _CALLED_NAME = re.compile(r"(\w+)\(\)$")
 _FIRST_NAME = re.compile(r"\w+")
@@ -68,7 +67,7 @@ class Visibility:
 
     def spelled(self, size: Size) -> str:
         """As much of what it measures as the reader can see."""
-        return spelled(size.root, self._seen_path(size), LANGUAGES[self.function.module.language].receiver)
+        return spelled(size.root, self._seen_path(size), "this").removeprefix("this.")
 
     def labels(self, sizes: frozenset[Size], charges: list[Charge]) -> dict[Size, str]:
         """A size that is out of sight goes by the input that holds it, or by the code that pays for it."""
