@@ -77,3 +77,22 @@ def test_a_callees_own_work_is_named_and_gets_a_letter_only_where_there_is_no_ot
     assert (once.time.expression, once.time.variables) == ("O(n)", {"n": "work in plugins"})
     assert (each.time.expression, each.time.variables) == ("O(n)", {"n": "len(names)"})
     assert "plus the inner work of `plugins`" in each.assumptions
+
+
+@pytest.mark.parametrize(
+    ("body", "expression", "variables"),
+    [
+        ("sum(a) + sum(b) + sum(c)", "O(n + m + k)", {"n": "len(a)", "m": "len(b)", "k": "len(c)"}),
+        ("sum(a) + sum(b) + sum(c) + sum(d)", "O(n)", {"n": "len(a) + len(b) + len(c) + len(d)"}),
+        (
+            "[b.count(x) + c.count(x) + d.count(x) for x in a]",
+            "O(n·m)",
+            {"n": "len(a)", "m": "len(b) + len(c) + len(d)"},
+        ),
+        ("sorted(a), sorted(b), sorted(c)", "O(n log n)", {"n": "len(a) + len(b) + len(c)"}),
+    ],
+)
+def test_sizes_share_a_letter_where_the_bound_would_be_too_long(tmp_path, body, expression, variables):
+    code = f"def f(a: list, b: list, c: list, d: list):\n    return {body}\n"
+    time = report_of(tmp_path, {"a.py": code}).functions[0].time
+    assert (time.expression, time.variables) == (expression, variables)

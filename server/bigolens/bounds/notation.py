@@ -7,11 +7,14 @@ from itertools import chain, count
 
 from bigolens import ir
 from bigolens.bounds.algebra import Atom, Bound, Exp, Growth, Log, Measure, Size, Term, term_growth
+from bigolens.bounds.letters import Groups
 
 ELEMENT = "[]"
 """The step in a size's path from a collection to its elements."""
 _SUPERSCRIPTS = str.maketrans("0123456789nmk", "⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵐᵏ")
 _LETTERS = "nmkpqrstuwxyz"
+_MOST_CHARACTERS = 24
+_MOST_PARTS_NAMED = 4
 _DESCRIPTIONS = {
     Measure.SIZE: "len({})",
     Measure.EXTENT: "nodes reachable from {}",
@@ -62,30 +65,41 @@ class Naming:
     """Gives the sizes of one function their letters, so that all its bounds agree."""
 
     def __init__(
-        self, bounds: Iterable[Bound], parameters: list[str], receiver: str, labels: Mapping[Size, str] = {}
+        self, bounds: Iterable[Bound], parameters: list[str], receiver: str, labels: Mapping[Size, str] | None = None
     ) -> None:
-        """`labels` has the sizes that are not to be described by their own names."""
-        self._labels = labels
+        """`labels` has the sizes that are not to be described by their own names. Without it, each has a letter."""
+        self._labels = labels or {}
         self._receiver = receiver
         self._rank = {name: position for position, name in enumerate(parameters)}
         self._letters: dict[Size, str] = {}
+        self._groups = Groups(labels or {}, self._size_order)
+        bounds = list(bounds)
+        if labels is not None:
+            for bound in bounds:
+                self._groups.shorten(bound, _is_short)
         for bound in bounds:
-            self._name(bound)
+            self._name(self._groups.applied(bound))
 
     def expression(self, bound: Bound) -> str:
         return f"O({self.formula(bound)})"
 
     def formula(self, bound: Bound) -> str:
+        bound = self._groups.applied(bound)
         self._name(bound)
         terms = sorted(bound.terms, key=lambda term: sorted(map(self._order, term)))
         return " + ".join(map(self._term, sorted(terms, key=term_growth, reverse=True)))
 
     def variables(self, *bounds: Bound) -> dict[str, str]:
-        sizes = {size for bound in bounds for size in bound.sizes}
+        sizes = {size for bound in bounds for size in self._groups.applied(bound).sizes}
         return {letter: self._meaning(size) for size, letter in self._letters.items() if size in sizes}
 
-    def _meaning(self, size: Size) -> str:
-        return self._labels.get(size) or describe(size, self._receiver)
+    def _meaning(self, leader: Size) -> str:
+        members = self._groups.members(leader)
+        parts = list(dict.fromkeys(self._labels.get(size) or describe(size, self._receiver) for size in members))
+        return " + ".join(parts if len(parts) <= _MOST_PARTS_NAMED else [*parts[:_MOST_PARTS_NAMED], "…"])
+
+    def _size_order(self, size: Size) -> tuple[object, ...]:
+        return self._rank.get(size.root, len(self._rank)), size[1:], size
 
     def _name(self, bound: Bound) -> None:
         unnamed = bound.sizes - self._letters.keys()
@@ -93,7 +107,7 @@ class Naming:
             return
         graphs = {size[1:] for size in bound.sizes if size.measure == Measure.EDGES}
         numbers = {size.root for size in unnamed if size.measure == Measure.NUMBER and not size.path}
-        for size in sorted(unnamed, key=lambda size: (self._rank.get(size.root, len(self._rank)), size[1:], size)):
+        for size in sorted(unnamed, key=self._size_order):
             own: tuple[str, ...] = ()
             if size[1:] in graphs:
                 own = ("E",) if size.measure == Measure.EDGES else ("V",)
@@ -145,6 +159,10 @@ class Naming:
             if " " in formula or (is_exponent and not (formula.isalnum() and formula.isascii()))
             else formula
         )
+
+
+def _is_short(bound: Bound) -> bool:
+    return len(Naming([bound], [], "").expression(bound)) <= _MOST_CHARACTERS
 
 
 def _raised(power: float) -> str:
