@@ -96,3 +96,11 @@ def test_sizes_share_a_letter_where_the_bound_would_be_too_long(tmp_path, body, 
     code = f"def f(a: list, b: list, c: list, d: list):\n    return {body}\n"
     time = report_of(tmp_path, {"a.py": code}).functions[0].time
     assert (time.expression, time.variables) == (expression, variables)
+
+
+@pytest.mark.parametrize("lines", [0, 800])
+def test_code_before_a_loop_does_not_change_its_bound(tmp_path, lines):
+    helper = "def drop_below(stack: list, x):\n    while stack and stack[-1] < x:\n        stack.pop()\n"
+    loop = "    stack = []\n    for x in xs:\n        drop_below(stack, x)\n        stack.append(x)\n"
+    code = helper + "def f(xs: list, a):\n" + "    a = a + 1\n" * lines + loop
+    assert report_of(tmp_path, {"a.py": code}).functions[1].time.growth == "n"

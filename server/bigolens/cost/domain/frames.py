@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from types import MappingProxyType
 from typing import NamedTuple
 
 from bigolens import ir
@@ -61,7 +62,7 @@ class Invocation(NamedTuple):
     this: Value | None
     callee: Value | None = None
     """The value that was called, which may be a closure or memoised."""
-    constants: Constants = {}
+    constants: Constants = MappingProxyType({})
 
     @property
     def closure(self) -> Frame | None:
@@ -78,6 +79,7 @@ class Frame:
     recursion: Scope | None = None
     yielded: Value | None = None
     """The collection that a generator or comprehension is filling."""
+    first_step = 0
     has_closures = False
     open_tries = 0
     """How many `try` blocks with a handler are under way."""

@@ -19,7 +19,7 @@ class Policy:
     """Each run has its own. This one changes nothing; `cost.program` holds the readings of whole programs."""
 
     steps_for_inlining = 1200
-    """Once a run has taken this many steps, its callees are costed by their summaries."""
+    """Once a call has taken this many steps in place, its further callees are costed by their summaries."""
     assumes_memo = False
     """Whether the function is costed as if its results were cached."""
     folds_inner_sizes = True

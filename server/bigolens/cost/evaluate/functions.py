@@ -13,6 +13,7 @@ from bigolens.cost.domain import elements, merging, variables
 from bigolens.cost.domain.frames import FoundRecursion, Frame, Invocation
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.scopes import PendingCharge
+from bigolens.cost.domain.symbols import MOST_STEPS
 from bigolens.cost.domain.values import Cell, Role, Value, named
 from bigolens.cost.evaluate import error_paths, recursion, streams, summary_calls, switches
 from bigolens.cost.evaluate.operations import copying
@@ -22,6 +23,8 @@ from bigolens.cost.summary import HELPER_WEIGHT, RECURSION_WEIGHT, SHORT_WEIGHT,
 from bigolens.facts.syntax import always_raises
 
 _DEEPEST_IN_PLACE = 10
+_LAST_STEP_FOR_INLINING = MOST_STEPS // 2
+"""From here on summaries serve, so that a very long function still gets a bound."""
 
 
 def invoke(run: Run, function: ir.Function, site: CallSite, this: Value | None, callee: Value | None = None) -> Value:
@@ -38,13 +41,20 @@ def invoke(run: Run, function: ir.Function, site: CallSite, this: Value | None, 
             if frame.recursion is None:
                 raise FoundRecursion(function)
             return recursion.call_again(run, frame, invocation, node)
-    has_room = run.steps < run.policy.steps_for_inlining and len(run.frames) < _DEEPEST_IN_PLACE
+    has_room = _has_room(run)
     if not function.name or (has_room and function.outer is not None and invocation.closure is not None):
         return _in_place(run, invocation, node)
     if always_raises(function.body):
         with error_paths.leading_to_throw(run):
             return _call_named(run, invocation, node, has_room)
     return _call_named(run, invocation, node, has_room)
+
+
+def _has_room(run: Run) -> bool:
+    """Each call in the function's own text has a budget to itself, so what stands before it changes nothing."""
+    began = next((frame.first_step for frame in run.frames[1:] if frame.function.name), run.steps)
+    is_within_budget = run.steps - began < run.policy.steps_for_inlining and run.steps < _LAST_STEP_FOR_INLINING
+    return is_within_budget and len(run.frames) < _DEEPEST_IN_PLACE
 
 
 def _call_named(run: Run, invocation: Invocation, node: ir.Node, has_room: bool) -> Value:
@@ -147,7 +157,7 @@ def enter(run: Run, invocation: Invocation) -> Value:
     arguments = _with_defaults_filled(run, invocation, fills) if fills else invocation.arguments
     own_scope = recursion.begin(run, function) if function in run.recursive else None
     frame = run.frame = Frame(function, run.scope, run.clock, invocation.closure, invocation.this)
-    frame.recursion = own_scope
+    frame.recursion, frame.first_step = own_scope, run.steps
     if own_scope is None:
         frame.constants = invocation.constants
     run.frames.append(frame)
