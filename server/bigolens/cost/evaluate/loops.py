@@ -44,7 +44,8 @@ def while_loop(run: Run, node: ir.Loop) -> None:
             if not node.test_first:
                 test()
 
-    repeats = _interpret_pass(run, scope, one_pass)
+    is_block = isinstance(node.test, ir.Const) and not node.test.value
+    repeats = _interpret_pass(run, scope, one_pass) and not is_block
     count = rules.count_while(run, Progress(run, scope), flags) if repeats else _ONCE
     loop_costs.close(run, scope, count, node.test)
 
