@@ -120,6 +120,7 @@ class Branch:
 class Tested(NamedTuple):
     """The outcome of a condition, and where the charges and symbols that are made under it begin."""
 
+    test: ir.Node
     condition: Value
     holds: bool
     first_charge: int

@@ -9,10 +9,10 @@ from bigolens import ir
 from bigolens.cost.domain import activity, merging
 from bigolens.cost.domain.frames import Exit, Trace
 from bigolens.cost.domain.run import Run
-from bigolens.cost.domain.scopes import Branch, Lookup, State, Strength
+from bigolens.cost.domain.scopes import Branch, Lookup, State, Strength, Tested
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.idioms import sliding_window
-from bigolens.cost.solve import charging, conditions, loop_carried, small_cases
+from bigolens.cost.solve import charging, conditions, loop_carried, regrowth, small_cases
 
 _MOST_TRACES = 64
 
@@ -66,9 +66,9 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
         scope.state, run.traces, io.reads = before.copy(), traces, reads
         first_charge, first_call = len(scope.charges), len(run.frame.self_calls)
         run.branches.append(Branch(tested))
-        outcome = small_cases.begin(run, condition, holds)
+        outcome = _tested(run, test, condition, holds)
         interpret()
-        small_cases.discount(run, outcome)
+        discount(run, outcome)
         taken = run.branches.pop()
         io.reads = most_reads = max(most_reads, io.reads)
         if scope.parent is not None:
@@ -87,12 +87,22 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
         run.left_by = max(exits)
         return None
     if exits:
-        run.passed_tests.append(small_cases.begin(run, condition, goes_on))
+        run.passed_tests.append(_tested(run, test, condition, goes_on))
     run.traces = traces_after if len(traces_after) <= _MOST_TRACES else {max(traces_after, key=_longest_first_made)}
     fork = object()
     scope.flow.conditions[fork] = condition
     scope.state = states[0] if len(states) == 1 else merging.merge(run, states[0], states[1], fork)
     return fork
+
+
+def _tested(run: Run, test: ir.Node, condition: Value, holds: bool) -> Tested:
+    return Tested(test, condition, holds, len(run.scope.charges), len(run.symbols.locals))
+
+
+def discount(run: Run, tested: Tested) -> None:
+    """Where the code under a test ends: take off what the test shows to be small or rare."""
+    regrowth.amortise(run, tested)
+    small_cases.discount(run, tested)
 
 
 def _note_side(run: Run, side: _Side, taken: Branch) -> None:

@@ -9,8 +9,17 @@ from bigolens import ir
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.symbols import MOST_STEPS, OverBudget
 from bigolens.cost.domain.values import Value
-from bigolens.cost.evaluate import assignments, calls, control, expressions, literals, loops, names, subscripts
-from bigolens.cost.solve import small_cases
+from bigolens.cost.evaluate import (
+    assignments,
+    branching,
+    calls,
+    control,
+    expressions,
+    literals,
+    loops,
+    names,
+    subscripts,
+)
 
 
 class Interpreter(Run):
@@ -28,7 +37,7 @@ class Interpreter(Run):
                 raise OverBudget
             _HANDLERS[type(node)](self, node)
         while len(self.passed_tests) > outer_tests:
-            small_cases.discount(self, self.passed_tests.pop())
+            branching.discount(self, self.passed_tests.pop())
 
     def assign(self, target: ir.Node, value: Value) -> None:
         assignments.assign(self, target, value)

@@ -17,10 +17,6 @@ _LOWEST_LIMIT = 2
 """A lower one tests a sign, and says nothing of how far below zero a number is."""
 
 
-def begin(run: Run, condition: Value, holds: bool) -> Tested:
-    return Tested(condition, holds, len(run.scope.charges), len(run.symbols.locals))
-
-
 def discount(run: Run, tested: Tested) -> None:
     """Take what the test has bounded out of the charges made since."""
     charges = run.scope.charges

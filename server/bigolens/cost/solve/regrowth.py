@@ -1,0 +1,43 @@
+"""A buffer that is moved to a multiple of its room when it is full. The copies add up to what was put in it, so each
+addition is O(1), as it is for the library's lists."""
+
+from __future__ import annotations
+
+from bigolens import ir
+from bigolens.bounds.algebra import Size
+from bigolens.cost.domain.run import Run
+from bigolens.cost.domain.scopes import Tested
+from bigolens.cost.domain.values import Cell, Role, Value
+from bigolens.cost.solve import conditions
+from bigolens.facts.syntax import last_name
+
+
+def amortise(run: Run, tested: Tested) -> None:
+    """Drop the charges under a test of a field's room, if it has been given a multiple of that room."""
+    charges = run.scope.charges
+    if len(charges) <= tested.first_charge:
+        return
+    fields = [(place, value) for place, value in run.scope.state.items() if isinstance(place, Cell) and place.is_field]
+    if any(_is_regrown(run, tested, cell, value) for cell, value in fields):
+        # Moving is linear, so anything costlier is other work.
+        charges[tested.first_charge :] = [one for one in charges[tested.first_charge :] if one.bound.growth.degree > 1]
+
+
+def _is_regrown(run: Run, tested: Tested, cell: Cell, value: Value) -> bool:
+    if value.role is not Role.NEW or value.kind not in ("array", "list") or value.size is None:
+        return False
+    if cell.name not in map(last_name, ir.walk([tested.test])):
+        return False
+    room = _compared(tested.condition) - _given(run)
+    lengths = run.symbols.outcomes(value.size, run.scope.born)
+    return any(length.coefficient(size) > 1 for length in lengths for size in room)
+
+
+def _compared(condition: Value) -> set[Size]:
+    return {size for leaf in conditions.leaves(condition) if leaf.number is not None for size in leaf.number.sizes()}
+
+
+def _given(run: Run) -> set[Size]:
+    """A multiple of what the caller asks for may be far more than the buffer held."""
+    arguments = (run.frame.cells[one.name].initial for one in run.frame.function.params if one.name in run.frame.cells)
+    return {size for one in arguments if one and one.number is not None for size in one.number.sizes()}
