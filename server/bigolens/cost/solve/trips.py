@@ -9,6 +9,7 @@ from bigolens.bounds.algebra import ONE, Bound, Measure, Size, of, total
 from bigolens.cost.domain import measures
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Count, Guard, Scope, Strength
+from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.solve import counting, movement
 from bigolens.cost.solve.movement import SAME, Motion, MoveTable
@@ -119,4 +120,5 @@ def guess(loop: WhileLoop) -> Count:
 
 def likely_or_named(run: Run, likely: Bound, name: str) -> Bound:
     """A guess is never constant: where `likely` turns out so, it becomes a size with this name."""
-    return run.invariant(lambda: likely if run.symbols.resolve(likely).sizes else of(Size(Measure.GUESS, name))).bound
+    named = of(Size(Measure.GUESS, name))
+    return run.invariant(lambda: likely if run.symbols.resolve(likely).sizes else named, Meaning.GUESS).bound

@@ -12,8 +12,9 @@ from bigolens import ir
 from bigolens.bounds.algebra import Bound, Measure, Size, Term, of, of_terms, term_growth, total, without_sizes
 from bigolens.bounds.notation import ELEMENT
 from bigolens.cost.summaries.visibility import Sight, Visibility
-from bigolens.cost.summary import Charge, StepKind
+from bigolens.cost.summary import Charge, Step, StepKind
 from bigolens.facts.syntax import excerpt
+from bigolens.library import OPERATIONS
 
 
 class Folding:
@@ -48,13 +49,13 @@ class Folding:
         if not callees_steps:
             return set()
         own = {size for step in charge.steps if visibility.is_own(step) for size in step.factor.sizes}
-        guessed = {size for step in callees_steps if step.is_guess for size in step.factor.sizes}
-        return {size for size in charge.bound.sizes - own if self._is_inner(size, size in guessed)}
+        slight = {size for step in callees_steps if step.is_guess or _is_textual(step) for size in step.factor.sizes}
+        return {size for size in charge.bound.sizes - own if self._is_inner(size, size in slight)}
 
-    def _is_inner(self, size: Size, is_guessed: bool) -> bool:
-        """A callee's work inside one element is part of going through the elements."""
+    def _is_inner(self, size: Size, is_slight: bool) -> bool:
+        """A callee's work inside one element is part of going through the elements, unless it is a plain loop."""
         sight = self._visibility.of(size)
-        is_in_element = ELEMENT in size.path and (is_guessed or size.path[-1] != ELEMENT or sight is Sight.HELD)
+        is_in_element = ELEMENT in size.path and (is_slight or size.path[-1] != ELEMENT or sight is Sight.HELD)
         return is_in_element or sight in (Sight.BURIED, Sight.FOREIGN)
 
     def _without(self, bound: Bound, inner: Set[Size]) -> Bound:
@@ -70,6 +71,10 @@ class Folding:
         self._stand_ins.add(work)
         is_logarithmic = not (left_out.growth.degree or left_out.growth.exponential)
         return of_terms([kept]) + (of(work).log() if is_logarithmic else of(work))
+
+
+def _is_textual(step: Step) -> bool:
+    return step.kind is StepKind.OPERATION and step.rule in OPERATIONS and OPERATIONS[step.rule].is_textual
 
 
 def _first_callee(charge: Charge) -> str:

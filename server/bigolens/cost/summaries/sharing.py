@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from bigolens.bounds.algebra import Bound, Exp, Measure, Size, Term, multiply, of_terms, term_growth
+from bigolens.bounds.algebra import ONE, Bound, Exp, Measure, Size, Term, multiply, of, of_terms, term_growth, total
 from bigolens.bounds.notation import ELEMENT
 from bigolens.cost.summary import Charge, Step, StepKind
 from bigolens.library import OPERATIONS
@@ -12,7 +12,12 @@ from bigolens.library import OPERATIONS
 _HIGHEST_GUESSED_DEGREE = 2
 
 
-def with_guesses_shared(charge: Charge) -> Charge:
+def with_guesses_shared(charge: Charge, certain: Bound) -> Charge:
+    """`certain` is what the charge costs if every guess is constant."""
+    return _within_evidence(_with_steps_shared(charge), certain)
+
+
+def _with_steps_shared(charge: Charge) -> Charge:
     """What no rule bounds goes once through what it reads, together with the guesses around it."""
     steps = [step for step in charge.steps if step.kind is not StepKind.CALL]
     scan = steps[-1] if steps and _scans_unknown_kind(charge) else None
@@ -41,6 +46,25 @@ def _shared(term: Term, steps: list[Step], scan: Step | None) -> Term:
     return term
 
 
+def _within_evidence(charge: Charge, certain: Bound) -> Charge:
+    """Guesses also feed the lengths and counts in a bound, and may raise it by no more than its loops could."""
+    growth, levels = (
+        charge.bound.growth,
+        sum(step.kind is not StepKind.CALL and bool(step.factor.sizes) for step in charge.steps),
+    )
+    if growth.exponential or growth.degree <= max(certain.growth.degree, min(levels, _HIGHEST_GUESSED_DEGREE)):
+        return charge
+    kept = certain.substitute(dict.fromkeys(certain.sizes - charge.bound.sizes, ONE).get)
+    steps = (
+        step.with_factor(_once_through(step.factor)) if step.factor.growth.degree > 1 else step for step in charge.steps
+    )
+    return charge._replace(bound=kept + _once_through(charge.bound), steps=tuple(steps))
+
+
+def _once_through(bound: Bound) -> Bound:
+    return total(map(of, bound.sizes))
+
+
 def _under_guess(term: Term, steps: list[Step]) -> Term:
     """`steps` start with the outermost guess."""
     guess, *inside = steps
@@ -49,6 +73,9 @@ def _under_guess(term: Term, steps: list[Step]) -> Term:
         if step.is_guess:
             term = _over(term, step.factor)
     read = {size for step in inside for size in step.factor.sizes if _is_read_anew(size)}
+    # A reader's methods cost what they consume, in all their calls together.
+    called = (step for step in inside if not guess.function.encloses(step.function))
+    read |= {size for step in called for size in step.factor.sizes if size.path}
     return _without(term, sorted(read - guess.factor.sizes))
 
 
