@@ -63,6 +63,9 @@ def _final_count(run: Run, scope: Scope, count: Count, subject: ir.Node | None) 
     worklist = None
     if count.rule is LoopRule.GUESS and scope.node not in run.summaries.withheld_loops:
         worklist = worklists.find(run, scope, as_poly(count.trips).bound())
+    elif count.rule is LoopRule.COUNTED:
+        worklist = worklists.find_under_limit(run, scope)
+        count = count if worklist is None else Count(LoopRule.GUESS, worklist.states)
     if worklist is not None and not worklist.is_guessed:
         count = Count(LoopRule.WORKLIST, worklist.states)
     count = run.policy.review_count(run, scope, count)

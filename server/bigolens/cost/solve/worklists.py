@@ -6,7 +6,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.bounds.algebra import Bound, Measure, total
+from bigolens.bounds.algebra import Bound, Measure, Size, of, total
 from bigolens.cost.domain import elements, measures
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Carried, Scope
@@ -40,6 +40,18 @@ def find(run: Run, scope: Scope, guess: Bound) -> Worklist | None:
             return Worklist(queue, family, run.invariant(guess, Meaning.GUESS).bound, is_proved=False, is_guessed=True)
         return found
     return None
+
+
+def find_under_limit(run: Run, scope: Scope) -> Worklist | None:
+    """A search that also stops at some depth still expands each state once, if a mark is set once for each."""
+    marks = [mark for mark in marking.lasting_marks(scope) if mark not in scope.activity.ordered]
+    if not marks or not scope.inner_loops or not isinstance(scope.node, ir.Loop):
+        return None
+    marked = of(Size(Measure.GUESS, f"len({marks[0].name})"))
+    found = find(run, scope, marked)
+    if found is None or marks[0] in found.family:
+        return None
+    return found if found.mark else found._replace(states=marked, is_proved=False, is_guessed=True)
 
 
 def _possible_queues(scope: Scope) -> list[Value]:
