@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 
 from bigolens.bounds.algebra import Bound, Measure, Size, of, of_terms
 
-MOST_LETTERS = 3
+_MOST_LETTERS = 3
 _STRANGER = of(Size(Measure.GUESS, ""))
 
 
@@ -25,18 +25,21 @@ class Groups:
         return [leader, *sorted((size for size, own in self._leaders.items() if own == leader), key=self._rank)]
 
     def shorten(self, bound: Bound, is_short: Callable[[Bound], bool]) -> None:
-        """Join the sizes that play the same part, and then those that matter least, until the bound can be read."""
-        while len((shown := self.applied(bound)).sizes) > 1 and not (
-            len(shown.sizes) <= MOST_LETTERS and is_short(shown)
-        ):
-            graphs = {size[1:] for size in shown.sizes if size.measure is Measure.EDGES}
-            parts = {size: _part_played(size, shown) for size in shown.sizes if size[1:] not in graphs}
-            by_weight = sorted(
-                sorted(shown.sizes, key=self._rank),
-                key=lambda size: (size[1:] in graphs, _terms_with(size, shown).growth),
-                reverse=True,
-            )
-            self._join(max(self._alike(parts, parts.get), key=len, default=by_weight[-2:]))
+        shown = self.applied(bound)
+        while len(shown.sizes) > _MOST_LETTERS or (len(shown.sizes) > 1 and not is_short(shown)):
+            self._join(self._next_group(shown))
+            shown = self.applied(bound)
+
+    def _next_group(self, bound: Bound) -> list[Size]:
+        """The sizes that play the same part, or else the two that matter least. A graph keeps its letters longest."""
+        graphs = {size[1:] for size in bound.sizes if size.measure is Measure.EDGES}
+        parts = {size: _part_played(size, bound) for size in bound.sizes if size[1:] not in graphs}
+
+        def weight(size: Size) -> tuple[object, ...]:
+            return size.measure is Measure.EDGES, size[1:] in graphs, _terms_with(size, bound).growth
+
+        lightest = sorted(sorted(bound.sizes, key=self._rank), key=weight, reverse=True)[-2:]
+        return max(self._alike(parts, parts.get), key=len, default=lightest)
 
     def _alike(self, sizes: Iterable[Size], key: Callable[[Size], Hashable]) -> list[list[Size]]:
         groups: dict[Hashable, list[Size]] = {}

@@ -98,6 +98,9 @@ class Naming:
         parts = list(dict.fromkeys(self._labels.get(size) or describe(size, self._receiver) for size in members))
         return " + ".join(parts if len(parts) <= _MOST_PARTS_NAMED else [*parts[:_MOST_PARTS_NAMED], "…"])
 
+    def _counts_edges(self, leader: Size) -> bool:
+        return all(size.measure == Measure.EDGES for size in self._groups.members(leader))
+
     def _size_order(self, size: Size) -> tuple[object, ...]:
         return self._rank.get(size.root, len(self._rank)), size[1:], size
 
@@ -105,7 +108,7 @@ class Naming:
         unnamed = bound.sizes - self._letters.keys()
         if not unnamed:
             return
-        graphs = {size[1:] for size in bound.sizes if size.measure == Measure.EDGES}
+        graphs = {size[1:] for size in bound.sizes if self._counts_edges(size)}
         numbers = {size.root for size in unnamed if size.measure == Measure.NUMBER and not size.path}
         for size in sorted(unnamed, key=self._size_order):
             own: tuple[str, ...] = ()

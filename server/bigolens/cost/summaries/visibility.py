@@ -75,7 +75,7 @@ class Visibility:
         for size in sizes:
             sight = self.of(size)
             if sight in (Sight.HELD, Sight.BURIED):
-                found[size] = f"size of {self.spelled(size)}"
+                found[size] = f"{'edges in' if size.measure is Measure.EDGES else 'size of'} {self.spelled(size)}"
             elif sight is Sight.FOREIGN and (label := self._by_payer(size, charges)):
                 found[size] = label
         return found
