@@ -104,3 +104,9 @@ def test_code_before_a_loop_does_not_change_its_bound(tmp_path, lines):
     loop = "    stack = []\n    for x in xs:\n        drop_below(stack, x)\n        stack.append(x)\n"
     code = helper + "def f(xs: list, a):\n" + "    a = a + 1\n" * lines + loop
     assert report_of(tmp_path, {"a.py": code}).functions[1].time.growth == "n"
+
+
+def test_an_input_and_what_a_callee_finds_in_it_have_one_letter(tmp_path):
+    code = "def weight(bag):\n    return sum(bag.stones)\ndef f(bag):\n    return weight(bag) + sum(bag)\n"
+    time = report_of(tmp_path, {"a.py": code}).functions[1].time
+    assert (time.expression, time.variables) == ("O(n)", {"n": "size of bag"})

@@ -34,7 +34,7 @@ def settle(run: Run, certain: list[Bound]) -> None:
         _lower(run, time, summary.space, Doubt(Reason.SHARED_GUESSES, summary.function.name))
     wholes = sorted({whole for charge in summary.charges for whole in sharing.wholes_in(charge.bound)})
     if time := time_with(map(sharing.with_parts_added_up, summary.charges)):
-        _lower(run, time, summary.space, Doubt(Reason.PARTS_ADD_UP, visibility.spelled(wholes[0])))
+        _lower(run, time, sharing.added_up(summary.space), Doubt(Reason.PARTS_ADD_UP, visibility.spelled(wholes[0])))
         totals = {whole: f"total size of {visibility.spelled(whole)}" for whole in wholes}
     summary.labels = totals | visibility.labels(summary.time.sizes | summary.space.sizes, summary.charges)
 

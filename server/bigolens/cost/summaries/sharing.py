@@ -88,11 +88,11 @@ def with_parts_added_up(charge: Charge) -> Charge:
     """The parts of a collection's records add up to its whole size."""
     if not wholes_in(charge.bound):
         return charge
-    steps = tuple(step.with_factor(_added_up(step.factor)) for step in charge.steps)
-    return charge._replace(bound=_added_up(charge.bound), steps=steps)
+    steps = tuple(step.with_factor(added_up(step.factor)) for step in charge.steps)
+    return charge._replace(bound=added_up(charge.bound), steps=steps)
 
 
-def _added_up(bound: Bound) -> Bound:
+def added_up(bound: Bound) -> Bound:
     return of_terms(_without(term, _parts_in(term)) for term in bound.terms)
 
 

@@ -78,12 +78,14 @@ class Visibility:
                 found[size] = f"{'edges in' if size.measure is Measure.EDGES else 'size of'} {self.spelled(size)}"
             elif sight is Sight.FOREIGN and (label := self._by_payer(size, charges)):
                 found[size] = label
-        return found
+        # `len(G)` and what a callee finds in `G` are one thing.
+        lengths = {size: f"size of {self.spelled(size)}" for size in sizes if size.measure is Measure.SIZE}
+        return {size: label for size, label in lengths.items() if label in found.values()} | found
 
     def _by_payer(self, size: Size, charges: list[Charge]) -> str | None:
         steps = (step for charge in charges for step in charge.steps if size in step.factor.sizes)
         step = next((step for step in steps if self.function.encloses(step.function)), None)
-        if step is None or size.measure is Measure.GUESS:
+        if step is None or (size.measure is Measure.GUESS and (step.is_guess or step.kind is StepKind.CALL)):
             return None
         source = excerpt(step.function.module, step.subject or step.node, 32)
         is_condition = isinstance(step.node, ir.Loop)
