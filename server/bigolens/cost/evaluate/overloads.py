@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from bigolens import ir
 from bigolens.bounds.algebra import Growth
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Value
 from bigolens.cost.reasons import Doubt, Reason
+from bigolens.cost.summary import Summary
 from bigolens.facts.syntax import always_raises
 from bigolens.library import COLLECTIONS, SCALARS
 
@@ -47,30 +46,34 @@ def shared_override(run: Run, cls: ir.Class, declared: ir.Function, args: list[V
     found = run.definitions.overrides(cls, declared.name)
     if found is None:
         run.assume(f"`{declared.qualified_name}` is overridden in too many places to read them")
+        run.estimate(Doubt(Reason.UNREAD_OVERRIDES, declared.qualified_name))
     overrides = [choose(run, same_name, args) for same_name in found or ()]
     written = [function for function in (declared, *overrides) if not function.is_abstract]
     run.definitions.note_use(*written)
     candidates = [function for function in written if not always_raises(function.body)] or written
     if len(candidates) < 2:
         return candidates[0] if candidates else declared
-    costs = {function: _cost(run, function) for function in candidates}
-    cheapest, costliest = min(costs, key=costs.__getitem__), max(costs, key=costs.__getitem__)
-    if costs[cheapest].growth < costs[costliest].growth or costs[costliest].is_doubtful:
-        run.estimate(Doubt(Reason.COSTLIER_OVERRIDE, costliest.qualified_name))
-        run.assume(
-            f"`{declared.name}` counts as its cheapest implementation; `{costliest.qualified_name}` may cost more"
-        )
+    summaries = {function: _summary(run, function) for function in candidates}
+    cheapest, *others = sorted(candidates, key=lambda function: _growth(summaries[function]))
+    if dearer := [one for one in others if not _is_covered(summaries[one], summaries[cheapest])]:
+        costliest = dearer[-1].qualified_name
+        run.estimate(Doubt(Reason.COSTLIER_OVERRIDE, costliest))
+        run.assume(f"`{declared.name}` counts as its cheapest implementation; `{costliest}` may cost more")
     return cheapest
 
 
-class _Cost(NamedTuple):
-    growth: Growth
-    is_doubtful: bool
-
-
-def _cost(run: Run, function: ir.Function) -> _Cost:
+def _summary(run: Run, function: ir.Function) -> Summary | None:
+    """None for one that leads back here, or has no bound."""
     summary = None if any(frame.function is function for frame in run.frames) else run.summaries.of(function)
-    if summary is None or summary.time_basis == "unknown":
-        # One that leads back here counts as the costliest.
-        return _Cost(Growth(True, 0, 0), True)
-    return _Cost(summary.time.growth, summary.time_basis != "derived")
+    return summary if summary is not None and summary.time_basis != "unknown" else None
+
+
+def _growth(summary: Summary | None) -> Growth:
+    return Growth(True, 0, 0) if summary is None else summary.time.growth
+
+
+def _is_covered(summary: Summary | None, by: Summary | None) -> bool:
+    """The same growth is not enough, since one size may be a word's length and the other a table's."""
+    if summary is None or by is None:
+        return False
+    return summary.time_basis == "derived" and summary.time <= by.time and summary.space <= by.space

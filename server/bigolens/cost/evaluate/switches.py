@@ -45,7 +45,7 @@ def outcome(test: ir.Node, constants: Constants) -> bool | None:
             return decisive if decisive in outcomes else None if None in outcomes else not decisive
         case ir.Op(op="==" | "!=" as op, args=[ir.Name(id=name), ir.Const(value=other)]) if name in constants:
             given = constants[name].value
-            # The languages differ on whether `0 == false`.
-            is_comparable = type(given) is type(other) or None in (given, other)
+            # The languages differ on whether 0 equals false or null.
+            is_comparable = type(given) is type(other) or (None in (given, other) and 0 not in (given, other))
             return (given == other) == (op == "==") if is_comparable else None
     return None
