@@ -21,6 +21,7 @@ class Reason(StrEnum):
     SHARED_GUESSES = "theloopsofthatnoruleboundsaretakentoshareonepass"
     PARTS_ADD_UP = "whattheitemsofholdistakentobegonethroughonceinall"
     UNREAD_OVERRIDES = "hastoomanyimplementationstoread"
+    CAUGHT = "workonthewaytoanexceptionthatmaybecaughtisnotcounted"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
     FRONTIER = "istakentoholdeachplacethatitleadstoatmostonce"
@@ -55,6 +56,7 @@ _MESSAGES = {
     Reason.SHARED_GUESSES: "the loops of `{}` that no rule bounds are taken to share one pass",
     Reason.PARTS_ADD_UP: "what the items of `{}` hold is taken to be gone through once in all",
     Reason.UNREAD_OVERRIDES: "`{}` has too many implementations to read",
+    Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",
     Reason.FRONTIER: "`{}` is taken to hold each place that it leads to at most once",

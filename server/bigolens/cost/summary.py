@@ -198,6 +198,8 @@ class Summary:
     """It calls a function that it is given, or guessed the kind of a collection."""
     is_free_of_waste: bool = False
     """Set once the search for avoidable cost has found none, so that edits elsewhere do not repeat it."""
+    has_uncharged_work: bool = False
+    """On the way to throwing."""
     reads_input: bool = False
     prints: bool = False
 
@@ -212,7 +214,7 @@ class Summary:
         effects = self.result, self.growths, self.reads_input, self.prints, self.unknown_calls, self.assumptions
         weight_class = bisect_left(WEIGHTS, self.weight)
         in_place = self.recursion, bool(self.loops), self.depends_on_caller, self.needs_caller, weight_class
-        return costs, effects, in_place
+        return costs, effects, in_place, self.has_uncharged_work
 
     @property
     def leading_charges(self) -> list[Charge]:

@@ -9,6 +9,7 @@ from typing import Any
 from bigolens import ir
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Role
+from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts.syntax import always_raises
 
 
@@ -33,9 +34,18 @@ def leading_to_throw(run: Run) -> Iterator[None]:
     lengths, allocated = [len(account) for account in accounts], len(heap.allocations)
     yield
     summary.time_basis, summary.space_basis, summary.doubt, summary.needs_caller = doubts
+    if len(run.scope.charges) > lengths[0]:
+        note_uncharged_work(run)
     for account, length in zip(accounts, lengths, strict=True):
         del account[length:]
     heap.allocations[allocated:] = [value for value in heap.allocations[allocated:] if value.role is not Role.NEW]
+
+
+def note_uncharged_work(run: Run) -> None:
+    """A caller that catches the exception does return after that work, so its bound is not proved."""
+    run.summary.has_uncharged_work = True
+    if any(frame.open_tries for frame in run.frames):
+        run.estimate(Doubt(Reason.CAUGHT))
 
 
 def _is_error(run: Run) -> bool:

@@ -13,7 +13,7 @@ from bigolens.cost.domain.frames import Invocation
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import PendingCharge
 from bigolens.cost.domain.values import Role, Value, named
-from bigolens.cost.evaluate import names
+from bigolens.cost.evaluate import error_paths, names
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summary import Charge, InputPath, RecursionRule, Step, StepKind, Summary
 from bigolens.facts.definitions import class_of
@@ -130,6 +130,8 @@ def _inherit_doubts(run: Run, summary: Summary) -> None:
     elif summary.time_basis == "estimated" or may_share_work:
         doubt = summary.doubt or Doubt(Reason.SHARED_WORK, summary.function.name)
         run.estimate(doubt, space_too=summary.space_basis != "derived")
+    if summary.has_uncharged_work:
+        error_paths.note_uncharged_work(run)
     known = run.summary.unknown_calls
     known += [name for name in summary.unknown_calls if name not in known][:_MOST_UNKNOWN_CALLS_KEPT]
     for assumption in summary.assumptions:
