@@ -108,6 +108,7 @@ def test_edits_leave_no_old_module_behind():
         project.overlay(source := Source("untitled:leak", "python", edited, [], [0], PositionCodec()))
         assert project.answer(source).result.report.functions
     gc.collect()
+    gc.collect()  # What a weak table held is garbage only once its key has gone.
     assert sum(type(each) is ir.Module and each.path == "untitled:leak" for each in gc.get_objects()) <= 2
 
 
