@@ -113,8 +113,8 @@ def test_cached_results_follow_dependencies(project):
 
 
 def test_cached_results_follow_overrides_in_files_never_consulted(project, monkeypatch):
-    def growth():
-        return project.analyze("base.py").functions["Store.report"]["time"]["growth"]
+    def basis():
+        return project.analyze("base.py").functions["Store.report"]["time"]["basis"]
 
     monkeypatch.setattr("bigolens.cli.freshness._COARSEST_FILE_TIME_NS", 0)
     base = """
@@ -127,12 +127,12 @@ def test_cached_results_follow_overrides_in_files_never_consulted(project, monke
     heir = "from base import Store\nclass Slow({}):\n    def size(self, xs):\n        return sum(xs)\n"
     project.write("base.py", base)
     stamp = project.write("other.py", heir.format("Other")).stat()
-    assert growth() == "1"
+    assert basis() == "derived"
     with monkeypatch.context() as patch:
         patch.setattr("bigolens.workspace.survey.Survey.heirs_in", None)
-        assert growth() == "1"
+        assert basis() == "derived"
     os.utime(project.write("other.py", heir.format("Store")), ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
-    assert growth() == "n"
+    assert basis() == "estimated"
 
 
 def test_explanations_link_into_other_files(project):

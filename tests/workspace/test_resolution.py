@@ -111,7 +111,7 @@ HIERARCHIES = {
         "Slow.java": "class Slow extends Middle { int[] ys; public void has(int x) { for (int y : ys) x++; } }",
     },
     "typescript": {
-        "store.ts": "export default class Store { has(x: number) {} }",
+        "store.ts": "export default abstract class Store { abstract has(x: number): void }",
         "use.ts": "import Store from './store'; function count(s: Store, xs: T[]) { for (x of xs) s.has(x) }",
         "slow.ts": "import Base from './store'; class Slow extends Base { ys: T[]; has(x) { for (x of this.ys); } }",
     },
@@ -125,7 +125,7 @@ HIERARCHIES = {
 
 
 @pytest.mark.parametrize("language", HIERARCHIES)
-def test_a_call_through_a_base_costs_its_worst_implementation(project, language):
+def test_a_call_through_a_base_costs_what_its_implementations_share(project, language):
     base, user, *_ = HIERARCHIES[language]
     store = project.write(HIERARCHIES[language]).load(base).definitions["Store"]
     assert [heir.name for heir in project.workspace.overriding(store, "has")] == ["Slow"]
