@@ -10,7 +10,7 @@ from bigolens import ir
 from bigolens.bounds.algebra import ONE, Bound, Measure, Size, of, product
 from bigolens.cost.summary import Charge, Operand, Step
 from bigolens.facts import roles
-from bigolens.facts.syntax import holds, inside, last_name, method_call, path_of
+from bigolens.facts.syntax import always_raises, holds, inside, last_name, method_call, path_of
 from bigolens.findings.code import FunctionCode
 from bigolens.findings.variation import Variation
 
@@ -137,12 +137,12 @@ class Site:
         """Whether the loop or recursion ends once the work is done."""
         code, loop = self.code, self.loop.node
         around_work = (self.work.node, *self.home.ancestors(self.work.node, loop))
-        if any(_always_raises(self.home.block_of(node) or [node]) for node in around_work):
+        if any(always_raises(self.home.block_of(node) or [node]) for node in around_work):
             return True
         chain = [self.anchor, *code.ancestors(self.anchor, None if self.is_recursion else loop)]
         for at, node in enumerate(chain):
             around, block = chain[at + 1 :], code.block_of(node)
-            if _always_raises([node]):
+            if always_raises([node]):
                 return True
             if not block or not around or any(isinstance(one, ir.Lambda | ir.Build) for one in around):
                 continue
@@ -264,11 +264,6 @@ class Site:
         is_each = self.loop.rule == "each" and is_own(self.loop, self.code.function)
         over = self.loop.subject if is_each and not self.code.parameter(self.loop.subject) else None
         return self.code.is_constant(over) or (not self.is_changed and self.home.is_constant(self.collection))
-
-
-def _always_raises(block: list[ir.Node]) -> bool:
-    exits = (one for one in ir.walk(block) if isinstance(one, ir.Return | ir.Jump))
-    return isinstance(block[-1], ir.Return) and all(isinstance(one, ir.Return) and one.raises for one in exits)
 
 
 def _product(steps: list[Step]) -> Bound:
