@@ -12,7 +12,7 @@ from bigolens.cost.domain import elements, measures, variables
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Referent, Role, Value, combined, named
 from bigolens.cost.summary import DeclaredType, Shape
-from bigolens.library import COLLECTIONS
+from bigolens.library import COLLECTIONS, FIXED_LENGTH
 
 
 def of_value(run: Run, value: Value, resolve: Callable[[Bound], Bound], depth: int = 2) -> Shape:
@@ -79,10 +79,18 @@ def as_input(run: Run, shape: Shape, root: str, path: tuple[str, ...] = ()) -> V
         run.policy.note_constant(run, value, path[-1] if path else root)
     else:
         value = _typed(named(root, path), shape)
-    if shape.element is not None:
-        rows = shape.element._replace(is_constant=_has_constant_rows(shape, shape.element))
+    if (element := shape.element or _growable_rows(run, shape)) is not None:
+        rows = element._replace(is_constant=_has_constant_rows(shape, element))
         value.element = combined(Role.ANY, 0, [as_input(run, rows, root, (*path, ELEMENT))])
     return value
+
+
+def _growable_rows(run: Run, shape: Shape) -> Shape | None:
+    """A fixed table of lists or sets is constant, but they are not."""
+    if not shape.is_constant or shape.kind != "array" or shape.declared is None or not shape.declared.written.args:
+        return None
+    rows = _with_declared_type(run, Shape(), shape.declared._replace(written=shape.declared.written.args[0]))
+    return rows if rows.kind in COLLECTIONS and rows.kind not in FIXED_LENGTH else None
 
 
 def _has_constant_rows(shape: Shape, rows: Shape) -> bool:
