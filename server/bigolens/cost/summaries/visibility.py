@@ -39,7 +39,12 @@ class Visibility:
 
     @cached_property
     def _names(self) -> set[str | None]:
-        return {ELEMENT, "key", *map(last_name, self._overview.nodes)}
+        return set(map(last_name, self._overview.nodes))
+
+    @cached_property
+    def _steps(self) -> set[str]:
+        """A variable that happens to be called like a field shows nothing of it."""
+        return {ELEMENT, "key", *(node.name for node in self._overview.nodes if isinstance(node, ir.Attr))}
 
     def is_own(self, step: Step) -> bool:
         return step.kind is not StepKind.CALL and self.function.encloses(step.function)
@@ -63,7 +68,7 @@ class Visibility:
     def _seen_path(self, size: Size) -> tuple[str, ...]:
         own_field = size.path[:1] if size.root == ir.THIS else ()
         rest = size.path[len(own_field) :]
-        return (*own_field, *takewhile(lambda step: step.removesuffix("()") in self._names, rest))
+        return (*own_field, *takewhile(lambda step: step.removesuffix("()") in self._steps, rest))
 
     def spelled(self, size: Size) -> str:
         """As much of what it measures as the reader can see."""
