@@ -16,6 +16,12 @@ class Reason(StrEnum):
     UNKNOWN_CALL = "isgivenacollection,anditscostisnotknown"
     UNKNOWN_CALLBACK = "mayrunthefunctionthatitisgiven"
     UNKNOWN_KIND = "thetypeofisnotknown,soitistakentobealist"
+    COSTLIER_OVERRIDE = "maycostmorethantheotherimplementations"
+    FOLDED = "theinnerworkofisnamedapart,andnotmultiplied"
+    SHARED_GUESSES = "theloopsofthatnoruleboundsaretakentoshareonepass"
+    PARTS_ADD_UP = "whattheitemsofholdistakentobegonethroughonceinall"
+    UNREAD_OVERRIDES = "hastoomanyimplementationstoread"
+    CAUGHT = "workonthewaytoanexceptionthatmaybecaughtisnotcounted"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
     FRONTIER = "istakentoholdeachplacethatitleadstoatmostonce"
@@ -45,6 +51,12 @@ _MESSAGES = {
     Reason.UNKNOWN_CALL: "`{}` is given a collection, and its cost is not known",
     Reason.UNKNOWN_CALLBACK: "`{}` may run the function that it is given",
     Reason.UNKNOWN_KIND: "the type of `{}` is not known, so it is taken to be a list",
+    Reason.COSTLIER_OVERRIDE: "`{}` may cost more than the other implementations",
+    Reason.FOLDED: "the inner work of `{}` is named apart, and not multiplied",
+    Reason.SHARED_GUESSES: "the loops of `{}` that no rule bounds are taken to share one pass",
+    Reason.PARTS_ADD_UP: "what the items of `{}` hold is taken to be gone through once in all",
+    Reason.UNREAD_OVERRIDES: "`{}` has too many implementations to read",
+    Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",
     Reason.FRONTIER: "`{}` is taken to hold each place that it leads to at most once",

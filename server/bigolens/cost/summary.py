@@ -8,7 +8,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.bounds.algebra import ONE, Bound
+from bigolens.bounds.algebra import ONE, Bound, Size
 from bigolens.cost.reasons import Doubt
 from bigolens.report import Basis
 
@@ -176,12 +176,18 @@ class Summary:
     """Every part of the time that is not constant, dominated parts included."""
     unknown_calls: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
+    remainders: list[str] = field(default_factory=list)
+    """The callees whose inner work the time leaves out."""
+    labels: dict[Size, str] = field(default_factory=dict)
+    """What to call the sizes that the function's text does not name."""
     recursion: RecursionRule | None = None
     loops: dict[ir.Node, LoopFact] = field(default_factory=dict)
     operations: dict[ir.Node, OperationUse] = field(default_factory=dict)
     """For each library call, subscript and `in`."""
     callees: dict[ir.Node, ir.Function] = field(default_factory=dict)
     """With `loops` and `operations`, this also covers the closures and helpers that were interpreted in place."""
+    small_calls: set[ir.Node] = field(default_factory=set)
+    """The calls that a test on the way to them has made cheaper."""
     result: Shape | None = None
     growths: list[InputGrowth] = field(default_factory=list)
     weight: int = 0
@@ -192,6 +198,8 @@ class Summary:
     """It calls a function that it is given, or guessed the kind of a collection."""
     is_free_of_waste: bool = False
     """Set once the search for avoidable cost has found none, so that edits elsewhere do not repeat it."""
+    has_uncharged_work: bool = False
+    """On the way to throwing."""
     reads_input: bool = False
     prints: bool = False
 
@@ -206,7 +214,7 @@ class Summary:
         effects = self.result, self.growths, self.reads_input, self.prints, self.unknown_calls, self.assumptions
         weight_class = bisect_left(WEIGHTS, self.weight)
         in_place = self.recursion, bool(self.loops), self.depends_on_caller, self.needs_caller, weight_class
-        return costs, effects, in_place
+        return costs, effects, in_place, self.has_uncharged_work
 
     @property
     def leading_charges(self) -> list[Charge]:

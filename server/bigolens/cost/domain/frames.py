@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from types import MappingProxyType
 from typing import NamedTuple
 
 from bigolens import ir
@@ -48,6 +50,10 @@ Trace = tuple[SelfCall, ...]
 """The recursive calls on one path through a function."""
 
 
+Constants = Mapping[str, ir.Const]
+"""The parameters that are given a literal, and keep it."""
+
+
 class Invocation(NamedTuple):
     """A function of the user's, with the arguments of one call by parameter."""
 
@@ -56,6 +62,7 @@ class Invocation(NamedTuple):
     this: Value | None
     callee: Value | None = None
     """The value that was called, which may be a closure or memoised."""
+    constants: Constants = MappingProxyType({})
 
     @property
     def closure(self) -> Frame | None:
@@ -72,7 +79,10 @@ class Frame:
     recursion: Scope | None = None
     yielded: Value | None = None
     """The collection that a generator or comprehension is filling."""
+    first_step = 0
     has_closures = False
+    open_tries = 0
+    """How many `try` blocks with a handler are under way."""
     is_fragment = False
     """Only one initialiser in the function is evaluated, so its locals are not bound and its calls not followed."""
 
@@ -84,6 +94,7 @@ class Frame:
         self.born = born
         self.outer = outer
         self.this = this
+        self.constants: Constants = {}
         self.cells: dict[str, Cell] = {}
         self.results: list[Value] = []
         self.exits: list[State] = []

@@ -117,6 +117,16 @@ class Branch:
         """The ones that it moves on, and to where."""
 
 
+class Tested(NamedTuple):
+    """The outcome of a condition, and where the charges and symbols that are made under it begin."""
+
+    test: ir.Node
+    condition: Value
+    holds: bool
+    first_charge: int
+    first_symbol: int
+
+
 class Write(NamedTuple):
     value: Value | None
     """None for a removal or an update in place."""
@@ -177,6 +187,8 @@ class Flow:
 
     def __init__(self) -> None:
         self.guards: list[Guard] = []
+        self.conditions: dict[object, Value] = {}
+        """The condition behind each fork at which two paths of a pass meet again."""
         self.continues: list[State] = []
         self.breaks: list[State] = []
         self.traces: set[Trace] = set()

@@ -13,14 +13,18 @@ from bigolens.cost.domain import elements, merging, variables
 from bigolens.cost.domain.frames import FoundRecursion, Frame, Invocation
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.scopes import PendingCharge
+from bigolens.cost.domain.symbols import MOST_STEPS
 from bigolens.cost.domain.values import Cell, Role, Value, named
-from bigolens.cost.evaluate import recursion, streams, summary_calls
+from bigolens.cost.evaluate import error_paths, recursion, streams, summary_calls, switches
 from bigolens.cost.evaluate.operations import copying
 from bigolens.cost.idioms import tokeniser
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summary import HELPER_WEIGHT, RECURSION_WEIGHT, SHORT_WEIGHT, RecursionRule, StepKind, Summary
+from bigolens.facts.syntax import always_raises
 
 _DEEPEST_IN_PLACE = 10
+_LAST_STEP_FOR_INLINING = MOST_STEPS // 2
+"""From here on summaries serve, so that a very long function still gets a bound."""
 
 
 def invoke(run: Run, function: ir.Function, site: CallSite, this: Value | None, callee: Value | None = None) -> Value:
@@ -29,17 +33,28 @@ def invoke(run: Run, function: ir.Function, site: CallSite, this: Value | None, 
     run.definitions.note_use(function)
     if run.frames[0].is_fragment and function.name:
         return variables.apply_result_type(run, named(f"{function.name}()"), function)
-    invocation = Invocation(function, _bind(run, function, site), this, callee)
+    arguments = _bind(run, function, site)
+    invocation = Invocation(function, arguments, this, callee, switches.constants_of(run, function, arguments, node))
     run.io.reads += run.policy.reads_by_callee(site.args)
     for frame in reversed(run.frames):
         if frame.function is function:
             if frame.recursion is None:
                 raise FoundRecursion(function)
             return recursion.call_again(run, frame, invocation, node)
-    has_room = run.steps < run.policy.steps_for_inlining and len(run.frames) < _DEEPEST_IN_PLACE
+    has_room = _has_room(run)
     if not function.name or (has_room and function.outer is not None and invocation.closure is not None):
         return _in_place(run, invocation, node)
+    if always_raises(function.body):
+        with error_paths.leading_to_throw(run):
+            return _call_named(run, invocation, node, has_room)
     return _call_named(run, invocation, node, has_room)
+
+
+def _has_room(run: Run) -> bool:
+    """Each call in the function's own text has a budget to itself, so what stands before it changes nothing."""
+    began = next((frame.first_step for frame in run.frames[1:] if frame.function.name), run.steps)
+    is_within_budget = run.steps - began < run.policy.steps_for_inlining and run.steps < _LAST_STEP_FOR_INLINING
+    return is_within_budget and len(run.frames) < _DEEPEST_IN_PLACE
 
 
 def _call_named(run: Run, invocation: Invocation, node: ir.Node, has_room: bool) -> Value:
@@ -50,7 +65,7 @@ def _call_named(run: Run, invocation: Invocation, node: ir.Node, has_room: bool)
         return _in_place(run, invocation, node) if is_small else _along_long_cycle(run, function, node)
     if kind := tokeniser.token_read_by(run, summary):
         return streams.read_input(run, node, kind)
-    if not has_room or not _gains_in_place(run, summary, invocation.this):
+    if not has_room or not (_gains_in_place(run, summary, invocation.this) or _is_switched(run, summary, invocation)):
         return summary_calls.apply(run, summary, invocation, node)
     if summary.recursion and not run.summaries.is_on_cycle(function):
         run.recursive.add(function)
@@ -82,6 +97,12 @@ def _gains_in_place(run: Run, summary: Summary, this: Value | None) -> bool:
     if summary.needs_caller or run.in_loop or is_on_own_object:
         return True
     return len(run.frames) < 3 and run.definitions.overview(run.frames[0].function).has_loops
+
+
+def _is_switched(run: Run, summary: Summary, invocation: Invocation) -> bool:
+    """Whether the call's constants may switch off some of what the summary charges."""
+    may_gain = summary.time.sizes and not summary.recursion and summary.weight <= HELPER_WEIGHT
+    return bool(may_gain) and switches.decides_a_branch(run, summary.function, invocation.constants)
 
 
 def _may_differ(summary: Summary, is_on_own_object: bool) -> bool:
@@ -132,12 +153,16 @@ def _in_place(run: Run, invocation: Invocation, node: ir.Node) -> Value:
 def enter(run: Run, invocation: Invocation) -> Value:
     """Interpret a function's body, and give its result."""
     function, caller, traces = invocation.function, run.frame, run.traces
+    fills = run.definitions.overview(function).first_call_fills if function in run.recursive else []
+    arguments = _with_defaults_filled(run, invocation, fills) if fills else invocation.arguments
     own_scope = recursion.begin(run, function) if function in run.recursive else None
     frame = run.frame = Frame(function, run.scope, run.clock, invocation.closure, invocation.this)
-    frame.recursion = own_scope
+    frame.recursion, frame.first_step = own_scope, run.steps
+    if own_scope is None:
+        frame.constants = invocation.constants
     run.frames.append(frame)
-    parameters = _fill_parameters(run, frame, invocation.arguments)
-    _run_body(run, frame)
+    parameters = _fill_parameters(run, frame, arguments)
+    _run_body(run, frame, [node for node in function.body if node not in fills] if fills else function.body)
     result = _result(run, frame)
     if own_scope is not None:
         recursion.close(run, frame, parameters, result, invocation.callee)
@@ -149,6 +174,17 @@ def enter(run: Run, invocation: Invocation) -> Value:
     run.frame = caller
     run.traces = traces if own_scope is not None else frame.traces or traces
     return result
+
+
+def _with_defaults_filled(run: Run, invocation: Invocation, fills: list[ir.Node]) -> dict[str, Value]:
+    """What only the first call of a recursion does comes before the recursion."""
+    caller = run.frame
+    frame = run.frame = Frame(invocation.function, run.scope, run.clock, invocation.closure, invocation.this)
+    parameters = _fill_parameters(run, frame, invocation.arguments)
+    run.execute(fills)
+    arguments = {name: variables.read(run, frame.cells[name]) for name in parameters}
+    run.frame = caller
+    return arguments
 
 
 def _fill_parameters(run: Run, frame: Frame, arguments: dict[str, Value]) -> dict[str, Value]:
@@ -168,14 +204,14 @@ def _fill_parameters(run: Run, frame: Frame, arguments: dict[str, Value]) -> dic
     return parameters
 
 
-def _run_body(run: Run, frame: Frame) -> None:
+def _run_body(run: Run, frame: Frame, body: list[ir.Node]) -> None:
     function, destination = frame.function, run.io.destination
     if function.is_generator:
         frame.yielded = run.new("iterator", ZERO)
     # What a one-line wrapper reads keeps the caller's name for it.
     if len(function.body) > 1:
         run.io.destination = None
-    run.execute(function.body)
+    run.execute(body)
     run.io.destination = destination
     if run.left_by is None:
         frame.exits.append(run.scope.state)

@@ -34,7 +34,7 @@ def by_division(recurrence: Recurrence, is_pruned: Callable[[Recurrence, Poly], 
         if exponent == math.inf:
             continue
         if exponent and is_pruned(recurrence, guard.slack):
-            exponent = 0
+            exponent = 0.0
         is_rising = Motion.GROWS in motions or Motion.BITS in motions
         # Without a test, nothing says that one parameter is the limit of another.
         if not is_rising or guard.is_stated or len(progress.carried_in(guard.slack)) < 2:

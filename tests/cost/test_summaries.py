@@ -1,0 +1,112 @@
+import pytest
+
+from bigolens.pipeline import Pipeline
+from bigolens.settings import Settings
+
+CUTOFF = """
+import heapq
+def few(xs):
+    return [x for _, x in sorted((sum(y < x for y in xs), x) for x in xs)]
+def order(xs):
+    if len(xs) <= 16:
+        return few(xs)
+    return list(heapq.merge(order(xs[: len(xs) // 2]), order(xs[len(xs) // 2 :])))
+"""
+
+
+def report_of(folder, files):
+    """That of the first file."""
+    for name, code in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(code, encoding="utf-8")
+    return Pipeline([folder], Settings()).analyze_file(str(folder / next(iter(files)))).report
+
+
+@pytest.mark.parametrize(
+    ("rest", "growth"), [("", "n log n"), ("def other(xs):\n    return few(xs)\n", "n^2"), ("few([2, 1])\n", "n^2")]
+)
+def test_a_helper_for_small_cases_is_not_the_files_cost_unless_it_has_other_callers(tmp_path, rest, growth):
+    assert report_of(tmp_path, {"a.py": CUTOFF + rest}).program.time.growth == growth
+
+
+STORE = """
+class Store:
+    def read(self, key):
+        return None
+    def count(self, keys: list):
+        return sum(1 for key in keys if self.read(key))
+"""
+HEIR = """
+from store import Store
+class Heir(Store):
+    def __init__(self, rows: list):
+        self.rows = rows
+    def read(self, key):
+        return {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "result", "basis"),
+    [
+        ("heir.py", "self.rows.count(key)", "estimated"),
+        ("heir.py", "self.rows[key]", "derived"),
+        ("test_store.py", "self.rows.count(key)", "derived"),
+        ("latest_store.py", "self.rows.count(key)", "estimated"),
+    ],
+)
+def test_a_call_costs_what_the_implementations_outside_the_tests_share(tmp_path, path, result, basis):
+    count = report_of(tmp_path, {"store.py": STORE, path: HEIR.format(result)}).functions[1]
+    assert (count.time.growth, count.time.basis) == ("n", basis)
+    assert any("`Heir.read`" in line for line in count.assumptions) == (basis == "estimated")
+
+
+FETCHING = """
+import os
+def plugins():
+    return sum(1 for entry in os.listdir("plugins"))
+def once():
+    return plugins()
+def each(names: list):
+    return [plugins() for name in names]
+"""
+
+
+def test_a_callees_own_work_is_named_and_gets_a_letter_only_where_there_is_no_other(tmp_path):
+    _, once, each = report_of(tmp_path, {"a.py": FETCHING}).functions
+    assert (once.time.expression, once.time.variables) == ("O(n)", {"n": "work in plugins"})
+    assert (each.time.expression, each.time.variables) == ("O(n)", {"n": "len(names)"})
+    assert "plus the inner work of `plugins`" in each.assumptions
+
+
+@pytest.mark.parametrize(
+    ("body", "expression", "variables"),
+    [
+        ("sum(a) + sum(b) + sum(c)", "O(n + m + k)", {"n": "len(a)", "m": "len(b)", "k": "len(c)"}),
+        ("sum(a) + sum(b) + sum(c) + sum(d)", "O(n)", {"n": "len(a) + len(b) + len(c) + len(d)"}),
+        (
+            "[b.count(x) + c.count(x) + d.count(x) for x in a]",
+            "O(n·m)",
+            {"n": "len(a)", "m": "len(b) + len(c) + len(d)"},
+        ),
+        ("sorted(a), sorted(b), sorted(c)", "O(n log n)", {"n": "len(a) + len(b) + len(c)"}),
+    ],
+)
+def test_sizes_share_a_letter_where_the_bound_would_be_too_long(tmp_path, body, expression, variables):
+    code = f"def f(a: list, b: list, c: list, d: list):\n    return {body}\n"
+    time = report_of(tmp_path, {"a.py": code}).functions[0].time
+    assert (time.expression, time.variables) == (expression, variables)
+
+
+@pytest.mark.parametrize("lines", [0, 800])
+def test_code_before_a_loop_does_not_change_its_bound(tmp_path, lines):
+    helper = "def drop_below(stack: list, x):\n    while stack and stack[-1] < x:\n        stack.pop()\n"
+    loop = "    stack = []\n    for x in xs:\n        drop_below(stack, x)\n        stack.append(x)\n"
+    code = helper + "def f(xs: list, a):\n" + "    a = a + 1\n" * lines + loop
+    assert report_of(tmp_path, {"a.py": code}).functions[1].time.growth == "n"
+
+
+def test_an_input_and_what_a_callee_finds_in_it_have_one_letter(tmp_path):
+    code = "def weight(bag):\n    return sum(bag.stones)\ndef f(bag):\n    return weight(bag) + sum(bag)\n"
+    time = report_of(tmp_path, {"a.py": code}).functions[1].time
+    assert (time.expression, time.variables) == ("O(n)", {"n": "size of bag"})
