@@ -1,3 +1,3 @@
 """Big-O Lens: complexity and algorithms per function."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

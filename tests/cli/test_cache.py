@@ -167,9 +167,8 @@ def test_analyser_version_follows_code_and_data(tmp_path):
     copy = shutil.copytree(Path(bigolens.__file__).parent, tmp_path / "bigolens")
     command = [sys.executable, "-c", "from bigolens.cache import analyser_version; print(analyser_version())"]
     versions = [subprocess.check_output(command, cwd=tmp_path) for _ in range(2)]
-    for name in ("cost/algebra.py", "library/costs.toml"):
-        with open(copy / name, "a") as file:
-            file.write("\n")
+    for name in ("bounds/algebra.py", "library/operations.toml"):
+        (copy / name).write_bytes((copy / name).read_bytes() + b"\n")
         versions.append(subprocess.check_output(command, cwd=tmp_path))
     assert versions[0] == versions[1]
     assert len(set(versions)) == 3
