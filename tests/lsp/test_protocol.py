@@ -75,14 +75,14 @@ def test_commands_take_any_arity_and_name_wrong_arguments(editor):
 
 
 def test_stray_output_does_not_reach_the_stream(start):
-    noisy = "import bigolens.pipeline as p; real = p.judge; p.judge = lambda *a: print('oops', flush=True) or real(*a)"
+    noisy = "import bigolens.pipeline as p; r = p.Comments; p.Comments = lambda m: print('oops', flush=True) or r(m)"
     editor = start(command=patched(noisy))
     assert editor.lenses(editor.show("total.py", TOTAL)) == {0: LINEAR}
     assert "oops" in editor.log.read_text()
 
 
 def test_a_long_analysis_blocks_neither_messages_nor_leaving(start):
-    editor = start(command=patched("import time, bigolens.pipeline as p; p.judge = lambda *_: time.sleep(3600)"))
+    editor = start(command=patched("import time, bigolens.pipeline as p; p.Comments = lambda _: time.sleep(3600)"))
     uri = editor.show("total.py", TOTAL)
     requests = [editor.start("textDocument/codeLens", {"textDocument": {"uri": uri}}) for _ in range(40)]
     assert editor.command("labelChoices")["classes"]

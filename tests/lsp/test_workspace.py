@@ -109,7 +109,7 @@ def test_cancel_the_analysis_of_the_workspace(editor):
 
 
 def test_open_file_is_answered_while_its_imports_are_slow(start):
-    stall = "import time, bigolens.workspace as w; w.Workspace._dependency = lambda *_: time.sleep(3600)"
+    stall = "import time, bigolens.workspace.linker as w; w.Workspace._dependency = lambda *_: time.sleep(3600)"
     editor = start(command=patched(stall))
     editor.write("lib/helper.py", TOTAL)
     uri = editor.show("main.py", CALLER)
