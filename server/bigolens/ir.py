@@ -346,6 +346,8 @@ class Class:
     is_interface: bool = False
     is_partial: bool = False
     """Holds the C++ method bodies of a class declared in another file, which is its one base."""
+    is_alias: bool = False
+    """Another name for its one base. It is among the module's definitions, for other files, but not its classes."""
 
 
 class Import(NamedTuple):
@@ -396,6 +398,8 @@ class Module:
     """Sources whose every name is visible: `import *`, `import a.b.*`, `#include "x.h"`, `export *`."""
     type_qualifiers: dict[str, str] = field(default_factory=dict)
     """What stood before a type's last name: `models` for `models.Order`."""
+    type_bounds: dict[str, Type | None] = field(default_factory=dict)
+    """What each type parameter extends."""
     declared_only: set[str] = field(default_factory=set)
     """C++ functions and classes that are announced here, and may be defined in another file."""
     package: str = ""

@@ -21,6 +21,13 @@ class Reason(StrEnum):
     SHARED_GUESSES = "theloopsofthatnoruleboundsaretakentoshareonepass"
     PARTS_ADD_UP = "whattheitemsofholdistakentobegonethroughonceinall"
     UNREAD_OVERRIDES = "hastoomanyimplementationstoread"
+    KEYED_OBJECT = "keyedobject"
+    FILLED_ONCE = "filledonce"
+    CONSUMED = "consumed"
+    DISJOINT_SEARCHES = "disjointsearches"
+    RETRIED = "retried"
+    UNBOUNDED_CALLEE = "unboundedcallee"
+    REGROWN = "regrown"
     CAUGHT = "workonthewaytoanexceptionthatmaybecaughtisnotcounted"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
@@ -56,6 +63,13 @@ _MESSAGES = {
     Reason.SHARED_GUESSES: "the loops of `{}` that no rule bounds are taken to share one pass",
     Reason.PARTS_ADD_UP: "what the items of `{}` hold is taken to be gone through once in all",
     Reason.UNREAD_OVERRIDES: "`{}` has too many implementations to read",
+    Reason.KEYED_OBJECT: "`{}` is no list, and is taken to look a key up in constant time",
+    Reason.FILLED_ONCE: "`{}` is taken to be filled only once",
+    Reason.CONSUMED: "`{}` moves a position on, and is taken to read each item once in all its calls",
+    Reason.DISJOINT_SEARCHES: "each search is taken to reach only what is not yet in `{}`",
+    Reason.RETRIED: "a call that is interrupted or woken early is taken to be repeated only a few times",
+    Reason.UNBOUNDED_CALLEE: "the cost of `{}` is not known, and is named apart",
+    Reason.REGROWN: "`{}` is taken to grow by a factor, so that moving it is rare",
     Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",

@@ -106,12 +106,28 @@ class Operand(NamedTuple):
     """The enclosing loops that add to it, remove from it, write into it or rebind its variable."""
 
 
+class InputPath(NamedTuple):
+    """An input, by the variable that it is reached from and the fields and elements on the way."""
+
+    root: str
+    steps: tuple[str, ...] = ()
+
+
+class Recorded(NamedTuple):
+    """The input whose state keeps a charge from being paid again: a field that it fills, or a reader."""
+
+    path: InputPath
+    name: str
+    doubt: Doubt | None
+
+
 class Charge(NamedTuple):
     """A part of the time, with the steps that make it, outermost first."""
 
     bound: Bound
     steps: tuple[Step, ...]
     operand: Operand | None = None
+    recorded: Recorded | None = None
 
 
 class LoopFact(NamedTuple):
@@ -124,13 +140,6 @@ class OperationUse(NamedTuple):
 
     name: str
     kind: str | None
-
-
-class InputPath(NamedTuple):
-    """An input, by the variable that it is reached from and the fields and elements on the way."""
-
-    root: str
-    steps: tuple[str, ...] = ()
 
 
 class InputGrowth(NamedTuple):

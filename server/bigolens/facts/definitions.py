@@ -7,10 +7,12 @@ from bigolens import ir
 from bigolens.facts.calls import has_library_memoiser
 from bigolens.facts.overview import Overview
 from bigolens.facts.syntax import called
+from bigolens.facts.usage import Usage
 from bigolens.library import COLLECTIONS, RECORDS, Library, Operation, declared_operation, library_for
 from bigolens.linking import Linker
 
 Used = ir.Function | ir.Variable | ir.Module
+_LONGEST_CHAIN_OF_ALIASES = 4
 
 
 class TypeMeaning(NamedTuple):
@@ -25,13 +27,6 @@ class Field(NamedTuple):
     home: ir.Module
 
 
-class _Grown(NamedTuple):
-    """The variables and fields of a module that something is added to."""
-
-    by_method: set[str]
-    by_subscript: set[str]
-
-
 class Definitions:
     def __init__(self, linker: Linker, declared_costs: Mapping[str, str]) -> None:
         self._linker = linker
@@ -41,7 +36,7 @@ class Definitions:
     def reset(self) -> None:
         self._uses: list[set[Used]] = [set()]
         self._overviews: dict[ir.Module, dict[ir.Function, Overview]] = {}
-        self._grown: dict[ir.Module, _Grown] = {}
+        self._usages: dict[ir.Module, Usage] = {}
         self._edited: set[ir.Module] = set()
         self._lineages: dict[ir.Class, list[ir.Class]] = {}
 
@@ -58,38 +53,50 @@ class Definitions:
     def forget_syntax(self, changed: ir.Function | ir.Module) -> None:
         if isinstance(changed, ir.Module):
             self._overviews.pop(changed, None)
-            self._grown.pop(changed, None)
+            self._usages.pop(changed, None)
             self._edited.discard(changed)
             self._lineages.clear()
             return
         overviews = self._overviews.get(changed.module, {})
         for function in [one for one in overviews if one is changed or one.outer is not None]:
             del overviews[function]
-        if changed.module in self._grown:
+        if changed.module in self._usages:
             self._edited.add(changed.module)
 
     def modules_with_new_uses(self) -> list[ir.Module]:
-        """The edited modules in which another set of collections is added to than before."""
+        """The edited modules that show something else of their collections than before."""
         edited, self._edited = self._edited, set()
-        return [module for module in edited if self._grown[module] != self._find_grown(module)]
+        changed = []
+        for module in edited:
+            before = self._usages.pop(module)
+            if before.differs_from(self.usage(module)):
+                changed.append(module)
+        return changed
+
+    def usage(self, module: ir.Module) -> Usage:
+        if module not in self._usages:
+            outermost = (function for function in (module.top_level, *module.functions) if function.outer is None)
+            self._usages[module] = Usage(list(map(self.overview, outermost)), library_for(module.language))
+        self.note_use(module)
+        return self._usages[module]
 
     def may_grow(self, module: ir.Module, name: str, kind: str | None) -> bool:
         if kind in ("array", "tuple", "string"):
             return False
-        if module not in self._grown:
-            self._grown[module] = self._find_grown(module)
-        grown = self._grown[module]
-        return name in grown.by_method or (kind == "map" and name in grown.by_subscript)
+        usage = self.usage(module)
+        return name in usage.added_to or (kind == "map" and name in usage.stored_into)
 
-    def _find_grown(self, module: ir.Module) -> _Grown:
-        adders, grown = library_for(module.language).adders, _Grown(set(), set())
-        for function in (module.top_level, *module.functions):
-            if function.outer is None:
-                overview = self.overview(function)
-                added_to = {name for name, method in overview.method_uses if method in adders}
-                grown.by_method.update(added_to - function.locals)
-                grown.by_subscript.update(overview.stored_into - function.locals)
-        return grown
+    def is_reader_method(self, function: ir.Function) -> bool:
+        """Whether it moves on a field that its class reads at."""
+        owner = class_of(function)
+        if owner is None:
+            return False
+        moved = {name for name in self.overview(function).fields_moved_on if self.field(owner, name)}
+        if not moved:
+            return False
+        methods = [method for cls in self.lineage(owner) for same in cls.methods.values() for method in same]
+        self.note_use(*methods)
+        return any(moved & self.overview(method).fields_read_as_positions for method in methods)
 
     def _noted(self, found: ir.Definition | None) -> ir.Definition | None:
         if isinstance(found, ir.Class):
@@ -112,9 +119,21 @@ class Definitions:
     def member(self, importer: ir.Module, module: ir.Module, name: str) -> ir.Definition | None:
         return self._noted(self._linker.member(importer, module, name))
 
+    def spelled_out(self, module: ir.Module, written: ir.Type) -> tuple[ir.Module, ir.Type]:
+        """What another file's alias or a bounded type parameter stands for, and where that is written."""
+        written = module.type_bounds.get(written.name) or written
+        for _ in range(_LONGEST_CHAIN_OF_ALIASES):
+            found = self.lookup(module, written.name)
+            if not isinstance(found, ir.Class) or not found.is_alias:
+                break
+            module, written = found.module, found.bases[0]._replace(by_reference=written.by_reference)
+        return module, written
+
     def meaning_of_type(self, module: ir.Module, written: ir.Type) -> TypeMeaning:
+        module, written = self.spelled_out(module, written)
         if written.name == "*" and written.args:
-            pointee = self.meaning_of_type(module, written.args[0])
+            is_pointer = self.spelled_out(module, written.args[0])[1].name == "*"
+            pointee = TypeMeaning("array") if is_pointer else self.meaning_of_type(module, written.args[0])
             return pointee if pointee.kind in RECORDS else TypeMeaning("array")
         found = self.lookup(module, written.name)
         if isinstance(found, ir.Class):

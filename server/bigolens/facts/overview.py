@@ -5,7 +5,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.facts.syntax import filled_name, is_null, last_name
+from bigolens.facts import kinds, readers
+from bigolens.facts.syntax import filled_name, free_names, is_null, last_name
 from bigolens.facts.tree import Tree
 from bigolens.facts.writes import assigned_in, plain_assignments
 from bigolens.library import library_for
@@ -27,6 +28,11 @@ class Overview(Tree):
         return assigned_in(self.function.body)
 
     @cached_property
+    def captured(self) -> set[str]:
+        """The names that its nested named functions use from further out."""
+        return free_names(*(node for node in self.nodes if type(node) is ir.Lambda and node.function.name))
+
+    @cached_property
     def self_calls(self) -> list[ir.Call]:
         """By name alone, where `Uses.self_calls` has those that the interpreter resolved."""
         return [node for node in self.nodes if type(node) is ir.Call and last_name(node.callee) == self.function.name]
@@ -46,6 +52,18 @@ class Overview(Tree):
     def suggested_kinds(self) -> dict[str, str]:
         suggests = library_for(self.function.module.language).suggests
         return {name: suggests[method] for name, method in sorted(self.method_uses, reverse=True) if method in suggests}
+
+    @cached_property
+    def kinds_by_use(self) -> set[tuple[str, str]]:
+        return set(kinds.kinds_shown(self.nodes, library_for(self.module.language)))
+
+    @cached_property
+    def fields_moved_on(self) -> set[str]:
+        return readers.fields_moved_on(self)
+
+    @cached_property
+    def fields_read_as_positions(self) -> set[str]:
+        return readers.fields_read_as_positions(self)
 
     def is_subscripted_by_keys(self, name: str | None) -> bool:
         """Whether a variable or field has computed subscripts, and nothing says that they are positions."""

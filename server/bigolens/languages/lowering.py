@@ -40,6 +40,8 @@ class Lowering(Walker):
     """Whether a method may name a field without a receiver."""
     hoists: ClassVar[bool] = False
     """Whether a declaration is visible in its whole scope, not only after it."""
+    shares_aliases: ClassVar[bool] = False
+    """Whether other files can use this one's names for types."""
     recovery: ClassVar[Recovery] = Recovery()
     unknown_syntax: ClassVar[re.Pattern[bytes]]
     """Valid syntax that the grammar lacks. The group that a match captures can be left out at no loss of cost."""
@@ -84,6 +86,8 @@ class Lowering(Walker):
         module.top_level.body = self.block([root] if root.is_error else root.named_children)
         self.claim_errors(root, module.top_level.body)
         self.finish()
+        for name, aliased in self.known.aliases.items() if self.shares_aliases else ():
+            module.definitions.setdefault(name, ir.Class(name, name, 0, 0, module, [aliased], is_alias=True))
         self.settle_names(module)
         self.scopes.never_local += module.definitions
         self.scopes.close_function(self.module_scope, module.top_level)
@@ -202,6 +206,11 @@ class Lowering(Walker):
     def add_alias(self, name: str, type: ir.Type) -> None:
         if _size(type) < _LARGEST_ALIAS:  # Aliases of aliases can double at each step.
             self.known = self.known._replace(aliases={**self.known.aliases, name: type})
+
+    def bound_type_parameter(self, name: str, bound: ir.Type | None) -> None:
+        """A name that has several bounds in one file has none."""
+        bounds = self.module.type_bounds
+        bounds[name] = bound if bounds.get(name, bound) == bound else None
 
     def new_class(self, node: Syntax, name: str, bases: list[ir.Type]) -> ir.Class:
         if qualifier := self.module.type_qualifiers.get(name):  # `class Model(base.Model)`

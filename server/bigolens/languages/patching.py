@@ -79,7 +79,8 @@ class Patcher:
             [_described(write, scratch) for write in writes if self._may_reach_a_variable(write)],
             temporaries.intersection([*(name.id for name in free), *lowering.scopes.never_local]),
             (scratch.imports, scratch.wildcard_imports, scratch.type_qualifiers, list(scratch.definitions)),
-            (lowering.known, scratch.declared_only, copy.is_abstract, [param.name for param in copy.params]),
+            (lowering.known, scratch.type_bounds),
+            (scratch.declared_only, copy.is_abstract, [param.name for param in copy.params]),
         )
         return _Trial(copy, writes, sorted([*scratch.comments, *lowering.comments(node)]), effects)
 

@@ -154,6 +154,12 @@ class Library(Traits):
         module, _, last = name.rpartition(".")
         return last if module in self.names.modules else name
 
+    @cache  # noqa: B019
+    def knows_member(self, name: str) -> bool:
+        """Whether any of the library's collections has it."""
+        named = (key.partition("/")[0] for table in self._methods.values() for key in table)
+        return name in self.properties or name.startswith("__") or name in named
+
     def _spellings(self, name: str) -> tuple[str, ...]:
         owner, _, last = name.rpartition(".")
         nearest = owner.rpartition(".")[2]

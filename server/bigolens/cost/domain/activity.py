@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bigolens import ir
 from bigolens.bounds.exact import Poly
 from bigolens.cost.domain import measures
 from bigolens.cost.domain.run import Run
@@ -21,6 +22,11 @@ def note_write(run: Run, collection: Value, value: Value | None = None, removes:
     write = Write(value, calls_before, key, tuple(run.branches), removes)
     for scope in run.scope.nest:
         scope.activity.writes.setdefault(base, []).append(write)
+
+
+def note_rebind(run: Run, name: str, target: ir.Node) -> None:
+    for scope in run.scope.nest:
+        scope.activity.rebinds.setdefault(name, set()).add(target)
 
 
 def note_push(run: Run, collection: Value, value: Value) -> None:

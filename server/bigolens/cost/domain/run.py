@@ -123,6 +123,10 @@ class Run(Evaluator):
         """Whether every pass of the current scope gets here."""
         return len(self.branches) == self.scope.branch_depth and not self.scope.flow.continues
 
+    @property
+    def is_on_every_path(self) -> bool:
+        return not self.branches and not self.passed_tests
+
     def branches_in(self, scope: Scope) -> list[Branch]:
         return self.branches[scope.branch_depth :]
 

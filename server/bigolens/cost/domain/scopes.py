@@ -11,6 +11,7 @@ from bigolens.bounds.algebra import Bound, Measure
 from bigolens.bounds.exact import UNITY, Poly
 from bigolens.cost.domain.symbols import Local
 from bigolens.cost.domain.values import Cell, Value
+from bigolens.cost.reasons import Doubt
 from bigolens.cost.summary import LoopRule, Step
 
 if TYPE_CHECKING:
@@ -20,15 +21,25 @@ State = dict[Cell | Value, Any]
 """What each cell holds and how long each collection is, where that changed since the scope began."""
 
 
+class Once(NamedTuple):
+    """Work that is not done again for as long as the same `holder` records it."""
+
+    holder: Value
+    name: str
+    """The variable or field that must not be set anew, if any."""
+    doubt: Doubt | None
+
+
 class PendingCharge:
     """A charge that is still being multiplied by the loops around it."""
 
-    __slots__ = ("bound", "changed_in", "only_where_zero", "operand", "removes_item", "same_in", "steps")
+    __slots__ = ("bound", "changed_in", "once", "only_where_zero", "operand", "removes_item", "same_in", "steps")
 
     def __init__(self, bound: Bound, steps: tuple[Step, ...], operand: Value | None = None) -> None:
         self.bound = bound
         self.steps = steps
         self.operand = operand
+        self.once: Once | None = None
         self.only_where_zero: Poly | None = None
         """It is paid only in the passes in which this amount is zero."""
         self.removes_item = False
@@ -154,9 +165,15 @@ class Activity:
     """How many of the lookups come from the loop's own condition."""
     stores_links = False
     calls_unknown = False
+    calls_unread = False
+    """Some call is costed by a summary, which does not say what the callee assigns."""
 
     def __init__(self) -> None:
         self.writes: dict[Value, list[Write]] = {}
+        self.rebinds: dict[str, set[ir.Node]] = {}
+        """Where each variable or field is assigned, by its last name."""
+        self.extended: list[Value] = []
+        """The collections to which all the items of another are added."""
         self.lookups: list[Lookup] = []
         self.pushes: list[Push] = []
         self.tested: dict[Value, list[Value]] = {}

@@ -40,7 +40,8 @@ def of_variable(run: Run, variable: ir.Variable, values: list[Value], home: ir.M
     assigned = [of_value(run, value, run.symbols.resolve) for value in values if not value.is_null]
     shape = next((one for one in assigned if one.kind or one.cls or one.target), Shape())
     if variable.type is not None:
-        shape = _with_declared_type(run, shape, DeclaredType(variable.type, home))
+        home_of_type, written = run.definitions.spelled_out(home, variable.type)
+        shape = _with_declared_type(run, shape, DeclaredType(written, home_of_type))
     if shape.kind == "number":
         return shape._replace(is_constant=not variable.is_reassigned and _is_fixed(shape.number))
     is_table = bool(assigned) and all(_is_fixed(one.size) and one.size != 0 for one in assigned)
@@ -119,8 +120,9 @@ def as_new(run: Run, shape: Shape, born: int, substitute: Callable[[Bound], Boun
 
 def as_initialised(run: Run, shape: Shape, name: str, born: int) -> Value:
     """A field of an object that this run made, or a global of the program, before anything is assigned to it."""
-    is_room_for_input = (isinstance(shape.size, Bound) and shape.size.sizes) or (shape.size and not shape.is_constant)
-    if shape.is_constant or (is_room_for_input and shape.kind == "array") or shape.kind in (None, "object"):
+    is_room_for_input = shape.kind == "array" and bool(shape.size)
+    is_as_long_as_input = isinstance(shape.size, Bound) and shape.size.sizes and shape.kind == "iterator"
+    if shape.is_constant or is_room_for_input or is_as_long_as_input or shape.kind in (None, "object"):
         value = as_input(run, shape, name)
         value.born = born
         return value

@@ -7,7 +7,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Scope
 from bigolens.cost.domain.values import Cell, Role, Value, combined, named
 from bigolens.cost.summary import DeclaredType
-from bigolens.library import library_for
+from bigolens.library import COLLECTIONS, library_for
 
 
 def read(run: Run, cell: Cell, scope: Scope | None = None) -> Value:
@@ -46,6 +46,7 @@ def head(scope: Scope, entry: Value) -> Value:
 def apply_type(run: Run, value: Value, written: ir.Type | None, home: ir.Module) -> Value:
     if written is None or (value.kind is not None and value.declared is not None):
         return value
+    home, written = run.definitions.spelled_out(home, written)
     kind, cls = run.definitions.meaning_of_type(home, written)
     if cls is not None:
         value.cls = value.cls or cls
@@ -54,6 +55,16 @@ def apply_type(run: Run, value: Value, written: ir.Type | None, home: ir.Module)
             value.kind, value.kind_is_guess = kind, is_loose(written, home)
         value.declared = DeclaredType(written, home)
     return value
+
+
+def settle_pointer(run: Run, pointer: Value) -> None:
+    """A pointer to a container that is used without a subscript stands for that one container, not for an array."""
+    declared = pointer.declared
+    if pointer.kind == "array" and declared is not None and declared.written.name == "*" and declared.written.args:
+        pointee = declared.written.args[0]
+        if run.definitions.meaning_of_type(declared.home, pointee).kind in COLLECTIONS - {"array"}:
+            pointer.kind = pointer.declared = pointer.element = None
+            apply_type(run, pointer, pointee, declared.home)
 
 
 def apply_result_type(run: Run, value: Value, function: ir.Function) -> Value:

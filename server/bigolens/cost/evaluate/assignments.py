@@ -104,10 +104,12 @@ def assign(run: Run, target: ir.Node, value: Value) -> None:
     if type(target) is ir.Name:
         cell = names.cell_of(run, target.id)
         run.scope.state[cell] = value
+        activity.note_rebind(run, target.id, target)
         run.summary.depends_on_caller |= cell.is_field
         if not value.name:
             value.name = target.id
     elif isinstance(target, ir.Attr):
+        activity.note_rebind(run, target.name, target)
         _assign_field(run, run.evaluate(target.owner), target.name, value)
     elif isinstance(target, ir.Literal):
         _destructure(run, target, value)

@@ -12,7 +12,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Branch, Lookup, State, Strength, Tested
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.idioms import sliding_window
-from bigolens.cost.solve import charging, conditions, loop_carried, regrowth, small_cases
+from bigolens.cost.solve import charging, conditions, loop_carried, paid_once, regrowth, small_cases
 
 _MOST_TRACES = 64
 
@@ -101,6 +101,7 @@ def _tested(run: Run, test: ir.Node, condition: Value, holds: bool) -> Tested:
 
 def discount(run: Run, tested: Tested) -> None:
     """Where the code under a test ends: take off what the test shows to be small or rare."""
+    paid_once.note_fill(run, tested)
     regrowth.amortise(run, tested)
     small_cases.discount(run, tested)
 

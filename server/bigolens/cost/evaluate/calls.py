@@ -7,12 +7,13 @@ from bigolens.bounds.exact import ZERO
 from bigolens.cost.domain import elements, measures, variables
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.values import Role, Value, named
-from bigolens.cost.evaluate import containers, functions, names, overloads, streams
+from bigolens.cost.evaluate import containers, functions, likely_kinds, names, overloads, streams
 from bigolens.cost.evaluate.operations import constructors
 from bigolens.cost.evaluate.operations.applying import operate
 from bigolens.cost.idioms import child_nodes
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts.definitions import class_of, is_imported
+from bigolens.facts.syntax import called
 from bigolens.library import COLLECTIONS, RECORDS
 
 
@@ -30,7 +31,7 @@ def call(run: Run, node: ir.Call) -> Value:
         if callee.name in run.library.suggests:
             owner.guess_kind(run.library.suggests[callee.name])
         elif run.library.method(callee.name, None, len(site.args)):
-            names.guess_kind(run, owner, callee.owner)
+            likely_kinds.guess(run, owner, callee.owner)
     return call_method(run, owner, callee.name, site, callee.owner)
 
 
@@ -53,6 +54,7 @@ def _call_inherited(run: Run, this: Value, name: str, site: CallSite) -> Value:
 def call_method(run: Run, owner: Value, name: str, site: CallSite, subject: ir.Node | None) -> Value:
     """`subject` is the source of the receiver."""
     target = owner.target
+    variables.settle_pointer(run, owner)
     if owner.kind == "cursor":
         owner = elements.view(run, owner.pointee)
     if target is not None and (result := _call_member(run, owner, target, name, site, subject)):
@@ -144,15 +146,19 @@ def call_value(run: Run, callee: Value, site: CallSite) -> Value:
 
 
 def _call_function(run: Run, callee: Value, function: ir.Function, site: CallSite) -> Value:
-    receiver = callee.receiver
+    receiver, has_rivals = callee.receiver, False
     if function.owner is not None and function.outer is None and not function.is_static:
         if receiver is None and len(site.args) > len(function.params):
             receiver, site = site.args[0], site._replace(args=site.args[1:])
         elif receiver is not None and (function.is_abstract or receiver.role is not Role.NEW):
-            function = overloads.shared_override(run, receiver.cls or function.owner, function, site.args)
+            function, has_rivals = overloads.shared_override(run, receiver.cls or function.owner, function, site.args)
     if function.is_abstract:
         return variables.apply_result_type(run, _unknown(run, site.node, site.args), function)
-    return functions.invoke(run, function, site, receiver, callee)
+    result = functions.invoke(run, function, site, receiver, callee)
+    if not has_rivals or function is run.frame.function:
+        return result
+    # The cheapest implementation often gives nothing, which says nothing of what the others give.
+    return variables.apply_result_type(run, _result_of(run, site.node), function)
 
 
 def _call_library(run: Run, name: str, site: CallSite) -> Value | None:
@@ -216,7 +222,7 @@ def _instantiate(run: Run, cls: ir.Class, site: CallSite) -> Value:
 
 def _unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
     """It counts as O(1), which is a guess where it is given much to do."""
-    callee = run.text(node.callee if isinstance(node, ir.Call) else node)
+    callee = run.text(called(node))
     if callee not in run.summary.unknown_calls:
         run.summary.unknown_calls.append(callee)
     if any(_is_input_sized(run, value) for value in args):
@@ -225,7 +231,11 @@ def _unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
         run.estimate(Doubt(Reason.UNKNOWN_CALLBACK, callee))
     for scope in run.scope.nest:
         scope.activity.calls_unknown = True
-    result = named(f"{callee}()", born=run.clock)
+    return _result_of(run, node)
+
+
+def _result_of(run: Run, node: ir.Node) -> Value:
+    result = named(f"{run.text(called(node))}()", born=run.clock)
     result.is_unit_size = True
     return result
 

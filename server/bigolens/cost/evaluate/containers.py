@@ -50,6 +50,8 @@ def add_all(run: Run, collection: Value, source: Value) -> None:
     else:
         is_single = source.kind not in COLLECTIONS or (source.is_unit_size and source.kind == "string")
     storing.grow(run, collection, UNITY if is_single else measures.metered_size(run, source))
+    for scope in run.scope.nest:
+        scope.activity.extended.append(collection.base)
     added = source if is_single else elements.view(run, source.walked)
     elements.may_hold(run, collection, added)
     if source.pool is not None:

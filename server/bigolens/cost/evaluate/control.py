@@ -101,6 +101,8 @@ def try_catch(run: Run, node: ir.Try) -> None:
 def opaque(run: Run, node: ir.Opaque) -> Value:
     if node.hides_cost:
         run.estimate(Doubt(Reason.UNREADABLE, run.text(node)))
+        for scope in _own_loops(run):
+            scope.flow.can_exit = True
     for part in node.parts:
         run.evaluate(part)
     run.left_by = None

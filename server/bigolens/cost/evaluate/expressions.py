@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.bounds.exact import UNITY, ZERO
-from bigolens.cost.domain import elements, measures, merging
+from bigolens.cost.domain import elements, measures, merging, variables
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.values import Role, Test, Value
-from bigolens.cost.evaluate import arithmetic, branching, names, streams
+from bigolens.cost.evaluate import arithmetic, branching, likely_kinds, names, streams
 from bigolens.cost.evaluate.operations.applying import operate
+from bigolens.cost.reasons import Doubt, Reason
 from bigolens.library import MAPS, OPERATIONS
 
 
@@ -26,6 +27,7 @@ def attribute(run: Run, node: ir.Attr) -> Value:
 
 
 def _dereference(run: Run, pointer: Value) -> Value:
+    variables.settle_pointer(run, pointer)
     if pointer.kind != "cursor":
         return elements.view(run, pointer) if pointer.kind == "array" else pointer
     collection = pointer.pointee
@@ -85,7 +87,11 @@ def _membership(run: Run, node: ir.Op, item: Value, collection: Value) -> Value:
     if run.library.objects_are_maps:
         return operate(run, OPERATIONS["has_key"], [collection, item], node, subject)
     if collection.kind is None:
-        names.guess_kind(run, collection, subject, is_searched=True)
+        likely_kinds.guess_searched(run, collection, subject)
+    if likely_kinds.is_some_object(run, collection, subject):
+        run.estimate(Doubt(Reason.KEYED_OBJECT, run.text(subject)), space_too=False)
+        run.summary.needs_caller |= collection.kind is None
+        return operate(run, OPERATIONS["has_key"], [collection, item], node, subject)
     if collection.cls is not None and (method := run.library.operators.get("contains")):
         return run.call_method(collection, method, CallSite(node, [item]), subject)
     return operate(run, OPERATIONS["contains"], [collection, item], node, subject)

@@ -19,6 +19,7 @@ from bigolens.cost.evaluate import error_paths, recursion, streams, summary_call
 from bigolens.cost.evaluate.operations import copying
 from bigolens.cost.idioms import tokeniser
 from bigolens.cost.reasons import Doubt, Reason
+from bigolens.cost.solve import paid_once
 from bigolens.cost.summary import HELPER_WEIGHT, RECURSION_WEIGHT, SHORT_WEIGHT, RecursionRule, StepKind, Summary
 from bigolens.facts.syntax import always_raises
 
@@ -153,6 +154,7 @@ def _in_place(run: Run, invocation: Invocation, node: ir.Node) -> Value:
 def enter(run: Run, invocation: Invocation) -> Value:
     """Interpret a function's body, and give its result."""
     function, caller, traces = invocation.function, run.frame, run.traces
+    first_charge = len(run.scope.charges)
     fills = run.definitions.overview(function).first_call_fills if function in run.recursive else []
     arguments = _with_defaults_filled(run, invocation, fills) if fills else invocation.arguments
     own_scope = recursion.begin(run, function) if function in run.recursive else None
@@ -166,6 +168,7 @@ def enter(run: Run, invocation: Invocation) -> Value:
     result = _result(run, frame)
     if own_scope is not None:
         recursion.close(run, frame, parameters, result, invocation.callee)
+    paid_once.note_call(run, run.scope.charges[first_charge:])
     if not frame.has_closures and run.frames[0] is not frame:
         for name in function.locals:
             if name in frame.cells:

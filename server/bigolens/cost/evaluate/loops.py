@@ -14,7 +14,7 @@ from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.scopes import Carried, Count, Guard, Scope, Strength
 from bigolens.cost.domain.symbols import Local, Meaning
 from bigolens.cost.domain.values import Value
-from bigolens.cost.evaluate import branching, loop_costs, names, rules, streams
+from bigolens.cost.evaluate import branching, likely_kinds, loop_costs, rules, streams
 from bigolens.cost.solve import charging, conditions, loop_carried, trips
 from bigolens.cost.solve.progress import Progress
 from bigolens.cost.summary import LoopRule
@@ -56,7 +56,7 @@ _ONCE = Count(LoopRule.CONSTANT, UNITY)
 def for_each(run: Run, node: ir.ForEach) -> None:
     collection = items_of(run, run.evaluate(node.iterable), node.iterable)
     if collection.kind is None and collection.declared is None and collection.name:
-        names.guess_kind(run, collection, node.iterable)
+        likely_kinds.guess(run, collection, node.iterable)
 
     def body(current: Value) -> None:
         run.assign(node.target, variables.apply_type(run, current, node.type, run.module))

@@ -11,7 +11,6 @@ from bigolens.cost.domain.values import Cell, Referent, Role, Value, combined, n
 from bigolens.cost.evaluate import streams
 from bigolens.cost.summary import InputPath, Shape
 from bigolens.facts.definitions import class_of
-from bigolens.facts.syntax import last_name
 from bigolens.library import COLLECTIONS, STREAMS
 
 
@@ -178,12 +177,3 @@ def _field_of_members(run: Run, owner: Value, cell: Cell, shape: Shape) -> Value
     run.heap.field_depth -= 1
     summary.take_type_of(shapes.as_input(run, shape, cell.name))
     return summary
-
-
-def guess_kind(run: Run, value: Value, node: ir.Node, is_searched: bool = False) -> None:
-    """Give a value without a type the kind that the function's use of it points to."""
-    name, overview = last_name(node), run.overview
-    if kind := overview.suggested_kinds.get(name or ""):
-        value.guess_kind(kind)
-    elif is_searched and overview.is_subscripted_by_keys(name):
-        value.guess_kind("map")

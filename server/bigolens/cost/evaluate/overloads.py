@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from bigolens import ir
 from bigolens.bounds.algebra import Growth
 from bigolens.cost.domain.run import Run
@@ -40,7 +42,12 @@ def _likeness(run: Run, function: ir.Function, param: ir.Param, value: Value) ->
     return 0 if is_alike and "string" not in (kind, value.kind) else -3
 
 
-def shared_override(run: Run, cls: ir.Class, declared: ir.Function, args: list[Value]) -> ir.Function:
+class Override(NamedTuple):
+    function: ir.Function
+    has_rivals: bool = False
+
+
+def shared_override(run: Run, cls: ir.Class, declared: ir.Function, args: list[Value]) -> Override:
     """The cheapest implementation, whose cost is what all of them share. It is an estimate if another costs more."""
     found = run.definitions.overrides(cls, declared.name)
     if found is None:
@@ -51,14 +58,14 @@ def shared_override(run: Run, cls: ir.Class, declared: ir.Function, args: list[V
     run.definitions.note_use(*written)
     candidates = [function for function in written if not always_raises(function.body)] or written
     if len(candidates) < 2:
-        return candidates[0] if candidates else declared
+        return Override(candidates[0] if candidates else declared)
     summaries = {function: _summary(run, function) for function in candidates}
     cheapest, *others = sorted(candidates, key=lambda function: _growth(summaries[function]))
     if dearer := [one for one in others if not _is_covered(summaries[one], summaries[cheapest])]:
         costliest = dearer[-1].qualified_name
         run.estimate(Doubt(Reason.COSTLIER_OVERRIDE, costliest))
         run.assume(f"`{declared.name}` counts as its cheapest implementation; `{costliest}` may cost more")
-    return cheapest
+    return Override(cheapest, has_rivals=True)
 
 
 def _summary(run: Run, function: ir.Function) -> Summary | None:

@@ -117,6 +117,8 @@ def _charge(recurrence: Recurrence, solution: Solution, totals: Totals) -> None:
             run.estimate(Doubt(Reason.SUCCESSOR_WALK), space_too=False)
             scope.outer.charges.append(charge)
             continue
+        if charging.passes_on_once(totals, charge):
+            continue
         if rule is RecursionRule.DIVIDE:
             charge.bound = dividing.sum_over_levels(recurrence, charge.bound, solution)
         else:

@@ -23,6 +23,7 @@ from bigolens.cost.idioms import (
     match_extension,
     neighbour_swaps,
     range_query,
+    retry,
     rewired_links,
     shared_position,
     skip_links,
@@ -41,6 +42,7 @@ LoopCounter = Callable[[WhileLoop], Count | None]
 RecursionSolver = Callable[[Recurrence], Solution | None]
 
 WHILE_LOOPS: list[LoopCounter] = [
+    retry.count,
     trips.by_progress,
     fresh_places.count,
     link_table.count,

@@ -131,10 +131,13 @@ def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, has_fixed_e
 
 
 def _trims_element(run: Run, node: ir.Node, text: Value, width: Poly, has_fixed_ends: bool) -> bool:
-    """Taking fixed ends off an element does not count as iterating inside it."""
+    """Taking fixed ends off an element, or cutting it once at a place of its own, is not iterating inside it."""
     if not text.is_unit_size or text.kind not in ("string", None):
         return False
     has_stride = isinstance(node, ir.Slice) and node.step is not None
+    is_cut_once = text.kind == "string" and text.born >= run.scope.born and text.role is not Role.HEAD
+    if is_cut_once and run.in_loop and not run.frame.recursion and not has_stride and width.constant is None:
+        return not run.symbols.predates(width, run.scope.born)
     return has_fixed_ends or ((width - measures.size(run, text)).constant is not None and not has_stride)
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bigolens import ir
-from bigolens.bounds.algebra import ONE, Bound, Measure, Size
+from bigolens.bounds.algebra import ONE, Bound, Measure, Size, of
 from bigolens.bounds.exact import from_bound
 from bigolens.bounds.notation import ELEMENT
 from bigolens.cost.domain import activity, elements, measures, shapes, storing, variables
 from bigolens.cost.domain.frames import Invocation
 from bigolens.cost.domain.run import Run
-from bigolens.cost.domain.scopes import PendingCharge
+from bigolens.cost.domain.scopes import Once, PendingCharge
 from bigolens.cost.domain.values import Role, Value, named
 from bigolens.cost.evaluate import error_paths, names
 from bigolens.cost.reasons import Doubt, Reason
@@ -37,7 +37,9 @@ def apply(run: Run, summary: Summary, invocation: Invocation, node: ir.Node) -> 
         if (grown := inputs.reach(*path)) is not None:
             storing.grow(run, grown, from_bound(inputs.substitute(amount)))
             activity.note_write(run, grown)
-    _inherit_doubts(run, summary)
+    _inherit_doubts(run, summary, node)
+    for scope in run.scope.nest if summary.depends_on_caller else ():
+        scope.activity.calls_unread = True
     run.io.reads += summary.reads_input
     run.io.prints += summary.prints
     if summary.result is not None and summary.result.kind not in (None, "object"):
@@ -106,7 +108,11 @@ def _pay(run: Run, inputs: _Inputs, charge: Charge, node: ir.Node) -> None:
     if charge.operand and charge.operand.name:
         root, *path = charge.operand.name.split(".")
         operand = inputs.reach(root, path)
-    run.scope.charges.append(PendingCharge(bound, (call_step(run, inputs.function, node, bound), *steps), operand))
+    pending = PendingCharge(bound, (call_step(run, inputs.function, node, bound), *steps), operand)
+    if charge.recorded is not None:
+        path, name, doubt = charge.recorded
+        pending.once = Once((inputs.reach(*path) or named(*path)).base, name, doubt)
+    run.scope.charges.append(pending)
 
 
 def _is_on_text(charge: Charge) -> bool:
@@ -123,10 +129,21 @@ def call_step(run: Run, function: ir.Function, node: ir.Node, cost: Bound) -> St
     return run.step(StepKind.CALL, "call", node, f"calls `{name}`", None, cost)
 
 
-def _inherit_doubts(run: Run, summary: Summary) -> None:
+def _without_bound(run: Run, callee: Summary, node: ir.Node) -> None:
+    """A caller that always ends up in an event loop has no bound either. To any other, the callee is a remainder."""
+    if callee.doubt and callee.doubt.reason is Reason.ENDLESS_LOOP and run.is_on_every_path:
+        run.give_up(callee.doubt)
+        return
+    run.estimate(Doubt(Reason.UNBOUNDED_CALLEE, callee.function.name))
+    work = of(Size(Measure.GUESS, f"work in {callee.function.name}"))
+    step = call_step(run, callee.function, node, work)
+    run.scope.charges.append(PendingCharge(work, (step,)))
+
+
+def _inherit_doubts(run: Run, summary: Summary, node: ir.Node) -> None:
     may_share_work = run.in_loop and summary.recursion in (RecursionRule.MEMOISED, RecursionRule.MARKED)
     if summary.time_basis == "unknown":
-        run.give_up(summary.doubt)
+        _without_bound(run, summary, node)
     elif summary.time_basis == "estimated" or may_share_work:
         doubt = summary.doubt or Doubt(Reason.SHARED_WORK, summary.function.name)
         run.estimate(doubt, space_too=summary.space_basis != "derived")

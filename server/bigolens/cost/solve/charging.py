@@ -9,6 +9,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import PendingCharge, Scope
 from bigolens.cost.domain.symbols import Meaning, Symbols
 from bigolens.cost.domain.values import Role, Value
+from bigolens.cost.solve import paid_once
 from bigolens.cost.solve.amortisation import Totals
 from bigolens.cost.summary import Step, StepKind
 
@@ -16,6 +17,7 @@ from bigolens.cost.summary import Step, StepKind
 def pass_on(totals: Totals, step: Step, collection: Value | None) -> None:
     """Charge for the passes of a loop and for everything done in them."""
     scope = totals.scope
+    paid_once.note_reading(totals.run, scope.charges)
     if step.factor.sizes:
         scope.outer.charges.append(PendingCharge(step.factor, (step,), collection))
     for charge in scope.charges:
@@ -23,11 +25,22 @@ def pass_on(totals: Totals, step: Step, collection: Value | None) -> None:
         if gap is not None and _is_zero_once(totals.symbols, scope, gap):
             scope.outer.charges.append(charge)
             continue
+        if passes_on_once(totals, charge):
+            continue
         charge.bound = totals.over_loop(charge.bound)
         removals = _all_removals(scope, charge) if charge.removes_item and len(charge.steps) > 1 else None
         if removals is not None:
             charge.bound = minimum(charge.bound, removals)
         repeat(scope, charge, step._replace(kind=StepKind.AMORTISED) if totals.was_amortised or removals else step)
+
+
+def passes_on_once(totals: Totals, charge: PendingCharge) -> bool:
+    """Hand on a charge that the passes share, and say whether it is one."""
+    is_shared = paid_once.is_shared(totals, charge)
+    if is_shared:
+        charge.bound = totals.symbols.widened(charge.bound, totals.scope.born)
+        totals.scope.outer.charges.append(charge)
+    return is_shared
 
 
 def _is_zero_once(symbols: Symbols, scope: Scope, amount: Poly) -> bool:

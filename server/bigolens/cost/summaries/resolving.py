@@ -12,7 +12,7 @@ from bigolens.cost.domain.scopes import PendingCharge
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summaries import likely, space
-from bigolens.cost.summary import Charge, InputPath, LoopFact, Operand, StepKind, Summary
+from bigolens.cost.summary import Charge, InputPath, LoopFact, Operand, Recorded, StepKind, Summary
 from bigolens.library import COLLECTIONS
 
 Resolve = Callable[[Bound], Bound]
@@ -65,11 +65,22 @@ def _resolved(charge: PendingCharge, resolve: Resolve) -> Charge:
     if is_amortised and bound == tidy(product(step.factor for step in steps if step.kind is not StepKind.CALL)):
         # Amortising gained nothing, so the explanation need not mention it.
         steps = [step._replace(kind=StepKind.LOOP) if step.kind is StepKind.AMORTISED else step for step in steps]
+    return Charge(bound, tuple(steps), _operand(charge), _recorded(charge))
+
+
+def _operand(charge: PendingCharge) -> Operand | None:
     value = charge.operand
     if value is None:
-        return Charge(bound, tuple(steps))
+        return None
     is_certain = value.kind is not None and not value.kind_is_guess
-    return Charge(bound, tuple(steps), Operand(value.kind, is_certain, value.name, charge.same_in, charge.changed_in))
+    return Operand(value.kind, is_certain, value.name, charge.same_in, charge.changed_in)
+
+
+def _recorded(charge: PendingCharge) -> Recorded | None:
+    once = charge.once
+    if once is None or once.holder.path is None or once.holder.born or once.holder.path.root.endswith(")"):
+        return None
+    return Recorded(once.holder.path, once.name, once.doubt)
 
 
 def _weigh_guesses(run: Run, charges: list[PendingCharge], constant_sizes: Set[Size]) -> None:

@@ -15,6 +15,7 @@ _RECORDS = ("class_specifier", "struct_specifier", "union_specifier", "enum_spec
 class Cpp(CppExpressions):
     expand = staticmethod(expand)
     mistakes = staticmethod(cpp_errors)
+    shares_aliases = True
     unknown_syntax = re.compile(
         rb"\((this )(?= *\w)|\bcase +[\w']+( \.\.\. [\w']+)|\bif +(!? *consteval)\b|\)\s*(static)(?=\s*(?:\{|->))"
         rb"|\bva_arg\(\w+,[\w ]+(\*+)|\btypeid\(((?:unsigned |long )*(?:int|long|char|bool|float|double))\)"

@@ -57,6 +57,13 @@ class Java(Braces):
         name = self.qualified_type(self.text(node))
         return None if name == "var" else ir.Type(name)
 
+    def _type_parameters(self, declaration: Syntax) -> None:
+        listed = declaration.child_by_field_name("type_parameters")
+        for parameter in parts(listed) if listed else ():
+            name, bound = child_of_kind(parameter, "type_identifier"), child_of_kind(parameter, "type_bound")
+            if name:
+                self.bound_type_parameter(self.text(name), self.type(next(iter(parts(bound)), None)) if bound else None)
+
     def _with_dimensions(self, element: ir.Type | None, node: Syntax) -> ir.Type | None:
         dimensions = node.child_by_field_name("dimensions")
         return array_of(element, self.text(dimensions).count("[")) if dimensions else element
@@ -229,6 +236,7 @@ class Java(Braces):
         self.define_function(self.fill(self._method(node), node))
 
     def do_class_declaration(self, node: Syntax, out: list[ir.Node]) -> None:
+        self._type_parameters(node)
         bases = []
         for clause in node.named_children:
             if clause.type in ("superclass", "super_interfaces", "extends_interfaces"):
@@ -301,6 +309,7 @@ class Java(Braces):
         return method
 
     def contents(self, function: ir.Function, node: Syntax) -> None:
+        self._type_parameters(node)
         kind = node.type
         header = node.parent.parent if kind == "compact_constructor_declaration" else node
         parameters = header.child_by_field_name("parameters")

@@ -3,11 +3,11 @@
 from bigolens import ir
 from bigolens.languages.braces import Braces, array_of
 from bigolens.languages.grammars import Syntax, child_of_kind, parts
+from bigolens.languages.javascript.jsdoc import TRANSPARENT_TYPES
 from bigolens.languages.limits import MAX_LITERAL_ITEMS
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 _WRAPPING_TYPES = {"type_annotation", "parenthesized_type", "readonly_type", "optional_type", "rest_type"}
-_TRANSPARENT_TYPES = {"Readonly", "Partial", "Required", "NonNullable", "Promise", "Awaited"}
 _FIXED_TYPES = {"object_type": "object", "function_type": "function", "constructor_type": "function"}
 _FIXED_TYPES |= {"type_predicate_annotation": "boolean", "template_literal_type": "string"}
 _LITERAL_TYPES = {"string": "string", "number": "number", "true": "boolean", "false": "boolean"}
@@ -173,11 +173,13 @@ class JavaScriptExpressions(Braces):
             return self.type(next(reversed(parts(node)), None))
         if kind in ("required_parameter", "optional_parameter"):
             return self.type(node.child_by_field_name("type"))
+        if kind == "intersection_type":
+            return self.type(parts(node)[0])
         if kind == "array_type":
             return array_of(self.type(node.child(0)))
         if kind == "generic_type":
             name, args = self.qualified_type(self.text(node.child(0))), self._type_arguments(node)
-            return args[0] if name in _TRANSPARENT_TYPES and args else self.known.aliases.get(name, ir.Type(name, args))
+            return args[0] if name in TRANSPARENT_TYPES and args else self.known.aliases.get(name, ir.Type(name, args))
         if kind == "tuple_type":
             return ir.Type("tuple", tuple(self.type(item) or ir.Type("any") for item in parts(node)))
         if kind == "union_type":

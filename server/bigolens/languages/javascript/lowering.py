@@ -5,6 +5,7 @@ import re
 from bigolens import ir
 from bigolens.facts.syntax import is_own_field
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
+from bigolens.languages.javascript import jsdoc
 from bigolens.languages.javascript.expressions import FUNCTIONS, JavaScriptExpressions
 from bigolens.languages.javascript.mistakes import javascript_errors
 from bigolens.languages.recovery import better
@@ -17,11 +18,20 @@ _TSX_SIGNS = {
     "javascript": re.compile(rb"@flow|import type |\w\): |\(\w+\??: |(?:let|const|var) \w+: "),
     "typescript": re.compile(rb"</\w*>|/>"),
 }
+_DOCUMENTED_AS_PART_OF = frozenset(
+    ("variable_declarator", "lexical_declaration", "variable_declaration", "export_statement", "assignment_expression")
+) | {"pair", "field_definition"}
 _PROPERTY_MARKS = ("accessibility_modifier", "readonly", "override_modifier")
+
+
+def _is_subject(node: Syntax) -> bool:
+    """Whether a comment before its parent describes it: the first of several variables, or what a name is given."""
+    return not (node.prev_named_sibling if node.type == "variable_declarator" else node.next_named_sibling)
 
 
 class JavaScript(JavaScriptExpressions):
     mistakes = staticmethod(javascript_errors)
+    shares_aliases = True
     unknown_syntax = re.compile(
         rb"\bstatic +(accessor )|[<,] *((?:in +out|in|out) )(?= *[A-Z])|\bexport +(type )(?= *\*)|\bimport +(defer )"
         rb"|['\"] +((?:with|assert) *\{[^{}]*\})|\bfor *\(((?:await +)?using )|(\bimport\(['\"][^()]*\)\.)(?=[A-Z])"
@@ -32,6 +42,8 @@ class JavaScript(JavaScriptExpressions):
         super().__init__(module, parsed)
         self.exported_as: dict[str, str] = {}
         self.prototypes: list[ir.Class] = []
+        self.has_jsdoc = module.language == "javascript" and b"/**" in module.source
+        self.documented_imports: dict[str, ir.Import] = {}
 
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
@@ -45,8 +57,17 @@ class JavaScript(JavaScriptExpressions):
     do_empty_statement = do_debugger_statement = do_hash_bang_line = JavaScriptExpressions.skip
     do_function_signature = do_import_alias = JavaScriptExpressions.skip
 
+    def lower_module(self) -> None:
+        for child in self.parsed.root.named_children if self.has_jsdoc else ():
+            if child.type == "comment" and self.source.find(b"@", *child.byte_range) >= 0:
+                self._define_types(self.text(child))
+        super().lower_module()
+
     def finish(self) -> None:
         module = self.module
+        for name, imported in self.documented_imports.items():
+            if name not in module.definitions:
+                module.imports.setdefault(name, imported)
         for write in self.writes:  # A function that sets `this.x` is a constructor.
             target, function = write.target, write.function
             if is_own_field(target) and function.name[:1].isupper() and not function.owner:
@@ -58,6 +79,26 @@ class JavaScript(JavaScriptExpressions):
                 module.definitions.setdefault(alias, module.definitions[name])
             elif name in module.imports:
                 module.imports.setdefault(alias, module.imports[name])
+
+    # JSDoc
+
+    def _define_types(self, comment: str) -> None:
+        self.documented_imports |= jsdoc.imports_in(comment)
+        for tag in jsdoc.tags_in(comment):
+            if tag.name == "typedef" and (aliased := jsdoc.type_of(tag.written_type, self.known.aliases)):
+                self.add_alias(tag.subject, aliased)
+
+    def _documented(self, node: Syntax, *names: str) -> dict[str, ir.Type | None]:
+        """The types that the tags with these names give, by what each describes. TypeScript ignores them."""
+        if not self.has_jsdoc:
+            return {}
+        while (parent := node.parent) and parent.type in _DOCUMENTED_AS_PART_OF and _is_subject(node):
+            node = parent
+        tags = jsdoc.tags_before(self.source, node.start_byte)
+        return {tag.subject: jsdoc.type_of(tag.written_type, self.known.aliases) for tag in tags if tag.name in names}
+
+    def _documented_type(self, node: Syntax) -> ir.Type | None:
+        return next(iter(self._documented(node, "type").values()), None)
 
     # Statements
 
@@ -84,6 +125,7 @@ class JavaScript(JavaScriptExpressions):
             )
             if value and not declared and value.type == "as_expression":
                 declared = self.type(parts(value)[-1]) if len(parts(value)) > 1 else None
+            declared = declared or self._documented_type(declarator)
             out.append(self.assign(declarator, target, self.expression(value) if value else None, None, declared))
 
     do_variable_declaration = do_using_declaration = do_lexical_declaration
@@ -92,8 +134,11 @@ class JavaScript(JavaScriptExpressions):
         value = node.child(0)
         if value.type == "internal_module":
             self.statement(value, out)
-        elif value.type != "assignment_expression" or not self._define_by_assignment(value, out):
+        elif value.type != "assignment_expression":
             super().do_expression_statement(node, out)
+        elif not self._define_by_assignment(value, out):
+            target, given = self.field(value, "left"), self.field(value, "right")
+            out.append(self.assign(value, target, given, None, self._documented_type(node)))
 
     def do_for_statement(self, node: Syntax, out: list[ir.Node]) -> None:
         self.counted_loop(node, out, "initializer", "increment")
@@ -152,6 +197,10 @@ class JavaScript(JavaScriptExpressions):
         elif parameter := node.child_by_field_name("parameter"):
             self.parameter(parameter)
         function.returns = self.type(node.child_by_field_name("return_type"))
+        documented = self._documented(node, "param", "arg")
+        for param in function.params:
+            param.type = param.type or documented.get(param.name)
+        function.returns = function.returns or next(iter(self._documented(node, "return", "returns").values()), None)
         if body:
             steps += self.block(body.named_children) if body.type == "statement_block" else self.returned(body)
 
@@ -228,7 +277,7 @@ class JavaScript(JavaScriptExpressions):
                     self.declare_field(member, None, self.expression(member), is_static)
                 elif name := self.member_name(member) if member.type != "index_signature" else None:
                     declared, value = self.type(member.child_by_field_name("type")), self.optional(member, "value")
-                    self.declare_field(name, declared, value, is_static)
+                    self.declare_field(name, declared or self._documented_type(member), value, is_static)
 
     def _method(self, owner: ir.Class, name: Syntax, node: Syntax) -> ir.Function:
         method = self.new_function(node, name)

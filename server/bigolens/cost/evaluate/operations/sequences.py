@@ -9,7 +9,7 @@ from bigolens.bounds.algebra import Measure, Size
 from bigolens.bounds.exact import UNITY, ZERO, Poly, symbol
 from bigolens.cost.domain import activity, elements, measures, storing
 from bigolens.cost.domain.run import CallSite
-from bigolens.cost.domain.values import Iteration, Role, Value, named
+from bigolens.cost.domain.values import Iteration, Role, Value, alias_of, named
 from bigolens.cost.evaluate import containers, names, subscripts
 from bigolens.cost.evaluate.operations import costs
 from bigolens.cost.evaluate.operations.library_call import Builder, LibraryCall
@@ -135,6 +135,15 @@ def _table(call: LibraryCall) -> Value:
     return result
 
 
+def _pointer(call: LibraryCall) -> Value:
+    """The characters of a text, which are then handed on and compared by their address."""
+    if call.first.kind != "string":
+        return call.first
+    pointer = alias_of(call.first)
+    pointer.kind, pointer.is_unit_size = "array", call.first.is_unit_size
+    return pointer
+
+
 def _moved(call: LibraryCall) -> Value:
     """The contents go to the result, and leave the source empty."""
     run, source = call.run, call.first
@@ -177,6 +186,7 @@ BUILDERS: dict[str, Builder] = {
     "mapping_part": _mapping_part,
     "counted": _counted,
     "new_table": _table,
+    "pointer": _pointer,
     "moved": _moved,
     "swap": _swap,
     "memoised": _memoised,

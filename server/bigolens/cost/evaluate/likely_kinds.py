@@ -1,0 +1,60 @@
+"""Giving a value without a type the kind that the code's use of it points to, before it is taken to be a list."""
+
+from bigolens import ir
+from bigolens.cost.domain.run import Run
+from bigolens.cost.domain.values import Role, Value
+from bigolens.facts.kinds import handle_of
+from bigolens.facts.syntax import last_name
+from bigolens.library import HASHED
+
+
+def guess(run: Run, value: Value, node: ir.Node) -> None:
+    if kind := run.overview.suggested_kinds.get(last_name(node) or ""):
+        value.guess_kind(kind)
+
+
+def guess_searched(run: Run, value: Value, node: ir.Node) -> None:
+    """The cost of a search turns on the kind, so this also looks at the rest of the module."""
+    guess(run, value, node)
+    if value.kind is not None:
+        return
+    if run.overview.is_subscripted_by_keys(last_name(node)):
+        value.guess_kind("map")
+    elif (kind := _by_other_uses(run, handle_of(node)) or _by_arguments(run, value)) in HASHED:
+        value.guess_kind(kind)
+
+
+def is_some_object(run: Run, value: Value, node: ir.Node) -> bool:
+    """Whether it is an instance of a class that is out of sight, and so no list."""
+    is_shown = value.kind is None and (handle_of(node), "object") in _uses_around(run)
+    return value.cls is None and (is_shown or value.kind == "foreign")
+
+
+def _uses_around(run: Run) -> set[tuple[str, str]]:
+    outermost = run.frame.function
+    while outermost.outer is not None:
+        outermost = outermost.outer
+    run.definitions.note_use(outermost)
+    return run.definitions.overview(outermost).kinds_by_use
+
+
+def _by_other_uses(run: Run, handle: str) -> str | None:
+    if handle.startswith("."):
+        return run.definitions.usage(run.module).field_kinds.get(handle)
+    kinds = {kind for used, kind in _uses_around(run) if used == handle}
+    # A variable's own subscripts have been weighed already.
+    return kinds.pop() if len(kinds) == 1 and (kinds != {"map"} or handle.endswith("[]")) else None
+
+
+def _by_arguments(run: Run, value: Value) -> str | None:
+    """What the module's calls give for the parameter that the value is."""
+    if value.role is not Role.INPUT or value.path is None or value.path.steps:
+        return None
+    name, function = value.path.root, run.summary.function
+    while name not in function.locals and function.outer is not None:
+        function = function.outer
+    position = next((at for at, param in enumerate(function.params) if param.name == name), None)
+    if position is None:
+        return None
+    given = run.definitions.usage(function.module).argument_kinds
+    return given.get(f"{function.name}:{position}") or given.get(f"{function.name}:{name}")

@@ -1,0 +1,104 @@
+"""Work that its own effect keeps from being done again: a lazily filled field, a reader that moves on.
+
+Such a charge names the value whose state records the work. A loop that keeps to that same value does not repeat it.
+"""
+
+from bigolens import ir
+from bigolens.cost.domain.run import Run
+from bigolens.cost.domain.scopes import Once, PendingCharge, Scope, Tested
+from bigolens.cost.domain.values import Cell, Role, Value, named
+from bigolens.cost.reasons import Doubt, Reason
+from bigolens.cost.solve.amortisation import Totals
+from bigolens.cost.summary import LoopRule, RecursionRule, StepKind
+from bigolens.facts.syntax import is_null, last_name
+
+
+def note_fill(run: Run, tested: Tested) -> None:
+    """Where the code under a test ends: mark its charges, if it has filled the variable that the test found blank."""
+    charges = run.scope.charges[tested.first_charge :]
+    for node, value in _found_blank(tested.test, tested.condition, tested.holds) if charges else ():
+        name = last_name(node)
+        fills = [new for cell, new in run.scope.state.items() if type(cell) is Cell and cell.name == name]
+        if name and fills and fills[-1] is not value and _may_fill(fills[-1]):
+            doubt = None if _surely_fills(fills[-1]) else Doubt(Reason.FILLED_ONCE, name)
+            for charge in charges:
+                charge.once = Once(value.base, name, doubt)
+
+
+def _found_blank(test: ir.Node, condition: Value, holds: bool) -> list[tuple[ir.Node, Value]]:
+    """The variables and fields that are null or false on this side."""
+    if isinstance(test, ir.Name | ir.Attr):
+        return [] if holds else [(test, condition)]
+    if not isinstance(test, ir.Op) or condition.test is None:
+        return []
+    operands = condition.test.operands
+    if test.op == "not":
+        return _found_blank(test.args[0], operands[0], not holds)
+    if test.op == ("and" if holds else "or") and len(operands) == len(test.args):
+        return [found for pair in zip(test.args, operands, strict=True) for found in _found_blank(*pair, holds)]
+    if test.op == ("==" if holds else "!=") and is_null(test.args[1]) and last_name(test.args[0]):
+        difference = operands[0].test if holds else condition.test
+        return [(test.args[0], difference.operands[0])] if difference else []
+    return []
+
+
+def _may_fill(value: Value) -> bool:
+    """The outcome of a search may be false again and again."""
+    return bool(value.literal.value) if value.literal is not None else value.kind not in ("truth", None)
+
+
+def _surely_fills(value: Value) -> bool:
+    return value.role is Role.NEW and value.kind is not None
+
+
+def note_call(run: Run, charges: list[PendingCharge]) -> None:
+    """Where a function ends: mark its charges, if it is cached for good or is a reader's."""
+    function = run.frame.function
+    if charges and function.decorators and not function.params and run.definitions.is_memoised(function):
+        for charge in charges:
+            charge.once = Once(run.frame.this or named(function.name), "", None)
+    note_reading(run, charges)
+
+
+def note_reading(run: Run, charges: list[PendingCharge]) -> None:
+    """Mark the charges of a method that moves its object's position on: all its calls read each item once."""
+    function, reader = run.frame.function, run.frame.this
+    if not charges or reader is None or not run.definitions.is_reader_method(function):
+        return
+    for charge in charges:
+        if charge.once is None and _is_reading(charge):
+            charge.once = Once(reader, "", Doubt(Reason.CONSUMED, function.qualified_name))
+
+
+def _is_reading(charge: PendingCharge) -> bool:
+    """A pass over some other collection is work of its own."""
+    repeats = [step for step in charge.steps if step.repeats]
+    if repeats:
+        return all(isinstance(step.node, ir.Loop) or step.kind is StepKind.RECURSION for step in repeats)
+    return charge.operand is None or charge.operand.kind in ("string", "builder", "array", "cursor")
+
+
+def is_shared(totals: Totals, charge: PendingCharge) -> bool:
+    """Whether the passes of a loop share the charge. Where that is only likely, the bound becomes an estimate."""
+    run, scope, activity = totals.run, totals.scope, totals.scope.activity
+    once = charge.once or _marked_in_bulk(scope, charge)
+    if once is None or once.holder.born >= scope.born or len(activity.rebinds.get(once.name, ())) > 1:
+        return False
+    may_be_reset = once.name and once.holder.role is Role.INPUT and activity.calls_unread
+    if not once.doubt and not may_be_reset:
+        return True
+    if totals.passes.is_constant or (totals.over_loop(charge.bound) and totals.was_amortised):
+        return False  # The general rules do as well, with a proof.
+    run.estimate(once.doubt or Doubt(Reason.FILLED_ONCE, once.name), space_too=False)
+    return True
+
+
+def _marked_in_bulk(scope: Scope, charge: PendingCharge) -> Once | None:
+    """A search from each place that is not yet marked, whose finds are then marked: one for each component."""
+    if not any(step.rule in (LoopRule.WORKLIST, RecursionRule.MARKED) for step in charge.steps):
+        return None
+    activity = scope.activity
+    for mark in activity.extended:
+        if scope.variable in activity.tested.get(mark, ()) and not activity.removes_from(mark):
+            return Once(mark, "", Doubt(Reason.DISJOINT_SEARCHES, mark.name))
+    return None
