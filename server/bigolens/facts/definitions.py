@@ -144,9 +144,10 @@ class Definitions:
         return TypeMeaning(library.types.get(written.name, "foreign"))
 
     def kind_of_class(self, cls: ir.Class) -> str:
-        """A class that extends a library collection is one."""
-        types = library_for(cls.module.language).types
-        kinds = (types.get(base.name) for ancestor in self.lineage(cls) for base in ancestor.bases)
+        """A class that extends a library collection is one. Being iterable is not enough."""
+        library = library_for(cls.module.language)
+        bases = (base.name for ancestor in self.lineage(cls) for base in ancestor.bases)
+        kinds = (library.types.get(name) for name in bases if name not in library.names.loose_types)
         return next((kind for kind in kinds if kind in COLLECTIONS and kind not in ("tuple", "iterator")), "object")
 
     def lineage(self, cls: ir.Class) -> list[ir.Class]:

@@ -35,9 +35,11 @@ class Usage:
 
     def _shared(self, found: Iterable[tuple[Overview, set[str]]]) -> set[str]:
         """Less the names that only one function knows."""
-        return {
-            name for one, names in found for name in names if name not in one.function.locals or name in one.captured
-        }
+        shared: set[str] = set()
+        for overview, names in found:
+            own = names & overview.function.locals
+            shared |= names - (own and own - overview.captured)
+        return shared
 
     @cached_property
     def field_kinds(self) -> dict[str, str]:

@@ -161,6 +161,8 @@ def all_rows(run: Run, collection: Value) -> Bound | None:
         collection = collection.members[0]
     added = measures.pool_size(run, collection).bound()
     if collection.path is not None and collection.role is Role.INPUT:
+        if collection.kind in MAPS:
+            run.heap.maps.add(collection.path)
         return of(Size(Measure.CELLS, *collection.path)) + added
     rows = [element(run, collection)]
     for row in rows:

@@ -21,6 +21,8 @@ class Heap:
         """Stacks, and the working memory of calls."""
         self.graphs: set[InputPath] = set()
         """The inputs that are used as adjacency lists."""
+        self.maps: set[InputPath] = set()
+        """The inputs whose rows are found by key. Those have no common width, so they count by their total."""
         self.shared: dict[ir.Variable, Cell] = {}
         """The globals, static fields and captured variables."""
         self.added_keys: dict[Value, list[Value | None]] = {}

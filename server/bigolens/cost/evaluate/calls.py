@@ -120,9 +120,8 @@ def _call_library_method(run: Run, owner: Value, name: str, site: CallSite, subj
     if operation is not None:
         return operate(run, operation, [owner, *args], node, subject, keywords)
     if not args and owner.kind in ("foreign", None) and owner.role is not Role.NEW:
-        # A call without arguments may be a getter, and walks go through those as they go through fields.
         _unknown(run, node, [])
-        return variables.read(run, names.field_cell(run, owner, f"{name}()"))
+        return _got(run, owner, name)
     return _unknown(run, node, [*args, *keywords.values(), *([] if owner.role is Role.INPUT else [owner])])
 
 
@@ -158,7 +157,8 @@ def _call_function(run: Run, callee: Value, function: ir.Function, site: CallSit
     if not has_rivals or function is run.frame.function:
         return result
     # The cheapest implementation often gives nothing, which says nothing of what the others give.
-    return variables.apply_result_type(run, _result_of(run, site.node), function)
+    result = _got(run, receiver, function.name) if receiver and not site.args else _result_of(run, site.node)
+    return variables.apply_result_type(run, result, function)
 
 
 def _call_library(run: Run, name: str, site: CallSite) -> Value | None:
@@ -232,6 +232,11 @@ def _unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
     for scope in run.scope.nest:
         scope.activity.calls_unknown = True
     return _result_of(run, node)
+
+
+def _got(run: Run, owner: Value, method: str) -> Value:
+    """A call without arguments may be a getter, and walks go through those as they go through fields."""
+    return variables.read(run, names.field_cell(run, owner, f"{method}()"))
 
 
 def _result_of(run: Run, node: ir.Node) -> Value:

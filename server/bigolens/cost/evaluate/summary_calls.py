@@ -89,6 +89,8 @@ class _Inputs:
         if size.measure == Measure.EDGES:
             run.heap.note_graph(value)
             return elements.all_rows(run, value) or measures.size(run, value).bound()
+        if size.measure == Measure.CELLS:
+            return elements.all_rows(run, value) or measures.size(run, value).bound()
         return run.symbols.bound(measures.measure(run, value, size.measure))
 
     def without_unit_sizes(self, bound: Bound) -> Bound:

@@ -17,7 +17,7 @@ def settle(run: Run, certain: list[Bound]) -> None:
     """`certain` has what each charge costs if every guess is constant. A rule that lowers the time estimates it."""
     summary = run.summary
     visibility = Visibility(run.definitions.overview(summary.function), run.io.names_read)
-    folding, totals = Folding(visibility), {}
+    folding, totals = Folding(visibility, summary.time_basis == "derived"), {}
 
     def time_with(charges: Iterable[Charge]) -> Bound | None:
         """None where it is the same."""

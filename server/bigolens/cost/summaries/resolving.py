@@ -43,11 +43,13 @@ def _resolver(run: Run, constant_sizes: Set[Size]) -> Resolve:
     known: dict[Bound, Bound] = {ONE: ONE}
 
     def spell_out(size: Size) -> Bound | None:
-        """All the items in the rows of an input are a graph's edges, or else rows × columns."""
+        """All the items in the rows of an input are a graph's edges, a map's total, or else rows × columns."""
         if size.measure != Measure.CELLS:
             return ONE if size in constant_sizes else None
         if InputPath(size.root, size.path) in run.heap.graphs:
             return of(size._replace(measure=Measure.EDGES))
+        if InputPath(size.root, size.path) in run.heap.maps:
+            return None
         return of(size._replace(measure=Measure.SIZE)) * of(Size(Measure.SIZE, size.root, (*size.path, ELEMENT)))
 
     def resolve(bound: Bound) -> Bound:
