@@ -28,6 +28,8 @@ class Reason(StrEnum):
     RETRIED = "retried"
     UNBOUNDED_CALLEE = "unboundedcallee"
     REGROWN = "regrown"
+    LOOSE_LENGTHS = "looselengths"
+    DISTINCT_KEYS = "distinctkeys"
     CAUGHT = "workonthewaytoanexceptionthatmaybecaughtisnotcounted"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
@@ -70,6 +72,8 @@ _MESSAGES = {
     Reason.RETRIED: "a call that is interrupted or woken early is taken to be repeated only a few times",
     Reason.UNBOUNDED_CALLEE: "the cost of `{}` is not known, and is named apart",
     Reason.REGROWN: "`{}` is taken to grow by a factor, so that moving it is rare",
+    Reason.LOOSE_LENGTHS: "the collections that it builds are taken to be no larger than its inputs",
+    Reason.DISTINCT_KEYS: "no row of `{}` is taken to be gone through twice",
     Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",

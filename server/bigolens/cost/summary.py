@@ -8,7 +8,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.bounds.algebra import ONE, Bound, Size
+from bigolens.bounds.algebra import ONE, Bound, Measure, Size
 from bigolens.cost.reasons import Doubt
 from bigolens.report import Basis
 
@@ -88,8 +88,13 @@ class Step(NamedTuple):
         return self.kind not in (StepKind.CALL, StepKind.OPERATION)
 
     @property
+    def counts_states(self) -> bool:
+        return self.kind is StepKind.RECURSION or self.rule == LoopRule.WORKLIST
+
+    @property
     def is_guess(self) -> bool:
-        return self.rule in (LoopRule.GUESS, RecursionRule.GUESS)
+        is_named = self.repeats and any(size.measure is Measure.GUESS for size in self.factor.sizes)
+        return is_named or self.rule in (LoopRule.GUESS, RecursionRule.GUESS)
 
 
 class Operand(NamedTuple):

@@ -65,6 +65,9 @@ class Names(NamedTuple):
     open_types: frozenset[str] = _NONE
     """These say nothing of a value."""
     loose_types: frozenset[str] = _NONE
+    shape_types: frozenset[str] = _NONE
+    shape_members: frozenset[str] = _NONE
+    """The types, and the members and functions, through which a program looks at its own classes."""
 
     # Calls
     invokes: frozenset[str] = _NONE

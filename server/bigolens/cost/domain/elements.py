@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bigolens.bounds.algebra import Bound, Measure, Size, of
+from bigolens.bounds.algebra import Bound, Measure, Size, of, total
 from bigolens.bounds.exact import UNITY, ZERO, constant
 from bigolens.bounds.notation import ELEMENT
 from bigolens.cost.domain import measures, variables
@@ -155,13 +155,17 @@ def cache_of(function: Value) -> Value:
     return function.pool
 
 
-def all_rows(run: Run, collection: Value) -> Bound | None:
+def all_rows(run: Run, collection: Value, is_keyed: bool = False) -> Bound | None:
     """The number of items in all the rows of a collection, where that is known."""
     while collection.role in STAND_INS:
         collection = collection.members[0]
+    if collection.role is Role.JOIN and collection.pool is None:
+        options = [all_rows(run, one, is_keyed) for one in collection.members if one.role is not Role.NEW or one.pool]
+        if options and None not in options:
+            return total(filter(None, options))
     added = measures.pool_size(run, collection).bound()
     if collection.path is not None and collection.role is Role.INPUT:
-        if collection.kind in MAPS:
+        if collection.kind in MAPS or (is_keyed and collection.kind is None):
             run.heap.maps.add(collection.path)
         return of(Size(Measure.CELLS, *collection.path)) + added
     rows = [element(run, collection)]

@@ -87,11 +87,11 @@ def as_input(run: Run, shape: Shape, root: str, path: tuple[str, ...] = ()) -> V
 
 
 def _growable_rows(run: Run, shape: Shape) -> Shape | None:
-    """A fixed table of lists or sets is constant, but they are not."""
+    """A fixed table of lists, sets or records is constant, but they are not."""
     if not shape.is_constant or shape.kind != "array" or shape.declared is None or not shape.declared.written.args:
         return None
     rows = _with_declared_type(run, Shape(), shape.declared._replace(written=shape.declared.written.args[0]))
-    return rows if rows.kind in COLLECTIONS and rows.kind not in FIXED_LENGTH else None
+    return rows if rows.cls or (rows.kind in COLLECTIONS and rows.kind not in FIXED_LENGTH) else None
 
 
 def _has_constant_rows(shape: Shape, rows: Shape) -> bool:

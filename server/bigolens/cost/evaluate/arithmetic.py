@@ -178,6 +178,7 @@ def _text_size(run: Run, part: Value, is_format: bool) -> Poly:
     """What a part adds to the cost of building a text."""
     # A name or label that is put into each line of a loop's output is not what grows.
     is_label = part.role is Role.INPUT and (is_format or run.in_loop)
+    is_label |= is_format and part.role is Role.NEW and part.born < run.scope.born and not part.sizes_seen
     is_filled_in = is_format and part.kind not in TEXTS
     if is_label or is_filled_in or (part.is_unit_size and part.role is not Role.HEAD):
         return UNITY

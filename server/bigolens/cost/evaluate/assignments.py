@@ -7,7 +7,7 @@ from bigolens.bounds.exact import UNITY, ZERO, constant
 from bigolens.cost.domain import activity, elements, measures, merging, storing, variables
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Role, Value
-from bigolens.cost.evaluate import arithmetic, literals, names, streams, subscripts
+from bigolens.cost.evaluate import arithmetic, branching, literals, names, streams, subscripts
 from bigolens.cost.evaluate.operations import copying
 from bigolens.cost.evaluate.operations.applying import operate
 from bigolens.library import COLLECTIONS, MAPS, MAYBE_RECORDS, OPERATIONS, RECORDS, SETS
@@ -20,6 +20,9 @@ def assignment(run: Run, node: ir.Assign) -> Value:
     source = node.value
     if source is None:
         return _declare(run, node)
+    if node.op == "or":
+        with branching.under_test(run, node.target, run.evaluate(node.target), holds=False):
+            return _update(run, node, node.op, source)
     if node.op is not None:
         return _update(run, node, node.op, source)
     if isinstance(source, ir.Lambda) and source.function.outer is None and source.function.name:

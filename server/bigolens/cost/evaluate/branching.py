@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from bigolens import ir
@@ -97,6 +98,15 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
 
 def _tested(run: Run, test: ir.Node, condition: Value, holds: bool) -> Tested:
     return Tested(test, condition, holds, len(run.scope.charges), len(run.symbols.locals))
+
+
+@contextmanager
+def under_test(run: Run, test: ir.Node, condition: Value, holds: bool) -> Iterator[None]:
+    """For the operand that a short circuit may skip."""
+    outcome = _tested(run, test, condition, holds)
+    yield
+    if len(run.scope.charges) > outcome.first_charge:
+        discount(run, outcome)
 
 
 def discount(run: Run, tested: Tested) -> None:

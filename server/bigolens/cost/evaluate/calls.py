@@ -14,7 +14,7 @@ from bigolens.cost.idioms import child_nodes
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts.definitions import class_of, is_imported
 from bigolens.facts.syntax import called
-from bigolens.library import COLLECTIONS, RECORDS
+from bigolens.library import COLLECTIONS, MAYBE_RECORDS, RECORDS
 
 
 def call(run: Run, node: ir.Call) -> Value:
@@ -145,20 +145,24 @@ def call_value(run: Run, callee: Value, site: CallSite) -> Value:
 
 
 def _call_function(run: Run, callee: Value, function: ir.Function, site: CallSite) -> Value:
-    receiver, has_rivals = callee.receiver, False
+    receiver, chosen = callee.receiver, overloads.Override(function)
     if function.owner is not None and function.outer is None and not function.is_static:
         if receiver is None and len(site.args) > len(function.params):
             receiver, site = site.args[0], site._replace(args=site.args[1:])
         elif receiver is not None and (function.is_abstract or receiver.role is not Role.NEW):
-            function, has_rivals = overloads.shared_override(run, receiver.cls or function.owner, function, site.args)
+            chosen = overloads.shared_override(run, receiver.cls or function.owner, function, site.args)
+    function = chosen.function
     if function.is_abstract:
         return variables.apply_result_type(run, _unknown(run, site.node, site.args), function)
-    result = functions.invoke(run, function, site, receiver, callee)
-    if not has_rivals or function is run.frame.function:
-        return result
+    if not chosen.has_rivals or function is run.frame.function:
+        return functions.invoke(run, function, site, receiver, callee)
+    if chosen.is_shared:
+        functions.invoke(run, function, site, receiver, callee)
     # The cheapest implementation often gives nothing, which says nothing of what the others give.
-    result = _got(run, receiver, function.name) if receiver and not site.args else _result_of(run, site.node)
-    return variables.apply_result_type(run, result, function)
+    result = variables.apply_result_type(run, _result_of(run, site.node), function)
+    if receiver is None or site.args or result.kind not in MAYBE_RECORDS:
+        return result
+    return variables.apply_result_type(run, _got(run, receiver, function.name), function)
 
 
 def _call_library(run: Run, name: str, site: CallSite) -> Value | None:

@@ -46,13 +46,16 @@ def operator(run: Run, node: ir.Op) -> Value | None:
         return None
     if op == ">>" and run.library.copies_values:
         return _shift_or_extract(run, node)
+    if op in ("and", "or"):
+        first = run.evaluate(node.args[0])
+        with branching.under_test(run, node.args[0], first, holds=op == "and"):
+            rest = [run.evaluate(argument) for argument in node.args[1:]]
+        return _logical(run, op, [first, *rest])
     return _apply(run, node, [run.evaluate(argument) for argument in node.args])
 
 
 def _apply(run: Run, node: ir.Op, values: list[Value]) -> Value:
     op = node.op
-    if op in ("and", "or"):
-        return _logical(run, op, values)
     if op == "in":
         return _membership(run, node, *values)
     if op == "format":

@@ -27,7 +27,10 @@ def guess_searched(run: Run, value: Value, node: ir.Node) -> None:
 def is_some_object(run: Run, value: Value, node: ir.Node) -> bool:
     """Whether it is an instance of a class that is out of sight, and so no list."""
     is_shown = value.kind is None and (handle_of(node), "object") in _uses_around(run)
-    return value.cls is None and (is_shown or value.kind == "foreign")
+    is_from_object = (
+        value.kind is None and value.path is not None and "(" in "".join((value.path.root, *value.path.steps))
+    )
+    return value.cls is None and (is_shown or value.kind == "foreign" or (is_from_object and isinstance(node, ir.Attr)))
 
 
 def _uses_around(run: Run) -> set[tuple[str, str]]:

@@ -10,7 +10,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Value
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summary import Summary
-from bigolens.facts.syntax import always_raises, takes
+from bigolens.facts.syntax import always_raises, method_call, path_of, takes
 from bigolens.library import COLLECTIONS, SCALARS
 
 
@@ -45,6 +45,8 @@ def _likeness(run: Run, function: ir.Function, param: ir.Param, value: Value) ->
 class Override(NamedTuple):
     function: ir.Function
     has_rivals: bool = False
+    is_shared: bool = True
+    """False where even the cheapest has no cost that the others surely share."""
 
 
 def shared_override(run: Run, cls: ir.Class, declared: ir.Function, args: list[Value]) -> Override:
@@ -56,7 +58,7 @@ def shared_override(run: Run, cls: ir.Class, declared: ir.Function, args: list[V
     overrides = [choose(run, same_name, args) for same_name in found or ()]
     written = [function for function in (declared, *overrides) if not function.is_abstract]
     run.definitions.note_use(*written)
-    candidates = [function for function in written if not always_raises(function.body)] or written
+    candidates = [one for one in written if not always_raises(one.body) and not _forwards(one)] or written
     if len(candidates) < 2:
         return Override(candidates[0] if candidates else declared)
     summaries = {function: _summary(run, function) for function in candidates}
@@ -65,7 +67,16 @@ def shared_override(run: Run, cls: ir.Class, declared: ir.Function, args: list[V
         costliest = dearer[-1].qualified_name
         run.estimate(Doubt(Reason.COSTLIER_OVERRIDE, costliest))
         run.assume(f"`{declared.name}` counts as its cheapest implementation; `{costliest}` may cost more")
-    return Override(cheapest, has_rivals=True)
+    least = summaries[cheapest]
+    is_sure = least is not None and least.time_basis == "derived" and least.time.growth.degree >= 1
+    return Override(cheapest, True, not dearer or is_sure or (least is not None and least.time.is_constant))
+
+
+def _forwards(method: ir.Function) -> bool:
+    """A wrapper that only hands the call on to another object costs what the other implementations do."""
+    only = method.body[0] if len(method.body) == 1 else None
+    call = method_call(only.value if isinstance(only, ir.Return) else only)
+    return call is not None and call.name == method.name and path_of(call.receiver) not in ("", ir.THIS, ir.SUPER)
 
 
 def _summary(run: Run, function: ir.Function) -> Summary | None:

@@ -75,7 +75,7 @@ def likely_total(nest: Nest) -> Likely | None:
 
 
 def count_while(run: Run, progress: Progress, flags: list[Value]) -> Count:
-    if trips.is_endless(progress.scope, flags):
+    if trips.is_endless(run, progress.scope, flags):
         return Count(LoopRule.ENDLESS, of(Size(Measure.GUESS, "passes")))
     loop = WhileLoop(run, progress, flags)
     found = _first_answer(WHILE_LOOPS, loop)

@@ -20,6 +20,7 @@ from bigolens.facts.definitions import class_of
 from bigolens.library import OPERATIONS
 
 _MOST_STEPS_KEPT = 4
+_MOST_CALLS_KEPT = 2
 _MOST_UNKNOWN_CALLS_KEPT = 8
 
 
@@ -105,7 +106,7 @@ def _pay(run: Run, inputs: _Inputs, charge: Charge, node: ir.Node) -> None:
     bound = inputs.substitute(inputs.without_unit_sizes(charge.bound) if _is_on_text(charge) else charge.bound)
     if not bound.sizes:
         return
-    steps = [step.with_factor(inputs.substitute(step.factor)) for step in charge.steps[-_MOST_STEPS_KEPT:]]
+    steps = [step.with_factor(inputs.substitute(step.factor)) for step in _telling(charge.steps)]
     operand = None
     if charge.operand and charge.operand.name:
         root, *path = charge.operand.name.split(".")
@@ -115,6 +116,14 @@ def _pay(run: Run, inputs: _Inputs, charge: Charge, node: ir.Node) -> None:
         path, name, doubt = charge.recorded
         pending.once = Once((inputs.reach(*path) or named(*path)).base, name, doubt)
     run.scope.charges.append(pending)
+
+
+def _telling(steps: tuple[Step, ...]) -> list[Step]:
+    """The innermost of the steps that cost something, and of the calls that lead to them."""
+    calls = [step for step in steps if step.kind is StepKind.CALL]
+    costly = [step for step in steps if step.kind is not StepKind.CALL and step.factor.sizes]
+    kept = {*map(id, calls[-_MOST_CALLS_KEPT:]), *map(id, costly[-_MOST_STEPS_KEPT:]), id(steps[-1])}
+    return [step for step in steps if id(step) in kept]
 
 
 def _is_on_text(charge: Charge) -> bool:

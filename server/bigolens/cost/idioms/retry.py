@@ -1,8 +1,9 @@
 """A system call that is made again if a signal interrupted it, or a wait that is repeated after a false wake-up.
 
     def fetch(pipe):  # O(1), estimated
-        while pipe.poll() == EINTR:
-            pass
+        status = EINTR
+        while status == EINTR:
+            status = pipe.send(0)
 
 Estimates a constant number of passes, since the input has no part in them.
 Near misses: a loop that also tests how much is left to do, a wait beside other work.
@@ -20,9 +21,9 @@ from bigolens.facts.syntax import called, last_name
 
 def count(loop: WhileLoop) -> Count | None:
     node = loop.scope.node
-    if not isinstance(node, ir.Loop) or node.test is None or len(node.body) > 1:
+    if not isinstance(node, ir.Loop) or len(node.body) > 1 or loop.scope.activity.writes:
         return None
-    is_retried = any(last_name(one) in roles.INTERRUPTIONS for one in ir.walk([node.test]))
+    is_retried = any(last_name(one) in roles.INTERRUPTIONS for one in ir.walk([node]))
     is_wait = any(isinstance(one, ir.Call) and last_name(called(one)) in roles.WAITS for one in node.body)
     if not is_retried and not is_wait:
         return None

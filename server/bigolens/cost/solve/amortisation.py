@@ -16,7 +16,8 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Carried, Scope
 from bigolens.cost.domain.symbols import Clamp, Local, Meaning, newest_first
 from bigolens.cost.domain.values import Role, Value
-from bigolens.library import HASHED
+from bigolens.cost.reasons import Doubt, Reason
+from bigolens.library import HASHED, MAPS
 
 KnownTotal = Callable[[Local], Bound | None]
 _DEEPEST = 24
@@ -160,7 +161,9 @@ class Totals:
             return measures.extent(self.run, row.parent).bound() if is_child and self._is_new_each_pass(row) else None
         is_counter, whole = local.meaning is Meaning.ELEMENT, None
         if not row.is_field and self._has_fixed_rows(row.parent, row) and self._is_new_each_pass(row):
-            whole = self._all_counters(row.parent, row) if is_counter else elements.all_rows(self.run, row.parent)
+            is_keyed = row.index is not None and row.index.role is Role.VIEW and row.index.kind != "number"
+            table = row.parent
+            whole = self._all_counters(table, row) if is_counter else elements.all_rows(self.run, table, is_keyed)
         if whole is None and (is_counter or not row.origins):
             return None
         # A traversal further out may know that no row comes twice.
@@ -184,9 +187,17 @@ class Totals:
         if index.is_taken:
             return True
         if index in given[:1]:
-            return _has_distinct_keys(index.parent, row)
+            return _has_distinct_keys(index.parent, row) or self._likely_has_distinct_keys(index, row)
         is_queued = index.parent is not None and index.parent.base.role is Role.NEW
         return is_queued and index.index is not None and self._is_new_each_pass(index)
+
+    def _likely_has_distinct_keys(self, key: Value, row: Value) -> bool:
+        """Without types, a loop whose items are a table's keys is more likely over a set of nodes than over queries."""
+        keys, table = key.parent, row.parent
+        if keys is None or table is None or keys.kind is not None or table.kind not in (None, *MAPS):
+            return False
+        self.run.estimate(Doubt(Reason.DISTINCT_KEYS, table.name), space_too=False)
+        return True
 
     def _all_counters(self, table: Value, counter: Value) -> Bound | None:
         if (counted := counter.members[0].pool) is not None:

@@ -10,6 +10,7 @@ from bigolens.bounds.exact import Poly
 from bigolens.cost.domain import measures
 from bigolens.cost.domain.frames import SelfCall
 from bigolens.cost.domain.scopes import Carried, Count, Guard
+from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.solve import counting, marking, movement, trips
 from bigolens.cost.solve.movement import MoveTable
 from bigolens.cost.solve.recurrence import Recurrence, Solution, times_run
@@ -81,13 +82,19 @@ def guess(recurrence: Recurrence) -> Solution:
     depth = _likely_depth(recurrence, spans)
     activity = recurrence.scope.activity
     # Among calls that are not known, a mark that is undone more likely guards against cycles than tries choices.
-    if not recurrence.branches or activity.calls_unknown:
+    if not recurrence.branches or activity.calls_unknown or _is_in_guessed_loop(recurrence):
         depth = _scaled(recurrence, depth)
     elif (recurrence.copies_marks() and not activity.writes) or (marks and recurrence.undoes() and recurrence.loops()):
         return _exponential(recurrence, depth, depth, is_proved=True)
     elif spans and not marks and all(head.kind == "number" for head in recurrence.heads.values()):
         return _exponential(recurrence, depth, depth, is_proved=False)
     return Solution(RecursionRule.GUESS, depth, depth, is_proved=False)
+
+
+def _is_in_guessed_loop(recurrence: Recurrence) -> bool:
+    """Such a loop reads on, and goes through no choices."""
+    trips = (loop.trips for loop in recurrence.loops() if loop.trips is not None)
+    return any(recurrence.run.symbols.involves(passes, Meaning.GUESS) for passes in trips)
 
 
 def guess_at_states(recurrence: Recurrence) -> Bound:

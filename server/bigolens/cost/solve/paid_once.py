@@ -8,6 +8,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Once, PendingCharge, Scope, Tested
 from bigolens.cost.domain.values import Cell, Role, Value, named
 from bigolens.cost.reasons import Doubt, Reason
+from bigolens.cost.solve import marking
 from bigolens.cost.solve.amortisation import Totals
 from bigolens.cost.summary import LoopRule, RecursionRule, StepKind
 from bigolens.facts.syntax import is_null, last_name
@@ -18,9 +19,9 @@ def note_fill(run: Run, tested: Tested) -> None:
     charges = run.scope.charges[tested.first_charge :]
     for node, value in _found_blank(tested.test, tested.condition, tested.holds) if charges else ():
         name = last_name(node)
-        fills = [new for cell, new in run.scope.state.items() if type(cell) is Cell and cell.name == name]
-        if name and fills and fills[-1] is not value and _may_fill(fills[-1]):
-            doubt = None if _surely_fills(fills[-1]) else Doubt(Reason.FILLED_ONCE, name)
+        cell = next((one for one in reversed(run.scope.state) if type(one) is Cell and one.name == name), None)
+        if name and cell and (fill := run.scope.state[cell]) is not value and _may_fill(fill, cell.is_field):
+            doubt = None if _surely_fills(fill) else Doubt(Reason.FILLED_ONCE, name)
             for charge in charges:
                 charge.once = Once(value.base, name, doubt)
 
@@ -42,9 +43,13 @@ def _found_blank(test: ir.Node, condition: Value, holds: bool) -> list[tuple[ir.
     return []
 
 
-def _may_fill(value: Value) -> bool:
+def _may_fill(value: Value, is_field: bool) -> bool:
     """The outcome of a search may be false again and again."""
-    return bool(value.literal.value) if value.literal is not None else value.kind not in ("truth", None)
+    return (
+        bool(value.literal.value)
+        if value.literal is not None
+        else value.kind != "truth" and (value.kind is not None or is_field)
+    )
 
 
 def _surely_fills(value: Value) -> bool:
@@ -81,7 +86,7 @@ def _is_reading(charge: PendingCharge) -> bool:
 def is_shared(totals: Totals, charge: PendingCharge) -> bool:
     """Whether the passes of a loop share the charge. Where that is only likely, the bound becomes an estimate."""
     run, scope, activity = totals.run, totals.scope, totals.scope.activity
-    once = charge.once or _marked_in_bulk(scope, charge)
+    once = charge.once or _search_from_unmarked(scope, charge)
     if once is None or once.holder.born >= scope.born or len(activity.rebinds.get(once.name, ())) > 1:
         return False
     may_be_reset = once.name and once.holder.role is Role.INPUT and activity.calls_unread
@@ -93,12 +98,18 @@ def is_shared(totals: Totals, charge: PendingCharge) -> bool:
     return True
 
 
-def _marked_in_bulk(scope: Scope, charge: PendingCharge) -> Once | None:
+def _search_from_unmarked(scope: Scope, charge: PendingCharge) -> Once | None:
     """A search from each place that is not yet marked, whose finds are then marked: one for each component."""
-    if not any(step.rule in (LoopRule.WORKLIST, RecursionRule.MARKED) for step in charge.steps):
-        return None
     activity = scope.activity
-    for mark in activity.extended:
-        if scope.variable in activity.tested.get(mark, ()) and not activity.removes_from(mark):
+    if scope.variable is None or not any(map(_is_search, scope.charges)):
+        return None
+    for mark in marking.lasting_marks(scope):
+        is_own_work = _is_search(charge) or (charge.steps[-1].rule == "extend" and charge.operand is mark)
+        is_marked_apart = mark in activity.extended or any(step.is_guess for step in charge.steps)
+        if is_own_work and is_marked_apart and scope.variable in activity.tested[mark]:
             return Once(mark, "", Doubt(Reason.DISJOINT_SEARCHES, mark.name))
     return None
+
+
+def _is_search(charge: PendingCharge) -> bool:
+    return any(step.rule in (LoopRule.WORKLIST, LoopRule.GUESS, RecursionRule.MARKED) for step in charge.steps)

@@ -6,10 +6,12 @@ from __future__ import annotations
 from bigolens import ir
 from bigolens.bounds.algebra import Size
 from bigolens.cost.domain.run import Run
-from bigolens.cost.domain.scopes import Tested
+from bigolens.cost.domain.scopes import PendingCharge, Tested
 from bigolens.cost.domain.values import Cell, Role, Value
+from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.solve import conditions
-from bigolens.facts.syntax import last_name
+from bigolens.cost.summary import StepKind
+from bigolens.facts.syntax import COMPARISONS, last_name
 
 
 def amortise(run: Run, tested: Tested) -> None:
@@ -21,6 +23,29 @@ def amortise(run: Run, tested: Tested) -> None:
     if any(_is_regrown(run, tested, cell, value) for cell, value in fields):
         # Moving is linear, so anything costlier is other work.
         charges[tested.first_charge :] = [one for one in charges[tested.first_charge :] if one.bound.growth.degree > 1]
+    elif _is_regrown_by_helper(run, tested, charges[tested.first_charge :]):
+        run.estimate(Doubt(Reason.REGROWN, run.text(tested.test)), space_too=False)
+        del charges[tested.first_charge :]
+
+
+def _is_regrown_by_helper(run: Run, tested: Tested, charges: list[PendingCharge]) -> bool:
+    """Whether the work is a call that allocates, multiplies by a constant, and sets what the test compares."""
+    is_comparison = isinstance(tested.test, ir.Op) and tested.test.op in COMPARISONS
+    if not is_comparison or any(charge.steps[0].kind is not StepKind.CALL for charge in charges):
+        return False
+    compared = set(map(last_name, ir.walk([tested.test])))
+    for helper in {charge.steps[-1].function for charge in charges if charge.steps[-1].rule == "allocate"}:
+        overview = run.definitions.overview(helper)
+        if compared & (overview.assigned - helper.locals) and any(map(_multiplies, overview.nodes)):
+            return True
+    return False
+
+
+def _multiplies(node: ir.Node) -> bool:
+    match node:
+        case ir.Assign(op="*" | "<<", value=ir.Const()) | ir.Op(op="*" | "<<", args=[_, ir.Const()]):
+            return True
+    return False
 
 
 def _is_regrown(run: Run, tested: Tested, cell: Cell, value: Value) -> bool:

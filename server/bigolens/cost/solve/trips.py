@@ -33,13 +33,17 @@ class WhileLoop:
         self.implied = progress.moving(implied + [Guard(length, Strength.IMPLIED) for length in lengths])
 
 
-def is_endless(scope: Scope, flags: list[Value]) -> bool:
+def is_endless(run: Run, scope: Scope, flags: list[Value]) -> bool:
     """Whether it has no exit, and its condition is a constant or waits for something outside."""
     waits = not scope.activity.writes and all(
         flag.kind in ("truth", None) and flag.role is Role.INPUT and not (flag.is_unit_size or flag.is_from_input)
         for flag in flags
     )
-    return not scope.flow.can_exit and (waits or all(flag.literal for flag in flags))
+    if scope.flow.can_exit or not (waits or all(flag.literal for flag in flags)):
+        return False
+    # A function that works a result out is meant to get to it, by some way that is out of sight.
+    results = (node.value for node in run.overview.nodes if isinstance(node, ir.Return) and not node.raises)
+    return all(result is None or isinstance(result, ir.Const) for result in results)
 
 
 def by_progress(loop: WhileLoop) -> Count | None:

@@ -11,7 +11,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import PendingCharge
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.reasons import Doubt, Reason
-from bigolens.cost.summaries import likely, space
+from bigolens.cost.summaries import likely, program_shape, space
 from bigolens.cost.summary import Charge, InputPath, LoopFact, Operand, Recorded, StepKind, Summary
 from bigolens.library import COLLECTIONS
 
@@ -45,7 +45,7 @@ def _resolver(run: Run, constant_sizes: Set[Size]) -> Resolve:
     def spell_out(size: Size) -> Bound | None:
         """All the items in the rows of an input are a graph's edges, a map's total, or else rows × columns."""
         if size.measure != Measure.CELLS:
-            return ONE if size in constant_sizes else None
+            return ONE if size in constant_sizes or program_shape.measures_shape(run.summary.function, size) else None
         if InputPath(size.root, size.path) in run.heap.graphs:
             return of(size._replace(measure=Measure.EDGES))
         if InputPath(size.root, size.path) in run.heap.maps:

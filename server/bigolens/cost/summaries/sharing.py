@@ -10,6 +10,7 @@ from bigolens.cost.summary import Charge, Step, StepKind
 from bigolens.library import OPERATIONS
 
 _HIGHEST_GUESSED_DEGREE = 2
+_COPIES_A_PIECE = "copy_into"
 
 
 def with_guesses_shared(charge: Charge, certain: Bound) -> Charge:
@@ -20,7 +21,7 @@ def with_guesses_shared(charge: Charge, certain: Bound) -> Charge:
 def _with_steps_shared(charge: Charge) -> Charge:
     """What no rule bounds goes once through what it reads, together with the guesses around it."""
     steps = [step for step in charge.steps if step.kind is not StepKind.CALL]
-    scan = steps[-1] if steps and _scans_unknown_kind(charge) else None
+    scan = steps[-1] if steps and scans_unknown_kind(charge) else None
     is_named = any(size.measure is Measure.GUESS for size in charge.bound.sizes)
     if not steps or not (scan or is_named or any(step.is_guess for step in steps)):
         return charge
@@ -70,7 +71,7 @@ def _under_guess(term: Term, steps: list[Step]) -> Term:
     guess, *inside = steps
     term = _if_linear(frozenset(factor for factor in term if not isinstance(factor[0], Exp)), term)
     for step in inside:
-        if step.is_guess:
+        if step.is_guess or step.rule == _COPIES_A_PIECE:
             term = _over(term, step.factor)
     read = {size for step in inside for size in step.factor.sizes if _is_read_anew(size)}
     # A reader's methods cost what they consume, in all their calls together.
@@ -109,8 +110,10 @@ def _is_part_of(part: Size, whole: Size, sizes: list[Size]) -> bool:
     below = part.path[depth:]
     if part.root != whole.root or part.path[:depth] != whole.path or part.measure is not Measure.SIZE:
         return False
-    if whole.measure is not Measure.SIZE or not below or below[0] not in (ELEMENT, "key"):
+    if not below or below[0] not in (ELEMENT, "key"):
         return False
+    if whole.measure is not Measure.SIZE:
+        return whole.measure in (Measure.CELLS, Measure.EDGES) and len(below) > 1
     is_in_record = len(below) > 1 and whole._replace(path=(*whole.path, ELEMENT)) not in sizes
     return is_in_record or _is_from_call(whole)
 
@@ -124,7 +127,13 @@ def _is_from_call(size: Size) -> bool:
     return any(part.endswith(")") for part in (size.root, *size.path))
 
 
-def _scans_unknown_kind(charge: Charge) -> bool:
+def without_last_step(charge: Charge) -> Charge:
+    *around, last = charge.steps
+    bound = of_terms(_over(term, last.factor) for term in charge.bound.terms)
+    return charge if bound == charge.bound else Charge(bound, (*around, last.with_factor(ONE)))
+
+
+def scans_unknown_kind(charge: Charge) -> bool:
     operation = OPERATIONS.get(charge.steps[-1].rule)
     is_unknown = charge.operand is not None and charge.operand.kind is None
     return is_unknown and operation is not None and operation.depends_on_kind

@@ -1,0 +1,114 @@
+"""Which factors of a charge its steps give evidence for. A cubic or an exponential needs some in the code."""
+
+from __future__ import annotations
+
+from bigolens.bounds.algebra import Atom, Exp, Measure, Size, Term, factors_of, sizes_of, term_growth, without_sizes
+from bigolens.bounds.notation import ELEMENT
+from bigolens.cost.summaries.visibility import Sight, Visibility
+from bigolens.cost.summary import Charge, Step, StepKind
+from bigolens.library import OPERATIONS, TEXTS
+
+_MOST_CALLS_TO_A_HELPER = 2
+_HIGHEST_DEGREE_OF_A_CALL = 2
+_HIGHEST_DEGREE_WITHOUT_STEPS = 3
+_LONGEST_PATH_TO_A_PASS = 2
+_SIGHTS = list(Sight)
+
+
+class Evidence:
+    def __init__(self, visibility: Visibility, charge: Charge, is_derived: bool) -> None:
+        self.sight = visibility.of
+        self._charge = charge
+        self._own_steps = [step for step in charge.steps if visibility.is_own(step) and step.factor.sizes]
+        self.own = {size for step in self._own_steps for size in step.factor.sizes}
+        """The sizes that the function's own text goes through."""
+        calls = sum(step.kind is StepKind.CALL for step in charge.steps)
+        is_in_sight = all(self.sight(size) is Sight.VISIBLE for size in charge.bound.sizes)
+        self._is_from_helper = is_in_sight and (is_derived or calls <= _MOST_CALLS_TO_A_HELPER)
+        inner_steps = [step for step in charge.steps if not visibility.function.encloses(step.function)]
+        self._passes = [step for step in inner_steps if self._is_plain_pass(step)]
+        self._passed = self._passed_sizes()
+        self._slight = set(filter(self._is_slight, charge.bound.sizes - self.own)) if inner_steps else set()
+        self._is_trusted = is_derived and is_in_sight and self._is_plausible()
+
+    @property
+    def supports_all(self) -> bool:
+        return self._is_trusted and not self._slight
+
+    def supported(self, term: Term) -> Term:
+        """The term less its slight factors, and less the least likely others beyond the degree that the steps show."""
+        term = without_sizes(term, self._slight)
+        if self._is_trusted:
+            return term
+        room, kept = self._degree_shown(), []
+        for atom, power in sorted(factors_of(term), key=lambda factor: self._rank(factor[0])):
+            weight = term_growth(frozenset({(atom, 1)})).degree
+            if weight > 0 and power > 0:
+                power = min(power, room / weight)
+            room -= weight * power
+            if power and (not isinstance(atom, Exp) or self._shows_exponential()):
+                kept.append((atom, power))
+        return frozenset(kept)
+
+    def _is_plain_pass(self, step: Step) -> bool:
+        """Work on text is none, since a name or a message is not what grows. Nor is most of what was guessed."""
+        sizes, operand = step.factor.sizes, self._charge.operand
+        if step.kind is StepKind.CALL or not sizes:
+            return False
+        if step.is_guess:
+            is_only_guess = sum(one.is_guess for one in self._charge.steps) == 1
+            return is_only_guess and all(
+                size.measure is Measure.SIZE and ELEMENT not in size.path[-1:] for size in sizes
+            )
+        operation = OPERATIONS.get(step.rule) if step.kind is StepKind.OPERATION else None
+        if step.kind is not StepKind.OPERATION or (operand is not None and operand.kind in TEXTS):
+            return step.kind is not StepKind.OPERATION
+        is_of_guessed_kind = operand is not None and operand.kind is None and not self._is_from_helper
+        return operation is None or not (operation.is_textual or (operation.depends_on_kind and is_of_guessed_kind))
+
+    def _passed_sizes(self) -> set[Size]:
+        """The total of a collection's rows comes from a pass over it, or over each row."""
+        passed = {size[1:] for step in self._passes for size in step.factor.sizes}
+        return {
+            size
+            for size in self._charge.bound.sizes
+            if size[1:] in passed or (size.root, (*size.path, ELEMENT)) in passed
+        }
+
+    def _is_slight(self, size: Size) -> bool:
+        sight = self.sight(size)
+        if ELEMENT in size.path:
+            # A callee's work inside one element is part of going through the elements, unless it goes along a row.
+            return not (size in self._passed and size.path[-1] == ELEMENT and sight is Sight.VISIBLE)
+        if self._is_from_helper and not size.path:
+            return False
+        is_remote = sight is Sight.FOREIGN or (sight is Sight.BURIED and len(size.path) > _LONGEST_PATH_TO_A_PASS)
+        return is_remote or size not in self._passed
+
+    def _is_plausible(self) -> bool:
+        """A high degree from few steps comes from lengths whose ceilings were multiplied."""
+        steps = self._charge.steps
+        levels = sum(step.kind is not StepKind.CALL and bool(step.factor.sizes) for step in steps)
+        is_recursive = any(step.kind is StepKind.RECURSION for step in steps)
+        return is_recursive or self._charge.bound.growth.degree <= max(levels + 1, _HIGHEST_DEGREE_WITHOUT_STEPS)
+
+    def _degree_shown(self) -> float:
+        own = sum(map(self._degree, self._own_steps))
+        inner = sum(map(self._degree, self._passes))
+        most_inner = _HIGHEST_DEGREE_OF_A_CALL if self._is_from_helper or not own else 1
+        return max(own + min(inner, most_inner), 1)
+
+    def _degree(self, step: Step) -> float:
+        """A collection counts as one size, however it was filled. States, and amounts that are given, may be more."""
+        is_given = all(size.measure is Measure.NUMBER and not size.path for size in step.factor.sizes)
+        is_in_sight = all(self.sight(size) is Sight.VISIBLE for size in step.factor.sizes)
+        may_be_more = is_in_sight and (is_given or step.counts_states)
+        return step.factor.growth.degree if may_be_more else min(step.factor.growth.degree, 1)
+
+    def _shows_exponential(self) -> bool:
+        steps = self._charge.steps if self._is_from_helper else self._own_steps
+        return any(step.kind is not StepKind.CALL and step.factor.growth.exponential for step in steps)
+
+    def _rank(self, atom: Atom) -> tuple[bool, bool, int, int]:
+        size = min(sizes_of(atom))
+        return size not in self.own, size not in self._passed, _SIGHTS.index(self.sight(size)), len(size.path)
