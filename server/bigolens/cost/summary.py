@@ -93,7 +93,7 @@ class Step(NamedTuple):
 
     @property
     def is_guess(self) -> bool:
-        is_named = self.repeats and any(size.measure is Measure.GUESS for size in self.factor.sizes)
+        is_named = self.rule == LoopRule.EACH and any(size.measure is Measure.GUESS for size in self.factor.sizes)
         return is_named or self.rule in (LoopRule.GUESS, RecursionRule.GUESS)
 
 

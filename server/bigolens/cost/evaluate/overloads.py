@@ -68,15 +68,23 @@ def shared_override(run: Run, cls: ir.Class, declared: ir.Function, args: list[V
         run.estimate(Doubt(Reason.COSTLIER_OVERRIDE, costliest))
         run.assume(f"`{declared.name}` counts as its cheapest implementation; `{costliest}` may cost more")
     least = summaries[cheapest]
-    is_sure = least is not None and least.time_basis == "derived" and least.time.growth.degree >= 1
-    return Override(cheapest, True, not dearer or is_sure or (least is not None and least.time.is_constant))
+    is_proved = all(one is not None and one.time_basis == "derived" for one in summaries.values())
+    is_sure = least is not None and (least.time.is_constant or (is_proved and least.time.growth.degree >= 1))
+    return Override(cheapest, has_rivals=True, is_shared=is_sure or not dearer or _is_in_arguments(least))
+
+
+def _is_in_arguments(summary: Summary | None) -> bool:
+    names = {param.name for param in summary.function.params} if summary else set()
+    return summary is not None and all(size.root in names and not size.path for size in summary.time.sizes)
 
 
 def _forwards(method: ir.Function) -> bool:
-    """A wrapper that only hands the call on to another object costs what the other implementations do."""
-    only = method.body[0] if len(method.body) == 1 else None
-    call = method_call(only.value if isinstance(only, ir.Return) else only)
-    return call is not None and call.name == method.name and path_of(call.receiver) not in ("", ir.THIS, ir.SUPER)
+    """A wrapper that only hands the call on, to another object or its base, costs what the other implementations do."""
+    match method.body:
+        case [ir.Return(value=only)] | [only] | [only, ir.Return(value=ir.Name(id=ir.THIS))]:
+            call = method_call(only)
+            return call is not None and call.name == method.name and path_of(call.receiver) not in ("", ir.THIS)
+    return False
 
 
 def _summary(run: Run, function: ir.Function) -> Summary | None:

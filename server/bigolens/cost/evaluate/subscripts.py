@@ -136,6 +136,7 @@ def _trims_element(run: Run, node: ir.Node, text: Value, width: Poly, has_fixed_
         return False
     has_stride = isinstance(node, ir.Slice) and node.step is not None
     is_cut_once = text.kind == "string" and text.born >= run.scope.born and text.role is not Role.HEAD
+    is_cut_once &= text.index is None or text.index.literal is None
     if is_cut_once and run.in_loop and not run.frame.recursion and not has_stride and width.constant is None:
         return not run.symbols.predates(width, run.scope.born)
     return has_fixed_ends or ((width - measures.size(run, text)).constant is not None and not has_stride)

@@ -17,7 +17,7 @@ from bigolens.cost.evaluate import error_paths, names
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summary import Charge, InputPath, RecursionRule, Step, StepKind, Summary
 from bigolens.facts.definitions import class_of
-from bigolens.library import OPERATIONS
+from bigolens.library import OPERATIONS, TEXTS
 
 _MOST_STEPS_KEPT = 4
 _MOST_CALLS_KEPT = 2
@@ -111,6 +111,8 @@ def _pay(run: Run, inputs: _Inputs, charge: Charge, node: ir.Node) -> None:
     if charge.operand and charge.operand.name:
         root, *path = charge.operand.name.split(".")
         operand = inputs.reach(root, path)
+    if operand is None and charge.operand and charge.operand.kind in TEXTS:
+        operand = run.new(charge.operand.kind)
     pending = PendingCharge(bound, (call_step(run, inputs.function, node, bound), *steps), operand)
     if charge.recorded is not None:
         path, name, doubt = charge.recorded

@@ -1,6 +1,6 @@
 """Recursion that uses up what all of its calls share: the items of a collection, or the rest of a sequence.
 
-    def tour(edges: dict[str, list[str]], at: str, route: list[str]):  # O(n·m), derived
+    def tour(edges: dict[str, list[str]], at: str, route: list[str]):  # O(n), derived
         while edges[at]:
             tour(edges, edges[at].pop(), route)
         route.append(at)

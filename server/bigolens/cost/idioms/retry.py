@@ -1,9 +1,9 @@
 """A system call that is made again if a signal interrupted it, or a wait that is repeated after a false wake-up.
 
     def fetch(pipe):  # O(1), estimated
-        status = EINTR
-        while status == EINTR:
-            status = pipe.send(0)
+        while True:
+            if pipe.send(0) != EINTR:
+                return
 
 Estimates a constant number of passes, since the input has no part in them.
 Near misses: a loop that also tests how much is left to do, a wait beside other work.

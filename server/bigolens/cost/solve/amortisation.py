@@ -188,6 +188,8 @@ class Totals:
             return True
         if index in given[:1]:
             return _has_distinct_keys(index.parent, row) or self._likely_has_distinct_keys(index, row)
+        if variable is not None and index.parent is variable and index.kind is None:
+            return self._likely_has_distinct_keys(variable, row)
         is_queued = index.parent is not None and index.parent.base.role is Role.NEW
         return is_queued and index.index is not None and self._is_new_each_pass(index)
 

@@ -6,10 +6,11 @@ from functools import partial
 
 from bigolens.bounds.algebra import ONE, Bound, Measure, Size, exponential, total
 from bigolens.bounds.exact import ZERO, Poly
-from bigolens.cost.domain.scopes import Carried
+from bigolens.cost.domain.scopes import Carried, Scope
 from bigolens.cost.domain.symbols import Meaning
+from bigolens.cost.domain.values import Value
 from bigolens.cost.reasons import Doubt, Reason
-from bigolens.cost.solve import marking
+from bigolens.cost.solve import conditions, marking
 from bigolens.cost.solve.amortisation import Totals
 from bigolens.library import HASHED
 
@@ -95,7 +96,24 @@ def _guess_at_doubling(totals: Totals, carried: Carried, start: Bound) -> Bound:
     if scope.is_recursion and scope.activity.removes_from(frontier):
         run.estimate(Doubt(Reason.PUT_BACK, frontier.name))
         return start
+    if _is_padded(scope, frontier):
+        run.estimate(Doubt(Reason.LOOSE_LENGTHS))
+        return start + totals.passes
     marks = marking.lasting_marks(scope)
     places = marking.reachable_states(run, scope, {frontier.base}, marks) if marks or frontier.kind in HASHED else None
+    # Among calls that are not known, the lengths that seem to feed one another are mostly those of their results.
+    if places is None and scope.activity.calls_unknown:
+        run.estimate(Doubt(Reason.LOOSE_LENGTHS))
+        return start + totals.passes
     run.estimate(Doubt(Reason.FRONTIER if places else Reason.DOUBLING, frontier.name))
     return places or doubled
+
+
+def _is_padded(scope: Scope, collection: Value) -> bool:
+    """Whether an inner loop tests the collection's length before it adds to it."""
+    for inner in scope.children:
+        length = inner.carried.get((collection, Measure.SIZE))
+        tested = (leaf.number for one in inner.flow.conditions.values() for leaf in conditions.leaves(one))
+        if length is not None and length.local.poly in tested:
+            return True
+    return False

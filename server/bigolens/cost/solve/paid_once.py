@@ -45,11 +45,9 @@ def _found_blank(test: ir.Node, condition: Value, holds: bool) -> list[tuple[ir.
 
 def _may_fill(value: Value, is_field: bool) -> bool:
     """The outcome of a search may be false again and again."""
-    return (
-        bool(value.literal.value)
-        if value.literal is not None
-        else value.kind != "truth" and (value.kind is not None or is_field)
-    )
+    if value.literal is not None:
+        return bool(value.literal.value)
+    return value.kind != "truth" and (value.kind is not None or is_field)
 
 
 def _surely_fills(value: Value) -> bool:
@@ -92,7 +90,8 @@ def is_shared(totals: Totals, charge: PendingCharge) -> bool:
     may_be_reset = once.name and once.holder.role is Role.INPUT and activity.calls_unread
     if not once.doubt and not may_be_reset:
         return True
-    if totals.passes.is_constant or (totals.over_loop(charge.bound) and totals.was_amortised):
+    totals.over_loop(charge.bound)
+    if totals.passes.is_constant or (totals.was_amortised and run.summary.time_basis == "derived"):
         return False  # The general rules do as well, with a proof.
     run.estimate(once.doubt or Doubt(Reason.FILLED_ONCE, once.name), space_too=False)
     return True
@@ -105,8 +104,8 @@ def _search_from_unmarked(scope: Scope, charge: PendingCharge) -> Once | None:
         return None
     for mark in marking.lasting_marks(scope):
         is_own_work = _is_search(charge) or (charge.steps[-1].rule == "extend" and charge.operand is mark)
-        is_marked_apart = mark in activity.extended or any(step.is_guess for step in charge.steps)
-        if is_own_work and is_marked_apart and scope.variable in activity.tested[mark]:
+        is_marked_by_search = mark in activity.extended or any(mark in one.activity.writes for one in scope.children)
+        if is_own_work and is_marked_by_search and scope.variable in activity.tested[mark]:
             return Once(mark, "", Doubt(Reason.DISJOINT_SEARCHES, mark.name))
     return None
 

@@ -96,7 +96,8 @@ class Evidence:
         own = sum(map(self._degree, self._own_steps))
         inner = sum(map(self._degree, self._passes))
         most_inner = _HIGHEST_DEGREE_OF_A_CALL if self._is_from_helper or not own else 1
-        return max(own + min(inner, most_inner), 1)
+        is_all_own = self._is_from_helper and not any(step.kind is StepKind.CALL for step in self._charge.steps)
+        return max(own + min(inner, most_inner), _HIGHEST_DEGREE_OF_A_CALL if is_all_own else 1)
 
     def _degree(self, step: Step) -> float:
         """A collection counts as one size, however it was filled. States, and amounts that are given, may be more."""
