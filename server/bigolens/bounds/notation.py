@@ -106,12 +106,14 @@ class Naming:
         unnamed = bound.sizes - self._letters.keys()
         if not unnamed:
             return
-        graphs = {size[1:] for size in bound.sizes if self._counts_edges(size)}
+        graphs = {size for size in bound.sizes if self._counts_edges(size)}
         numbers = {size.root for size in unnamed if size.measure == Measure.NUMBER and not size.path}
         for size in sorted(unnamed, key=self._size_order):
             own: tuple[str, ...] = ()
-            if size[1:] in graphs:
-                own = ("E",) if size.measure == Measure.EDGES else ("V",)
+            if self._counts_edges(size):
+                own = ("E",)
+            elif any(_holds_graph(member, graph) for member in self._groups.members(size) for graph in graphs):
+                own = ("V",)
             elif size.root in numbers and not size.path and len(size.root) == 1:
                 own = (size.root,)
             free = (letter for letter in _LETTERS if letter == size.root or letter not in numbers)
@@ -160,6 +162,12 @@ class Naming:
             if " " in formula or (is_exponent and not (formula.isalnum() and formula.isascii()))
             else formula
         )
+
+
+def _holds_graph(size: Size, edges: Size) -> bool:
+    """Whether it measures the rows that hold the edges, or the object that has those."""
+    is_object = size.measure == Measure.SIZE and size.path == edges.path[:-1]
+    return size.root == edges.root and (size.path == edges.path or is_object)
 
 
 def _is_short(bound: Bound) -> bool:

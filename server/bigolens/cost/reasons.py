@@ -30,6 +30,9 @@ class Reason(StrEnum):
     REGROWN = "regrown"
     LOOSE_LENGTHS = "looselengths"
     DISTINCT_KEYS = "distinctkeys"
+    INNER_SPACE = "innerspace"
+    DISJOINT_PIECES = "disjointpieces"
+    RESUMED = "resumed"
     CAUGHT = "workonthewaytoanexceptionthatmaybecaughtisnotcounted"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
@@ -74,6 +77,9 @@ _MESSAGES = {
     Reason.REGROWN: "`{}` is taken to grow by a factor, so that moving it is rare",
     Reason.LOOSE_LENGTHS: "the collections that it builds are taken to be no larger than its inputs",
     Reason.DISTINCT_KEYS: "no row of `{}` is taken to be gone through twice",
+    Reason.INNER_SPACE: "what its callees build is taken to be no larger than its inputs",
+    Reason.DISJOINT_PIECES: "the pieces that are cut from `{}` are taken not to overlap",
+    Reason.RESUMED: "each iterator in `{}` is taken to be gone through once in all",
     Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",

@@ -11,7 +11,7 @@ from bigolens.bounds.algebra import Bound, Measure
 from bigolens.bounds.exact import UNITY, Poly
 from bigolens.cost.domain.symbols import Local
 from bigolens.cost.domain.values import Cell, Value
-from bigolens.cost.reasons import Doubt
+from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summary import LoopRule, Step
 
 if TYPE_CHECKING:
@@ -46,6 +46,11 @@ class PendingCharge:
         """It is the cost of closing the gap that one item leaves in `operand`."""
         self.same_in: frozenset[ir.Node] = frozenset()
         self.changed_in: frozenset[ir.Node] = frozenset()
+
+    @property
+    def is_resumed(self) -> bool:
+        """It is for a loop over an iterator that goes on where it last stopped."""
+        return bool(self.once and self.once.doubt and self.once.doubt.reason is Reason.RESUMED)
 
 
 class Carried:

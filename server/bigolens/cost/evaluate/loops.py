@@ -15,7 +15,7 @@ from bigolens.cost.domain.scopes import Carried, Count, Guard, Scope, Strength
 from bigolens.cost.domain.symbols import Local, Meaning
 from bigolens.cost.domain.values import Value
 from bigolens.cost.evaluate import branching, likely_kinds, loop_costs, rules, streams
-from bigolens.cost.solve import charging, conditions, loop_carried, trips
+from bigolens.cost.solve import charging, conditions, loop_carried, paid_once, trips
 from bigolens.cost.solve.progress import Progress
 from bigolens.cost.summary import LoopRule
 from bigolens.facts.writes import assigned_in
@@ -64,7 +64,9 @@ def for_each(run: Run, node: ir.ForEach) -> None:
 
     gives = Gives(run.library.map_items) if collection.kind in MAPS else Gives.ELEMENT
     assigned = assigned_in(node.body, run.library)
+    first_charge = len(run.scope.charges)
     over(run, node, node.iterable, collection, assigned, body, Gives.KEY if node.over_keys else gives)
+    paid_once.note_resumed(run, collection, run.scope.charges[first_charge:])
 
 
 def items_of(run: Run, value: Value, node: ir.Node) -> Value:

@@ -10,6 +10,7 @@ from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.evaluate.operations import costs
 from bigolens.cost.evaluate.operations.library_call import LibraryCall
+from bigolens.cost.reasons import Doubt, Reason
 from bigolens.library import MAPS, OPERATIONS, Operation
 
 
@@ -107,8 +108,30 @@ def slice_of(run: Run, node: ir.Slice) -> Value:
     collection = run.evaluate(node.owner)
     run.note_operation(node, "slice", collection.kind)
     has_fixed_ends = all(end is None or isinstance(end, ir.Const) for end in (node.lower, node.upper))
-    width = _width(run, collection, *_limits(run, node))
-    return part_of(run, node, collection, width, has_fixed_ends and node.step is None)
+    lower, upper, step = _limits(run, node)
+    if piece := next_piece(run, node, collection, lower, upper):
+        return piece
+    return part_of(run, node, collection, _width(run, collection, lower, upper, step), has_fixed_ends and step is None)
+
+
+def next_piece(run: Run, node: ir.Node, text: Value, lower: Value | None, upper: Value | None) -> Value | None:
+    """A cut from where the last pass left off to a place that a library found, such as the start of a match."""
+    resumes = lower is not None and lower.role is Role.HEAD and lower.scope is run.scope and not run.scope.is_recursion
+    if not resumes or upper is None or text.born >= run.scope.born or not _is_from_unknown_call(upper):
+        return None
+    whole = measures.size(run, text)
+    length = run.local(whole)
+    length.whole = run.symbols.bound(whole)
+    run.estimate(Doubt(Reason.DISJOINT_PIECES, text.name))
+    return part_of(run, node, text, length.poly, has_fixed_ends=False)
+
+
+def _is_from_unknown_call(value: Value) -> bool:
+    while value.role is Role.VIEW and value.parent is not None:
+        if isinstance(value.step, str) and value.step.endswith("()"):
+            return True
+        value = value.parent
+    return value.path is not None and ")" in "".join((value.path.root, *value.path.steps))
 
 
 def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, has_fixed_ends: bool) -> Value:

@@ -115,8 +115,8 @@ def _pay(run: Run, inputs: _Inputs, charge: Charge, node: ir.Node) -> None:
         operand = run.new(charge.operand.kind)
     pending = PendingCharge(bound, (call_step(run, inputs.function, node, bound), *steps), operand)
     if charge.recorded is not None:
-        path, name, doubt = charge.recorded
-        pending.once = Once((inputs.reach(*path) or named(*path)).base, name, doubt)
+        holder, name, doubt = charge.recorded
+        pending.once = Once((inputs.reach(*holder) or named(*holder)).base, name, doubt)
     run.scope.charges.append(pending)
 
 

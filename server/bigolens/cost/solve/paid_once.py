@@ -81,20 +81,34 @@ def _is_reading(charge: PendingCharge) -> bool:
     return charge.operand is None or charge.operand.kind in ("string", "builder", "array", "cursor")
 
 
+def note_resumed(run: Run, iterator: Value, charges: list[PendingCharge]) -> None:
+    """Mark the charges of a loop over an iterator that is kept in a collection: it goes on where it last stopped."""
+    kept_in = iterator.container
+    if iterator.kind == "iterator" and kept_in is not None and iterator.index is not None and run.in_loop:
+        for charge in charges:
+            charge.once = charge.once or Once(kept_in.base, "", Doubt(Reason.RESUMED, kept_in.name))
+
+
 def is_shared(totals: Totals, charge: PendingCharge) -> bool:
     """Whether the passes of a loop share the charge. Where that is only likely, the bound becomes an estimate."""
     run, scope, activity = totals.run, totals.scope, totals.scope.activity
-    once = charge.once or _search_from_unmarked(scope, charge)
-    if once is None or once.holder.born >= scope.born or len(activity.rebinds.get(once.name, ())) > 1:
+    is_recorded = charge.once is not None and charge.once.holder.born < scope.born
+    once = charge.once if is_recorded else _search_from_unmarked(scope, charge)
+    if once is None or len(activity.rebinds.get(once.name, ())) > 1:
         return False
     may_be_reset = once.name and once.holder.role is Role.INPUT and activity.calls_unread
     if not once.doubt and not may_be_reset:
         return True
-    totals.over_loop(charge.bound)
-    if totals.passes.is_constant or (totals.was_amortised and run.summary.time_basis == "derived"):
-        return False  # The general rules do as well, with a proof.
+    if totals.passes.is_constant or (run.summary.time_basis == "derived" and _has_proved_total(totals, charge)):
+        return False
     run.estimate(once.doubt or Doubt(Reason.FILLED_ONCE, once.name), space_too=False)
     return True
+
+
+def _has_proved_total(totals: Totals, charge: PendingCharge) -> bool:
+    """No general rule knows that an iterator goes on where it stopped."""
+    totals.over_loop(charge.bound)
+    return totals.was_amortised and not charge.is_resumed
 
 
 def _search_from_unmarked(scope: Scope, charge: PendingCharge) -> Once | None:
@@ -102,10 +116,11 @@ def _search_from_unmarked(scope: Scope, charge: PendingCharge) -> Once | None:
     activity = scope.activity
     if scope.variable is None or not any(map(_is_search, scope.charges)):
         return None
-    for mark in marking.lasting_marks(scope):
+    for mark in marking.tested_and_written(scope):
         is_own_work = _is_search(charge) or (charge.steps[-1].rule == "extend" and charge.operand is mark)
         is_marked_by_search = mark in activity.extended or any(mark in one.activity.writes for one in scope.children)
-        if is_own_work and is_marked_by_search and scope.variable in activity.tested[mark]:
+        is_start_tested = scope.variable in activity.tested[mark] and not activity.removes_from(mark)
+        if is_own_work and is_marked_by_search and is_start_tested:
             return Once(mark, "", Doubt(Reason.DISJOINT_SEARCHES, mark.name))
     return None
 

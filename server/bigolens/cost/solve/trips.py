@@ -113,13 +113,17 @@ def guess(loop: WhileLoop) -> Count:
     bases = (lookup.collection.base for lookup in scope.activity.lookups)
     consulted = next((base for base in bases if base.born < scope.born), None)
     walked = ONE if consulted is None else measures.cells_of(run, consulted)
-    passes = likely_or_named(
-        run, spans if spans.sizes else walked, f"passes of the loop on `{run.text(scope.node, 24)}`"
-    )
+    passes = likely_or_named(run, spans if spans.sizes else walked, _name_of_passes(run, scope.node))
     is_logarithmic = movement.scales_a_number(progress) or any(
         not movement.exponents_against(guard.slack).isdisjoint(progress.carried) for guard in loop.stated
     )
     return Count(LoopRule.GUESS, passes.log() if is_logarithmic else passes)
+
+
+def _name_of_passes(run: Run, loop: ir.Node) -> str:
+    test = loop.test if isinstance(loop, ir.Loop) else None
+    is_telling = test is not None and not isinstance(test, ir.Const)
+    return f"passes of the loop on {run.text(test, 32)}" if test and is_telling else "passes of the loop"
 
 
 def likely_or_named(run: Run, likely: Bound, name: str) -> Bound:

@@ -12,7 +12,6 @@ _MOST_CALLS_TO_A_HELPER = 2
 _HIGHEST_DEGREE_OF_A_CALL = 2
 _HIGHEST_DEGREE_WITHOUT_STEPS = 3
 _LONGEST_PATH_TO_A_PASS = 2
-_SIGHTS = list(Sight)
 
 
 class Evidence:
@@ -112,4 +111,4 @@ class Evidence:
 
     def _rank(self, atom: Atom) -> tuple[bool, bool, int, int]:
         size = min(sizes_of(atom))
-        return size not in self.own, size not in self._passed, _SIGHTS.index(self.sight(size)), len(size.path)
+        return size not in self.own, size not in self._passed, self.sight(size).remoteness, len(size.path)

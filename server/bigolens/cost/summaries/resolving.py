@@ -62,12 +62,20 @@ def _resolver(run: Run, constant_sizes: Set[Size]) -> Resolve:
 
 def _resolved(charge: PendingCharge, resolve: Resolve) -> Charge:
     bound = resolve(charge.bound)
+    if charge.is_resumed:
+        bound = bound.substitute(_all_rows)
     steps = [step.with_factor(resolve(step.factor)) for step in charge.steps]
     is_amortised = any(step.kind is StepKind.AMORTISED for step in steps)
     if is_amortised and bound == tidy(product(step.factor for step in steps if step.kind is not StepKind.CALL)):
         # Amortising gained nothing, so the explanation need not mention it.
         steps = [step._replace(kind=StepKind.LOOP) if step.kind is StepKind.AMORTISED else step for step in steps]
     return Charge(bound, tuple(steps), _operand(charge), _recorded(charge))
+
+
+def _all_rows(row: Size) -> Bound | None:
+    """The iterators that a walk keeps are over the rows of a graph."""
+    is_row = row.measure is Measure.SIZE and row.path[-1:] == (ELEMENT,)
+    return of(Size(Measure.EDGES, row.root, row.path[:-1])) if is_row else None
 
 
 def _operand(charge: PendingCharge) -> Operand | None:

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 
 from bigolens.bounds.algebra import ONE, Bound, Exp, Measure, Size, Term, multiply, of, of_terms, term_growth, total
 from bigolens.bounds.notation import ELEMENT
-from bigolens.cost.summary import Charge, Step, StepKind
+from bigolens.cost.summary import Charge, LoopRule, Step, StepKind
 from bigolens.library import OPERATIONS
 
 _HIGHEST_GUESSED_DEGREE = 2
-_COPIES_A_PIECE = "copy_into"
+_NO_FIELD = ((), (ELEMENT,), ("key",))
+_TAKE_A_PIECE = ("copy_into", LoopRule.DRAINING)
 
 
 def with_guesses_shared(charge: Charge, certain: Bound) -> Charge:
@@ -21,7 +22,7 @@ def with_guesses_shared(charge: Charge, certain: Bound) -> Charge:
 def _with_steps_shared(charge: Charge) -> Charge:
     """What no rule bounds goes once through what it reads, together with the guesses around it."""
     steps = [step for step in charge.steps if step.kind is not StepKind.CALL]
-    scan = steps[-1] if steps and scans_unknown_kind(charge) else None
+    scan = steps[-1] if steps and _scans_unknown_kind(charge) else None
     is_named = any(size.measure is Measure.GUESS for size in charge.bound.sizes)
     if not steps or not (scan or is_named or any(step.is_guess for step in steps)):
         return charge
@@ -36,7 +37,8 @@ def _shared(term: Term, steps: list[Step], scan: Step | None) -> Term:
     if guesses:
         term = _under_guess(term, steps[steps.index(guesses[0]) :])
     # A size that stands for a guess counts where it is the outermost loop's, and is no factor of another's.
-    outermost = steps[0].factor.sizes if steps[0].factor.growth.degree <= 1 else frozenset()
+    is_counted = steps[0].factor.growth.degree <= 1 and not steps[0].counts_states
+    outermost = steps[0].factor.sizes if is_counted else frozenset()
     term = _without(term, (size for size in _sizes(term) if size.measure is Measure.GUESS and size not in outermost))
     if scan is not None and all(ELEMENT in size.path for size in scan.factor.sizes):
         # A row that is searched by key is as likely a set or map.
@@ -71,7 +73,7 @@ def _under_guess(term: Term, steps: list[Step]) -> Term:
     guess, *inside = steps
     term = _if_linear(frozenset(factor for factor in term if not isinstance(factor[0], Exp)), term)
     for step in inside:
-        if step.is_guess or step.rule == _COPIES_A_PIECE:
+        if step.is_guess or step.rule in _TAKE_A_PIECE:
             term = _over(term, step.factor)
     read = {size for step in inside for size in step.factor.sizes if _is_read_anew(size)}
     # A reader's methods cost what they consume, in all their calls together.
@@ -127,13 +129,24 @@ def _is_from_call(size: Size) -> bool:
     return any(part.endswith(")") for part in (size.root, *size.path))
 
 
-def without_last_step(charge: Charge) -> Charge:
+def with_objects_keyed(charges: list[Charge]) -> list[Charge]:
+    """What some callee finds fields in is no list, so a search in it is not a scan."""
+    objects = {size.root for charge in charges for size in charge.bound.sizes if size.path[:1] not in _NO_FIELD}
+    return [
+        _without_last_step(charge)
+        if charge.operand and charge.operand.name in objects and _scans_unknown_kind(charge)
+        else charge
+        for charge in charges
+    ]
+
+
+def _without_last_step(charge: Charge) -> Charge:
     *around, last = charge.steps
     bound = of_terms(_over(term, last.factor) for term in charge.bound.terms)
     return charge if bound == charge.bound else Charge(bound, (*around, last.with_factor(ONE)))
 
 
-def scans_unknown_kind(charge: Charge) -> bool:
+def _scans_unknown_kind(charge: Charge) -> bool:
     operation = OPERATIONS.get(charge.steps[-1].rule)
     is_unknown = charge.operand is not None and charge.operand.kind is None
     return is_unknown and operation is not None and operation.depends_on_kind

@@ -98,6 +98,8 @@ def _add_defaults(call: LibraryCall) -> None:
 
 def _slice(call: LibraryCall) -> Value:
     run, variant = call.run, call.operation.variant
+    if not variant and (piece := subscripts.next_piece(run, call.node, call.first, call.operand(1), call.operand(2))):
+        return piece
     width = subscripts.between(run, call.first, call.operand(1), call.operand(2))
     if variant == "by_length" and len(call.operands) > 2:
         width = call.number(2)

@@ -12,7 +12,7 @@ from bigolens.cost.evaluate import arithmetic, streams
 from bigolens.cost.evaluate.operations import costs, sequences
 from bigolens.cost.evaluate.operations.library_call import Builder, LibraryCall
 from bigolens.cost.summary import InputPath
-from bigolens.library import COLLECTIONS, SCALARS
+from bigolens.library import COLLECTIONS, OPERATIONS, SCALARS
 
 
 def _split(call: LibraryCall) -> Value:
@@ -39,7 +39,7 @@ def _joined(call: LibraryCall) -> Value:
     parts = next((one for one in call.operands if one.kind != "string"), call.operands[-1])
     size = measures.metered_size(run, parts) + measures.pool_size(run, parts)
     if costs.is_split_element(parts):
-        return sequences.sized(call._replace(operands=[parts]), "string")
+        return sequences.sized(call._replace(operands=[parts], operation=OPERATIONS["transform"]), "string")
     subject = call.node.args[0] if parts is not call.first and isinstance(call.node, ir.Call) else call.subject
     run.charge("join", call.node, "joins `{}`", subject, size, parts)
     return run.new("string", size)
