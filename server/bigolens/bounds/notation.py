@@ -56,6 +56,8 @@ def describe(size: Size, receiver: str) -> str:
 
 
 def spelled(root: str, path: tuple[str, ...], receiver: str) -> str:
+    if root.startswith(ir.UNNAMED) and path and path[0] != ELEMENT:
+        root, path = path[0], path[1:]
     return root.replace(ir.THIS, receiver) + "".join("[i]" if step == ELEMENT else f".{step}" for step in path)
 
 

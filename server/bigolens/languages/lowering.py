@@ -173,7 +173,7 @@ class Lowering(Walker):
         self.function.params.append(ir.Param(text, name.start_byte, name.end_byte, type, default, variadic))
 
     def unnamed_parameter(self, node: Syntax, type: ir.Type | None = None, default: ir.Node | None = None) -> ir.Name:
-        name = f"<argument {len(self.function.params) + 1}>"
+        name = f"{ir.UNNAMED} {len(self.function.params) + 1}>"
         self.scope.declared[name] = 0
         self.function.params.append(ir.Param(name, node.start_byte, node.end_byte, type, default))
         return self.name(node.start_byte, node.end_byte, name)

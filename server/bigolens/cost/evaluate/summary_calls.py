@@ -20,7 +20,7 @@ from bigolens.facts.definitions import class_of
 from bigolens.library import OPERATIONS, TEXTS
 
 _MOST_STEPS_KEPT = 4
-_MOST_CALLS_KEPT = 2
+_MOST_CALLS_KEPT = 3
 _MOST_UNKNOWN_CALLS_KEPT = 8
 
 

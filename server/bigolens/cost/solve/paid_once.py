@@ -18,12 +18,19 @@ def note_fill(run: Run, tested: Tested) -> None:
     """Where the code under a test ends: mark its charges, if it has filled the variable that the test found blank."""
     charges = run.scope.charges[tested.first_charge :]
     for node, value in _found_blank(tested.test, tested.condition, tested.holds) if charges else ():
-        name = last_name(node)
-        cell = next((one for one in reversed(run.scope.state) if type(one) is Cell and one.name == name), None)
-        if name and cell and (fill := run.scope.state[cell]) is not value and _may_fill(fill, cell.is_field):
-            doubt = None if _surely_fills(fill) else Doubt(Reason.FILLED_ONCE, name)
+        cells = [place for place in reversed(run.scope.state) if type(place) is Cell]
+        cell = next((one for one in cells if one.name == last_name(node)), None)
+        if cell is None or (fill := run.scope.state[cell]) is value:
+            continue
+        holder = value.base
+        field = next((one for one in cells if one.is_field and run.scope.state[one] is fill), cell)
+        if field is not cell and run.frame.this is not None:
+            # The variable is a copy of the field, which gets the same value.
+            cell, holder = field, run.frame.this
+        if _may_fill(fill, cell.is_field):
+            doubt = None if _surely_fills(fill) else Doubt(Reason.FILLED_ONCE, cell.name)
             for charge in charges:
-                charge.once = Once(value.base, name, doubt)
+                charge.once = Once(holder, cell.name, doubt)
 
 
 def _found_blank(test: ir.Node, condition: Value, holds: bool) -> list[tuple[ir.Node, Value]]:

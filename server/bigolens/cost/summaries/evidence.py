@@ -28,17 +28,15 @@ class Evidence:
         self._passes = [step for step in inner_steps if self._is_plain_pass(step)]
         self._passed = self._passed_sizes()
         self._slight = set(filter(self._is_slight, charge.bound.sizes - self.own)) if inner_steps else set()
-        self._is_trusted = is_derived and is_in_sight and self._is_plausible()
+        self._is_in_sight = is_in_sight
 
     @property
     def supports_all(self) -> bool:
-        return self._is_trusted and not self._slight
+        return self._is_in_sight and not self._slight and self._is_plausible()
 
     def supported(self, term: Term) -> Term:
         """The term less its slight factors, and less the least likely others beyond the degree that the steps show."""
         term = without_sizes(term, self._slight)
-        if self._is_trusted:
-            return term
         room, kept = self._degree_shown(), []
         for atom, power in sorted(factors_of(term), key=lambda factor: self._rank(factor[0])):
             weight = term_growth(frozenset({(atom, 1)})).degree
@@ -99,11 +97,12 @@ class Evidence:
         return max(own + min(inner, most_inner), _HIGHEST_DEGREE_OF_A_CALL if is_all_own else 1)
 
     def _degree(self, step: Step) -> float:
-        """A collection counts as one size, however it was filled. States, and amounts that are given, may be more."""
-        is_given = all(size.measure is Measure.NUMBER and not size.path for size in step.factor.sizes)
-        is_in_sight = all(self.sight(size) is Sight.VISIBLE for size in step.factor.sizes)
-        may_be_more = is_in_sight and (is_given or step.counts_states)
-        return step.factor.growth.degree if may_be_more else min(step.factor.growth.degree, 1)
+        """A collection counts as one size, however it was filled. States, grids and given amounts may be more."""
+        sizes, degree = step.factor.sizes, step.factor.growth.degree
+        is_given = all(size.measure is Measure.NUMBER and not size.path for size in sizes)
+        is_grid = degree == len(sizes) and len(set(map(_without_rows, sizes))) == 1 and self._is_from_helper
+        is_in_sight = all(self.sight(size) is Sight.VISIBLE for size in sizes)
+        return degree if is_in_sight and (is_given or is_grid or step.counts_states) else min(degree, 1)
 
     def _shows_exponential(self) -> bool:
         steps = self._charge.steps if self._is_from_helper else self._own_steps
@@ -112,3 +111,7 @@ class Evidence:
     def _rank(self, atom: Atom) -> tuple[bool, bool, int, int]:
         size = min(sizes_of(atom))
         return size not in self.own, size not in self._passed, self.sight(size).remoteness, len(size.path)
+
+
+def _without_rows(size: Size) -> tuple[str, ...]:
+    return size.root, *(step for step in size.path if step != ELEMENT)

@@ -9,22 +9,23 @@ from __future__ import annotations
 from bigolens.bounds.algebra import Bound, Growth, Measure, Size, Term, of, of_terms, term_growth, total, without_sizes
 from bigolens.cost.summaries.evidence import Evidence
 from bigolens.cost.summaries.visibility import Sight, Visibility
-from bigolens.cost.summary import Charge, Step, StepKind
+from bigolens.cost.summary import Charge, Step, StepKind, Summary
 from bigolens.facts.syntax import called, excerpt
 
 
 class Folding:
-    def __init__(self, visibility: Visibility, is_derived: bool) -> None:
+    def __init__(self, visibility: Visibility, summary: Summary) -> None:
         self._visibility = visibility
-        self._is_derived = is_derived
+        evidence = (Evidence(visibility, charge, is_derived=True) for charge in summary.charges)
+        self._is_derived = summary.time_basis == "derived" and all(one.supports_all for one in evidence)
         self.remainders: list[str] = []
         """The callees whose inner work was left out."""
         self._folded_sizes: set[Size] = set()
 
     def charge(self, charge: Charge) -> Charge:
-        evidence = Evidence(self._visibility, charge, self._is_derived)
-        if evidence.supports_all:
+        if self._is_derived:
             return charge
+        evidence = Evidence(self._visibility, charge, is_derived=False)
         callee = _first_callee(charge)
         bound = total(self._folded(term, evidence, callee) for term in charge.bound.ordered_terms)
         if bound == charge.bound:

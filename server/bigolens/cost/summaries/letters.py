@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from bigolens import ir
 from bigolens.bounds.algebra import Measure, Size, of_terms
-from bigolens.cost.summaries.visibility import Sight, Visibility
+from bigolens.cost.summaries.visibility import Sight, Visibility, named_part
 from bigolens.cost.summary import Charge, StepKind, Summary
 from bigolens.facts.syntax import called, excerpt
 
@@ -53,8 +53,7 @@ def _parts_by_thing(sizes: list[Size], visibility: Visibility) -> dict[str, list
     things = defaultdict(list)
     for size in sizes:
         if visibility.of(size) is not Sight.FOREIGN and size.measure is not Measure.EDGES:
-            own_field = size.path[:1] if size.root == ir.THIS else ()
-            things[visibility.spelled(size._replace(path=own_field))].append(size)
+            things[visibility.spelled(size._replace(path=named_part(size)))].append(size)
     return things
 
 

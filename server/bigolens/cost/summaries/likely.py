@@ -18,7 +18,7 @@ def settle(run: Run, certain: list[Bound]) -> None:
     """`certain` has what each charge costs if every guess is constant. A rule that lowers the time estimates it."""
     summary = run.summary
     visibility = Visibility(run.definitions.overview(summary.function))
-    folding = Folding(visibility, is_derived=summary.time_basis == "derived")
+    folding = Folding(visibility, summary)
     shared = Doubt(Reason.SHARED_GUESSES, summary.function.name)
     if _changes_time(summary, sharing.with_objects_keyed(summary.charges)):
         _lower(run, summary.space, shared)

@@ -26,18 +26,19 @@ def _with_steps_shared(charge: Charge) -> Charge:
     is_named = any(size.measure is Measure.GUESS for size in charge.bound.sizes)
     if not steps or not (scan or is_named or any(step.is_guess for step in steps)):
         return charge
-    bound = of_terms(_shared(term, steps, scan) for term in charge.bound.terms)
+    is_rescanned = charge.operand is not None and bool(charge.operand.same_in)
+    bound = of_terms(_shared(term, steps, scan, is_rescanned) for term in charge.bound.terms)
     gone = sorted(charge.bound.sizes - bound.sizes)
     factors = (of_terms(_without(term, gone) for term in step.factor.terms) for step in charge.steps)
     return charge._replace(bound=bound, steps=tuple(map(Step.with_factor, charge.steps, factors)))
 
 
-def _shared(term: Term, steps: list[Step], scan: Step | None) -> Term:
+def _shared(term: Term, steps: list[Step], scan: Step | None, is_rescanned: bool) -> Term:
     guesses = [step for step in steps if step.is_guess]
     if guesses:
         term = _under_guess(term, steps[steps.index(guesses[0]) :])
     # A size that stands for a guess counts where it is the outermost loop's, and is no factor of another's.
-    is_counted = steps[0].factor.growth.degree <= 1 and not steps[0].counts_states
+    is_counted = steps[0].factor.growth.degree <= 1 and (is_rescanned or not steps[0].counts_states)
     outermost = steps[0].factor.sizes if is_counted else frozenset()
     term = _without(term, (size for size in _sizes(term) if size.measure is Measure.GUESS and size not in outermost))
     if scan is not None and all(ELEMENT in size.path for size in scan.factor.sizes):

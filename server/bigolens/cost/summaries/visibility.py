@@ -34,6 +34,11 @@ class Sight(StrEnum):
         return list(Sight).index(self)
 
 
+def named_part(size: Size) -> tuple[str, ...]:
+    """The start of its path that is as much a name as a parameter is: a field, or a part of a destructured one."""
+    return size.path[:1] if size.root == ir.THIS or size.root.startswith(ir.UNNAMED) else ()
+
+
 class Visibility:
     def __init__(self, overview: Overview) -> None:
         self.function = overview.function
@@ -61,7 +66,7 @@ class Visibility:
 
     def _sees_root(self, root: str) -> bool:
         function, owner = self.function, class_of(self.function)
-        if root == ir.THIS or root.startswith("sum("):
+        if root == ir.THIS or root.startswith(("sum(", ir.UNNAMED)):
             return True
         # A call's result goes by the text of the call.
         if all(name in self._names for name in _NAME.findall(root.partition("(")[0])):
@@ -70,7 +75,7 @@ class Visibility:
         return is_global or function.sees_local(root) or (owner is not None and root in owner.fields)
 
     def _seen_path(self, size: Size) -> tuple[str, ...]:
-        own_field = size.path[:1] if size.root == ir.THIS else ()
+        own_field = named_part(size)
         rest = size.path[len(own_field) :]
         return (*own_field, *takewhile(lambda step: step.removesuffix("()") in self._steps, rest))
 

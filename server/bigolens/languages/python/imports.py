@@ -3,6 +3,8 @@
 import os
 import re
 import sys
+from collections.abc import Callable
+from functools import cache, cached_property
 
 from bigolens import ir
 from bigolens.workspace.inquiry import Inquiry, joined
@@ -31,7 +33,7 @@ class Resolver(Inquiry):
             found = self.exported(source, imported.name) if source and imported.name else source
             return found or ir.External(".".join(filter(None, imported)))
         for written in reversed(module.wildcard_imports):
-            source = self._locate(module, written)
+            source = self._starred(module, written)
             if source and _is_public(source, name) and (found := self.lookup(source, name)):
                 return found
         return None
@@ -50,6 +52,11 @@ class Resolver(Inquiry):
 
     def is_importable(self, owner: ir.Class) -> bool:
         return os.path.basename(owner.module.path).removesuffix(".py").isidentifier()
+
+    @cached_property
+    def _starred(self) -> Callable[[ir.Module, str], ir.Module | None]:
+        """A package's `__init__.py` may have hundreds of these imports, and each name is sought in all of them."""
+        return cache(self._locate)
 
     def _locate(self, importer: ir.Module, source: str) -> ir.Module | None:
         names = source.lstrip(".").split(".")
