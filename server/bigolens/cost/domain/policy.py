@@ -20,6 +20,8 @@ class Policy:
 
     steps_for_inlining = 1200
     """Once a call has taken this many steps in place, its further callees are costed by their summaries."""
+    deepest_in_place = 3
+    """How many helpers may be read in place inside one another. Closures do not count."""
     assumes_memo = False
     """Whether the function is costed as if its results were cached."""
     folds_inner_sizes = True

@@ -23,7 +23,7 @@ from bigolens.cost.solve import paid_once
 from bigolens.cost.summary import HELPER_WEIGHT, RECURSION_WEIGHT, SHORT_WEIGHT, RecursionRule, StepKind, Summary
 from bigolens.facts.syntax import always_raises
 
-_DEEPEST_IN_PLACE = 10
+_MOST_FRAMES = 10
 _LAST_STEP_FOR_INLINING = MOST_STEPS // 2
 """From here on summaries serve, so that a very long function still gets a bound."""
 
@@ -55,7 +55,8 @@ def _has_room(run: Run) -> bool:
     """Each call in the function's own text has a budget to itself, so what stands before it changes nothing."""
     began = next((frame.first_step for frame in run.frames[1:] if frame.function.name), run.steps)
     is_within_budget = run.steps - began < run.policy.steps_for_inlining and run.steps < _LAST_STEP_FOR_INLINING
-    return is_within_budget and len(run.frames) < _DEEPEST_IN_PLACE
+    depth = sum(frame.function.outer is None and not run.summaries.is_on_cycle(frame.function) for frame in run.frames)
+    return is_within_budget and depth <= run.policy.deepest_in_place and len(run.frames) < _MOST_FRAMES
 
 
 def _call_named(run: Run, invocation: Invocation, node: ir.Node, has_room: bool) -> Value:

@@ -105,6 +105,9 @@ class _Inputs:
 def _pay(run: Run, inputs: _Inputs, charge: Charge, node: ir.Node) -> None:
     bound = inputs.substitute(inputs.without_unit_sizes(charge.bound) if _is_on_text(charge) else charge.bound)
     if not bound.sizes:
+        if any(step.is_guess and step.function is inputs.function for step in charge.steps[:1]):
+            # The callee's guess went by the size of an argument, which turns out to say nothing.
+            _pay_remainder(run, inputs.function, node)
         return
     steps = [step.with_factor(inputs.substitute(step.factor)) for step in _telling(charge.steps)]
     operand = None
@@ -148,9 +151,12 @@ def _without_bound(run: Run, callee: Summary, node: ir.Node) -> None:
         run.give_up(callee.doubt)
         return
     run.estimate(Doubt(Reason.UNBOUNDED_CALLEE, callee.function.name))
-    work = of(Size(Measure.GUESS, f"work in {callee.function.name}"))
-    step = call_step(run, callee.function, node, work)
-    run.scope.charges.append(PendingCharge(work, (step,)))
+    _pay_remainder(run, callee.function, node)
+
+
+def _pay_remainder(run: Run, callee: ir.Function, node: ir.Node) -> None:
+    work = of(Size(Measure.GUESS, f"work in {callee.name}"))
+    run.scope.charges.append(PendingCharge(work, (call_step(run, callee, node, work),)))
 
 
 def _inherit_doubts(run: Run, summary: Summary, node: ir.Node) -> None:

@@ -31,6 +31,7 @@ class _Traffic(NamedTuple):
 class ProgramPolicy(Policy):
     def __init__(self) -> None:
         self.steps_for_inlining = 3600
+        self.deepest_in_place = 10
         self.folds_inner_sizes = False
         self.may_end_by_throwing = True
         self._unpacked: list[Value] = []

@@ -36,14 +36,15 @@ class Evidence:
 
     def supported(self, term: Term) -> Term:
         """The term less its slight factors, and less the least likely others beyond the degree that the steps show."""
-        term = without_sizes(term, self._slight)
+        powers = frozenset(factor for factor in term if isinstance(factor[0], Exp))
+        term = without_sizes(term - powers, self._slight) | (powers if self._shows_exponential() else frozenset())
         room, kept = self._degree_shown(), []
         for atom, power in sorted(factors_of(term), key=lambda factor: self._rank(factor[0])):
             weight = term_growth(frozenset({(atom, 1)})).degree
             if weight > 0 and power > 0:
                 power = min(power, room / weight)
             room -= weight * power
-            if power and (not isinstance(atom, Exp) or self._shows_exponential()):
+            if power:
                 kept.append((atom, power))
         return frozenset(kept)
 
@@ -105,8 +106,13 @@ class Evidence:
         return degree if is_in_sight and (is_given or is_grid or step.counts_states) else min(degree, 1)
 
     def _shows_exponential(self) -> bool:
-        steps = self._charge.steps if self._is_from_helper else self._own_steps
-        return any(step.kind is not StepKind.CALL and step.factor.growth.exponential for step in steps)
+        """In the function itself or a callee of its own; further away, only in sizes that the reader can see."""
+        calls = 0
+        for step in self._charge.steps:
+            calls += step.kind is StepKind.CALL
+            if step.kind is not StepKind.CALL and step.factor.growth.exponential:
+                return self._is_from_helper or calls == 0 or (calls == 1 and step.repeats)
+        return False
 
     def _rank(self, atom: Atom) -> tuple[bool, bool, int, int]:
         size = min(sizes_of(atom))

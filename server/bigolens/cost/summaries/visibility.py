@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import StrEnum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 
 from bigolens import ir
@@ -43,6 +43,7 @@ class Visibility:
     def __init__(self, overview: Overview) -> None:
         self.function = overview.function
         self._overview = overview
+        self.of = cache(self._sight_of)
 
     @cached_property
     def _names(self) -> set[str | None]:
@@ -58,7 +59,7 @@ class Visibility:
     def is_own(self, step: Step) -> bool:
         return step.kind is not StepKind.CALL and self.function.encloses(step.function)
 
-    def of(self, size: Size) -> Sight:
+    def _sight_of(self, size: Size) -> Sight:
         if size.measure is Measure.GUESS or not self._sees_root(size.root):
             return Sight.FOREIGN
         unseen = len(size.path) - len(self._seen_path(size))
