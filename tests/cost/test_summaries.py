@@ -110,3 +110,47 @@ def test_an_input_and_what_a_callee_finds_in_it_have_one_letter(tmp_path):
     code = "def weight(bag):\n    return sum(bag.stones)\ndef f(bag):\n    return weight(bag) + sum(bag)\n"
     time = report_of(tmp_path, {"a.py": code}).functions[1].time
     assert (time.expression, time.variables) == ("O(n)", {"n": "size of bag"})
+
+
+DEFINITIONS = {
+    "types.ts": "export type Ids = readonly string[] & { brand: 1 };",
+    "ids.h": "typedef set<int> Ids;",
+    "shelf.js": "module.exports = class Shelf { holds(item) { return [...this.items].includes(item); } };",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "growth"),
+    [
+        ("a.ts", 'import { Ids } from "./types";\nconst f = (a: Ids, b: Ids) => a.every((x) => b.includes(x));', "n^2"),
+        ("a.cc", '#include "ids.h"\nvoid add(Ids* ids) { ids->insert(1); }', "log n"),
+        ("a.js", '/** @import S from "./shelf" */\n/** @param {S} s */\nconst f = (s) => s.holds(1);', "n"),
+        ("a.js", '/** @typedef {import("./shelf")} S */\n/** @param {S=} s */\nconst f = (s) => s.holds(1);', "n"),
+    ],
+)
+def test_a_type_keeps_its_meaning_in_another_file(tmp_path, name, code, growth):
+    function = report_of(tmp_path, {name: code, **DEFINITIONS}).functions[0]
+    assert (function.time.growth, function.time.basis, function.unknown_calls) == (growth, "derived", 0)
+
+
+def test_aliases_that_name_each_other_say_nothing(tmp_path):
+    files = {
+        "use.ts": 'import { A } from "./a";\nconst f = (a: A) => a.includes(1);',
+        "a.ts": 'import { B } from "./b";\nexport type A = B;',
+        "b.ts": 'import { A } from "./a";\nexport type B = A;',
+    }
+    report = report_of(tmp_path, files)
+    assert (report.internal_errors, report.functions[0].unknown_calls) == ([], 1)
+
+
+def test_a_destructured_parameter_goes_by_the_names_of_its_parts(tmp_path):
+    code = "const List = ({ rows, picked }) => rows.filter((row) => picked.includes(row));"
+    assert report_of(tmp_path, {"a.js": code}).functions[0].time.variables == {"n": "len(picked)", "m": "len(rows)"}
+
+
+def test_an_edit_elsewhere_in_the_module_changes_a_parameters_kind():
+    code = "def kept(names, banned):\n    return [n for n in names if n not in banned]\n"
+    code += "def clean(names):\n    return kept(names, {}(names))\n"
+    pipeline = Pipeline([], Settings())
+    reports = [pipeline.analyze_text("untitled:a", code.format(kind), "python").report for kind in ("list", "set")]
+    assert [report.functions[0].time.growth for report in reports] == ["n^2", "n"]

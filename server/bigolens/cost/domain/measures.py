@@ -29,7 +29,8 @@ def extent(run: Run, value: Value) -> Poly:
         parent = value.parent
         holder = parent.base if parent is not None and parent.role is Role.HEAD else parent
         is_gathered = holder is not None and holder.role is Role.NEW and holder.kind in COLLECTIONS
-        if parent is not None and parent.name != ir.THIS and not is_gathered:
+        is_own_field = parent is not None and parent.name == ir.THIS and parent.role is not Role.HEAD
+        if parent is not None and not is_own_field and not is_gathered:
             value.extent = extent(run, parent) - UNITY
         elif value.literal is not None:
             value.extent = ZERO

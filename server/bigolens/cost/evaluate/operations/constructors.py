@@ -30,7 +30,8 @@ def construct(run: Run, kind: str, args: list[Value], node: ir.Node, subject: ir
         return _of_length(run, kind, args, node)
     if (source := _source(run, args)) is None:
         return _empty(run, kind, args, node)
-    return operate(run, OPERATIONS[_CONVERSIONS.get(kind, "copy")]._replace(result=kind), [source], node, subject)
+    conversion = "transform" if kind == "string" and source.kind in COLLECTIONS else _CONVERSIONS.get(kind, "copy")
+    return operate(run, OPERATIONS[conversion]._replace(result=kind), [source], node, subject)
 
 
 def _source(run: Run, args: list[Value]) -> Value | None:
