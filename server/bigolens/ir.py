@@ -305,6 +305,8 @@ class Function:
     outer: Function | None = None
     is_static: bool = False
     is_abstract: bool = False
+    is_virtual: bool = True
+    """Whether a subclass may override it. In C++ a method also is where the one that it overrides is."""
     is_property: bool = False
     is_generator: bool = False
     has_syntax_error: bool = False

@@ -33,6 +33,7 @@ class Reason(StrEnum):
     INNER_SPACE = "innerspace"
     DISJOINT_PIECES = "disjointpieces"
     RESUMED = "resumed"
+    KIND_BY_USE = "kindbyuse"
     CAUGHT = "workonthewaytoanexceptionthatmaybecaughtisnotcounted"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
@@ -80,6 +81,7 @@ _MESSAGES = {
     Reason.INNER_SPACE: "what its callees build is taken to be no larger than its inputs",
     Reason.DISJOINT_PIECES: "the pieces that are cut from `{}` are taken not to overlap",
     Reason.RESUMED: "each iterator in `{}` is taken to be gone through once in all",
+    Reason.KIND_BY_USE: "the type of `{}` is not known, but its other uses point to a set or map",
     Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",

@@ -91,7 +91,11 @@ class Definitions:
         owner = class_of(function)
         if owner is None:
             return False
-        moved = {name for name in self.overview(function).fields_moved_on if self.field(owner, name)}
+        overview = self.overview(function)
+        steps = (self.methods(owner, name) for name in overview.own_methods_in_loops)
+        movers = [function, *(method for methods in steps for method in methods)]
+        self.note_use(*movers[1:])
+        moved = {name for one in movers for name in self.overview(one).fields_moved_on if self.field(owner, name)}
         if not moved:
             return False
         methods = [method for cls in self.lineage(owner) for same in cls.methods.values() for method in same]
@@ -171,6 +175,9 @@ class Definitions:
 
     def overrides(self, cls: ir.Class, name: str) -> list[list[ir.Function]] | None:
         """None where there are too many to read."""
+        declared = [method for owner in self.lineage(cls) for method in owner.methods.get(name, ())]
+        if declared and not any(method.is_virtual for method in declared):
+            return []
         below = self._linker.overriding(cls, name)
         self.note_use(cls.module, *(one.module for one in below or ()))
         return None if below is None else list(self._defined(below, name))

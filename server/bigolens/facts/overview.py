@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.facts import kinds, readers
-from bigolens.facts.syntax import filled_name, free_names, is_null, last_name
+from bigolens.facts.syntax import filled_name, free_names, is_null, is_own_field, last_name
 from bigolens.facts.tree import Tree
 from bigolens.facts.writes import assigned_in, plain_assignments
 from bigolens.library import library_for
@@ -56,6 +56,13 @@ class Overview(Tree):
     @cached_property
     def kinds_by_use(self) -> set[tuple[str, str]]:
         return set(kinds.kinds_shown(self.nodes, library_for(self.module.language)))
+
+    @cached_property
+    def own_methods_in_loops(self) -> list[str]:
+        """The names that its `while` loops call bare or on the receiver."""
+        inside = ir.walk(node for node in self.nodes if type(node) is ir.Loop)
+        callees = (node.callee for node in inside if type(node) is ir.Call)
+        return sorted({last_name(one) or "" for one in callees if type(one) is ir.Name or is_own_field(one)})
 
     @cached_property
     def fields_moved_on(self) -> set[str]:

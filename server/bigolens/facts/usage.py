@@ -6,7 +6,7 @@ from functools import cached_property
 
 from bigolens import ir
 from bigolens.facts.overview import Overview
-from bigolens.facts.syntax import last_name
+from bigolens.facts.syntax import last_name, path_of
 from bigolens.library import COLLECTIONS, Library
 
 
@@ -48,15 +48,20 @@ class Usage:
 
     @cached_property
     def argument_kinds(self) -> dict[str, str]:
-        """By `function:position` or `function:keyword`, where all the calls that show a kind agree."""
-        return _agreed(found for one in self._overviews for found in self._arguments(one))
+        """By `function:position` or `:keyword`, where all the calls that show a kind agree."""
+        given = [found for one in self._overviews for found in self._arguments(one, {})]
+        shown = _agreed(given)
+        return _agreed(found for one in self._overviews for found in self._arguments(one, shown)) if shown else shown
 
-    def _arguments(self, overview: Overview) -> Iterator[tuple[str, str]]:
+    def _arguments(self, overview: Overview, shown: dict[str, str]) -> Iterator[tuple[str, str]]:
+        """`shown` gives the kinds of the function's own parameters, which it may hand on."""
+        function = overview.function
+        own = {param.name: kind_given(shown, function, position) for position, param in enumerate(function.params)}
         for call in overview.nodes:
             if type(call) is ir.Call:
                 for place, argument in (*enumerate(call.args), *(call.keywords or {}).items()):
-                    if kind := self._kind_of(overview, argument):
-                        yield f"{last_name(call.callee)}:{place}", kind
+                    if kind := self._kind_of(overview, argument) or own.get(path_of(argument)):
+                        yield f"{last_name(call.callee) if type(place) is int else ''}:{place}", kind
 
     def _kind_of(self, overview: Overview, node: ir.Node) -> str | None:
         if type(node) is not ir.Name:
@@ -70,6 +75,10 @@ class Usage:
         made = node.type.name if type(node) is ir.New else last_name(node.callee) if type(node) is ir.Call else None
         kind = self._library.types.get(made or "")
         return kind if kind in COLLECTIONS else None
+
+
+def kind_given(argument_kinds: dict[str, str], function: ir.Function, position: int) -> str | None:
+    return argument_kinds.get(f"{function.name}:{position}") or argument_kinds.get(f":{function.params[position].name}")
 
 
 def _agreed(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -3,8 +3,10 @@
 from bigolens import ir
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Role, Value
+from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts.kinds import handle_of
 from bigolens.facts.syntax import last_name
+from bigolens.facts.usage import kind_given
 from bigolens.library import HASHED
 
 
@@ -22,6 +24,7 @@ def guess_searched(run: Run, value: Value, node: ir.Node) -> None:
         value.guess_kind("map")
     elif (kind := _by_other_uses(run, handle_of(node)) or _by_arguments(run, value)) in HASHED:
         value.guess_kind(kind)
+        run.estimate(Doubt(Reason.KIND_BY_USE, run.text(node)), space_too=False)
 
 
 def is_some_object(run: Run, value: Value, node: ir.Node) -> bool:
@@ -59,5 +62,4 @@ def _by_arguments(run: Run, value: Value) -> str | None:
     position = next((at for at, param in enumerate(function.params) if param.name == name), None)
     if position is None:
         return None
-    given = run.definitions.usage(function.module).argument_kinds
-    return given.get(f"{function.name}:{position}") or given.get(f"{function.name}:{name}")
+    return kind_given(run.definitions.usage(function.module).argument_kinds, function, position)

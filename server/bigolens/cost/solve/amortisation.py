@@ -198,7 +198,7 @@ class Totals:
         keys, table = key.parent, row.parent
         if keys is None or table is None or keys.kind is not None or table.kind not in (None, *MAPS):
             return False
-        self.run.estimate(Doubt(Reason.DISTINCT_KEYS, table.name), space_too=False)
+        self.run.estimate(Doubt(Reason.DISTINCT_KEYS, table.name or table.base.name), space_too=False)
         return True
 
     def _all_counters(self, table: Value, counter: Value) -> Bound | None:

@@ -101,8 +101,9 @@ def _guess_at_doubling(totals: Totals, carried: Carried, start: Bound) -> Bound:
         return start + totals.passes
     marks = marking.lasting_marks(scope)
     places = marking.reachable_states(run, scope, {frontier.base}, marks) if marks or frontier.kind in HASHED else None
-    # Among calls that are not known, the lengths that seem to feed one another are mostly those of their results.
-    if places is None and scope.activity.calls_unknown:
+    # Among other guesses, the lengths that seem to feed one another are mostly guesses too.
+    has_other_doubt = run.summary.doubt is not None and run.summary.doubt.reason is not Reason.DOUBLING
+    if places is None and (scope.activity.calls_unknown or has_other_doubt):
         run.estimate(Doubt(Reason.LOOSE_LENGTHS))
         return start + totals.passes
     run.estimate(Doubt(Reason.FRONTIER if places else Reason.DOUBLING, frontier.name))

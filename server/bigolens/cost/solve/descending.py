@@ -26,6 +26,10 @@ def by_steps(recurrence: Recurrence) -> Solution | None:
     depth = recurrence.run.symbols.as_bound(count.trips)
     if not recurrence.branches:
         return Solution(RecursionRule.DECREASE, depth, depth)
+    is_mutual = any(not recurrence.frame.function.encloses(call.function) for call in recurrence.calls)
+    if is_mutual and recurrence.scope.activity.calls_unknown:
+        # Methods that call one another among unknown calls walk some nested thing, and try no choices.
+        return None
     width = total(loop.trips.bound() for loop in recurrence.loops() if loop.trips is not None)
     if not depth.is_constant:
         return _exponential(recurrence, depth, width, is_proved=True)

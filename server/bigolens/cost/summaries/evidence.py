@@ -6,7 +6,7 @@ from bigolens.bounds.algebra import Atom, Exp, Measure, Size, Term, factors_of, 
 from bigolens.bounds.notation import ELEMENT
 from bigolens.cost.summaries.visibility import Sight, Visibility
 from bigolens.cost.summary import Charge, Step, StepKind
-from bigolens.library import OPERATIONS, TEXTS
+from bigolens.library import OPERATIONS, TEXTS, Operation
 
 _MOST_CALLS_TO_A_HELPER = 2
 _HIGHEST_DEGREE_OF_A_CALL = 2
@@ -49,20 +49,23 @@ class Evidence:
         return frozenset(kept)
 
     def _is_plain_pass(self, step: Step) -> bool:
-        """Work on text is none, since a name or a message is not what grows. Nor is most of what was guessed."""
-        sizes, operand = step.factor.sizes, self._charge.operand
+        """Most of what was guessed is none, and nor is work on text: a name or a message is not what grows."""
+        sizes = step.factor.sizes
         if step.kind is StepKind.CALL or not sizes:
             return False
         if step.is_guess:
-            is_only_guess = sum(one.is_guess for one in self._charge.steps) == 1
-            return is_only_guess and all(
-                size.measure is Measure.SIZE and ELEMENT not in size.path[-1:] for size in sizes
-            )
-        operation = OPERATIONS.get(step.rule) if step.kind is StepKind.OPERATION else None
-        if step.kind is not StepKind.OPERATION or (operand is not None and operand.kind in TEXTS):
-            return step.kind is not StepKind.OPERATION
-        is_of_guessed_kind = operand is not None and operand.kind is None and not self._is_from_helper
-        return operation is None or not (operation.is_textual or (operation.depends_on_kind and is_of_guessed_kind))
+            is_by_length = all(size.measure is Measure.SIZE and ELEMENT not in size.path[-1:] for size in sizes)
+            return is_by_length and sum(one.is_guess for one in self._charge.steps) == 1
+        return step.kind is not StepKind.OPERATION or self._is_on_collection(OPERATIONS.get(step.rule))
+
+    def _is_on_collection(self, operation: Operation | None) -> bool:
+        operand = self._charge.operand
+        if (operand and operand.kind in TEXTS) or (operation and operation.is_textual):
+            return False
+        if operation is None or self._is_from_helper:
+            return True
+        is_of_guessed_kind = operation.depends_on_kind and operand is not None and operand.kind is None
+        return not is_of_guessed_kind and operation.result != "joined"
 
     def _passed_sizes(self) -> set[Size]:
         """The total of a collection's rows comes from a pass over it, or over each row."""
@@ -93,9 +96,11 @@ class Evidence:
     def _degree_shown(self) -> float:
         own = sum(map(self._degree, self._own_steps))
         inner = sum(map(self._degree, self._passes))
-        most_inner = _HIGHEST_DEGREE_OF_A_CALL if self._is_from_helper or not own else 1
-        is_all_own = self._is_from_helper and not any(step.kind is StepKind.CALL for step in self._charge.steps)
-        return max(own + min(inner, most_inner), _HIGHEST_DEGREE_OF_A_CALL if is_all_own else 1)
+        is_in_arguments = self._is_from_helper and not any(size.path for size in self._passed - self.own)
+        if not any(step.kind is StepKind.CALL for step in self._charge.steps):
+            return max(own, _HIGHEST_DEGREE_OF_A_CALL if self._is_from_helper else 1)
+        most = own + _HIGHEST_DEGREE_OF_A_CALL if is_in_arguments else max(own, _HIGHEST_DEGREE_OF_A_CALL)
+        return max(min(own + inner, most), 1)
 
     def _degree(self, step: Step) -> float:
         """A collection counts as one size, however it was filled. States, grids and given amounts may be more."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from bigolens.bounds.algebra import Bound, Growth, Measure, Size, Term, of, of_terms, term_growth, total, without_sizes
 from bigolens.cost.summaries.evidence import Evidence
+from bigolens.cost.summaries.terms import once_through
 from bigolens.cost.summaries.visibility import Sight, Visibility
 from bigolens.cost.summary import Charge, Step, StepKind, Summary
 from bigolens.facts.syntax import called, excerpt
@@ -37,7 +38,7 @@ class Folding:
     def space(self, bound: Bound, time: Bound) -> Bound:
         kept = of_terms(without_sizes(term, self._folded_sizes - time.sizes) for term in bound.terms)
         looks_too_small = kept.growth.degree < min(bound.growth.degree, 1)
-        return kept + _once_through(time) if looks_too_small else kept
+        return kept + (once_through(time) if time.growth.degree >= 1 else time) if looks_too_small else kept
 
     def without_minor_charges(self, charges: list[Charge]) -> list[Charge]:
         """In an estimate, a callee's work gets no letter where something that is easier to see costs as much."""
@@ -102,10 +103,6 @@ def _steps_within(steps: tuple[Step, ...], bound: Bound) -> tuple[Step, ...]:
         else:
             shown.append(step.with_factor(total(map(of, sizes))))
     return tuple(shown)
-
-
-def _once_through(bound: Bound) -> Bound:
-    return total(map(of, bound.sizes)) if bound.growth.degree >= 1 else bound
 
 
 def _first_callee(charge: Charge) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from bigolens.bounds.algebra import Bound, tidy, total
 from bigolens.cost.domain.run import Run
 from bigolens.cost.reasons import Doubt, Reason
-from bigolens.cost.summaries import sharing
+from bigolens.cost.summaries import parts, sharing
 from bigolens.cost.summaries.folding import Folding
 from bigolens.cost.summaries.letters import labels_of
 from bigolens.cost.summaries.visibility import Visibility
@@ -27,9 +27,11 @@ def settle(run: Run, certain: list[Bound]) -> None:
         _lower(run, folding.space(summary.space, summary.time), doubt)
     if _changes_time(summary, map(sharing.with_guesses_shared, summary.charges, certain)):
         _lower(run, summary.space, shared)
-    wholes = sorted({whole for charge in summary.charges for whole in sharing.wholes_in(charge.bound)})
-    if _changes_time(summary, map(sharing.with_parts_added_up, summary.charges)):
-        _lower(run, sharing.added_up(summary.space), Doubt(Reason.PARTS_ADD_UP, visibility.spelled(wholes[0])))
+    if summary.doubt and _changes_time(summary, map(parts.with_pieces_added_up, summary.charges)):
+        _lower(run, summary.space, shared)
+    wholes = sorted({whole for charge in summary.charges for whole in parts.wholes_in(charge.bound)})
+    if _changes_time(summary, map(parts.with_parts_added_up, summary.charges)):
+        _lower(run, parts.added_up(summary.space), Doubt(Reason.PARTS_ADD_UP, visibility.spelled(wholes[0])))
     else:
         wholes = []
     if summary.doubt and _changes_time(summary, folding.without_minor_charges(summary.charges)):

@@ -9,6 +9,7 @@ from bigolens.languages.cpp.mistakes import cpp_errors
 from bigolens.languages.cpp.parsing import parse_cpp
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
 
+_VIRTUAL = re.compile(rb"\b(?:virtual|override)\b|=\s*0\s*;")
 _RECORDS = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 
 
@@ -328,6 +329,7 @@ class Cpp(CppExpressions):
         function.qualified_name = f"{owner.qualified_name}.{name}" if owner else name
         function.owner, function.is_abstract = owner, is_abstract
         function.is_static = self.source.startswith(b"static", node.start_byte) and owner is not None
+        function.is_virtual = _VIRTUAL.search(self.source, node.start_byte, self._end_of_heading(node)) is not None
         self.fill(function, node)
         if owner is None:
             self.define_function(function)
@@ -335,12 +337,17 @@ class Cpp(CppExpressions):
         overloads = owner.methods.setdefault(ir.CONSTRUCTOR if name == owner.name else name, [])
         for prototype in overloads if not is_abstract else ():
             if prototype.is_abstract and len(prototype.params) == len(function.params):
-                function.is_static = prototype.is_static
+                function.is_static, function.is_virtual = prototype.is_static, prototype.is_virtual
                 for param, announced in zip(function.params, prototype.params, strict=True):
                     param.default = param.default or announced.default
                 overloads.remove(prototype)
                 break
         overloads.append(function)
+
+    @staticmethod
+    def _end_of_heading(function: Syntax) -> int:
+        body = function.child_by_field_name("body")
+        return int(body.start_byte if body else function.end_byte)
 
     def _class_named(self, name: str, node: Syntax) -> ir.Class | None:
         found = self.module.definitions.get(name)

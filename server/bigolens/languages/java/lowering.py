@@ -304,6 +304,7 @@ class Java(Braces):
         method.is_abstract = node.child_by_field_name("body") is None
         if (modifiers := node.child(0)).type == "modifiers":
             method.is_static = child_of_kind(modifiers, "static") is not None
+            method.is_virtual = child_of_kind(modifiers, "final", "private") is None
             keywords = (child for child in modifiers.children if not child.is_named)
             method.start = next(keywords, node.child(1)).start_byte  # Past the annotations.
         return method

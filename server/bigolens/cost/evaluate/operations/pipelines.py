@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
 from bigolens import ir
-from bigolens.bounds.exact import UNITY, ZERO, Poly, constant
+from bigolens.bounds.algebra import Measure, Size
+from bigolens.bounds.exact import UNITY, ZERO, Poly, constant, symbol
 from bigolens.cost.domain import elements, measures, storing, variables
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.symbols import Meaning
@@ -177,7 +178,10 @@ def _product(call: LibraryCall) -> Value:
     size = reduce(Poly.__mul__, [measures.size(run, source) for source in call.operands])
     repeats = call.keywords.get(run.library.names.repeat_argument)
     times = measures.number(run, repeats) if repeats else UNITY
-    if call.spreads:
+    if call.spreads and elements.element(run, call.operands[-1]).kind == "range":
+        # One range for each axis: these are the cells of an array, whose number is a size of its own.
+        size = symbol(Size(Measure.SIZE, run.text(call.node, 24)))
+    elif call.spreads:
         size = arithmetic.power(run, constant(2), size)
     if times is not UNITY:
         size = arithmetic.power(run, size, times)

@@ -12,7 +12,7 @@ from bigolens.cost.evaluate import arithmetic, streams
 from bigolens.cost.evaluate.operations import costs, sequences
 from bigolens.cost.evaluate.operations.library_call import Builder, LibraryCall
 from bigolens.cost.summary import InputPath
-from bigolens.library import COLLECTIONS, OPERATIONS, SCALARS
+from bigolens.library import COLLECTIONS, OPERATIONS, RECORDS, SCALARS
 
 
 def _split(call: LibraryCall) -> Value:
@@ -47,6 +47,10 @@ def _joined(call: LibraryCall) -> Value:
 
 def _to_text(call: LibraryCall) -> Value:
     run, source = call.run, call.first
+    if source.kind in RECORDS and source.path is not None and not source.is_unit_size:
+        text = named(run.text(call.node, 24), born=source.born)
+        text.kind = "string"
+        return text
     if source.kind not in COLLECTIONS:
         # Digits cost nothing until the code goes through them.
         digits = run.new("string", arithmetic.digits(run, source))
