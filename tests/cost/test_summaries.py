@@ -154,3 +154,27 @@ def test_an_edit_elsewhere_in_the_module_changes_a_parameters_kind():
     pipeline = Pipeline([], Settings())
     reports = [pipeline.analyze_text("untitled:a", code.format(kind), "python").report for kind in ("list", "set")]
     assert [report.functions[0].time.growth for report in reports] == ["n^2", "n"]
+
+
+GRAPHS = """
+def reach(rows, start):
+    seen, stack = {start}, [start]
+    while stack:
+        for other in rows[stack.pop()]:
+            if other not in seen:
+                seen.add(other)
+                stack.append(other)
+def forward(graph, start):
+    reach(graph.successors, start)
+def twice(graph, other, start):
+    reach(graph, start)
+    forward(%s, start)
+"""
+
+
+@pytest.mark.parametrize(
+    ("second", "things"), [("graph", ["edges in graph"]), ("other", ["edges in graph", "edges in other"])]
+)
+def test_the_edges_of_one_graph_have_one_letter(tmp_path, second, things):
+    variables = report_of(tmp_path, {"a.py": GRAPHS % second}).functions[2].time.variables
+    assert sorted(part for meaning in variables.values() for part in meaning.split(" + ") if "edges" in part) == things

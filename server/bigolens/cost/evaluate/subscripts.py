@@ -136,7 +136,8 @@ def _is_from_unknown_call(value: Value) -> bool:
 
 def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, has_fixed_ends: bool) -> Value:
     """A copy of `width` items."""
-    is_gap = run.symbols.involves(width, Meaning.BRANCH) or len(run.symbols.within(width)) > 1
+    is_between_positions = collection.role is not Role.HEAD and len(run.symbols.within(width)) > 1
+    is_gap = is_between_positions or run.symbols.involves(width, Meaning.BRANCH)
     if collection.kind == "string" and not run.frame.recursion and is_gap:
         # Whichever end it has, the loop may move on by as much.
         width = measures.metered(run, width)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from bigolens import ir
 from bigolens.bounds.algebra import ONE, Bound, Measure, Size, exponential, total
 from bigolens.bounds.exact import ZERO, Poly
 from bigolens.cost.domain.scopes import Carried, Scope
@@ -12,7 +13,8 @@ from bigolens.cost.domain.values import Value
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.solve import conditions, marking
 from bigolens.cost.solve.amortisation import Totals
-from bigolens.library import HASHED
+from bigolens.facts.syntax import method_call, path_of
+from bigolens.library import HASHED, TEXTS
 
 
 def bound_carried(totals: Totals, passes: Poly) -> None:
@@ -40,6 +42,8 @@ def highest(totals: Totals, carried: Carried) -> Bound:
             limit = slack.substitute({carried.local.size: ZERO})
             if symbols.predates(limit, scope.born):
                 return start + limit.bound()
+    if is_only_cut(totals, carried):
+        return start
     outcomes = symbols.outcomes(carried.next, scope.born)
     if not outcomes:
         return start + totals.over_loop(symbols.bound(carried.next))
@@ -55,7 +59,10 @@ def _reached_by(totals: Totals, carried: Carried, after: Poly, start: Bound, hea
     if feeds_itself or run.symbols.involves(after, Meaning.SEARCH):
         after = raised
     if _multiplies(totals, carried, raised):
-        return run.invariant(_guess_at_doubling(totals, carried, start), Meaning.GUESS).bound
+        reached = _guess_at_doubling(totals, carried, start)
+        is_joined_to_itself = raised.coefficient(own) > 1 and carried.subject.kind in (*TEXTS, "list")
+        is_plain = is_joined_to_itself and reached.growth.exponential
+        return reached if is_plain else run.invariant(reached, Meaning.GUESS).bound
     ratio = after.coefficient(own)
     rest = after.plus(carried.local.poly, -ratio)
     if ratio != 1:
@@ -85,6 +92,26 @@ def _multiplies(totals: Totals, carried: Carried, raised: Poly) -> bool:
     fed = [term for term in added.terms if dict(term).get(own, 0) >= 1]
     is_superlinear = any(len(term) > 1 or dict(term)[own] > 1 for term in fed)
     return is_superlinear or (bool(fed) and ratio > 0 and carried.measure is Measure.SIZE)
+
+
+def is_only_cut(totals: Totals, length: Carried) -> bool:
+    """Whether all that a loop does to a collection is to put a slice of it in its place."""
+    activity, operations, collection = totals.scope.activity, totals.run.summary.operations, length.subject
+    is_only_rebound = collection.name in activity.rebinds and collection.base not in activity.writes
+    if length.measure is not Measure.SIZE or totals.scope.is_recursion or not is_only_rebound:
+        return False
+    cuts = {
+        node.target
+        for node in ir.walk([totals.scope.node])
+        if isinstance(node, ir.Assign) and node.op is None and node.value in operations
+        if operations[node.value].name == "slice" and _sliced_name(node.value) == collection.name
+    }
+    return activity.rebinds[collection.name] == cuts
+
+
+def _sliced_name(node: ir.Node | None) -> str:
+    call = method_call(node)
+    return path_of(node.owner if isinstance(node, ir.Slice) else call.receiver if call else None)
 
 
 def _guess_at_doubling(totals: Totals, carried: Carried, start: Bound) -> Bound:

@@ -11,12 +11,14 @@ from bigolens.cost.domain import measures
 from bigolens.cost.domain.frames import SelfCall
 from bigolens.cost.domain.scopes import Carried, Count, Guard
 from bigolens.cost.domain.symbols import Meaning
+from bigolens.cost.domain.values import Value
 from bigolens.cost.solve import counting, marking, movement, trips
 from bigolens.cost.solve.movement import MoveTable
 from bigolens.cost.solve.recurrence import Recurrence, Solution, times_run
-from bigolens.cost.summary import RecursionRule
+from bigolens.cost.summary import LoopRule, RecursionRule
 
 _MOST_FIXED_LEVELS = 6
+_MOST_DIMENSIONS_OF_A_BOARD = 2
 
 
 def by_steps(recurrence: Recurrence) -> Solution | None:
@@ -27,8 +29,10 @@ def by_steps(recurrence: Recurrence) -> Solution | None:
     if not recurrence.branches:
         return Solution(RecursionRule.DECREASE, depth, depth)
     is_mutual = any(not recurrence.frame.function.encloses(call.function) for call in recurrence.calls)
-    if is_mutual and recurrence.scope.activity.calls_unknown:
-        # Methods that call one another among unknown calls walk some nested thing, and try no choices.
+    if is_mutual and (recurrence.scope.activity.calls_unknown or _is_in_open_loop(recurrence)):
+        # Methods that call one another among unknown calls, or as they read on, walk some nested thing.
+        return None
+    if not _each_call_has_own_measure(recurrence):
         return None
     width = total(loop.trips.bound() for loop in recurrence.loops() if loop.trips is not None)
     if not depth.is_constant:
@@ -36,6 +40,16 @@ def by_steps(recurrence: Recurrence) -> Solution | None:
     fixed = (count.trips.constant or 0) if isinstance(count.trips, Poly) else 0
     calls = width**fixed if 0 < fixed <= _MOST_FIXED_LEVELS else width
     return Solution(RecursionRule.BRANCHING, calls, ONE, is_proved=width.is_constant)
+
+
+def _each_call_has_own_measure(recurrence: Recurrence) -> bool:
+    """An amount that all calls share is used up only once, unless it is a collection that gets its items back."""
+    progress, activity = recurrence.progress, recurrence.scope.activity
+    rows = [row for table in recurrence.moves.values() for row in table]
+    falling = (guard for at, guard in enumerate(recurrence.guards) if any(row[at].advances for row in rows))
+    measures_used = [one for guard in falling for one in progress.carried_in(guard.slack)]
+    parameters = recurrence.carried_parameters()
+    return any(one in parameters or activity.removes_from(one.subject.base) for one in measures_used)
 
 
 def levels(recurrence: Recurrence, guards: Sequence[Guard], moves: Mapping[SelfCall, MoveTable]) -> Count | None:
@@ -86,19 +100,31 @@ def guess(recurrence: Recurrence) -> Solution:
     depth = _likely_depth(recurrence, spans)
     activity = recurrence.scope.activity
     # Among calls that are not known, a mark that is undone more likely guards against cycles than tries choices.
-    if not recurrence.branches or activity.calls_unknown or _is_in_guessed_loop(recurrence):
+    if not recurrence.branches or activity.calls_unknown or _is_in_open_loop(recurrence):
         depth = _scaled(recurrence, depth)
-    elif (recurrence.copies_marks() and not activity.writes) or (marks and recurrence.undoes() and recurrence.loops()):
-        return _exponential(recurrence, depth, depth, is_proved=True)
-    elif spans and not marks and all(head.kind == "number" for head in recurrence.heads.values()):
-        return _exponential(recurrence, depth, depth, is_proved=False)
+    elif depth.growth.degree <= _MOST_DIMENSIONS_OF_A_BOARD:
+        if (recurrence.copies_marks() and not activity.writes) or _tries_choices(recurrence, marks):
+            return _exponential(recurrence, depth, depth, is_proved=True)
+        if spans and not marks and all(head.kind == "number" for head in recurrence.heads.values()):
+            return _exponential(recurrence, depth, depth, is_proved=False)
     return Solution(RecursionRule.GUESS, depth, depth, is_proved=False)
 
 
-def _is_in_guessed_loop(recurrence: Recurrence) -> bool:
-    """Such a loop reads on, and goes through no choices."""
-    trips = (loop.trips for loop in recurrence.loops() if loop.trips is not None)
-    return any(recurrence.run.symbols.involves(passes, Meaning.GUESS) for passes in trips)
+def _tries_choices(recurrence: Recurrence, marks: list[Value]) -> bool:
+    """Whether a loop makes calls, and a mark that is set on the way to one is taken back after it."""
+    writes = recurrence.scope.activity.writes
+    around_a_call = (mark for mark in marks if len({write.calls_before for write in writes[mark]}) > 1)
+    return bool(recurrence.loops()) and any(marking.is_undone(mark, writes[mark]) for mark in around_a_call)
+
+
+def _is_in_open_loop(recurrence: Recurrence) -> bool:
+    """A loop that reads on or follows links goes through no choices."""
+    loops = recurrence.loops()
+    rules = (inner.rule for inner in recurrence.scope.inner_loops if inner.scope in loops)
+    is_guessed = any(
+        recurrence.run.symbols.involves(one.trips, Meaning.GUESS) for one in loops if one.trips is not None
+    )
+    return is_guessed or any(rule in (LoopRule.GUESS, LoopRule.LINKS) for rule in rules)
 
 
 def guess_at_states(recurrence: Recurrence) -> Bound:

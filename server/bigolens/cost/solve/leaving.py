@@ -9,7 +9,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Carried, Scope
 from bigolens.cost.domain.symbols import Local, Meaning
 from bigolens.cost.domain.values import Cell, Role, Value, combined
-from bigolens.cost.solve import shares
+from bigolens.cost.solve import ceilings, shares
 from bigolens.cost.solve.amortisation import Totals
 from bigolens.library import COLLECTIONS
 
@@ -72,7 +72,7 @@ def _final(totals: Totals, carried: Carried, passes: Poly) -> Poly:
     run, scope, own = totals.run, totals.scope, carried.local
     if carried.next == own.poly and all(amount == own.poly for amount in carried.exits):
         return carried.entry
-    if (known := _known_final(run, scope, carried)) is not None:
+    if (known := _known_final(totals, carried)) is not None:
         return known.poly
     if (change := shares.total_change(run.symbols, scope, carried, passes)) is not None:
         return carried.entry + run.local(change).poly
@@ -86,13 +86,16 @@ def _final(totals: Totals, carried: Carried, passes: Poly) -> Poly:
     return _after_steps(totals, carried, [run.symbols.exactly(step) for step in steps], last_steps, passes)
 
 
-def _known_final(run: Run, scope: Scope, carried: Carried) -> Local | None:
+def _known_final(totals: Totals, carried: Carried) -> Local | None:
     """Where more is known of an amount than its steps say."""
+    run, scope = totals.run, totals.scope
     if carried is scope.divided:
         quotient = run.local(carried.entry)
         quotient.dividend = carried.entry
         return quotient
-    if scope.is_outermost and measures.distinct_keys(run, carried.subject) is ONE:
+    if scope.is_outermost and (
+        measures.distinct_keys(run, carried.subject) is ONE or ceilings.is_only_cut(totals, carried)
+    ):
         return run.local(carried.entry.bound())
     most = run.heap.capacity.get(carried.subject) or (carried.known_ceiling() if carried.known_ceiling else None)
     return None if most is None else run.local(most)

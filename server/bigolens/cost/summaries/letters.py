@@ -23,9 +23,13 @@ def labels_of(summary: Summary, visibility: Visibility, totals: list[Size]) -> d
     for thing, parts in _parts_by_thing(sizes, visibility).items():
         if _are_one_thing(parts, summary, labels):
             labels |= dict.fromkeys(parts, f"size of {thing}")
-    lengths = {size: f"size of {visibility.spelled(size)}" for size in sizes if size.measure is Measure.SIZE}
-    labels |= {size: label for size, label in lengths.items() if label in labels.values()}
+    plain = {size: _by_input(size, visibility) for size in sizes if size.measure in (Measure.SIZE, Measure.EDGES)}
+    labels |= {size: label for size, label in plain.items() if label in labels.values()}
     return labels
+
+
+def _by_input(size: Size, visibility: Visibility) -> str:
+    return f"{'edges in' if size.measure is Measure.EDGES else 'size of'} {visibility.spelled(size)}"
 
 
 def _out_of_sight(size: Size, visibility: Visibility, charges: list[Charge]) -> str | None:
@@ -34,7 +38,7 @@ def _out_of_sight(size: Size, visibility: Visibility, charges: list[Charge]) -> 
     if sight is Sight.VISIBLE:
         return None
     if sight is not Sight.FOREIGN:
-        return f"{'edges in' if size.measure is Measure.EDGES else 'size of'} {visibility.spelled(size)}"
+        return _by_input(size, visibility)
     steps = [step for charge in charges if size in charge.bound.sizes for step in charge.steps]
     own = [step for step in steps if visibility.function.encloses(step.function)]
     payer = next((step for step in own if size in step.factor.sizes), own[-1] if own else None)

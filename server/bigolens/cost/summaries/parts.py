@@ -31,7 +31,8 @@ def _pieces(charge: Charge, steps: list[Step]) -> set[Size]:
     loop = around[-1]
     pieces: set[Size] = set()
     is_given_piece = last.kind is StepKind.OPERATION or last.function is loop.function
-    if is_given_piece and loop.rule == LoopRule.EACH and is_rescanned(charge, loop) is False:
+    is_other_each_pass = is_rescanned(charge, loop) is False and charge.operand and charge.operand.kind != "range"
+    if is_given_piece and loop.rule == LoopRule.EACH and is_other_each_pass:
         pieces |= last.factor.sizes & loop.factor.sizes
     if any(step.rule == LoopRule.WORKLIST for step in around):
         # What a call gives for each state of a search is that state's neighbours.

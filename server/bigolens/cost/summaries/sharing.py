@@ -64,7 +64,7 @@ def _named_guesses(term: Term, outermost: Step, charge: Charge) -> list[Size]:
 def _under_guess(term: Term, steps: list[Step]) -> Term:
     """`steps` start with the outermost guess."""
     guess, *inside = steps
-    term = terms.if_linear(frozenset(factor for factor in term if not isinstance(factor[0], Exp)), term)
+    term = terms.if_linear(_without_powers(term), term)
     for step in inside:
         if step.is_guess or step.rule in _TAKE_A_PIECE:
             term = terms.over(term, step.factor)
@@ -79,12 +79,27 @@ def _within_evidence(charge: Charge, certain: Bound) -> Charge:
     """Guesses also feed the lengths and counts in a bound, and may raise it by no more than its loops could."""
     growth = charge.bound.growth
     levels = sum(step.kind is not StepKind.CALL and bool(step.factor.sizes) for step in charge.steps)
-    if growth.exponential or growth.degree <= max(certain.growth.degree, min(levels, _HIGHEST_GUESSED_DEGREE)):
+    if growth.exponential:
+        return charge if certain.growth.exponential else _unless_only_copied(charge)
+    if growth.degree <= max(certain.growth.degree, min(levels, _HIGHEST_GUESSED_DEGREE)):
         return charge
     kept = certain.substitute(dict.fromkeys(certain.sizes - charge.bound.sizes, ONE).get)
     factors = (terms.once_through(one.factor) if one.factor.growth.degree > 1 else one.factor for one in charge.steps)
     steps = tuple(map(Step.with_factor, charge.steps, factors))
     return charge._replace(bound=kept + terms.once_through(charge.bound), steps=steps)
+
+
+def _unless_only_copied(charge: Charge) -> Charge:
+    """A guess that a value doubles needs a loop or recursion over it. Text that is cut and joined only seems to."""
+    passes = (step for step in charge.steps if step.kind not in (StepKind.CALL, StepKind.OPERATION))
+    if any(step.factor.growth.exponential for step in passes):
+        return charge
+    steps = tuple(step.with_factor(of_terms(map(_without_powers, step.factor.terms))) for step in charge.steps)
+    return charge._replace(bound=of_terms(map(_without_powers, charge.bound.terms)), steps=steps)
+
+
+def _without_powers(term: Term) -> Term:
+    return frozenset(factor for factor in term if not isinstance(factor[0], Exp))
 
 
 def _is_read_anew(size: Size) -> bool:

@@ -70,7 +70,7 @@ class Visibility:
         if root == ir.THIS or root.startswith(("sum(", ir.UNNAMED)):
             return True
         # A call's result goes by the text of the call.
-        if all(name in self._names for name in _NAME.findall(root.partition("(")[0])):
+        if all(name in self._names for name in _NAME.findall(root.lstrip("(").partition("(")[0])):
             return True
         is_global = isinstance(function.module.definitions.get(root), ir.Variable)
         return is_global or function.sees_local(root) or (owner is not None and root in owner.fields)
