@@ -52,11 +52,15 @@ def test_other_kernels_are_read(tmp_path, kernel, language):
     assert (book.language, lower(book.text, language).syntax_errors) == (language, [])
 
 
+def test_an_empty_file_is_a_notebook_with_no_code(tmp_path):
+    assert notebook_at(saved(tmp_path, "")).text.strip() == ""
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         ('{"cells": [\n<<<<<<< HEAD', "not a valid notebook.*line 2"),
-        ("", "not a valid notebook"),
+        ("x = 1", "not a valid notebook"),
         ({"a": 1}, "no `cells`"),
         ({"cells": [{"cell_type": "code", "source": 1}]}, r"cells\[0\].source"),
         ({"cells": [], "metadata": {"kernelspec": {"language": "R"}}}, "language, R, is not supported"),

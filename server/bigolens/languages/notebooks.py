@@ -57,9 +57,9 @@ class _File(msgspec.Struct):
 
 
 def read_notebook(text: str) -> Notebook:
-    """Of the format 3 or 4."""
+    """Of the format 3 or 4. Editors start a new notebook as an empty file."""
     try:
-        file = msgspec.convert(json.loads(text, strict=False), _File)
+        file = msgspec.convert(json.loads(text, strict=False), _File) if text.strip() else _File(cells=[])
     except (ValueError, RecursionError) as error:
         raise Refusal(f"it is not a valid notebook: {error}") from error
     if file.cells is None and file.worksheets is None:
