@@ -10,7 +10,8 @@
         return tokens.word()
 
 Proves nothing: it takes a method that reads, has no parameters and returns a scalar to read one token.
-Near misses: a function outside a class; a method that counts or prints, unless its class is mostly such methods.
+Near misses: a function outside a class; a method that counts or prints, unless its class is mostly such methods;
+a call from the reader's own class, unless it is part of a whole program.
 """
 
 from __future__ import annotations
@@ -27,6 +28,8 @@ def token_read_by(run: Run, callee: Summary) -> str | None:
     """The kind of the token, if reading it is all that the callee does."""
     function = callee.function
     if not callee.reads_input or function.owner is None or not (kind := _token_kind(run, function)):
+        return None
+    if run.policy.folds_inner_sizes and run.summary.function.owner is function.owner:
         return None
     counts = any(
         fact.rule in (LoopRule.EACH, LoopRule.COUNTED) and (not isinstance(loop, ir.Loop) or loop.update)
