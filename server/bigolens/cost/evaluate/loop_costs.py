@@ -69,10 +69,9 @@ def _final_count(run: Run, scope: Scope, count: Count, subject: ir.Node | None) 
     if worklist is not None and not worklist.is_guessed:
         count = Count(LoopRule.WORKLIST, worklist.states)
     count = run.policy.review_count(run, scope, count)
-    if count.rule is LoopRule.ENDLESS and run.summary.function.encloses(run.frame.function):
-        run.give_up(Doubt(Reason.ENDLESS_LOOP))
-    elif count.rule is LoopRule.ENDLESS:
-        (run.give_up if run.is_on_every_path else run.estimate)(Doubt(Reason.ENDLESS_LOOP))
+    if count.rule is LoopRule.ENDLESS:
+        has_no_bound = run.summary.function.encloses(run.frame.function) or run.is_on_every_path
+        (run.give_up if has_no_bound else run.estimate)(Doubt(Reason.ENDLESS_LOOP))
     elif count.rule is LoopRule.GUESS or (worklist is not None and not worklist.is_proved):
         run.estimate(Doubt(Reason.UNBOUNDED_LOOP, run.text(subject or scope.node)))
     return count, worklist

@@ -136,9 +136,7 @@ def _is_from_unknown_call(value: Value) -> bool:
 
 def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, has_fixed_ends: bool) -> Value:
     """A copy of `width` items."""
-    is_between_positions = collection.role is not Role.HEAD and len(run.symbols.within(width)) > 1
-    is_gap = is_between_positions or run.symbols.involves(width, Meaning.BRANCH)
-    if collection.kind == "string" and not run.frame.recursion and is_gap:
+    if collection.kind == "string" and not run.frame.recursion and _is_gap(run, collection, width):
         # Whichever end it has, the loop may move on by as much.
         width = measures.metered(run, width)
     is_unit_size = _trims_element(run, node, collection, width, has_fixed_ends)
@@ -153,6 +151,11 @@ def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, has_fixed_e
     if not is_free and not (is_just_read and has_fixed_ends):
         run.charge("slice", node, "`{}` copies", node, measures.metered(run, width), collection)
     return result
+
+
+def _is_gap(run: Run, text: Value, width: Poly) -> bool:
+    is_between_positions = text.role is not Role.HEAD and len(run.symbols.within(width)) > 1
+    return is_between_positions or run.symbols.involves(width, Meaning.BRANCH)
 
 
 def _trims_element(run: Run, node: ir.Node, text: Value, width: Poly, has_fixed_ends: bool) -> bool:

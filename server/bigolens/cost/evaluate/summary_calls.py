@@ -89,8 +89,7 @@ class _Inputs:
             return ONE if size.root in self._defaulted else None
         if size.measure == Measure.EDGES:
             run.heap.note_graph(value)
-            return elements.all_rows(run, value) or measures.size(run, value).bound()
-        if size.measure == Measure.CELLS:
+        if size.measure in (Measure.EDGES, Measure.CELLS):
             return elements.all_rows(run, value) or measures.size(run, value).bound()
         return run.symbols.bound(measures.measure(run, value, size.measure))
 

@@ -45,7 +45,7 @@ def by_steps(recurrence: Recurrence) -> Solution | None:
 def _each_call_has_own_measure(recurrence: Recurrence) -> bool:
     """An amount that all calls share is used up only once, unless it is a collection that gets its items back."""
     progress, activity = recurrence.progress, recurrence.scope.activity
-    rows = [row for table in recurrence.moves.values() for row in table]
+    rows = _all_paths(recurrence.moves)
     falling = (guard for at, guard in enumerate(recurrence.guards) if any(row[at].advances for row in rows))
     measures_used = [one for guard in falling for one in progress.carried_in(guard.slack)]
     parameters = recurrence.carried_parameters()
@@ -53,8 +53,12 @@ def _each_call_has_own_measure(recurrence: Recurrence) -> bool:
 
 
 def levels(recurrence: Recurrence, guards: Sequence[Guard], moves: Mapping[SelfCall, MoveTable]) -> Count | None:
-    rows = [row for table in moves.values() for row in table]
+    rows = _all_paths(moves)
     return counting.best(recurrence.progress, guards, rows) if rows else None
+
+
+def _all_paths(moves: Mapping[SelfCall, MoveTable]) -> MoveTable:
+    return [row for table in moves.values() for row in table]
 
 
 def _exponential(recurrence: Recurrence, depth: Bound, width: Bound, is_proved: bool) -> Solution:
