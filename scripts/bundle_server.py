@@ -10,8 +10,8 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# Only the model and its training import these, so analysis can start before they are in.
-MODEL_PACKAGES = {"numpy", "safetensors", "scikit-learn", "scipy", "tokenizers", "torch", "transformers"}
+# Only the model, its training and plots import these, so analysis can start before they are in.
+MODEL_PACKAGES = {"matplotlib", "numpy", "safetensors", "scikit-learn", "scipy", "tokenizers", "torch", "transformers"}
 
 
 def stage_of(requirement: str) -> str:

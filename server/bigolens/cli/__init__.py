@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,10 +31,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         serve()
         return 0
 
-    from bigolens.cli import commands
+    if options.command == "measure":
+        from bigolens.cli.measure import run
+    else:
+        from bigolens.cli.commands import run
 
     try:
-        return commands.run(options)
+        return run(options)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
@@ -67,6 +71,8 @@ def _parser() -> argparse.ArgumentParser:
         task.add_argument(option, metavar=value, action="extend", type=_names, default=[], help="may be repeated")
     task.add_argument("--function", metavar="NAME", help="hold only this function to the constraints")
 
+    _add_measure(commands.add_parser("measure", help="run one function, and hold its growth against the bound"))
+
     serve = commands.add_parser("serve", help="run the language server")
     serve.add_argument("--stdio", action="store_true", help="use standard input and output, as it always does")
     serve.add_argument("--clientProcessId", help=argparse.SUPPRESS)
@@ -88,6 +94,31 @@ def _add_shared(command: argparse.ArgumentParser, formats: tuple[str, ...]) -> N
     command.add_argument("--exclude", metavar="GLOB", action="append", default=[], help="add to the excluded paths")
     command.add_argument("--force-exclude", action="store_true", help="apply exclusions to files given by name too")
     command.add_argument("--jobs", type=_positive, metavar="N", help="processes to use (default: all cores)")
+
+
+def _add_measure(command: argparse.ArgumentParser) -> None:
+    command.description = "Runs one function on inputs of growing size. No other command runs your code."
+    command.add_argument("file", type=Path, metavar="FILE")
+    command.add_argument("function", metavar="FUNCTION", help="such as Solution.twoSum; NAME@LINE picks an overload")
+    command.add_argument("--format", choices=("text", "json"), default="text")
+    command.add_argument("--plot", type=Path, metavar="FILE", help="also draw the points in a .png, .svg or .pdf")
+    command.add_argument("--at", type=_size, metavar="SIZE", help="forecast the time at this size: 100000, 1e5, 10^5")
+    command.add_argument("--generator", metavar="[FILE:]NAME", help="your function that makes the arguments for a size")
+    command.add_argument("--allow-io", action="store_true", help="let the code use files, the network and processes")
+    command.add_argument("--python", default=sys.executable, metavar="PATH", help="the interpreter for Python code")
+    command.add_argument(
+        "--time-limit", type=_positive, default=1, metavar="SECONDS", help="for a call on a small input"
+    )
+    command.add_argument("--memory-limit", type=_positive, default=2048, metavar="MB")
+    command.add_argument("--progress", action="store_true", help=argparse.SUPPRESS)  # JSON lines, for the server.
+
+
+def _size(text: str) -> int:
+    written = re.fullmatch(r"(\d{1,18})(?:(e|\^|\*\*)(\d\d?))?", re.sub("[,_]", "", text.lower()))
+    if not written or not int(written[1]):
+        raise argparse.ArgumentTypeError("must be a whole number from 1 up, such as 100000, 1e5 or 10^5")
+    number, power = int(written[1]), int(written[3] or 1)
+    return int(number * 10**power if written[2] == "e" else number**power)
 
 
 def _names(text: str) -> list[str]:

@@ -1,0 +1,160 @@
+"""From costs at several sizes to a growth."""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import linear_regression
+from typing import NamedTuple
+
+from bigolens.bounds.algebra import Growth
+
+Curve = Sequence[tuple[int, float]]
+"""Sizes with their costs, the smallest first."""
+
+CONSTANT, EXPONENTIAL = Growth(False, 0, 0), Growth(True, 0, 0)
+_GROWTHS = [
+    Growth(False, degree, logs)
+    for degree, most_logs in ((0, 2), (0.5, 0), (1, 2), (1.5, 0), (2, 1), (3, 1), (4, 0), (5, 0), (6, 0))
+    for logs in range(most_logs + 1)
+]
+_STEEPEST_POLYNOMIAL = 6.5
+_LARGEST_EXPONENTIAL_SIZE = 64
+_SIZE_THAT_SHOWS_LOGS = 128
+_TIMER_NOISE = 3e-7
+_MEMORY_NOISE = 400
+
+
+class Fit(NamedTuple):
+    growth: Growth | None
+    slope: float = 0.0
+    """Of the cost against the size, both on logarithmic scales, at the largest sizes."""
+    shows_logs: bool = False
+    """Whether the points tell a logarithmic factor from none."""
+    place: int | None = None
+    """The place in the code whose count grows fastest."""
+
+
+def slope_between(first: tuple[int, float], last: tuple[int, float]) -> float:
+    return math.log(last[1] / first[1]) / math.log(last[0] / first[0])
+
+
+def value_at(growth: Growth, size: float) -> float:
+    return float(size**growth.degree * math.log2(size + 1) ** growth.logs)
+
+
+def fit_counts(sizes: Sequence[int], counts: Sequence[Mapping[int, float]]) -> Fit:
+    """Each place in the code is fitted alone, so a costly term shows even beside a larger one that grows slowly."""
+    if len(sizes) < 3:
+        return Fit(None)
+    totals = [(size, 1 + sum(each.values())) for size, each in zip(sizes, counts, strict=True)]
+    best = fit_exact(totals)
+    if best.growth == EXPONENTIAL:
+        return best
+    for place, last in counts[-1].items():
+        curve = [(size, each[place]) for size, each in zip(sizes, counts, strict=True) if each.get(place)]
+        fit = fit_exact(curve, must_be_steady=True) if len(curve) >= 4 and last >= totals[-1][1] / 200 else Fit(None)
+        if fit.growth is not None and (best.growth is None or fit.growth >= best.growth):
+            best = fit._replace(place=place)
+    return best
+
+
+def fit_exact(curve: Curve, must_be_steady: bool = False) -> Fit:
+    """For costs without noise. A steady curve grows as fast over its last span as over the one before."""
+    if _is_exponential(curve):
+        return Fit(EXPONENTIAL, slope_between(curve[-2], curve[-1]))
+    last = curve[-1]
+    span = 4 if last[0] >= 512 else 2
+    middle = _at_most(curve, last[0] / span)
+    first = _at_most(curve, middle[0] / 2)
+    if middle is last:
+        return Fit(None)
+    shows_logs = last[0] >= _SIZE_THAT_SHOWS_LOGS
+    growth = _nearest(middle, last, shows_logs)
+    if must_be_steady:
+        before_last = _at_most(curve, last[0] / 2)
+        earlier = _nearest(first, middle, shows_logs) if first is not middle else CONSTANT
+        growth = min(growth, earlier, _nearest(before_last, last, shows_logs))
+    return Fit(growth, slope_between(middle, last), shows_logs)
+
+
+def _at_most(curve: Curve, size: float) -> tuple[int, float]:
+    return next((point for point in reversed(curve) if point[0] <= size), curve[0])
+
+
+def _nearest(first: tuple[int, float], last: tuple[int, float], with_logs: bool) -> Growth:
+    slope = slope_between(first, last)
+
+    def distance(growth: Growth) -> float:
+        own = slope_between((first[0], value_at(growth, first[0])), (last[0], value_at(growth, last[0])))
+        # Lower terms bend every curve a little, so the plainer growth wins a near tie.
+        return abs(slope - own) + 0.02 * growth.logs**2 + 0.05 * (growth.degree % 1 > 0)
+
+    return min((each for each in _GROWTHS if with_logs or not (each.logs or each.degree % 1)), key=distance)
+
+
+def _is_exponential(curve: Curve) -> bool:
+    """A polynomial's slope settles. An exponential's goes on rising with the size."""
+    last = curve[-1]
+    middle = _at_most(curve, last[0] * 0.75)
+    first = _at_most(curve, middle[0] * 0.7)
+    if last[0] > _LARGEST_EXPONENTIAL_SIZE or middle is last:
+        return False
+    late = slope_between(middle, last)
+    return late > _STEEPEST_POLYNOMIAL or (first is not middle and late > max(4.5, 1.25 * slope_between(first, middle)))
+
+
+def fit_times(curve: Curve) -> Fit:
+    """Timings show the degree, but caches and branch prediction bend them as much as a logarithm does."""
+    if len(curve) < 4:
+        return Fit(None)
+    if _is_exponential(curve):
+        return Fit(EXPONENTIAL, slope_between(curve[-2], curve[-1]))
+    overhead = min(cost for _, cost in curve)
+    if curve[-1][1] < 4 * overhead + 10 * _TIMER_NOISE:
+        is_long = curve[-1][0] >= 256 * curve[0][0] or curve[-1][1] < 1.5 * overhead
+        return Fit(CONSTANT) if is_long and curve[-1][0] >= 128 else Fit(None)
+    slope = _top_slope([(size, cost - 0.9 * overhead) for size, cost in curve if cost > 1.5 * overhead + _TIMER_NOISE])
+    return Fit(None) if slope is None else Fit(_whole_degree(slope), slope)
+
+
+def _top_slope(curve: Curve, span: int = 8) -> float | None:
+    if len(curve) < 3:
+        return None
+    top = [point for point in curve if point[0] * span >= curve[-1][0]]
+    top = top if len(top) >= 3 else list(curve[-3:])
+    return linear_regression([math.log(size) for size, _ in top], [math.log(cost) for _, cost in top]).slope
+
+
+def _whole_degree(slope: float) -> Growth | None:
+    if 0.42 <= slope <= 0.58:
+        return Growth(False, 0.5, 0)
+    degree = max(0, math.floor(slope + 0.4))
+    return Growth(False, degree, 0) if slope - degree <= 0.45 and (degree or slope < 0.35) else None
+
+
+def fit_memory(curve: Curve) -> Fit:
+    """Tables grow in steps, so peaks show only the degree."""
+    if len(curve) < 4:
+        return Fit(None)
+    fixed = min(cost for _, cost in curve)
+    size, peak = curve[-1]
+    if peak - fixed < max(_MEMORY_NOISE, min(size / 4, 4 * _MEMORY_NOISE)):
+        return Fit(CONSTANT if size >= 128 else None)
+    grown = [(size, cost - 0.9 * fixed) for size, cost in curve if cost > fixed]
+    if len(grown) > 2 and size <= 32 and _is_exponential(grown):
+        return Fit(EXPONENTIAL)
+    slope = _top_slope(grown, span=16)
+    return Fit(None) if slope is None else Fit(Growth(False, max(0, round(slope)), 0), slope)
+
+
+def extrapolate(fit: Fit, curve: Curve, size: int) -> float | None:
+    """The cost at another size, from the nearest point. None past what a number can hold."""
+    if fit.growth is None:
+        return None
+    known = min(curve, key=lambda point: abs(math.log(point[0] / size)))
+    try:
+        if not fit.growth.exponential:
+            return known[1] * value_at(fit.growth, size) / value_at(fit.growth, known[0])
+        (before, earlier_cost), (last, cost) = curve[-2:]
+        return float(known[1] * (cost / earlier_cost) ** ((size - known[0]) / (last - before)))
+    except OverflowError:
+        return None
