@@ -1,4 +1,3 @@
-# ruff: noqa: E501
 """Which definition a label belongs to after the code has changed."""
 
 from dataclasses import replace

@@ -1,4 +1,3 @@
-# ruff: noqa: E501
 import json
 import shutil
 from pathlib import Path

@@ -5,7 +5,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -67,8 +66,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if not find_spec("matplotlib"):
-        raise BadInput("the plot needs matplotlib: pip install 'bigolens[plot]'")
     methods = {name: _method(name) for name in arguments.methods}
     known = _labelled_examples(arguments.corpora, arguments.language)
     training, test = [row for row in known if not row.held_out], [known[row] for row in known if row.held_out]

@@ -30,6 +30,10 @@ class OutOfTime(Stopped):
     pass
 
 
+class Forbidden(Stopped):
+    """The system ended it for a call that its driver had ruled out."""
+
+
 class Process:
     def __init__(self, command: list[str], folder: Path, environment: Mapping[str, str], megabytes: int) -> None:
         self._megabytes = megabytes
@@ -65,6 +69,8 @@ class Process:
             with suppress(msgspec.DecodeError):  # Runtimes and native code print lines of their own.
                 return msgspec.json.decode(line, type=dict[str, Any])
         status = self.close()
+        if sys.platform == "linux" and status == -signal.SIGSYS:
+            raise Forbidden("made a system call for a file, the network or a process")
         raise Stopped(_ending(status, self.error_text()))
 
     def finish(self, seconds: float) -> tuple[int, str]:

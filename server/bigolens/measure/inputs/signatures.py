@@ -164,7 +164,8 @@ class _Reader:
         items = self._kinds(None, use.item or Use(), self._function.module, depth + 1) if use.item else [INTEGER]
         items = [each for each in items if each.form is not Form.NODES or (use.item and use.item.fields)]
         if "map" in suggested and "list" not in suggested:
-            return [Kind(Form.MAP, (key, items[0])) for key in (INTEGER, TEXT)]
+            name = "Map" if use.methods & {"get", "has", "set", "entries"} else ""
+            return [Kind(Form.MAP, (key, items[0]), name) for key in (INTEGER, TEXT)]
         if "set" in suggested:
             return [Kind(Form.SET, (items[0],))]
         lists = _lists(items, use, "deque" if "deque" in suggested else "", depth)

@@ -16,7 +16,7 @@ from typing import Any
 
 from bigolens.measure.inputs.kinds import Signature
 from bigolens.measure.options import Options
-from bigolens.measure.process import OutOfTime, Process, Stopped
+from bigolens.measure.process import Forbidden, OutOfTime, Process, Stopped
 from bigolens.measure.result import CannotMeasure, Refused
 from bigolens.measure.subject import Subject
 
@@ -119,6 +119,8 @@ class Runner:
             answer = process.answer(seconds)
             while self.serve(answer, process):
                 answer = process.answer(seconds)
+        except Forbidden as forbidden:
+            raise Refused(f"the code {forbidden}") from None
         except Stopped as stopped:
             self._process = None
             raise Failure(str(stopped), Cause.LIMIT if isinstance(stopped, OutOfTime) else Cause.ERROR) from None

@@ -22,8 +22,10 @@ _JUDGES_CLASSES = {
     "TreeNode": """struct TreeNode { int val; TreeNode *left, *right;
         TreeNode(int val = 0, TreeNode* left = nullptr, TreeNode* right = nullptr) : val(val), left(left), right(right) {} };""",
 }
-_FLAGS = ("-O2", "-w", "-pthread", "-fpermissive", "-fno-access-control", "-D_GLIBCXX_ASSERTIONS")
-"""Private methods can be measured, and a subscript out of range is reported."""
+_FLAGS = ("-O2", "-w", "-fno-finite-loops", "-pthread", "-fpermissive", "-fno-access-control", "-D_GLIBCXX_ASSERTIONS")
+"""An endless loop stays one, private methods can be measured, and a subscript out of range is reported."""
+_STEADY_MALLOC = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
+"""Freed memory is kept, so that only the first call pays for its pages."""
 
 
 class CppRunner(Runner):
@@ -43,10 +45,13 @@ class CppRunner(Runner):
         self.compile(
             [
                 *(compiler, *chosen[1:], "-std=gnu++20", *_FLAGS, *(f"-I{folder}" for folder in folders)),
-                *(str(source), *others, "-o", str(binary), *shlex.split(os.environ.get("CXXFLAGS", ""))),
+                f"-DBIGOLENS_ALLOWS_IO={int(self.options.allow_io)}",
+                *(str(source), str(DRIVERS / "cpp" / "system.cpp"), *others, "-o", str(binary)),
+                *shlex.split(os.environ.get("CXXFLAGS", "")),
                 *(("-ffunction-sections", "-Wl,--gc-sections") if others else ()),
             ]
         )
+        self.environment = _STEADY_MALLOC
         return [str(binary)]
 
     def _other_sources(self) -> list[str]:
@@ -61,7 +66,6 @@ class CppRunner(Runner):
 
     def _driver(self, signature: Signature) -> Iterator[str]:
         subject, module = self.subject, self.subject.module
-        yield f"#define BIGOLENS_ALLOWS_IO {int(self.options.allow_io)}"
         yield '#include "driver.hpp"'
         text = module.source.decode(errors="replace")
         if not re.search(r"^\s*#\s*include", text, re.MULTILINE) and module.dialect != "c":
@@ -118,6 +122,7 @@ def _qualified(function: ir.Function) -> str:
 
 
 def _fields_of(record: Kind) -> str:
-    visits = "".join(f'visit("{name}", record.{name}); ' for name in record.fields)
-    name = record.name.replace(".", "::")
-    return f"template <> struct bigolens::Fields<{name}> {{ template <class V> static void each({name}& record, V visit) {{ {visits}}} }};"
+    name, visits = record.name.replace(".", "::"), " ".join(f"visit(record.{field});" for field in record.fields)
+    return f"""template <> struct bigolens::Fields<{name}> {{
+        static constexpr bool has_links = {int(record.form is Form.NODES)};
+        static void each({name}& record, auto visit) {{ {visits} }} }};"""
