@@ -44,8 +44,8 @@ def entry(row):
 def run(command):
     started = time.perf_counter()
     done = subprocess.run([sys.executable, "-m", *command], capture_output=True, text=True)
-    result = json.loads(done.stdout) if done.returncode == 0 else {"error": done.stderr[-600:]}
-    return result | {"seconds": time.perf_counter() - started}
+    result = json.loads(done.stdout) if done.stdout else {"error": done.stderr[-600:]}
+    return result | {"seconds": result.get("own_seconds", time.perf_counter() - started)}
 
 
 def measured(row, with_big_o):
@@ -54,8 +54,7 @@ def measured(row, with_big_o):
         file.write_text(row.code, "utf-8")
         found = run(["bigolens", "measure", str(file), entry(row), "--format", "json"])
         if with_big_o and row.language == "python" and "error" not in found:
-            top = str(found["points"][-1]["size"])
-            found["big_o"] = run(["benchmarks.with_big_o", str(file), entry(row), found["shape"], top])
+            found["big_o"] = run(["benchmarks.with_big_o", str(file), entry(row)])
     return found | {"language": row.language, "group": row.group, "stated": row.time, "code": row.code}
 
 

@@ -1,12 +1,35 @@
-"""One generated program's derived bound against its measurement."""
+"""One generated program's derived bound against its counted operations."""
 
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from bigolens.analysis import Analyzer
-from bigolens.languages import lower
+from bigolens.bounds.notation import growth_name
+from bigolens.measure.inputs.sources import sources_by_shape
+from bigolens.measure.options import Options
+from bigolens.measure.race import Race
+from bigolens.measure.runners.python import CountingRunner
+from bigolens.measure.subject import subject_at
+from bigolens.settings import Settings
 
-from .counting import Measurement, measure
 from .programs import PRELUDE, program
+
+# Every generated form has its worst case on a rising or a falling list.
+_GENERATORS = """
+from types import SimpleNamespace
+
+def rising(size):
+    head = None
+    for _ in range(size):
+        head = SimpleNamespace(next=head)
+    graph = [[(vertex + 1) % size, vertex // 2] for vertex in range(size)]
+    return list(range(size)), list(range(size)), size, graph, head
+
+def falling(size):
+    xs, ys, *others = rising(size)
+    return xs[::-1], ys[::-1], *others
+"""
 
 
 class Comparison(NamedTuple):
@@ -14,7 +37,7 @@ class Comparison(NamedTuple):
     outcome: str
     source: str
     expression: str
-    measured: Measurement | None
+    measured: str | None
 
     def __str__(self):
         return (
@@ -24,10 +47,21 @@ class Comparison(NamedTuple):
 
 def compare(seed):
     source = program(seed)
-    analysis = Analyzer().analyze(lower(source, "python"))
-    time, summary = analysis.report.functions[-1].time, analysis.summaries[analysis.module.functions[-1]]
-    if time.basis != "derived":
-        return Comparison(seed, "not derived", source, time.expression, None)
-    measured = measure(source)
-    outcome = "agrees" if measured.agrees_with(*summary.time.growth) else "disagrees"
-    return Comparison(seed, outcome, source, time.expression, measured)
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "generated.py").write_text(source)
+        (folder / "inputs.py").write_text(_GENERATORS)
+        generators = [f"{folder / 'inputs.py'}:{name}" for name in ("rising", "falling")]
+        subjects = [subject_at(folder / "generated.py", "run", each, Settings()) for each in generators]
+        time = subjects[0].report.time
+        if time.basis != "derived":
+            return Comparison(seed, "not derived", source, time.expression, None)
+        fit = max((_counted(subject, folder) for subject in subjects), key=lambda fit: fit.growth)
+    grain = 3 if fit.shows_logs else 2
+    agrees = fit.growth[:grain] == subjects[0].summary.time.growth[:grain]
+    return Comparison(seed, "agrees" if agrees else "disagrees", source, time.expression, growth_name(fit.growth))
+
+
+def _counted(subject, folder):
+    with closing(CountingRunner(subject, (), Options(), folder)) as runner:
+        return Race(runner).worst(sources_by_shape(subject)).fit(is_counted=True)

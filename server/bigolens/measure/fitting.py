@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from statistics import linear_regression
+from itertools import pairwise
+from statistics import linear_regression, median_low
 from typing import NamedTuple
 
 from bigolens.bounds.algebra import Growth
@@ -19,6 +20,11 @@ _GROWTHS = [
 _STEEPEST_POLYNOMIAL = 6.5
 _LARGEST_EXPONENTIAL_SIZE = 64
 _SIZE_THAT_SHOWS_LOGS = 128
+_SMALLEST_SHARE = 0.005
+"""Of all operations, for a place to be fitted."""
+_LEAST_SETTLED_SIZE = 32
+_WIDEST_SWING = 0.15
+_DOUBLINGS_TIMED = 4
 _TIMER_NOISE = 3e-7
 _MEMORY_NOISE = 400
 
@@ -51,29 +57,37 @@ def fit_counts(sizes: Sequence[int], counts: Sequence[Mapping[int, float]]) -> F
         return best
     for place, last in counts[-1].items():
         curve = [(size, each[place]) for size, each in zip(sizes, counts, strict=True) if each.get(place)]
-        fit = fit_exact(curve, must_be_steady=True) if len(curve) >= 4 and last >= totals[-1][1] / 200 else Fit(None)
+        if len(curve) < 4 or last < totals[-1][1] * _SMALLEST_SHARE or _is_erratic(curve):
+            continue
+        fit = fit_exact(curve, must_be_steady=True)
         if fit.growth is not None and (best.growth is None or fit.growth >= best.growth):
             best = fit._replace(place=place)
     return best
 
 
 def fit_exact(curve: Curve, must_be_steady: bool = False) -> Fit:
-    """For costs without noise. A steady curve grows as fast over its last span as over the one before."""
+    """For costs that repeat. A steady curve grows as fast over its last span as over the one before."""
     if _is_exponential(curve):
         return Fit(EXPONENTIAL, slope_between(curve[-2], curve[-1]))
     last = curve[-1]
-    span = 4 if last[0] >= 512 else 2
-    middle = _at_most(curve, last[0] / span)
-    first = _at_most(curve, middle[0] / 2)
+    if _is_erratic(curve) and (slope := _top_slope(curve, span=64)) is not None:
+        return Fit(Growth(False, max(0, round(slope)), 0), slope)
+    middle = _at_most(curve, last[0] / (256 if last[0] >= 1 << 20 else 4 if last[0] >= 512 else 2))
+    first = _at_most(curve, middle[0] ** 2 / last[0] if last[0] >= 1 << 20 else middle[0] / 2)
     if middle is last:
         return Fit(None)
     shows_logs = last[0] >= _SIZE_THAT_SHOWS_LOGS
     growth = _nearest(middle, last, shows_logs)
     if must_be_steady:
-        before_last = _at_most(curve, last[0] / 2)
-        earlier = _nearest(first, middle, shows_logs) if first is not middle else CONSTANT
-        growth = min(growth, earlier, _nearest(before_last, last, shows_logs))
+        growth = min(growth, _nearest(first, middle, shows_logs) if first is not middle else CONSTANT)
     return Fit(growth, slope_between(middle, last), shows_logs)
+
+
+def _is_erratic(curve: Curve) -> bool:
+    """Whether the cost hangs on the luck of the input, so that its slope swings from step to step."""
+    slopes = [slope_between(*pair) for pair in pairwise(curve[-5:]) if pair[0][0] >= _LEAST_SETTLED_SIZE]
+    turns = [later - earlier for earlier, later in pairwise(slopes)]
+    return bool(turns) and (min(max(turns), -min(turns)) > _WIDEST_SWING or max(map(abs, turns)) > 5 * _WIDEST_SWING)
 
 
 def _at_most(curve: Curve, size: float) -> tuple[int, float]:
@@ -112,11 +126,18 @@ def fit_times(curve: Curve) -> Fit:
     if curve[-1][1] < 4 * overhead + 10 * _TIMER_NOISE:
         is_long = curve[-1][0] >= 256 * curve[0][0] or curve[-1][1] < 1.5 * overhead
         return Fit(CONSTANT) if is_long and curve[-1][0] >= 128 else Fit(None)
-    slope = _top_slope([(size, cost - 0.9 * overhead) for size, cost in curve if cost > 1.5 * overhead + _TIMER_NOISE])
+    slope = _usual_slope([(size, cost - overhead / 2) for size, cost in curve if cost > 1.5 * overhead + _TIMER_NOISE])
     return Fit(None) if slope is None else Fit(_whole_degree(slope), slope)
 
 
-def _top_slope(curve: Curve, span: int = 8) -> float | None:
+def _usual_slope(curve: Curve) -> float | None:
+    """Over the last few doublings. Outgrowing a cache, or a compiler's second thoughts, makes one or two of them steep."""
+    doublings = [(_at_most(curve, point[0] / 2), point) for point in curve if point[0] >= 2 * curve[0][0]]
+    slopes = [slope_between(*pair) for pair in doublings[-_DOUBLINGS_TIMED:]]
+    return median_low(slopes) if len(slopes) > 1 else None
+
+
+def _top_slope(curve: Curve, span: int) -> float | None:
     if len(curve) < 3:
         return None
     top = [point for point in curve if point[0] * span >= curve[-1][0]]

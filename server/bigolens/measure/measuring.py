@@ -25,7 +25,7 @@ from bigolens.measure.series import Series
 from bigolens.measure.subject import Subject
 from bigolens.report import Complexity
 
-_HELD_SIZE = 16
+_HELD_SIZE, _LARGEST_HELD_SIZE = 16, 2048
 _MOST_SIZES_VARIED = 4
 _FEWEST_POINTS = 3
 
@@ -39,7 +39,6 @@ def measure(subject: Subject, options: Options) -> Measurement:
     options.progress(0, "loading the code")
     with TemporaryDirectory(prefix="bigolens-", ignore_cleanup_errors=True) as scratch, ExitStack() as stack:
         folder = Path(scratch)
-        (folder / "work").mkdir()
         timer = stack.enter_context(closing(timing_runner(subject, first.signature, options, folder)))
         counter = None
         if isinstance(timer, PythonRunner):
@@ -128,7 +127,8 @@ class _Experiment:
             series = self._alone(slot, _HELD_SIZE)
             if slot.is_number and series.fit(self._runner.counts).growth in (None, fitting.CONSTANT):
                 # A number often counts only while it stays below a length.
-                series = self._alone(slot, worst.top, most=worst.top // 4)
+                held_size = min(worst.top, _LARGEST_HELD_SIZE)
+                series = self._alone(slot, held_size, most=held_size // 4)
             expected = self._expected(self._subject.report.time, bound, series)
             found.append((slot, series.fit(self._runner.counts), expected))
         return found

@@ -6,8 +6,9 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -17,6 +18,8 @@ import msgspec
 import psutil
 
 _POLL_SECONDS = 0.02
+_POLLS_A_CENSUS = 15
+"""Finding a process's descendants reads the whole table of processes."""
 _WAITING_ALLOWED = 8
 """How many times its processor time a call may take by the clock, since the machine may be busy."""
 _PR_SET_PDEATHSIG = 1
@@ -37,6 +40,7 @@ class Forbidden(Stopped):
 class Process:
     def __init__(self, command: list[str], folder: Path, environment: Mapping[str, str], megabytes: int) -> None:
         self._megabytes = megabytes
+        (folder / "work").mkdir(exist_ok=True)
         self._errors = folder / f"errors-{id(self)}.txt"
         with self._errors.open("wb") as errors:
             self._child = psutil.Popen(
@@ -64,8 +68,7 @@ class Process:
             self._child.stdin.flush()
 
     def answer(self, seconds: float) -> dict[str, Any]:
-        lines = iter(self._next_line(seconds), b"")
-        for line in lines:
+        for line in self._output(seconds):
             with suppress(msgspec.DecodeError):  # Runtimes and native code print lines of their own.
                 return msgspec.json.decode(line, type=dict[str, Any])
         status = self.close()
@@ -75,27 +78,26 @@ class Process:
 
     def finish(self, seconds: float) -> tuple[int, str]:
         """Waits for a program that needs no input, such as a compiler. Gives its status and all that it printed."""
-        output = b"".join(iter(self._next_line(seconds), b"")).decode(errors="replace")
+        output = b"".join(self._output(seconds)).decode(errors="replace")
         with suppress(psutil.TimeoutExpired):
             self._child.wait(seconds)
         return self.close(), output + self.error_text()
 
-    def _next_line(self, seconds: float) -> Callable[[], bytes]:
+    def _output(self, seconds: float) -> Iterator[bytes]:
+        """Its lines until it ends, within one allowance of time."""
         deadline, most_time = time.monotonic() + _WAITING_ALLOWED * seconds, self._used()[0] + seconds
-
-        def next_line() -> bytes:
-            while True:
-                with suppress(Empty):
-                    return self._lines.get(timeout=_POLL_SECONDS)
-                spent, megabytes = self._used(with_descendants=True)
-                if megabytes > self._megabytes:
-                    self.close()
-                    raise Stopped(f"used more than {self._megabytes:,} MB of memory")
-                if spent > most_time or time.monotonic() > deadline:
-                    self.close()
-                    raise OutOfTime(f"did not end within {seconds:.2g} s")
-
-        return next_line
+        for polls in count(1):
+            with suppress(Empty):
+                if not (line := self._lines.get(timeout=_POLL_SECONDS)):
+                    return
+                yield line
+            spent, megabytes = self._used(with_descendants=polls % _POLLS_A_CENSUS == 0)
+            if megabytes > self._megabytes:
+                self.close()
+                raise Stopped(f"used more than {self._megabytes:,} MB of memory")
+            if spent > most_time or time.monotonic() > deadline:
+                self.close()
+                raise OutOfTime(f"did not end within {seconds:.2g} s")
 
     def _used(self, with_descendants: bool = False) -> tuple[float, float]:
         """Its own processor time, and the memory."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from bigolens.measure.fitting import CONSTANT
-from bigolens.measure.inputs.making import cells
 from bigolens.measure.inputs.sources import Source
 from bigolens.measure.runners.base import Cause, Failure, Runner, Sample
 from bigolens.measure.series import FIRST_SIZE, Series, next_size
@@ -15,6 +14,7 @@ _LARGEST_VARIED = 512
 """A failure past this size is not put down to the values."""
 _MOST_FAILURES, _MOST_FAILURES_A_SHAPE, _MOST_HANGS = 160, 24, 5
 _FINALISTS = 2
+_CLEARLY_STEEPER = 0.4
 _QUICK, _CAREFUL = 0.0005, 0.008
 """Seconds of repeated calls for one point."""
 _POINTS_REPEATED = 5
@@ -96,7 +96,11 @@ class Race:
         while running:
             # Work that does not depend on the size tells nothing, and only has to be afforded.
             effort = max(series.last.effort - series.samples[FIRST_SIZE].effort for series in running)
-            items = max(cells(series.sizes(size)) for series in running) if _has_growing_length(running[0]) else 0
+            items = (
+                max(series.source.bulk(series.sizes(size)) for series in running)
+                if _has_growing_length(running[0])
+                else 0
+            )
             filled = max(effort / (runner.enough * share), items / (runner.most_cells * share), size / _LARGEST_NUMBER)
             if size >= most or (filled >= 0.99 and (size >= _LEAST_TOP_SIZE or filled >= 5)):
                 return
@@ -107,8 +111,11 @@ class Race:
                 continue
             is_dear = max(series.last.effort for series in running) >= runner.enough
             if len(running) > _FINALISTS and ((filled >= 1 / 20 and size >= 8) or (is_dear and size >= 16)):
-                running = self._finalists(running)
+                running = self._finalists(running, _FINALISTS)
+            elif filled >= 1 / 4 and size >= _LEAST_TOP_SIZE:
+                running = self._finalists(running, 1)
             size = next_size(size, max(series.slope for series in running), may_leap=not items and size >= 16)
+            size = min(size, _LARGEST_NUMBER)
             running = [each for series in running if (each := self._advanced(series, size))]
 
     def _warm_up(self, running: list[Series]) -> None:
@@ -117,13 +124,12 @@ class Race:
         for series in running:
             self._retake(series, sorted(series.samples), _QUICK)
 
-    def _finalists(self, running: list[Series]) -> list[Series]:
+    def _finalists(self, running: list[Series], count: int) -> list[Series]:
         """The costliest, and the steepest in case it is about to pass them."""
-        ranked = sorted(running, key=self._rank, reverse=True)
+        chosen = sorted(running, key=self._rank, reverse=True)[:count]
         steepest = max(running, key=lambda series: series.slope)
-        return ranked[:_FINALISTS] + [steepest] * (
-            steepest.slope > max(each.slope for each in ranked[:_FINALISTS]) + 0.3
-        )
+        is_gaining = steepest.slope > max(each.slope for each in chosen) + _CLEARLY_STEEPER
+        return [*chosen, steepest] if is_gaining else chosen
 
     def _advanced(self, series: Series, size: int) -> Series | None:
         """The series with one more size, or its successor if the function stops taking its values."""
@@ -152,10 +158,9 @@ class Race:
         return True
 
     def _sample(self, series: Series, size: int, effort: float) -> Sample:
-        arguments = series.source.arguments(series.sizes(size))
         # The first call that never ends may only be slow. After it, patience runs short.
         expected = self._expected if self._expected is not None or not self._hangs else 0.0
-        sample = self._runner.sample(arguments, series.source.signature, effort, expected)
+        sample = self._runner.sample(series.arguments(size), series.source.signature, effort, expected)
         self._expected = max(self._expected or 0, sample.effort)
         return sample
 

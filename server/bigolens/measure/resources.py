@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from bigolens.measure import fitting
-from bigolens.measure.inputs.making import cells
 from bigolens.measure.runners.base import Failure
 from bigolens.measure.runners.python import PythonRunner
 from bigolens.measure.series import Series, next_size
@@ -21,15 +20,14 @@ def timed(series: Series, runner: PythonRunner, towards: int | None) -> Series:
     found = Series(series.name, series.source)
 
     def take(size: int) -> None:
-        arguments = series.source.arguments(series.sizes(size))
-        found.samples[size] = runner.sample(arguments, series.source.signature, _EFFORT, None)
+        found.samples[size] = runner.sample(series.arguments(size), series.source.signature, _EFFORT, None)
 
     with suppress(Failure):
         for size in sorted(series.samples):
             take(size)
         while towards and found.last.cost < _LONGEST_CALL / 4:
             size = next_size(found.top, found.slope)
-            if size > towards or cells(series.sizes(size)) > 8 * runner.most_cells or series.failure:
+            if size > towards or series.source.bulk(series.sizes(size)) > 8 * runner.most_cells or series.failure:
                 break
             take(size)
     return found
@@ -42,7 +40,7 @@ def peaks(series: Series, runner: PythonRunner) -> dict[int, int]:
     with suppress(Failure):
         # The first call may fill the library's own caches.
         for size in [*sizes[:1], *sorted({*sizes[:1], *sizes[-_POINTS_TRACED:]})]:
-            found[size] = runner.peak_bytes(series.source.arguments(series.sizes(size)), series.source.signature)
+            found[size] = runner.peak_bytes(series.arguments(size), series.source.signature)
     return found
 
 

@@ -162,6 +162,8 @@ class _Maker:
     def _values(self, length: int) -> list[int]:
         values = self._recipe.values
         span = 2 if values is Values.BINARY else 3 if values is Values.SMALL else max(length, 2)
+        if values is Values.PARENTS:
+            return [-1, *structures.parents(self._order, length, self._random)]
         # Code that tests for zero and one should meet both, unless it needs positive numbers.
         has_few = self._order not in (Order.RANDOM, Order.RISING, Order.FALLING, Order.NEAR_MATCH)
         lowest = int(values is Values.SMALL or (values is Values.FROM_ONE and not has_few))

@@ -24,10 +24,13 @@ class Order(Enum):
 class Values(Enum):
     """The range of the numbers inside collections."""
 
-    FROM_ONE = "from 1 to n"
-    FROM_ZERO = "from 0 to n - 1"
-    SMALL = "from 1 to 3"
-    BINARY = "0 and 1"
+    FROM_ONE = auto()
+    FROM_ZERO = auto()
+    SMALL = auto()
+    """From 1 to 3."""
+    BINARY = auto()
+    PARENTS = auto()
+    """Each is an earlier position, and the first is -1."""
 
 
 class Numbers(Enum):

@@ -208,9 +208,9 @@ def _record(fields: dict[str, Kind], name: str) -> Kind:
 
 
 def _lists(items: list[Kind], use: Use, name: str, depth: int) -> list[Kind]:
-    """Inside a collection, a list is a row of a grid or a record of a few items."""
+    """A list of which only the first few items are read is a record, such as an edge or a point."""
     growing = [list_of(item, name=name) for item in items]
-    if depth == 0 or items[0].form is Form.LIST:
+    if items[0].form is Form.LIST or (depth == 0 and (use.width < 2 or use.is_walked or use.has_length)):
         return growing
     if use.width and not use.is_walked:
         return [list_of(items[0], max(use.width, 2), name), growing[0]]

@@ -15,6 +15,8 @@ from bigolens.measure.inputs.signatures import NoInput, signatures_of
 from bigolens.measure.subject import Subject
 
 _LONGEST_SHOWN = 60
+_OBJECTS = (Form.NODES, Form.RECORD, Form.ADJACENCY, Form.TUPLE, Form.MAP)
+_CELLS_OF_AN_OBJECT = 4
 
 
 class Source(NamedTuple):
@@ -30,6 +32,12 @@ class Source(NamedTuple):
 
     def arguments(self, sizes: Mapping[Slot, int]) -> list[Any]:
         return making.make(self.recipe, sizes) if self.recipe else list(sizes.values())
+
+    def bulk(self, sizes: Mapping[Slot, int]) -> int:
+        """The items in the largest argument. An object takes as much making and memory as several numbers."""
+        kinds = (kind for parameter in self.signature for kind in parameter.kind.within())
+        has_objects = any(kind.width or kind.form in _OBJECTS for kind in kinds)
+        return making.cells(sizes) * (_CELLS_OF_AN_OBJECT if has_objects else 1)
 
     def shown(self, sizes: Mapping[Slot, int]) -> str:
         if self.recipe is None:

@@ -71,7 +71,7 @@ def linked(
 
 
 def _binary(order: Order, count: int, sides: list[str], is_balanced: bool, random: Random) -> list[tuple[int, str]]:
-    if order in (Order.RISING, Order.FALLING, Order.LOWEST):
+    if order in (Order.RISING, Order.FALLING, Order.LOWEST, Order.NEAR_MATCH):
         return [(parent, sides[order is Order.RISING]) for parent in range(count - 1)]
     if is_balanced or order is not Order.RANDOM:
         return [((child - 1) // 2, sides[(child - 1) % 2]) for child in range(1, count)]

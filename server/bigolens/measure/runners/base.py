@@ -6,6 +6,7 @@ have passed, and answers with the least `wall` and `cpu` seconds of one call. An
 say what was `refused`.
 """
 
+import re
 import shutil
 import time
 from collections.abc import Mapping
@@ -13,6 +14,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any
+
+from msgspec import Raw
 
 from bigolens.measure.inputs.kinds import Signature
 from bigolens.measure.options import Options
@@ -27,7 +30,8 @@ _LEAST_LIMIT = 0.3
 _BUILDING_ALLOWED = 15
 """Making an input may take this many times as long as a call may."""
 _SECONDS_BEFORE_PREEMPTION = 0.002
-_MOST_ERROR_LINES = 8
+_MOST_ERROR_LINES = 5
+_COMPLAINT = re.compile(r"\b(error|sorry|undefined)\b")
 
 
 class Cause(Enum):
@@ -59,7 +63,7 @@ class Runner:
     counts = False
     enough = 0.02
     """The effort of one call at which the sizes stop growing."""
-    most_cells = 1 << 17
+    most_cells = 1 << 16
     warm_up = 0.0
     """Seconds of calls after which a just-in-time compiler has done most of its work."""
 
@@ -87,7 +91,7 @@ class Runner:
             self._process.close()
         self._process = None
 
-    def sample(self, arguments: list[Any], signature: Signature, effort: float, expected: float | None) -> Sample:
+    def sample(self, arguments: Raw, signature: Signature, effort: float, expected: float | None) -> Sample:
         """`expected` is the most effort that a call on a smaller input took, if any has ended."""
         limit = self.options.time_limit
         if expected is not None:
@@ -96,6 +100,9 @@ class Runner:
             self.close()
         answer = self.ask([0 if self.keeps_state else effort, arguments, signature], limit + 3 * effort)
         # A long call may have waited for a core.
+        if not 0 <= answer["wall"] <= self._waited:
+            self.close()
+            raise Failure("overwrote memory that is not its own")
         is_long = _SECONDS_BEFORE_PREEMPTION < answer["cpu"] < answer["wall"]
         seconds = max(answer["cpu" if is_long else "wall"], 1e-9)
         return Sample(seconds, max(seconds, (self._waited - effort) / _BUILDING_ALLOWED))
@@ -145,7 +152,7 @@ class Runner:
         finally:
             process.close()
         if status:
-            lines = [line for line in output.splitlines() if "error" in line or "undefined" in line] or [output.strip()]
+            lines = [line for line in output.splitlines() if _COMPLAINT.search(line)] or [output.strip()]
             shown = "\n".join(lines[:_MOST_ERROR_LINES]).replace(f"{self.folder}/", "")
             raise CannotMeasure(f"{Path(self.subject.module.path).name} does not compile:\n{shown}")
 

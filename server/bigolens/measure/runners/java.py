@@ -28,7 +28,6 @@ _QUICK_START = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto")
 
 class JavaRunner(Runner):
     warm_up = 0.3
-    most_cells = 1 << 16
 
     def prepare(self, signature: Signature) -> list[str]:
         subject, home = self.subject, os.environ.get("JAVA_HOME")

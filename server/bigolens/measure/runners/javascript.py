@@ -17,7 +17,6 @@ _STACK_KILOBYTES = 7000
 
 class NodeRunner(Runner):
     warm_up = 0.15
-    most_cells = 1 << 16
 
     def prepare(self, signature: Signature) -> list[str]:
         node = program("measuring JavaScript or TypeScript needs Node.js", "node", "nodejs")
@@ -33,10 +32,11 @@ class NodeRunner(Runner):
         file = self.folder / "task.json"
         file.write_text(json.dumps(task), "utf-8")
         limits = (f"--stack-size={_STACK_KILOBYTES}", f"--max-old-space-size={self.options.memory_limit}")
-        # A large nursery keeps collections out of most calls.
+        # A large nursery keeps collections out of most calls, and one thread keeps compiling out of later ones.
         return [
             node,
             *limits,
+            "--single-threaded",
             "--min-semi-space-size=64",
             "--max-semi-space-size=64",
             str(DRIVERS / "node" / "main.cjs"),

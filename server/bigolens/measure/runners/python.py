@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from msgspec import Raw
+
 from bigolens import ir
 from bigolens.measure.inputs.kinds import Signature
 from bigolens.measure.runners.base import DRIVERS, Runner, Sample, program
@@ -19,7 +21,7 @@ class PythonRunner(Runner):
 
     def prepare(self, signature: Signature) -> list[str]:
         subject, generator = self.subject, self.subject.generator
-        task = {
+        self.task = {
             "counts": self.counts,
             "allows_io": self.options.allow_io,
             "root": str(subject.root),
@@ -28,14 +30,14 @@ class PythonRunner(Runner):
             "needs_receiver": subject.needs_receiver,
         }
         file = self.folder / f"task-{self.counts}.json"
-        file.write_text(json.dumps(task), "utf-8")
+        file.write_text(json.dumps(self.task), "utf-8")
         inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
         paths = os.pathsep.join([str(DRIVERS), *map(os.path.abspath, inherited)])
         self.environment = {"PYTHONPATH": paths, "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
         python = program("name a Python interpreter with --python", self.options.python)
         return [python, "-B", "-m", "bigolens_driver", str(file)]
 
-    def peak_bytes(self, arguments: list[Any], signature: Signature) -> int:
+    def peak_bytes(self, arguments: Raw, signature: Signature) -> int:
         return int(self.ask(["memory", arguments, signature], 10 * self.options.time_limit)["peak"])
 
 
@@ -52,7 +54,7 @@ class CountingRunner(PythonRunner):
         self.places: dict[int, tuple[str, int]] = {}
         return super().prepare(signature)
 
-    def sample(self, arguments: list[Any], signature: Signature, effort: float, expected: float | None) -> Sample:
+    def sample(self, arguments: Raw, signature: Signature, effort: float, expected: float | None) -> Sample:
         steps = self.options.time_limit * _STEPS_PER_SECOND
         if expected is not None:
             steps = max(steps / 10, 40 * expected)

@@ -20,6 +20,7 @@ _METHODS = "tick enter leave callee contains compare made extended shifting cons
 _ITEMS_PER_STEP = 16
 """What runs in C takes that much less of the time allowed."""
 _LARGE = 32
+_LONG_NUMBER, _BITS_PER_STEP = 1 << 512, 64
 
 
 class OutOfSteps(BaseException):
@@ -67,6 +68,8 @@ class Meter:
                 self.charge(place, length(value))
             else:
                 self._note_foreign(value)
+        elif value > _LONG_NUMBER:  # Arithmetic counts as one operation, but this takes real time.
+            self.steps += value.bit_length() // _BITS_PER_STEP
         return value
 
     def _note_foreign(self, value: Any) -> None:
@@ -164,6 +167,8 @@ class Meter:
             arguments = [self.counted(place, each) for each in arguments]
         result = function(*arguments, **keywords)
         self.charge(place, price.cost(receiver, arguments, result))
+        if price.writes_digits and place not in self.counts and arguments and isinstance(arguments[0], int):
+            self.charge(place, arguments[0].bit_length())
         return result
 
 

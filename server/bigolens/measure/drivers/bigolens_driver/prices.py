@@ -26,6 +26,8 @@ class Price(NamedTuple):
     may_stop_early: bool = False
     calls_first: bool = False
     """Its first argument is a function."""
+    writes_digits: bool = False
+    """Those of a number count once, and not in each pass of a loop."""
 
 
 def length(value: Any) -> int:
@@ -125,7 +127,7 @@ _FUNCTIONS = _table(
         "bytes bytearray sample choices": _RESULT,
         "min max": Price(_extreme, consumes=True),
         "any all": Price(FREE.cost, may_stop_early=True),
-        "str repr format": Price(_text_made),
+        "str repr format bin hex": Price(_text_made, writes_digits=True),
         "int float hash print": Price(_given),
         "map filter starmap takewhile dropwhile": _LAZY,
         "reduce": Price(_given, consumes=True, calls_first=True),

@@ -1,0 +1,42 @@
+import math
+
+import pytest
+
+from bigolens.bounds.notation import growth_name
+from bigolens.measure.fitting import fit_counts, fit_times
+
+SIZES = [2**power for power in range(2, 14)]
+
+
+def named(fit):
+    return fit.growth and growth_name(fit.growth)
+
+
+def test_a_small_term_that_grows_faster_is_found_at_its_place():
+    fit = fit_counts(SIZES, [{0: 5000 * n, 1: n * n / 8} for n in SIZES])
+    assert (named(fit), fit.place) == ("n^2", 1)
+
+
+def test_a_place_whose_count_is_down_to_luck_sets_no_growth():
+    lucky = dict(zip(SIZES[-5:], (20, 10, 900, 700, 8000), strict=True))
+    assert named(fit_counts(SIZES, [{0: 3 * n, 1: lucky.get(n, 1)} for n in SIZES])) == "n"
+
+
+@pytest.mark.parametrize(("cost", "growth"), [(lambda n: n**4, "n^4"), (lambda n: 1.5**n, "exp")])
+def test_a_steep_polynomial_is_no_exponential(cost, growth):
+    sizes = [4, 6, 8, 12, 16, 20, 24, 28]
+    assert named(fit_counts(sizes, [{0: cost(n)} for n in sizes])) == growth
+
+
+@pytest.mark.parametrize(
+    ("nanoseconds", "growth"),
+    [
+        (lambda n: 50 + 3 * math.log(n), "1"),
+        (lambda n: 50 + 5 * n * math.log(n), "n"),
+        (lambda n: 50 + 5 * n * (20 if n == SIZES[-1] else 1), "n"),
+        (lambda n: 50 + 5 * n + n * n / 20, "n^2"),
+        (lambda n: 50 + n**1.52, None),
+    ],
+)
+def test_timings_give_the_degree_or_nothing(nanoseconds, growth):
+    assert named(fit_times([(n, nanoseconds(n) / 1e9) for n in SIZES])) == growth
