@@ -1,5 +1,9 @@
+import json
+import os
+
 import pytest
 
+from bigolens import ir
 from bigolens.analysis import Analyzer
 from bigolens.workspace.linker import Workspace
 
@@ -20,7 +24,9 @@ class Project:
         return str(self.root / name)
 
     def write(self, files):
-        for name, text in files.items():
+        """What is not text is written as JSON, and `ROOT` in that stands for the project's folder."""
+        for name, content in files.items():
+            text = content if isinstance(content, str) else json.dumps(content).replace("ROOT", self.root.as_posix())
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             (self.root / name).write_text(text, "utf-8")
         return self
@@ -33,6 +39,22 @@ class Project:
 
     def growth(self, name, function):
         return next(it for it in self.analysis(name).report.functions if it.name == function).time.growth
+
+    def lookup(self, name, dotted):
+        importer = self.load(name)
+        first, *rest = dotted.split(".")
+        found = self.workspace.lookup(importer, first)
+        for part in rest:
+            found = self.workspace.member(importer, found, part)
+        return found
+
+    def home(self, name, dotted="f"):
+        """The files that define what a name means in a file; None if it is unresolved."""
+        found = self.lookup(name, dotted)
+        if found is None or isinstance(found, ir.External):
+            return None
+        paths = {each.module.path for each in (found if isinstance(found, list) else [found])}
+        return " ".join(sorted(os.path.relpath(path, self.root).replace(os.sep, "/") for path in paths))
 
     def fresh(self):
         return Project(self.root)

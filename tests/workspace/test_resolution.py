@@ -19,7 +19,7 @@ RESOLVED = [
     ({"a.py": "import m\nx: m.Order", "m.py": "class Order: pass"}, "Order", "m.py"),
     ({"a.py": "from b import *\n" + DEF, "b.py": DEF}, "f", "a.py"),
     ({"A.java": "class A {}", "B.java": "class B {}"}, "B", "B.java"),
-    ({"s/p/A.java": "package p; import q.*;", "s/q/B.java": "package q; class B {}"}, "B", "s/q/B.java"),
+    ({"s/p/A.java": "package p; import q.*;", "s/q/B.java": "package q; public class B {}"}, "B", "s/q/B.java"),
     ({"test/p/A.java": "package p;", "main/p/B.java": "package p; class B {}"}, "B", "main/p/B.java"),
     ({"A.java": "import static q.B.f;", "q/B.java": "package q; class B { static void f() {} }"}, "f", "q/B.java"),
     ({"A.java": "class A extends B {}", "B.java": "class B { class Node {} }"}, "Node", "B.java"),
@@ -66,12 +66,7 @@ UNRESOLVED = [
 
 
 def resolve(project, files, dotted):
-    importer = project.write(files).load(next(iter(files)))
-    first, *rest = dotted.split(".")
-    found = project.workspace.lookup(importer, first)
-    for name in rest:
-        found = project.workspace.member(importer, found, name)
-    return found
+    return project.write(files).lookup(next(iter(files)), dotted)
 
 
 @pytest.mark.parametrize(("files", "dotted", "home"), RESOLVED)

@@ -7,13 +7,15 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from bigolens.languages import LANGUAGES, Refusal, language_of, read_source
+from bigolens.languages import LANGUAGES, Refusal, decode, language_of, read_source
+from bigolens.workspace.configuration import MANIFEST, json_in, typed
 from bigolens.workspace.survey import Heir, Survey
 
 if TYPE_CHECKING:
@@ -23,6 +25,9 @@ Question = tuple[str, ...]
 """The name of a method of `Disk` that starts with `_answer_`, less that prefix, then its arguments."""
 _ABOUT_ONE_PATH = ("text", "file", "folder")
 _MOST_SEARCHED_FILES = 100_000
+_MOST_JSON_BYTES = 200_000_000
+"""A compilation database is often larger than a source file may be."""
+Parsed = TypeVar("Parsed")
 
 
 def family_of(language: str | None) -> str:
@@ -40,6 +45,16 @@ def _survey_of(path: str) -> Survey:
     return resolver_of(family_of(language_of(path))).survey
 
 
+def _is_searchable(path: str) -> bool:
+    return bool(language_of(path)) or os.path.basename(path) == MANIFEST
+
+
+def _saved_text(path: str) -> str:
+    if path.endswith(".json") and os.path.isfile(path) and os.path.getsize(path) <= _MOST_JSON_BYTES:
+        return decode(Path(path).read_bytes(), "")
+    return read_source(path)
+
+
 def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
 
@@ -49,11 +64,13 @@ class Disk:
         self.unsaved: dict[str, str] = {}
         self._answers: dict[Question, str] = {}
         self._listings: dict[str, dict[str, list[str]]] = {}
-        """For each root, its source files by base name."""
+        """For each root, its source files and package manifests by base name."""
         self._ignored_folders: set[str] = set()
         self._heirs: dict[str, tuple[Heir, ...]] = {}
         self._heirs_by_base: dict[tuple[str, str], dict[str, list[tuple[str, str]]]] = {}
         self._functions: dict[str, str] = {}
+        self._package_names: dict[str, str] = {}
+        self._parsed: dict[tuple[str, Callable[[str], Any]], tuple[str, Any]] = {}
 
     def ask(self, question: Question) -> str:
         if (answer := self._answers.get(question)) is None:
@@ -72,6 +89,14 @@ class Disk:
         self._answers["text", path] = digest(text)
         return text
 
+    def parsed(self, path: str, parse: Callable[[str], Parsed]) -> Parsed:
+        """What `parse` makes of a file, once for each version of it. A file that cannot be read is empty."""
+        key, version = (path, parse), self.ask(("text", path))
+        if key not in self._parsed or self._parsed[key][0] != version:
+            self._parsed[key] = version, parse(self._peek(path))
+        found: Parsed = self._parsed[key][1]
+        return found
+
     def refresh(self, path: str) -> set[Question]:
         """Looks at a file or folder again, and gives the questions whose answers changed."""
         doubtful: set[Question] = {("text", path), ("file", path)}
@@ -82,7 +107,8 @@ class Disk:
             doubtful.update(
                 it for it in self._answers if it[0] in _ABOUT_ONE_PATH and (it[1] + os.sep).startswith(inside)
             )
-            surveyed = [known for known in self._heirs.keys() | self._functions.keys() if known.startswith(inside)]
+            known = {*self._heirs, *self._functions, *self._package_names}
+            surveyed += [each for each in known if each.startswith(inside)]
         if any([self._relist(path), *map(self._survey_again, surveyed)]):
             self._heirs_by_base.clear()
             doubtful.update(question for question in self._answers if question[0] not in _ABOUT_ONE_PATH)
@@ -95,7 +121,7 @@ class Disk:
         roots = [root for root in self._listings if Path(path).is_relative_to(root)]
         for root in roots:
             listed = self._listings[root]
-            if language_of(path):
+            if _is_searchable(path):
                 is_listed, exists = path in listed.get(name, ()), bool(self._answer_file(path))
                 if is_listed == exists or (exists and folder in self._ignored_folders):
                     return False
@@ -112,24 +138,30 @@ class Disk:
         return bool(roots)
 
     def _survey_again(self, path: str) -> bool:
+        if path in self._package_names:
+            return self._package_names.pop(path) != self._package_name_in(path)
         heirs, functions = self._heirs.pop(path, None), self._functions.pop(path, None)
         heirs_changed = heirs is not None and heirs != self._heirs_in(path)
         return heirs_changed | (functions is not None and functions != self._functions_in(path))
 
     def _peek(self, path: str) -> str:
-        with suppress(Refusal):
-            return self.unsaved[path] if path in self.unsaved else read_source(path)
+        with suppress(Refusal, OSError):
+            return self.unsaved[path] if path in self.unsaved else _saved_text(path)
         return ""
 
     def _listing(self, root: str) -> dict[str, list[str]]:
         if root not in self._listings:
             from bigolens.settings import Settings
-            from bigolens.sources import source_files
+            from bigolens.sources import contents
 
-            found = zip(source_files(Path(root), Settings()), range(_MOST_SEARCHED_FILES), strict=False)
+            found = (
+                each if isinstance(each, str) else each.path
+                for each in contents(Path(root), Settings())
+                if isinstance(each, str) or os.path.basename(each.path) == MANIFEST
+            )
             unsaved = (path for path in self.unsaved if Path(path).is_relative_to(root) and not os.path.exists(path))
             listing = self._listings[root] = {}
-            for path in (*(path for path, _ in found), *unsaved):
+            for path in (*islice(found, _MOST_SEARCHED_FILES), *unsaved):
                 listing.setdefault(os.path.basename(path), []).append(path)
         return self._listings[root]
 
@@ -149,6 +181,11 @@ class Disk:
             self._functions[path] = f" {' '.join(sorted(names))} "
         return self._functions[path]
 
+    def _package_name_in(self, path: str) -> str:
+        if path not in self._package_names:
+            self._package_names[path] = typed(str, typed(dict, json_in(self._peek(path))).get("name"))
+        return self._package_names[path]
+
     def _answer_text(self, path: str) -> str:
         return digest(self._peek(path))
 
@@ -163,6 +200,11 @@ class Disk:
         """The files whose paths end so."""
         candidates = self._listing(root).get(os.path.basename(ending), ())
         return "\0".join(sorted(path for path in candidates if path.endswith(os.sep + ending)))
+
+    def _answer_package(self, root: str, name: str) -> str:
+        """The manifests that give their package this name."""
+        manifests = self._listing(root).get(MANIFEST, ())
+        return "\0".join(sorted(path for path in manifests if self._package_name_in(path) == name))
 
     def _answer_defining(self, root: str, family: str, function: str) -> str:
         """The files that may give a function of this name its body."""

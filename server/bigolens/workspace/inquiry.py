@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable
-from typing import ClassVar
+from collections.abc import Callable, Iterable
+from typing import ClassVar, TypeVar
 
 from bigolens import ir
-from bigolens.workspace.disk import Disk, Question, family_of
+from bigolens.workspace.disk import Disk, Parsed, Question, family_of
 from bigolens.workspace.survey import Survey
 
+_Answer = TypeVar("_Answer")
 _LONGEST_CHAIN = 100
 _MOST_OVERRIDING_FILES = 40
 _TEST_PATH = re.compile(
@@ -17,7 +18,7 @@ _TEST_PATH = re.compile(
 
 
 class Inquiry:
-    """Notes each question that it asks, and looks at nothing outside `root`."""
+    """Notes each question that it asks, and reads nothing outside `root`."""
 
     survey: ClassVar[Survey] = Survey()
 
@@ -25,7 +26,7 @@ class Inquiry:
         self._disk, self._load, self._asked = disk, load, asked
         self.root = root
         self._inside = os.path.join(root, "")
-        self._following: set[tuple[ir.Module, str]] = set()
+        self._following: set[tuple[object, ir.Module, str]] = set()
         self._members: dict[tuple[ir.Module, str], ir.Definition | None] = {}
         self._overriding: dict[tuple[ir.Class, str], list[ir.Class] | None] = {}
         self._names: dict[tuple[ir.Module, str], ir.Definition | None] = {}
@@ -84,14 +85,18 @@ class Inquiry:
         names = {member.name for member in family_members if self.is_importable(member)}
         names |= self.survey.exported_names(home.path)
         paths = self.search("overriding", family, method, *sorted(names)) if names else []
-        if not self._is_test(home.path):
-            paths = [path for path in paths if not self._is_test(path)]
+        if not self.is_test(home.path):
+            paths = [path for path in paths if not self.is_test(path)]
         if len(paths) > _MOST_OVERRIDING_FILES:
             return None
         return [home, *filter(None, (self.module(path) for path in paths if path != home.path))]
 
-    def _is_test(self, path: str) -> bool:
+    def is_test(self, path: str) -> bool:
         return bool(_TEST_PATH.search(path.removeprefix(self._inside).replace(os.sep, "/")))
+
+    def may_use(self, importer: str, path: str) -> bool:
+        """Only a test sees the files of tests."""
+        return self.is_test(importer) or not self.is_test(path)
 
     def _bases(self, heir: ir.Class) -> list[ir.Class]:
         found = (self.lookup(heir.module, written.name) for written in heir.bases)
@@ -106,13 +111,14 @@ class Inquiry:
     def _guarded(
         self, resolve: Callable[[ir.Module, str], ir.Definition | None], module: ir.Module, name: str
     ) -> ir.Definition | None:
-        if (module, name) in self._following or len(self._following) > _LONGEST_CHAIN:
+        step = resolve, module, name
+        if step in self._following or len(self._following) > _LONGEST_CHAIN:
             return None
-        self._following.add((module, name))
+        self._following.add(step)
         try:
             return resolve(module, name)
         finally:
-            self._following.discard((module, name))
+            self._following.discard(step)
 
     def _qualified(self, module: ir.Module, name: str) -> ir.Class | None:
         """The class that was written `models.Order`."""
@@ -133,11 +139,17 @@ class Inquiry:
         return owner.methods.get(name) or owner.fields.get(name) or next(nested, None)
 
     def ask(self, *question: str) -> str:
+        if "\0" in "".join(question):  # No file has such a name, and records are split at it.
+            return ""
         self._asked.add(question)
         return self._disk.ask(question)
 
     def is_file(self, path: str) -> bool:
         return path.startswith(self._inside) and bool(self.ask("file", path))
+
+    def exists(self, path: str) -> bool:
+        """Also for a file outside the root, unless it is on another drive, which may be remote."""
+        return os.path.splitdrive(path)[0] == os.path.splitdrive(self.root)[0] and bool(self.ask("file", path))
 
     def is_folder(self, path: str) -> bool:
         return (path + os.sep).startswith(self._inside) and bool(self.ask("folder", path))
@@ -151,9 +163,15 @@ class Inquiry:
         self._asked.add(("text", path))
         return self._load(path)
 
-    def text(self, path: str) -> str:
+    def configuration(self, path: str, parse: Callable[[str], Parsed]) -> Parsed | None:
+        """None where there is no such file."""
+        if not self.is_file(path):
+            return None
         self._asked.add(("text", path))
-        return self._disk.read(path)
+        return self._disk.parsed(path, parse)
+
+    def holds_any(self, folder: str, names: Iterable[str]) -> bool:
+        return any(self.is_file(os.path.join(folder, name)) for name in names)
 
     def folders_above(self, path: str) -> list[str]:
         """From the file's own folder up to the root."""
@@ -171,3 +189,13 @@ class Inquiry:
 
 def joined(*parts: str) -> str:
     return os.path.normpath(os.path.join(*parts))
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return path.startswith(os.path.join(folder, ""))
+
+
+def agreed(answers: Iterable[_Answer]) -> _Answer | None:
+    """The answer, if there is one and no other."""
+    given = list(answers)
+    return given[0] if given and all(answer == given[0] for answer in given) else None

@@ -1,13 +1,13 @@
 """C++'s includes, and the bodies of the functions that headers declare."""
 
-import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from bigolens import ir
+from bigolens.languages.cpp.locating import Locator
 from bigolens.languages.registry import CPP_HEADERS
-from bigolens.workspace.inquiry import Inquiry, joined
+from bigolens.workspace.inquiry import Inquiry
 from bigolens.workspace.survey import Survey, stem_of
 
 _MOST_HEADERS = 300
@@ -19,6 +19,10 @@ _CALLED = re.compile(r"\b(\w++)\s*\(")
 
 def is_header(path: str) -> bool:
     return path.lower().endswith(CPP_HEADERS)
+
+
+def _signature(function: ir.Function) -> object:
+    return tuple(param.type for param in function.params)
 
 
 class _Survey(Survey):
@@ -43,7 +47,7 @@ class Resolver(Inquiry):
             if found and not isinstance(found, list):
                 return overloads or found
             defined = found if isinstance(found, list) else []
-            bodies = self._function_bodies(header, name) if name in header.declared_only else []
+            bodies = self._function_bodies(header, name, module) if name in header.declared_only else []
             overloads += [function for function in defined + bodies if function not in overloads]
         return overloads or self._announced_class(module, name)
 
@@ -82,27 +86,44 @@ class Resolver(Inquiry):
             if partial.is_partial and partial.name == owner.name and self.lookup(module, owner.name) is owner
             for method in partial.methods.get(name, ())
         ]
+        found = self._linked(found, owner.module, owner.module)
         arities = {len(method.params) for method in found}
         return [method for method in declared if not (method.is_abstract and len(method.params) in arities)] + found
 
     def is_declared_elsewhere(self, function: ir.Function) -> bool:
         return bool(set(self.search("defining", "cpp", function.name + _PROTOTYPE_MARK)) - {function.module.path})
 
-    def _function_bodies(self, header: ir.Module, name: str) -> list[ir.Function]:
+    def _function_bodies(self, header: ir.Module, name: str, caller: ir.Module) -> list[ir.Function]:
         """Only from files that include the header: a name alone proves nothing."""
         found: list[ir.Function] = []
         for module in self._defining(name) if is_header(header.path) else ():
-            if module is not header and header in self._visible(module):
+            if module not in (header, caller) and header in self._visible(module):
                 defined = module.definitions.get(name)
                 found += defined if isinstance(defined, list) else ()
                 for partial in module.classes:  # `int util::f() { … }`, where the header opens the namespace.
                     if partial.is_partial and header.definitions.get(partial.name) is header:
                         found += partial.methods.get(name, ())
-        return found
+        return self._linked(found, header, caller)
 
     def _defining(self, name: str) -> Iterator[ir.Module]:
         paths = self.search("defining", "cpp", name)
         return filter(None, map(self.module, paths if len(paths) <= _MOST_DEFINING_FILES else ()))
+
+    def _linked(self, bodies: list[ir.Function], header: ir.Module, caller: ir.Module) -> list[ir.Function]:
+        """A program links one body for each signature: that of the header's own source file, or else the nearest."""
+        rivals: dict[object, set[str]] = {}
+        for body in bodies:
+            if self.is_test(header.path) or self.may_use(caller.path, body.module.path):
+                rivals.setdefault(_signature(body), set()).add(body.module.path)
+        chosen = {}
+        for signature, paths in rivals.items():
+            namesakes = [path for path in paths if stem_of(path) == stem_of(header.path)]
+            chosen[signature] = self.nearest(namesakes or [*paths], caller.path)
+        return [body for body in bodies if chosen.get(_signature(body)) == body.module.path]
+
+    @cached_property
+    def _locator(self) -> Locator:
+        return Locator(self)
 
     @cached_property
     def _included(self) -> dict[ir.Module, list[ir.Module]]:
@@ -114,19 +135,6 @@ class Resolver(Inquiry):
             visible = self._included[module] = [module]
             for includer in visible:
                 for written in includer.wildcard_imports if len(visible) < _MOST_HEADERS else ():
-                    if (header := self._locate(includer.path, written)) and header not in visible:
+                    if (header := self._locator.locate(module, includer, written)) and header not in visible:
                         visible.append(header)
         return self._included[module]
-
-    def _locate(self, includer: str, written: str) -> ir.Module | None:
-        """Beside the includer, from a folder above it, or else the nearest file whose path ends so."""
-        path = next(filter(self.is_file, (joined(folder, written) for folder in self.folders_above(includer))), None)
-        if path is None:
-            candidates = self.search("ending", os.path.normpath(written))
-            path = self.nearest([it for it in candidates if self._is_on_a_path(it, written)], includer)
-        return self.module(path) if path else None
-
-    def _is_on_a_path(self, path: str, written: str) -> bool:
-        """Whether its folder is a likely include path; another submission's `util.h` is not."""
-        folder = path[: -len(os.path.normpath(written)) - 1]
-        return "/" in written or os.path.basename(folder) in ("include", "includes", "inc", "src", "lib", "headers")

@@ -2,20 +2,13 @@
 
 import os
 import re
-import sys
 from collections.abc import Callable
 from functools import cache, cached_property
 
 from bigolens import ir
-from bigolens.workspace.inquiry import Inquiry, joined
+from bigolens.languages.python.locating import PACKAGE, Locator, dotted_imports, is_namespace
+from bigolens.workspace.inquiry import Inquiry
 from bigolens.workspace.survey import Survey
-
-_PACKAGE = "__init__.py"
-_NEVER_SHADOWED = frozenset(
-    {"array", "bisect", "collections", "copy", "functools", "heapq", "itertools", "math", "queue", "random", "string"}
-    | {"io", "operator", "os", "re", "sys", "time", "typing"}
-)
-"""An exercise saved as `queue.py` is not what its neighbours mean to import."""
 
 
 class _Survey(Survey):
@@ -23,26 +16,47 @@ class _Survey(Survey):
     function_heading = re.compile(r"\n[ \t]++(?:(?:async )?def[ \t]+(\w+)|(\w++)[ \t]*+=[ \t]*+lambda)")
     renames_imports = True
 
+    def function_names(self, text: str) -> set[str]:
+        """With the dotted names that the file imports, which show that a folder serves as a package."""
+        return super().function_names(text) | dotted_imports(text)
+
 
 class Resolver(Inquiry):
     survey = _Survey()
 
     def resolve(self, module: ir.Module, name: str) -> ir.Definition | None:
-        if imported := module.imports.get(name):
-            source = self._locate(module, imported.source)
-            found = self.exported(source, imported.name) if source and imported.name else source
-            return found or ir.External(".".join(filter(None, imported)))
-        for written in reversed(module.wildcard_imports):
-            source = self._starred(module, written)
-            if source and _is_public(source, name) and (found := self.lookup(source, name)):
-                return found
-        return None
+        starred = (
+            (written, found)
+            for written in reversed(module.wildcard_imports)
+            if (source := self._locate(module, written)) and _is_public(source, name)
+            if (found := self.lookup(source, name))
+        )
+        if (imported := module.imports.get(name)) is None:
+            return next((found for _, found in starred), None)
+        named, outside = self._imported(module, imported), ir.External(".".join(filter(None, imported)))
+        # A later `*` that holds the name too replaces it, if that line runs.
+        if named and any(found != named and _is_starred_after(module, written, name) for written, found in starred):
+            return outside
+        return named or outside
+
+    def _imported(self, importer: ir.Module, imported: ir.Import) -> ir.Definition | None:
+        source = self._locate(importer, imported.source)
+        if not (source and imported.name):
+            return source
+        if is_namespace(source) and not imported.source.startswith("."):  # Its parts may be in several folders.
+            return self._locate(importer, f"{imported.source}.{imported.name}")
+        return self.exported(source, imported.name)
 
     def exported(self, module: ir.Module, name: str) -> ir.Definition | None:
         found = self.lookup(module, name)
-        if found is None and os.path.basename(module.path) == _PACKAGE:
-            return self._at(joined(module.path, "..", name), may_be_bare=True)
+        if found is None and os.path.basename(module.path) == PACKAGE:
+            return self._locator.below(os.path.dirname(module.path), [name], f"{module.package}.{name}")
         return found
+
+    def member(self, importer: ir.Module, module: ir.Module, name: str) -> ir.Definition | None:
+        """A mere folder called `numpy` leaves `numpy.sum` to the library."""
+        found = super().member(importer, module, name)
+        return found or (ir.External(f"{module.package}.{name}") if is_namespace(module) else None)
 
     @staticmethod
     def import_statement(name: str, imported: ir.Import) -> str:
@@ -54,46 +68,19 @@ class Resolver(Inquiry):
         return os.path.basename(owner.module.path).removesuffix(".py").isidentifier()
 
     @cached_property
-    def _starred(self) -> Callable[[ir.Module, str], ir.Module | None]:
-        """A package's `__init__.py` may have hundreds of these imports, and each name is sought in all of them."""
-        return cache(self._locate)
+    def _locator(self) -> Locator:
+        return Locator(self)
 
-    def _locate(self, importer: ir.Module, source: str) -> ir.Module | None:
-        names = source.lstrip(".").split(".")
-        if dots := len(source) - len(source.lstrip(".")):
-            return self._at(joined(importer.path, *[".."] * dots, *names), may_be_bare=True)
-        if names[0] in _NEVER_SHADOWED:
-            return None
-        is_standard, bases = names[0] in sys.stdlib_module_names, self._search_path(importer.path)
-        if is_standard and self.is_file(joined(bases[0], "os.py")):
-            return None
-        for base in bases[:1] if is_standard else bases:
-            found = self._at(joined(base, *names))
-            if found and (found is not importer or os.path.basename(found.path) == _PACKAGE):
-                return found
-        if is_standard:
-            return None
-        packages = self.search("ending", os.path.join(names[0], _PACKAGE))
-        outermost = [path for path in packages if not self.is_file(joined(path, "..", "..", _PACKAGE))]
-        if len(outermost) == 1:  # A layout such as `server/shop/`.
-            return self._at(joined(outermost[0], "..", "..", *names), may_be_bare=True)
-        return next(filter(None, (self._at(joined(base, *names), may_be_bare=True) for base in bases)), None)
+    @cached_property
+    def _locate(self) -> Callable[[ir.Module, str], ir.Module | None]:
+        """A package's `__init__.py` may have hundreds of `*` imports, and each name is sought in all of them."""
+        return cache(self._locator.locate)
 
-    def _search_path(self, path: str) -> list[str]:
-        """The folders that may be on `sys.path`: those above the file that are no package, and their `src`."""
-        folders = self.folders_above(path)
-        plain = [folder for folder in folders if not self.is_file(joined(folder, _PACKAGE))]
-        if self.root not in plain:
-            plain += [os.path.dirname(self.root), self.root]
-        sources = (joined(folder, "src") for folder in plain)
-        return plain + [source for source in sources if self.is_folder(source)]
 
-    def _at(self, stem: str, may_be_bare: bool = False) -> ir.Module | None:
-        """`may_be_bare` accepts a folder without `__init__.py`."""
-        package = os.path.join(stem, _PACKAGE)
-        is_folder = self.is_folder(stem)
-        found = (self.module(package) if is_folder else None) or self.module(f"{stem}.py")
-        return ir.Module(package, "python", b"") if not found and may_be_bare and is_folder else found
+def _is_starred_after(module: ir.Module, source: str, name: str) -> bool:
+    star = rb"from\s+%b\s+import\s*\*" % re.escape(source.encode())
+    mention = re.search(rb"\b%b\b" % re.escape(name.encode()), module.source)
+    return bool(re.compile(star).search(module.source, mention.end() if mention else 0))
 
 
 def _is_public(module: ir.Module, name: str) -> bool:
