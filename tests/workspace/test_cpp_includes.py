@@ -19,6 +19,7 @@ def entry(flags, file="src/a.cpp"):
         (QUOTED, "-I../x -I../y -isystem ../x", "y/b.h"),
         (QUOTED, "-idirafter ../x -isystem../y", "y/b.h"),
         (QUOTED, "-I../x -iquote ../y", "y/b.h"),
+        (QUOTED, "-iquote ../x -I../y -isystem ../x", "y/b.h"),
         (ANGLED, "-I../x -iquote ../y", "x/b.h"),
         (QUOTED, "/I../x", "x/b.h"),
         (QUOTED, "-I../gone", None),
@@ -106,6 +107,12 @@ def test_without_a_database_the_layout_must_leave_one_choice(project, files, exp
 def test_a_prototype_has_one_body(project, bodies, expected):
     project.write({"one/a.cpp": QUOTED, "include/b.h": "int f();"} | dict.fromkeys(bodies, QUOTED + F))
     assert project.home("one/a.cpp") == expected
+
+
+@pytest.mark.parametrize(("modifier", "expected"), [("static ", "real.cpp"), ("", None)])
+def test_a_static_namesake_is_no_rival(project, modifier, expected):
+    files = {"a.cpp": QUOTED, "b.h": "int f();", "real.cpp": QUOTED + F, "other.cpp": QUOTED + modifier + F}
+    assert project.write(files).home("a.cpp") == expected
 
 
 def test_overloads_may_be_in_different_files(project):

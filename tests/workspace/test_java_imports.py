@@ -27,6 +27,7 @@ IN_P = "package p; class Node {}"
         ),
         ({"one/p/A.java": "package p;", "two/p/Node.java": IN_P}, None),
         ({"one/p/A.java": "package p;", "two/p/Node.java": IN_P, "pom.xml": ""}, "two/p/Node.java"),
+        ({"src/main/java11/p/A.java": "package p;", "src/main/java/p/Node.java": IN_P}, "src/main/java/p/Node.java"),
         ({"src/main/p/A.java": "package p;", "src/test/p/Node.java": IN_P}, None),
         ({"src/test/p/A.java": "package p;", "src/main/p/Node.java": IN_P}, "src/main/p/Node.java"),
     ],

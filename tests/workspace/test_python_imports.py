@@ -56,7 +56,9 @@ INSERT = "import sys\nsys.path.insert(0, 'lib')\n"
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
-        ({"tests/a.py": DOTTED, "tests/p/q.py": F, "src/p/__init__.py": "", "src/p/q.py": F}, "src/p/q.py"),
+        ({"tests/test_a.py": DOTTED, "tests/p/q.py": F, "src/p/__init__.py": "", "src/p/q.py": F}, "src/p/q.py"),
+        ({"tools/a.py": DOTTED, "tools/p/q.py": F, "src/p/__init__.py": "", "src/p/q.py": F}, None),
+        ({"tools/a.py": DOTTED, "tools/p/r.py": F, "src/p/__init__.py": "", "src/p/q.py": F}, "src/p/q.py"),
         ({"a.py": DOTTED, "p/r.py": "", "src/p/q.py": F}, "src/p/q.py"),
         ({"a.py": DOTTED, "p.py": "", "p/q.py": F}, None),
         ({"a.py": DOTTED, "p.py": "", "p/q.py": F, "p/__init__.py": ""}, "p/q.py"),
@@ -94,6 +96,21 @@ def test_what_hides_what(project, files, expected):
 def test_a_distant_package_counts_only_if_a_project_installs_it(project, folder, files, is_installed):
     package = f"{folder}/utils/__init__.py"
     assert home(project, {"one/a.py": UTILS, package: F} | files) == (package if is_installed else None)
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (UTILS + "from b import f", None),
+        (UTILS + "from installed import f", None),
+        ("def g():\n    " + UTILS + "from b import f", None),
+        (UTILS + "def g():\n    from b import f", "utils.py"),
+        (UTILS + "from alias import f", "utils.py"),
+        ("try:\n    " + UTILS + "except ImportError:\n    from installed import f", "utils.py"),
+    ],
+)
+def test_two_imports_under_one_name(project, code, expected):
+    assert home(project, {"a.py": code, "utils.py": F, "b.py": F, "alias.py": UTILS}) == expected
 
 
 def test_a_namespace_package_spans_folders(project):

@@ -59,7 +59,7 @@ class Inquiry:
             return found
         key = module, name
         if key not in self._names:
-            found = self._guarded(self.resolve, module, name) or self._guarded(self._qualified, module, name)
+            found = self._guarded(self._undisputed, module, name) or self._guarded(self._qualified, module, name)
             if self._following:  # Inside an import cycle the answer may be partial.
                 return found
             self._names[key] = found
@@ -119,6 +119,17 @@ class Inquiry:
             return resolve(module, name)
         finally:
             self._following.discard(step)
+
+    def _undisputed(self, module: ir.Module, name: str) -> ir.Definition | None:
+        """Which of two imports under one name counts is not known, unless one is only a fallback from outside."""
+        found = self.resolve(module, name)
+        for rival in _rival_imports(module, name):
+            other = self.resolve(module, rival)
+            outside = [isinstance(each, ir.External) for each in (found, other)]
+            is_fallback = all(outside) or (any(outside) and _has_try(module))
+            if other != found and not is_fallback:
+                return ir.External(rival)
+        return found
 
     def _qualified(self, module: ir.Module, name: str) -> ir.Class | None:
         """The class that was written `models.Order`."""
@@ -185,6 +196,22 @@ class Inquiry:
         """The one path that shares the most folders with the importer's; None where that is a tie."""
         shared = [len(os.path.commonpath([path, importer])) for path in paths]
         return paths[shared.index(max(shared))] if shared and shared.count(max(shared)) == 1 else None
+
+
+def _rival_imports(module: ir.Module, name: str) -> list[str]:
+    """The later imports under this name that no function keeps to itself."""
+    rivals = (
+        [each for each in module.imports if each.startswith(name + ir.RIVAL_MARK)] if name in module.imports else []
+    )
+    if not rivals:
+        return []
+    nodes = (node for function in module.functions for node in ir.walk(function.body, into_functions=True))
+    kept = {node.id for node in nodes if isinstance(node, ir.Name)}
+    return [rival for rival in rivals if rival not in kept]
+
+
+def _has_try(module: ir.Module) -> bool:
+    return any(isinstance(node, ir.Try) for node in ir.walk(module.top_level.body))
 
 
 def joined(*parts: str) -> str:

@@ -64,9 +64,10 @@ def _search_path(command: _Command) -> SearchPath | None:
     flags = [(flag, joined(command.directory, folder)) for flag, folder in _flags(iter(words))]
     last = [folder for flag, folder in flags if flag == "-idirafter"]
     system = [folder for flag, folder in flags if flag not in (*_ORDINARY, "-iquote", "-idirafter")]
-    ordinary = [folder for flag, folder in flags if flag in _ORDINARY and folder not in system + last]
-    angled = (*ordinary, *system, *last)
-    return SearchPath((*(folder for flag, folder in flags if flag == "-iquote"), *angled), angled)
+    # A system folder keeps its late place, however else it is named.
+    early = [(flag, folder) for flag, folder in flags if folder not in system + last]
+    angled = (*(folder for flag, folder in early if flag in _ORDINARY), *system, *last)
+    return SearchPath((*(folder for flag, folder in early if flag == "-iquote"), *angled), angled)
 
 
 def _flags(words: Iterator[str]) -> Iterator[tuple[str, str]]:

@@ -97,9 +97,10 @@ class Resolver(Inquiry):
         """Only from files that include the header: a name alone proves nothing."""
         found: list[ir.Function] = []
         for module in self._defining(name) if is_header(header.path) else ():
-            if module not in (header, caller) and header in self._visible(module):
+            if module is not header and header in self._visible(module):
                 defined = module.definitions.get(name)
-                found += defined if isinstance(defined, list) else ()
+                if isinstance(defined, list) and module is not caller:
+                    found += [each for each in defined if not module.source.startswith(b"static ", each.start)]
                 for partial in module.classes:  # `int util::f() { … }`, where the header opens the namespace.
                     if partial.is_partial and header.definitions.get(partial.name) is header:
                         found += partial.methods.get(name, ())

@@ -84,7 +84,7 @@ class Resolver(Inquiry):
         """Two submissions may use one package name, and the other's `Stack` is then not this one's."""
         common = os.path.commonpath([importer, path])
         is_its_test = self.is_test(os.path.relpath(importer, common).split(os.sep)[0] + os.sep)
-        return is_its_test or os.path.basename(common) == "src" or self.holds_any(common, _BUILD_FILES)
+        return is_its_test or "src" in common.split(os.sep)[-2:] or self.holds_any(common, _BUILD_FILES)
 
     @cached_property
     def _inherited(self) -> dict[ir.Module, dict[str, ir.Class]]:

@@ -18,6 +18,8 @@ _SUFFIXES = {
 _KNOWN_TO_NODE = (".js", ".json", ".node")
 _COMPILED_FROM = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
+_DISPUTED = "?"
+"""Where tools would differ. Like a file that is no code, it ends a search without a module."""
 _RELATIVE = re.compile(r"\.\.?(/|$)")
 _FOLDER = re.compile(r"(^|[/\\])\.{0,2}$")
 _BUILT_IN = re.compile(
@@ -44,7 +46,7 @@ class Locator:
 
 
 class _Search:
-    """For one import. It may end at a file that is no code, such as JSON, which still hides the later choices."""
+    """For one import. A file that is no code, such as JSON, still hides the later choices."""
 
     def __init__(
         self, files: Inquiry, packages: Packages, projects: Projects, importer: ir.Module, source: str
@@ -78,7 +80,7 @@ class _Search:
         found = self._file_or_folder(os.path.join(base, self._source)) if base else None
         # For `redux` beside a folder of that name, TypeScript takes the folder and Node.js the dependency.
         is_disputed = found and self._packages.dependent(self._importer.path, split_name(self._source)[0])
-        return None if is_disputed else found
+        return _DISPUTED if is_disputed else found
 
     def _alias_target(self, target: str) -> str | None:
         """A suffix that the configuration itself gives is meant as it stands."""
@@ -151,16 +153,17 @@ class _Search:
         if file and (self._is_typescript or file.endswith(_KNOWN_TO_NODE) or file == written):
             return file
         rival = later()
-        return None if file and rival and rival.endswith(_KNOWN_TO_NODE) else file or rival
+        return _DISPUTED if file and rival and rival.endswith((*_KNOWN_TO_NODE, _DISPUTED)) else file or rival
 
     def _folder(self, folder: str) -> str | None:
         if not self._files.is_folder(folder):
             return None
         package = self._packages.at(folder)
         if package and package.is_broken:
-            return None
+            return _DISPUTED
         if package and (main := typed(str, package.fields.get("main"))):
-            return agreed(self._entry(package, each) for each in [main, *strings_in(package.fields.get("browser"))])
+            entries = {self._entry(package, each) for each in [main, *strings_in(package.fields.get("browser"))]}
+            return entries.pop() if len(entries) == 1 else _DISPUTED
         return self._index(folder)
 
     def _entry(self, package: Package, written: str) -> str | None:
@@ -169,7 +172,7 @@ class _Search:
             return source
         file, index = self._file(path), self._index(path)
         if file and _FOLDER.search(written):  # Here `require` alone overlooks the slash.
-            return None
+            return _DISPUTED
         fallback = self._index(package.folder)
         return self._undisputed(file, path, lambda: self._undisputed(index, path, lambda: fallback))
 

@@ -49,8 +49,19 @@ class Locator:
             return self.below(joined(importer.path, *[".."] * dots), names, source)
         if not names or names[0] in _NEVER_SHADOWED:
             return None
-        found = [module for home in self._homes(importer, names[0]) if (module := self.below(home, names, source))]
+        homes = self._homes(importer, names[0])
+        if homes and self._file_of(os.path.join(homes[-1], names[0])):
+            is_disputed = any(self._offers(part, importer, source) for part in homes[:-1])
+            return None if is_disputed else self.below(homes[-1], names, source)
+        found = [module for home in homes if (module := self.below(home, names, source))]
         return next((module for module in found if not is_namespace(module)), found[0] if found else None)
+
+    def _offers(self, part: str, importer: ir.Module, source: str) -> bool:
+        """Whether a nearer folder has what is imported. It loses to a package, but a script may not see that."""
+        stem = os.path.join(part, *source.split("."))
+        members = [each.name for each in importer.imports.values() if each.source == source and each.name]
+        is_there = any(map(self._file_of, [stem, *(os.path.join(stem, member) for member in members)]))
+        return is_there and not _is_collected(importer)
 
     def below(self, folder: str, names: list[str], dotted: str) -> ir.Module | None:
         """`a.py` hides a folder `a` without `__init__.py`, and everything in that."""
@@ -72,7 +83,7 @@ class Locator:
         return self._files.holds_any(folder, [PACKAGE])
 
     def _homes_of(self, importer: ir.Module, name: str) -> list[str]:
-        """The folder that holds a top-level module, or those that each hold a part of a namespace package."""
+        """The folders with a mere folder of this name, up to the first with a module or a package of it."""
         is_standard, parts = name in sys.stdlib_module_names, []
         for folder in self._search_path(importer.path, is_standard):
             stem = os.path.join(folder, name)
@@ -80,15 +91,17 @@ class Locator:
             if path == importer.path and not _is_package_file(path):
                 continue
             if not path:
-                parts += [folder] if self._files.is_folder(stem) else []
+                if self._files.is_folder(stem) and self._standing(folder, importer, name) is not _Standing.PACKAGE:
+                    parts.append(folder)
             elif (standing := self._standing(folder, importer, name)) is not _Standing.PACKAGE:
                 is_sure = standing is _Standing.ON_THE_PATH and not self._may_be_overtaken(importer, path, name)
-                return [folder] if is_sure else []
+                return [*parts, folder] if is_sure else []
         if is_standard:
             return []
-        # A module or a package with `__init__.py` wins over mere folders, wherever it is on the path.
-        parts = [folder for folder in parts if self._standing(folder, importer, name) is _Standing.ON_THE_PATH]
-        return self._installed(importer.path, name) or parts
+        if installed := self._installed(importer.path, name):
+            return [*parts, installed]
+        is_sure = all(self._standing(part, importer, name) is _Standing.ON_THE_PATH for part in parts)
+        return parts if is_sure else []
 
     def _search_path(self, path: str, is_standard: bool) -> list[str]:
         """The folders above the file, and their `src`. Only the nearest can come before the standard library."""
@@ -113,7 +126,9 @@ class Locator:
         sources = [imported.source for imported in importer.imports.values()] + importer.wildcard_imports
         if any(_dots(source) >= len(inner) for source in sources):
             return _Standing.PACKAGE
-        is_collected = bool(_PYTEST_FILE.fullmatch(os.path.basename(importer.path)))
+        if inner[0] == name and len(inner) > 1 and not self._is_package(folder):  # It imports its own package.
+            return _Standing.ON_THE_PATH
+        is_collected = _is_collected(importer)
         is_script = len(inner) == 1 and not is_collected and _is_script(importer)
         names_folder = any(self._leads_into(folder, source) for source in self._dotted_imports(importer.source))
         if self._is_package(folder) and folder != self._files.root and os.path.basename(folder) != "src":
@@ -155,11 +170,10 @@ class Locator:
                     return True
         return False
 
-    def _installed(self, importer: str, name: str) -> list[str]:
+    def _installed(self, importer: str, name: str) -> str | None:
         """The folder of the only package of this name that one of the workspace's projects installs."""
         homes = (joined(path, "..", "..") for path in self._files.search("ending", os.path.join(name, PACKAGE)))
-        home = agreed(home for home in homes if self._is_installed(home, name, importer))
-        return [home] if home else []
+        return agreed(home for home in homes if self._is_installed(home, name, importer))
 
     def _is_installed(self, home: str, name: str, importer: str) -> bool:
         """A fixture, or another submission's package, is not."""
@@ -202,6 +216,10 @@ def _is_package_file(path: str) -> bool:
 
 def _dots(source: str) -> int:
     return len(source) - len(source.lstrip("."))
+
+
+def _is_collected(module: ir.Module) -> bool:
+    return bool(_PYTEST_FILE.fullmatch(os.path.basename(module.path)))
 
 
 def _is_script(module: ir.Module) -> bool:
