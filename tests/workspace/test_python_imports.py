@@ -67,6 +67,7 @@ INSERT = "import sys\nsys.path.insert(0, 'lib')\n"
         ({"p/a.py": "from . import f", "p.py": F, "p/__init__.py": F}, "p/__init__.py"),
         ({"a.py": "from email.utils import f", "email/utils.py": F}, None),
         ({"a.py": "from email.utils import f", "email/utils.py": F, "email/__init__.py": ""}, "email/utils.py"),
+        ({"src/a.py": "from types import f", "src/types.py": F, "src/__init__.py": ""}, None),
         ({"a.py": "from abc import f", "abc.py": F}, None),
         ({"x/tests/a.py": UTILS, "x/src/utils.py": F, "utils.py": F}, "x/src/utils.py"),
         ({"a.py": INSERT + UTILS, "utils.py": F, "lib/utils.py": F}, None),

@@ -110,7 +110,7 @@ class Locator:
             folders.insert(-1, os.path.dirname(self._files.root))
         if is_standard:
             home = next((folder for folder in folders if not self._is_package(folder)), self._files.root)
-            return [] if self._files.holds_any(home, ["os.py"]) else folders[: folders.index(home) + 1]
+            return [] if self._files.holds_any(home, ["os.py"]) else [home]
         found = []
         for folder in folders:
             source = os.path.join(folder, "src")
