@@ -13,7 +13,7 @@ import msgspec
 
 from bigolens.measure.drivers.bigolens_driver.calling import Target
 from bigolens.measure.drivers.bigolens_driver.loading import Loader
-from bigolens.measure.inputs.sources import sources_by_shape
+from bigolens.measure.inputs.sources import readings_of
 from bigolens.measure.options import Options
 from bigolens.measure.race import Race
 from bigolens.measure.runners.python import CountingRunner
@@ -34,8 +34,8 @@ _GROWTHS = {
 def main(file, name):
     subject = subject_at(Path(file), name, None, Settings())
     with TemporaryDirectory() as folder, closing(CountingRunner(subject, (), Options(), Path(folder))) as runner:
-        worst = Race(runner).worst(sources_by_shape(subject))
-        target = Target(runner.task, Loader(folder, None))
+        worst = Race(runner).worst(readings_of(subject))
+        target = Target(runner.task, Loader(runner.task, None))
     signature = msgspec.to_builtins(worst.source.signature)
 
     def generate(size):

@@ -78,6 +78,7 @@ def test_work_that_the_analysis_cannot_see_is_slower(measurer):
 def test_a_worst_case_that_no_input_meets_is_faster(measurer):
     code = "def f(xs: list[int]): return sorted(xs) if sum(xs) == -7 else None"
     assert measurer.result(measurer.write("a.py", code), "f")["verdict"] == "faster"
+    assert measurer.result(measurer.write("a.py", code.replace("sum(xs)", "xs[0]")), "f")["verdict"] == "inconclusive"
 
 
 def test_the_cells_of_a_grid_agree_with_a_bound_in_their_total(measurer):

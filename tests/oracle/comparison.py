@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from bigolens.bounds.notation import growth_name
-from bigolens.measure.inputs.sources import sources_by_shape
+from bigolens.measure.inputs.sources import readings_of
 from bigolens.measure.options import Options
 from bigolens.measure.race import Race
 from bigolens.measure.runners.python import CountingRunner
@@ -64,4 +64,4 @@ def compare(seed):
 
 def _counted(subject, folder):
     with closing(CountingRunner(subject, (), Options(), folder)) as runner:
-        return Race(runner).worst(sources_by_shape(subject)).fit(is_counted=True)
+        return Race(runner).worst(readings_of(subject)).fit(is_counted=True)

@@ -22,7 +22,10 @@ from bigolens.contracts.verdicts import exceeds
 from bigolens.languages import may_be_source
 from bigolens.report import Complexity, FileReport, Finding, FunctionReport
 
-_CONFIGURATION = (".json", ".toml", ".cfg", ".xml", "CMakeLists.txt")
+_CONFIGURATION = (
+    *(".json", ".toml", ".cfg", ".xml", ".gradle", ".gradle.kts", "CMakeLists.txt", "Makefile", "makefile"),
+    *("Makefile.am", "meson.build", "MODULE.bazel", "WORKSPACE"),
+)
 
 
 class _Identity(NamedTuple):

@@ -124,7 +124,7 @@ def fit_times(curve: Curve) -> Fit:
         return Fit(EXPONENTIAL, slope_between(curve[-2], curve[-1]))
     overhead = min(cost for _, cost in curve)
     if curve[-1][1] < 4 * overhead + 10 * _TIMER_NOISE:
-        is_long = curve[-1][0] >= 256 * curve[0][0] or curve[-1][1] < 1.5 * overhead
+        is_long = curve[-1][0] >= 256 * curve[0][0] or curve[-1][1] < 2 * overhead + _TIMER_NOISE
         return Fit(CONSTANT) if is_long and curve[-1][0] >= 128 else Fit(None)
     slope = _usual_slope([(size, cost - overhead / 2) for size, cost in curve if cost > 1.5 * overhead + _TIMER_NOISE])
     return Fit(None) if slope is None else Fit(_whole_degree(slope), slope)

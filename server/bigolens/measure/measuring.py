@@ -14,7 +14,7 @@ from bigolens.measure.advice import generator_advice
 from bigolens.measure.expectation import Expected, expected_growth
 from bigolens.measure.inputs.making import Slot
 from bigolens.measure.inputs.signatures import NoInput
-from bigolens.measure.inputs.sources import sources_by_shape
+from bigolens.measure.inputs.sources import readings_of
 from bigolens.measure.options import Options
 from bigolens.measure.race import Race
 from bigolens.measure.result import Alone, CannotMeasure, Fitted, Forecast, Measurement, Point, ShapeTried
@@ -27,13 +27,12 @@ from bigolens.report import Complexity
 
 _HELD_SIZE, _LARGEST_HELD_SIZE = 16, 2048
 _MOST_SIZES_VARIED = 4
-_FEWEST_POINTS = 3
 
 
 def measure(subject: Subject, options: Options) -> Measurement:
     """Raises `CannotMeasure` with the reason where there is no result."""
     try:
-        first = next(next(iter(sources_by_shape(subject).values())))
+        first = next(next(iter(readings_of(subject)[0].values())))
     except NoInput as reason:
         raise CannotMeasure(f"`{subject.function.name}`: {reason}. {generator_advice(subject)}") from None
     options.progress(0, "loading the code")
@@ -59,9 +58,9 @@ class _Experiment:
 
     def _raced(self, runner: Runner) -> tuple[Runner, Race, Series]:
         race = Race(runner, self._options.progress)
-        worst = race.worst(sources_by_shape(self._subject))
-        if worst is None or (len(worst.samples) < _FEWEST_POINTS and worst.failure):
-            failed = worst or race.tried[0]
+        worst = race.worst(readings_of(self._subject))
+        if worst is None:
+            failed = race.tried[0]
             advice = (
                 "" if self._subject.generator else f"\nNo other input did better. {generator_advice(self._subject)}"
             )
@@ -98,7 +97,7 @@ class _Experiment:
         return Measurement(
             subject.module.path,
             subject.function.qualified_name,
-            subject.analysis.report.language or "",
+            subject.module.dialect or subject.module.language,
             "counted" if self._runner.counts else "timed",
             _fitted(self._fit, report.time, expected),
             _fitted(space, report.space, self._expected(report.space, summary.space, worst), is_time=False),
@@ -182,6 +181,7 @@ class _Experiment:
         if isinstance(runner, CountingRunner) and place is not None and judgement.verdict == "slower":
             path, line = runner.places[place]
             self._notes.append(f"The count grows fastest at {os.path.basename(path)}:{line}.")
+        self._notes += filter(None, [runner.note])
         if self._subject.generator:
             self._notes.append("Each size in the bound is taken to grow like the generator's n.")
         if self._fit.growth != fitting.EXPONENTIAL:

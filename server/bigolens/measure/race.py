@@ -1,10 +1,10 @@
 """Finds the costliest shape: all grow together, and the cheap ones are dropped before they take much time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import chain
 
 from bigolens.measure.fitting import CONSTANT
-from bigolens.measure.inputs.sources import Source
+from bigolens.measure.inputs.sources import Shapes
 from bigolens.measure.runners.base import Cause, Failure, Runner, Sample
 from bigolens.measure.series import FIRST_SIZE, Series, next_size
 
@@ -12,7 +12,8 @@ _LARGEST_NUMBER = 1 << 28
 _LEAST_TOP_SIZE = 64
 _LARGEST_VARIED = 512
 """A failure past this size is not put down to the values."""
-_MOST_FAILURES, _MOST_FAILURES_A_SHAPE, _MOST_HANGS = 160, 24, 5
+_MOST_FAILURES, _MOST_FAILURES_A_SHAPE, _MOST_HANGS = 100, 16, 5
+_FEWEST_POINTS = 3
 _FINALISTS = 2
 _CLEARLY_STEEPER = 0.4
 _QUICK, _CAREFUL = 0.0005, 0.008
@@ -29,14 +30,21 @@ class Race:
         self._outcomes: dict[str, Failure | None] = {}
         """Of each smallest input so far. Shapes that differ in nothing that the function takes give the same one."""
 
-    def worst(self, shapes: dict[str, Iterator[Source]]) -> Series | None:
-        """None if the function failed on every input."""
-        entered = (self._entered(Series(name, next(sources), sources)) for name, sources in shapes.items())
-        self._climb([series for series in entered if series])
-        longest = max((len(series.samples) for series in self.tried), default=0)
-        finished = [series for series in self.tried if len(series.samples) >= max(1, min(longest, 4))]
-        if not finished:
+    def worst(self, readings: list[Shapes]) -> Series | None:
+        """From the first reading that the function takes. None if it failed on every input."""
+        failed: list[Series] = []
+        for shapes in readings:
+            self.tried, self._failures = [], 0
+            entered = (self._entered(Series(name, next(sources), sources)) for name, sources in shapes.items())
+            self._climb([series for series in entered if series])
+            if any(len(series.samples) >= _FEWEST_POINTS for series in self.tried):
+                break
+            failed += self.tried
+        else:
+            self.tried = sorted(failed, key=lambda series: -len(series.samples))
             return None
+        longest = max((len(series.samples) for series in self.tried), default=0)
+        finished = [series for series in self.tried if len(series.samples) >= min(longest, 4)]
         worst = max(self._comparable(finished), key=self._rank)
         self._repeat(worst)
         return worst
@@ -55,7 +63,7 @@ class Race:
         at_top = [series for series in finished if series.top == top]
         best = max(at_top, key=self._rank).fit(self._runner.counts).growth or CONSTANT
         steeper = [series for series in ended if (series.fit(self._runner.counts).growth or CONSTANT)[:2] > best[:2]]
-        return [series for series in steeper if series.top >= _LEAST_TOP_SIZE or _is_costly(series)] or at_top
+        return [series for series in steeper if series.top > _LARGEST_VARIED or _is_costly(series)] or at_top
 
     def _rank(self, series: Series) -> tuple[object, ...]:
         """Timings are too noisy to pick the steepest of several."""

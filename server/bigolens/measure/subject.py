@@ -6,10 +6,12 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from bigolens import ir, languages
-from bigolens.analysis import Analysis, Analyzer
+from bigolens.analysis import Analyzer
+from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
 from bigolens.measure.result import CannotMeasure
 from bigolens.report import FunctionReport
+from bigolens.reporting import Reporter
 from bigolens.settings import Settings
 from bigolens.sources import root_of
 from bigolens.workspace.linker import Workspace
@@ -18,7 +20,7 @@ from bigolens.workspace.linker import Workspace
 @dataclass(slots=True)
 class Subject:
     function: ir.Function
-    analysis: Analysis
+    store: Summaries
     workspace: Workspace
     root: Path
     generator: ir.Function | None = None
@@ -29,11 +31,11 @@ class Subject:
 
     @property
     def summary(self) -> Summary:
-        return self.analysis.summaries[self.function]
+        return self.store.summary(self.function)
 
     @property
     def report(self) -> FunctionReport:
-        return self.analysis.report.functions[self.module.functions.index(self.function)]
+        return Reporter(self.module).function_report(self.summary)
 
     @property
     def is_constructor(self) -> bool:
@@ -49,14 +51,14 @@ class Subject:
         """That with the fewest parameters, where the function needs a receiver and the class has one."""
         if not self.needs_receiver or self.function.owner is None:
             return None
-        constructors = self.analysis.store.methods(self.function.owner, ir.CONSTRUCTOR)
+        constructors = self.store.methods(self.function.owner, ir.CONSTRUCTOR)
         return min(constructors, key=lambda each: len(each.params), default=None)
 
     def reached(self) -> list[ir.Function]:
         """The function, and those of its file that it is known to call."""
         found = [self.function]
         for function in found:
-            callees = self.analysis.store.summary(function).callees.values()
+            callees = self.store.summary(function).callees.values()
             named = (each for each in dict.fromkeys(callees) if each.module is self.module and each.outer is None)
             found += [each for each in named if each not in found]
         return found
@@ -69,7 +71,7 @@ def subject_at(path: Path, name: str, generator: str | None, settings: Settings)
     workspace = Workspace([root], lambda changed: None)
     module = _load(workspace, path)
     function = _named(module, name)
-    subject = Subject(function, Analyzer(workspace, settings.costs).analyze(module), workspace, root)
+    subject = Subject(function, Analyzer(workspace, settings.costs).store, workspace, root)
     if generator:
         file, _, maker = generator.rpartition(":")
         subject.generator = _named(_load(workspace, Path(file)) if file else module, maker)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 from bigolens.bounds.algebra import Growth
 from bigolens.bounds.notation import describe, growth_name
 from bigolens.measure.expectation import Expected
-from bigolens.measure.fitting import Fit
+from bigolens.measure.fitting import CONSTANT, Fit
 from bigolens.measure.result import Verdict
 
+_LINEAR = Growth(False, 1, 0)
 _CLEAR_MARGIN = 0.7
 """How much steeper than the bound a curve must be before its degree is taken to be higher."""
 _SLOPE_OF_A_LOG = 0.15
@@ -54,6 +55,8 @@ def judge(fit: Fit, expected: Expected | None, receiver: str) -> Judgement:
     if expected.unreached and measured < expected.usual[:grain]:
         names = ", ".join(f"`{describe(size, receiver)}`" for size in expected.unreached)
         return Judgement("inconclusive", f"No input made {names} grow. A generator can.")
+    if fit.growth == CONSTANT and expected.usual >= _LINEAR:
+        return Judgement("inconclusive", f"No input reached the work that costs {bound}. A generator can.")
     if measured < expected.usual[:grain]:
         return Judgement(
             "faster", f"No input that was tried costs the bound's {bound}. The worst case may need another."

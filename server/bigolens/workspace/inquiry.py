@@ -39,6 +39,10 @@ class Inquiry:
         """What `name` means to those who import `module`."""
         return self.lookup(module, name)
 
+    def imported(self, importer: ir.Module, source: str) -> ir.Module | None:
+        """The module that an import names, in a language whose driver asks for its files one by one."""
+        return None
+
     def bodies(self, owner: ir.Class, name: str) -> list[ir.Function]:
         return owner.methods.get(name, [])
 

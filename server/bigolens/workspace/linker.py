@@ -186,9 +186,8 @@ class Workspace(Linker):
         return inquiry.lookup(module, name) if inquiry else super().lookup(module, name)
 
     def imported(self, importer: ir.Module, source: str) -> ir.Module | None:
-        """The module that a JavaScript or TypeScript import names."""
         inquiry = self._inquiry(importer)
-        return inquiry._locate(importer, source) if inquiry else None
+        return inquiry.imported(importer, source) if inquiry else None
 
     def member(self, importer: ir.Module, module: ir.Module, name: str) -> ir.Definition | None:
         if inquiry := self._inquiry(importer):

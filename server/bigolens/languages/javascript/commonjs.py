@@ -1,7 +1,8 @@
 """Rewrites a JavaScript or TypeScript module as a plain function body, on the same lines, for any Node.js to run.
 
 Types are erased, and JSX leaves a list of the expressions in it. Imports and exports become calls on `$module`, which
-the driver supplies: `link` takes a source and what to do with its exports, and `provide` and `declare` take getters.
+the driver supplies: `link` takes a source and what to do with its exports, `provide` and `declare` take getters, and
+`attempt` takes a part of the top level with what is to stand in for it if it fails.
 """
 
 import json
@@ -24,7 +25,16 @@ _MARKED = frozenset(
     """required_parameter optional_parameter public_field_definition method_definition variable_declarator
     non_null_expression abstract_class_declaration""".split()  # noqa: SIM905
 )
-_NAMES = ("identifier", "shorthand_property_identifier")
+_NAMES = ("identifier", "shorthand_property_identifier", "type_identifier")
+_DEFINITIONS = (
+    "arrow_function",
+    "function_expression",
+    "generator_function",
+    "class",
+    "number",
+    "string",
+    "internal_module",
+)
 _PATTERN_NAMES = ("identifier", "shorthand_property_identifier_pattern")
 
 
@@ -36,6 +46,7 @@ class _Rewriting:
     def __init__(self, module: ir.Module) -> None:
         self._module, self._source = module, module.source
         self._edits: list[tuple[int, int, str]] = []
+        self._wrappers: list[tuple[int, int, str]] = []
         self._used: set[str] = set()
         self._imports: list[Syntax] = []
         self._exports: dict[str, str] = {}
@@ -45,20 +56,20 @@ class _Rewriting:
         pending = [root]
         while pending:
             pending += self._visit(pending.pop())
+        for statement in root.children:
+            self._isolate(statement.child_by_field_name("declaration") or statement)
         for statement in self._imports:
             self._import(statement)
         is_strict = any(each.type in ("import_statement", "export_statement") for each in root.children)
-        own = {
-            name: name
-            for name in self._module.definitions
-            if name.replace("$", "_").isidentifier() and name != "default"
-        }
+        own = {name: name for name in self._module.definitions if name in self._used}
         pieces = [
             '"use strict"; ' * is_strict,
             f"$module.declare({_getters(own)}); $module.provide({_getters(self._exports)}); ",
         ]
+        openings = [(start, start, "$module.attempt(() => (") for start, _, _ in self._wrappers]
+        closings = [(end, end, f"), {stand_in})") for _, end, stand_in in self._wrappers]
         position = 0
-        for start, end, new in sorted(self._edits, key=lambda edit: edit[:2]):
+        for start, end, new in sorted([*openings, *self._edits, *closings], key=lambda edit: edit[:2]):
             pieces += [self._between(position, start), new]
             position = end
         return "".join([*pieces, self._between(position, len(self._source))])
@@ -111,6 +122,20 @@ class _Rewriting:
         elif kind == "method_definition":
             self._assign_parameter_properties(node)
         return node.children  # type: ignore[no-any-return]
+
+    def _isolate(self, statement: Syntax) -> None:
+        """What the top level works out may need a browser or a package that is not there, and the function neither."""
+        values = []
+        if statement.type == "expression_statement" and parts(statement)[0].type != "string":
+            values = parts(statement)
+        elif statement.type in ("lexical_declaration", "variable_declaration"):
+            values = [each.child_by_field_name("value") for each in parts(statement)]
+        elif heritage := child_of_kind(statement, "class_heritage"):
+            base = parts(heritage)[0]
+            values = parts(base)[:1] if base.type == "extends_clause" else [base] * (base.type != "implements_clause")
+        for value in (each for each in values if each and each.type not in _DEFINITIONS):
+            is_plain = value.parent.type == "variable_declarator" and value.parent.children[0].type == "identifier"
+            self._wrappers.append((value.start_byte, value.end_byte, "undefined" if is_plain else "class {}"))
 
     def _import(self, statement: Syntax) -> None:
         if required := child_of_kind(statement, "import_require_clause"):

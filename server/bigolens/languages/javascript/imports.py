@@ -37,6 +37,9 @@ class Resolver(Inquiry):
     def exported(self, module: ir.Module, name: str) -> ir.Definition | None:
         return self._guarded(self._exported, module, name)
 
+    def imported(self, importer: ir.Module, source: str) -> ir.Module | None:
+        return self._locate(importer, source)
+
     def _imported(self, importer: ir.Module, imported: ir.Import) -> ir.Definition:
         found = None
         if source := self._locate(importer, imported.source):

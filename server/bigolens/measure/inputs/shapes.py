@@ -1,6 +1,5 @@
 """The shapes of input that are tried, and the variations on each for code that rejects it."""
 
-from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import product
 from typing import NamedTuple
@@ -89,26 +88,19 @@ def has_collections(signature: Signature) -> bool:
     return any(kind.form in SIZED for parameter in signature for kind in parameter.kind.within())
 
 
-def shapes_for(signatures: list[Signature]) -> tuple[Shape, ...]:
-    return _OF_COLLECTIONS if has_collections(signatures[0]) else _OF_NUMBERS
+def shapes_for(signature: Signature) -> tuple[Shape, ...]:
+    return _OF_COLLECTIONS if has_collections(signature) else _OF_NUMBERS
 
 
-def recipes(shape: Shape, signatures: list[Signature], alphabets: list[str]) -> Iterator[Recipe]:
+def recipes(shape: Shape, signature: Signature, alphabets: list[str]) -> list[Recipe]:
     """Those that stray least from the shape come first."""
-    ranked = []
-    for rank, signature in enumerate(signatures):
-        inner = {kind.form for parameter in signature for part in parameter.kind.parts for kind in part.within()}
-        outer = {parameter.kind.form for parameter in signature}
-        is_text = not {Form.TEXT, Form.CHARACTER}.isdisjoint(inner | outer)
-        options = (
-            list(Values) if not inner.isdisjoint(NUMBERS) else [Values.FROM_ONE],
-            _numbers(shape, signature) if not outer.isdisjoint(NUMBERS) else [shape.numbers],
-            alphabets if is_text else alphabets[:1],
-        )
-        for values, numbers, alphabet in product(*map(enumerate, options)):
-            recipe = Recipe(shape, signature, values[1], numbers[1], alphabet[1])  # type: ignore[arg-type]
-            ranked.append((1.5 * rank + values[0] + numbers[0] + alphabet[0], recipe))
-    return (recipe for _, recipe in sorted(ranked, key=lambda pair: pair[0]))
+    inner = {kind.form for parameter in signature for part in parameter.kind.parts for kind in part.within()}
+    outer = {parameter.kind.form for parameter in signature}
+    ranges = list(Values) if not inner.isdisjoint(NUMBERS) else [Values.FROM_ONE]
+    numbers = _numbers(shape, signature) if not outer.isdisjoint(NUMBERS) else [shape.numbers]
+    letters = alphabets if not {Form.TEXT, Form.CHARACTER}.isdisjoint(inner | outer) else alphabets[:1]
+    ranks = sorted(product(range(len(ranges)), range(len(numbers)), range(len(letters))), key=sum)
+    return [Recipe(shape, signature, ranges[first], numbers[second], letters[third]) for first, second, third in ranks]
 
 
 def _numbers(shape: Shape, signature: Signature) -> list[Numbers]:

@@ -22,7 +22,9 @@ _REALS = frozenset(("float", "double", "Float", "Double"))
 _POINTERS = frozenset(("*", "shared_ptr", "unique_ptr"))
 _SEQUENCES = frozenset(("list", "array", "deque", "linked", "heap", "iterator", "table", "sorted_list"))
 _MOST_SIGNATURES = 6
-_DEEPEST = 5
+_DEEPEST, _MOST_TYPES_READ = 5, 60
+_MOST_FIELDS_UNREAD = 8
+"""Of a class with more, only the fields that the code reads are filled in."""
 
 
 class NoInput(Exception):
@@ -41,8 +43,9 @@ def signatures_of(subject: Subject) -> list[Signature]:
 
 class _Reader:
     def __init__(self, subject: Subject, function: ir.Function) -> None:
-        self._subject, self._function, self._store = subject, function, subject.analysis.store
+        self._subject, self._function, self._store = subject, function, subject.store
         self._library = library_for(function.module.language)
+        self._types_read = 0
         self._uses = Uses(subject, function)
         self._sizes = subject.summary.time.sizes | subject.summary.space.sizes
 
@@ -50,6 +53,7 @@ class _Reader:
         found = []
         for param in self._given():
             use, written = self._uses.parameters[param.name], param.type or self._documented(param.name)
+            self._types_read = 0
             measures = {size.measure for size in self._sizes if size.root == param.name and not size.path}
             use.is_number |= Measure.NUMBER in measures
             use.has_length |= Measure.SIZE in measures and not (use.fields or use.keys)
@@ -68,7 +72,8 @@ class _Reader:
         params = [
             each for each in self._function.params if not (each.variadic and each.type and each.type.name == "dict")
         ]
-        needed = [each for each in params if each.default is None and not each.variadic]
+        named = {size.root for size in self._sizes}
+        needed = [each for each in params if each.default is None and (not each.variadic or each.name in named)]
         if self._library.has_static_types:
             return [each for each in params if each.default is None]
         return needed or params[: self._function is self._subject.function]
@@ -84,8 +89,9 @@ class _Reader:
         return declared[0].params[0].type if declared and not declared[0].has_syntax_error else None
 
     def _kinds(self, written: ir.Type | None, use: Use, module: ir.Module, depth: int) -> list[Kind]:
-        if depth > _DEEPEST:
-            raise NoInput("its type nests too deeply")
+        self._types_read += 1
+        if depth > _DEEPEST or (depth and self._types_read > _MOST_TYPES_READ):
+            raise NoInput("its type has too many parts")
         if written is None:
             return self._used_as(use, depth)
         module, written = self._store.spelled_out(module, written)
@@ -142,12 +148,18 @@ class _Reader:
         is_abstract = any(each.is_abstract for owner in lineage for same in owner.methods.values() for each in same)
         if not declared or (is_abstract and use.methods & methods):
             raise NoInput(f"`{cls.name}` has no fields to fill in")
+        read = self._uses.attributes
+        if len(declared) > _MOST_FIELDS_UNREAD and not read.keys().isdisjoint(declared):
+            declared = {name: pair for name, pair in declared.items() if name in read}
         fields = {}
         for name, (variable, owner) in declared.items():
-            own = use.fields.get(name) or Use()
-            fields[name] = (
-                _link(name, variable.type, cls, own) or self._kinds(variable.type, own, owner.module, depth + 1)[0]
-            )
+            own, written = use.fields.get(name) or Use(), variable.type
+            try:
+                deeper = depth + (1 if name in read else 2)
+                fields[name] = _link(name, written, cls, own) or self._kinds(written, own, owner.module, deeper)[0]
+            except NoInput:
+                if name in use.fields:
+                    raise
         return _record(fields, cls.qualified_name)
 
     def _used_as(self, use: Use, depth: int) -> list[Kind]:

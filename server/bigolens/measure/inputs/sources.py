@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from bigolens.bounds.algebra import Measure
@@ -65,22 +66,26 @@ class Source(NamedTuple):
         return name if slot.is_number or self.recipe is None else f"len({name})"
 
 
-def sources_by_shape(subject: Subject) -> dict[str, Iterator[Source]]:
-    """For each shape, the sources to try until the function takes one."""
+Shapes = dict[str, Iterator[Source]]
+"""For each shape, the sources to try until the function takes one."""
+
+
+def readings_of(subject: Subject) -> list[Shapes]:
+    """One for each way to read the parameters, the likeliest first."""
     if subject.generator:
-        return {"generated": iter([Source([Slot(param.name) for param in subject.generator.params])])}
-    signatures, alphabets = signatures_of(subject), alphabets_of(subject)
-    sizes = subject.summary.time.sizes
+        return [{"generated": iter([Source([Slot(param.name) for param in subject.generator.params])])}]
+    sizes, alphabets = subject.summary.time.sizes, alphabets_of(subject)
     named = {Slot(size.root, size.path) for size in sizes if size.measure is Measure.SIZE and ELEMENT in size.path}
-    if not making.slots_of(signatures[0], named):
+    readings: list[Shapes] = []
+    for signature in signatures_of(subject):
+        if slots := making.slots_of(signature, named):
+            recipes = {
+                shape.name: shapes.recipes(shape, signature, alphabets) for shape in shapes.shapes_for(signature)
+            }
+            readings.append({name: map(partial(Source, slots), each) for name, each in recipes.items()})
+    if not readings:
         raise NoInput("it has no parameter that can grow")
-
-    def sources(shape: shapes.Shape) -> Iterator[Source]:
-        for recipe in shapes.recipes(shape, signatures, alphabets):
-            if slots := making.slots_of(recipe.signature, named):
-                yield Source(slots, recipe)
-
-    return {shape.name: sources(shape) for shape in shapes.shapes_for(signatures)}
+    return readings
 
 
 def _shown(kind: Kind, value: Any) -> str:

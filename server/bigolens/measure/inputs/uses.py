@@ -77,7 +77,7 @@ class Uses:
         # A closure or helper is often written before the call that shows what it is given.
         for function in [entry, *subject.reached()] * 2:
             self._scope = self._names.setdefault(function, {})
-            self._callees = subject.analysis.store.summary(function).callees
+            self._callees = subject.store.summary(function).callees
             nodes = list(ir.walk(function.body, into_functions=True))
             self._called = {node.callee for node in nodes if isinstance(node, ir.Call)}
             for node in nodes:

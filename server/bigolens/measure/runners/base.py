@@ -1,6 +1,6 @@
 """What the runners share: the life of the driver's process, and its protocol.
 
-A driver first answers `{}` when the code is loaded. Each request is then `[effort, arguments, signature]`, where the
+A driver first answers `{}`, or a `note`, when the code is loaded. Each request is then `[effort, arguments, signature]`, where the
 arguments are the sizes if there is a generator. The driver calls the function on fresh arguments until `effort` seconds
 have passed, and answers with the least `wall` and `cpu` seconds of one call. Any answer may instead be an `error`, or
 say what was `refused`.
@@ -31,6 +31,7 @@ _BUILDING_ALLOWED = 15
 """Making an input may take this many times as long as a call may."""
 _SECONDS_BEFORE_PREEMPTION = 0.002
 _MOST_ERROR_LINES = 5
+_LACKING = re.compile("does not exist|No such file|not found|[Uu]ndefined")
 _COMPLAINT = re.compile(r"\b(error|sorry|undefined)\b")
 
 
@@ -72,6 +73,7 @@ class Runner:
         self.environment: dict[str, str] = {}
         self.keeps_state = False
         """Whether a call could leave results behind for the next, so that each needs a new process."""
+        self.note: str | None = None
         self._process: Process | None = None
         self._is_loaded = False
         self._waited = 0.0
@@ -111,7 +113,7 @@ class Runner:
         process = self.start()
         if not self._is_loaded:
             try:
-                self._answer(process, _LOADING_ALLOWED * self.options.time_limit)
+                self.note = self._answer(process, _LOADING_ALLOWED * self.options.time_limit).get("note")
             except Failure as failure:
                 raise CannotMeasure(f"loading {Path(self.subject.module.path).name} {failure}") from None
             self._is_loaded = True
@@ -143,7 +145,7 @@ class Runner:
         """Replies to a question of the driver's, if the answer is one."""
         return False
 
-    def compile(self, command: list[str]) -> None:
+    def compile(self, command: list[str], advice: str) -> None:
         process = self._spawn(command)
         try:
             status, output = process.finish(_COMPILING_ALLOWED * self.options.time_limit)
@@ -154,7 +156,8 @@ class Runner:
         if status:
             lines = [line for line in output.splitlines() if _COMPLAINT.search(line)] or [output.strip()]
             shown = "\n".join(lines[:_MOST_ERROR_LINES]).replace(f"{self.folder}/", "")
-            raise CannotMeasure(f"{Path(self.subject.module.path).name} does not compile:\n{shown}")
+            hint = f"\n{advice}" if _LACKING.search(shown) else ""
+            raise CannotMeasure(f"{Path(self.subject.module.path).name} does not compile:\n{shown}{hint}")
 
     def _spawn(self, command: list[str]) -> Process:
         return Process(command, self.folder, self.environment, self.options.memory_limit)

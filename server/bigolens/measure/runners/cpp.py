@@ -22,6 +22,7 @@ _JUDGES_CLASSES = {
     "TreeNode": """struct TreeNode { int val; TreeNode *left, *right;
         TreeNode(int val = 0, TreeNode* left = nullptr, TreeNode* right = nullptr) : val(val), left(left), right(right) {} };""",
 }
+_EXPLICIT_THIS = re.compile(r"(\[[&=\w, ]*\] *\() *this +")
 _FLAGS = ("-O2", "-w", "-fno-finite-loops", "-pthread", "-fpermissive", "-fno-access-control", "-D_GLIBCXX_ASSERTIONS")
 """An endless loop stays one, private methods can be measured, and a subscript out of range is reported."""
 _STEADY_MALLOC = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
@@ -44,19 +45,20 @@ class CppRunner(Runner):
         )
         self.compile(
             [
-                *(compiler, *chosen[1:], "-std=gnu++20", *_FLAGS, *(f"-I{folder}" for folder in folders)),
+                *(compiler, *chosen[1:], "-std=gnu++2b", *_FLAGS, *(f"-I{folder}" for folder in folders)),
                 f"-DBIGOLENS_ALLOWS_IO={int(self.options.allow_io)}",
                 *(str(source), str(DRIVERS / "cpp" / "system.cpp"), *others, "-o", str(binary)),
                 *shlex.split(os.environ.get("CXXFLAGS", "")),
                 *(("-ffunction-sections", "-Wl,--gc-sections") if others else ()),
-            ]
+            ],
+            "Give the include folders, sources and libraries that it needs in the environment variable CXXFLAGS.",
         )
         self.environment = _STEADY_MALLOC
         return [str(binary)]
 
     def _other_sources(self) -> list[str]:
         """The project's files that hold the bodies of what it calls."""
-        store, functions = self.subject.analysis.store, [self.subject.function]
+        store, functions = self.subject.store, [self.subject.function]
         for function in functions:
             functions += [
                 each for each in dict.fromkeys(store.summary(function).callees.values()) if each not in functions
@@ -71,12 +73,12 @@ class CppRunner(Runner):
         if not re.search(r"^\s*#\s*include", text, re.MULTILINE) and module.dialect != "c":
             yield '#include "judge.hpp"'
         for name, definition in _JUDGES_CLASSES.items():
-            if re.search(rf"\b{name}\b", text) and subject.analysis.store.lookup(module, name) is None:
+            if re.search(rf"\b{name}\b", text) and subject.store.lookup(module, name) is None:
                 yield definition
         yield "#define main users_main\n#define restrict __restrict"
         for each in dict.fromkeys(function.module for function in (subject.function, subject.generator) if function):
             name = Path(each.path).name.replace("\\", "").replace('"', "")
-            yield f'#line 1 "{name}"\n{each.source.decode(errors="replace")}\n'
+            yield f'#line 1 "{name}"\n{_text_of(each)}\n'
         yield '#line 1 "driver.cpp"\n#undef main'
         yield from self._caller(declaration_of(subject.function), signature)
         yield "#undef int\nint main() { return bigolens::serve<bigolens_scope>(); }"
@@ -115,6 +117,11 @@ class CppRunner(Runner):
             sizes = ", ".join(f"sizes[{at}]" for at in range(len(generator.params)))
             yield f"static auto bigolens_generate(const std::vector<long>& sizes) {{ return {_qualified(generator)}({sizes}); }}"
         yield "};"
+
+
+def _text_of(module: ir.Module) -> str:
+    """A lambda that takes `this` needs a compiler of 2024 or later, but a wrapper does the same in any."""
+    return _EXPLICIT_THIS.sub(r"bigolens::Recursion{} % \1", module.source.decode(errors="replace"))
 
 
 def _qualified(function: ir.Function) -> str:

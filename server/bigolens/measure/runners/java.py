@@ -48,7 +48,8 @@ class JavaRunner(Runner):
                 *("-sourcepath", os.pathsep.join(map(_source_root, modules))),
                 *map(str, (DRIVERS / "java").glob("*.java")),
                 *map(self._copied, modules),
-            ]
+            ],
+            "Name the libraries that it needs in the environment variable CLASSPATH.",
         )
         # With the young generation's memory touched beforehand, no call pays for the first use of a page.
         heap = (f"-Xmx{self.options.memory_limit * 3 // 4}m", "-Xms128m", "-Xmn96m", "-XX:+AlwaysPreTouch")
@@ -73,7 +74,7 @@ class JavaRunner(Runner):
         return str(file)
 
     def _is_undefined(self, module: ir.Module, name: str) -> bool:
-        return self.subject.analysis.store.lookup(module, name) is None
+        return self.subject.store.lookup(module, name) is None
 
 
 def _source_root(module: ir.Module) -> str:

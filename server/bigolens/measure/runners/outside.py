@@ -3,8 +3,9 @@
 import os
 
 from bigolens.contracts.forbidden import mentions
-from bigolens.contracts.reach import Reach
-from bigolens.contracts.submission import Submission
+from bigolens.contracts.reach import GradedCode, Reach
+from bigolens.contracts.self_tests import SelfTests
+from bigolens.facts.references import References
 from bigolens.measure.result import Refused
 from bigolens.measure.subject import Subject, line_at
 
@@ -12,7 +13,8 @@ from bigolens.measure.subject import Subject, line_at
 def refuse_io(subject: Subject, names: str) -> None:
     """Looks through what the function, its generator and their files' initialisers may run."""
     functions = [each for each in (subject.function, subject.generator) if each]
-    code = Submission(subject.analysis, [subject.function]).code
+    module, references = subject.module, References(subject.store)
+    code = GradedCode(module, subject.store, references, SelfTests(module, references, spared=module.functions))
     owners = [each.owner for each in functions if each.owner]
     reach = Reach(code, [*functions, *owners, *(each.module for each in functions)], is_generous=True)
     for name in names.split():

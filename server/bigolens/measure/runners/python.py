@@ -12,6 +12,7 @@ from bigolens.measure.inputs.kinds import Signature
 from bigolens.measure.runners.base import DRIVERS, Runner, Sample, program
 
 _STEPS_PER_SECOND = 2_000_000
+_INSTRUMENTING_ALLOWED = 3
 _STEPS_PER_FRAME = 12
 """A deep stack is slow to build."""
 
@@ -58,7 +59,10 @@ class CountingRunner(PythonRunner):
         steps = self.options.time_limit * _STEPS_PER_SECOND
         if expected is not None:
             steps = max(steps / 10, 40 * expected)
-        answer = self.ask([steps, arguments, signature], self.options.time_limit + 4 * steps / _STEPS_PER_SECOND)
+        answer = self.ask(
+            [steps, arguments, signature],
+            _INSTRUMENTING_ALLOWED * self.options.time_limit + 4 * steps / _STEPS_PER_SECOND,
+        )
         self.uncounted |= dict.fromkeys(answer["uncounted"])
         self.places |= {place: (path, line) for place, _, path, line in answer["counts"]}
         counts = {place: count for place, count, _, _ in answer["counts"]}

@@ -18,10 +18,13 @@ from .calling import Target
 from .counting import Meter, OutOfSteps
 from .guard import forbid_io
 from .loading import Loader
+from .swapping import instrument_files, instrument_what_runs
 
 _STACK_BYTES = 512 * 2**20
 _DEEPEST_RECURSION = 100_000
 _LONGEST_MESSAGE = 200
+_REQUESTS_PROFILED = 12
+"""The first inputs are the smallest of each shape."""
 
 
 def _serve(task: dict[str, Any], requests: TextIO, answers: TextIO) -> None:
@@ -29,9 +32,9 @@ def _serve(task: dict[str, Any], requests: TextIO, answers: TextIO) -> None:
         print(json.dumps(message), file=answers, flush=True)
 
     meter = Meter() if task["counts"] else None
-    loader = Loader(task["root"], meter)
+    loader = Loader(task, meter)
     if not task["allows_io"]:
-        forbid_io(loader.own_files, lambda what: answer({"refused": what}))
+        forbid_io(loader.own_files, loader.texts, lambda what: answer({"refused": what}))
     try:
         target = Target(task, loader)
     except BaseException as error:
@@ -39,11 +42,11 @@ def _serve(task: dict[str, Any], requests: TextIO, answers: TextIO) -> None:
         return
     gc.freeze()
     answer({})
-    for line in requests:
+    for number, line in enumerate(requests):
         effort, arguments, signature = json.loads(line)
         try:
             if meter:
-                answer(_counted(target, arguments, signature, meter, effort))
+                answer(_counted(target, arguments, signature, meter, effort, is_small=number < _REQUESTS_PROFILED))
             elif effort == "memory":
                 answer(_traced(target, arguments, signature))
             else:
@@ -52,12 +55,22 @@ def _serve(task: dict[str, Any], requests: TextIO, answers: TextIO) -> None:
             answer(_failure(error, loader))
 
 
-def _counted(target: Target, arguments: list[Any], signature: list[Any], meter: Meter, steps: float) -> dict[str, Any]:
+def _counted(
+    target: Target, arguments: list[Any], signature: list[Any], meter: Meter, steps: float, is_small: bool
+) -> dict[str, Any]:
     meter.reset()
     call = target.prepared(arguments, signature)
     making = meter.steps
     meter.reset(steps)
+    if meter.plain_files and is_small:
+        instrument_what_runs(call, meter)
+        meter.reset()
+        call = target.prepared(arguments, signature)
+        meter.reset(steps)
     call()
+    if missed := meter.called_files & meter.plain_files:
+        instrument_files(missed, meter)
+        return _counted(target, arguments, signature, meter, steps, is_small)
     counts = [(place, count, *meter.places[place]) for place, count in meter.counts.items()]
     return {
         "counts": counts,

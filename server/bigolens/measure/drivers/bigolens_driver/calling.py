@@ -20,7 +20,7 @@ _CACHE: Any = type(functools.lru_cache(len))
 class Target:
     def __init__(self, task: dict[str, Any], loader: Loader) -> None:
         function, generator = task["function"], task["generator"]
-        module = loader.load(function["path"], function["text"])
+        module = loader.load(function["path"])
         *owners, self._name = function["name"].split(".")
         self._owner: Any = functools.reduce(getattr, owners, module)
         if self._name.startswith("__") and not self._name.endswith("__") and owners:
@@ -28,7 +28,7 @@ class Target:
         self._needs_receiver: bool = task["needs_receiver"]
         self._generator = None
         if generator:
-            home = loader.load(generator["path"], generator["text"])
+            home = loader.load(generator["path"])
             self._generator = functools.reduce(getattr, generator["name"].split("."), home)
         self._function = self._owner if self._name == "__init__" else getattr(self._owner, self._name)
         if isinstance(self._function, (property, functools.cached_property)):

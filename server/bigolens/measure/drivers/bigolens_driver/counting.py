@@ -31,6 +31,9 @@ class Meter:
     def __init__(self) -> None:
         self.places: list[tuple[str, int]] = []
         self.own_files: set[str] = set()
+        self.plain_files: set[str] = set()
+        """Those of the user's that are not instrumented yet."""
+        self.called_files: set[str] = set()
         self._prices: dict[Any, prices.Price | None] = {}
         self.reset()
         vars(builtins).update({PREFIX + name: getattr(self, name) for name in _METHODS.split()})
@@ -137,6 +140,8 @@ class Meter:
         kind = type(function)
         plain = function.__func__ if kind is MethodType else function
         if type(plain) is FunctionType and plain.__code__.co_filename in self.own_files:
+            if self.plain_files:
+                self.called_files.add(plain.__code__.co_filename)
             return function
         receiver = getattr(function, "__self__", None) if kind in (BuiltinFunctionType, MethodType) else None
         key = (type(receiver), function.__name__) if isinstance(receiver, prices.RECEIVERS) else function

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from itertools import takewhile
 from types import FrameType
 from typing import Any
 
@@ -18,13 +19,19 @@ _WATCHED = ("open", "ctypes.dlopen", "ctypes.dlsym", *_PROCESSES, *_OTHER_PROCES
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
-def forbid_io(own_files: Container[str], refuse: Callable[[str], None]) -> None:
-    """The process ends at once, since the code could catch an exception and try again."""
+def forbid_io(own_files: Container[str], given_files: Container[str], refuse: Callable[[str], None]) -> None:
+    """The process ends at once, since the code could catch an exception and try again.
+
+    A module that the given files import may read while it loads, as packages do for their own data and plug-ins.
+    """
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if not event.startswith(_WATCHED) or event in _HARMLESS or _is_in_memory(event, arguments):
             return
-        frame, is_importing = _own_caller(own_files)
+        frames = list(_stack())
+        frame = next((each for each in frames if each.f_code.co_filename in own_files), None)
+        inner = takewhile(lambda name: name not in given_files, (each.f_code.co_filename for each in frames))
+        is_importing = any(name.startswith("<frozen importlib") or name.endswith("linecache.py") for name in inner)
         only_reads = event.startswith("ctypes.") or (
             event in _READING and not (event == "open" and arguments[2] & _WRITING)
         )
@@ -55,15 +62,11 @@ def _is_in_memory(event: str, arguments: tuple[Any, ...]) -> bool:
     return event.startswith("sqlite3.") and (event != "sqlite3.connect" or arguments[0] == ":memory:")
 
 
-def _own_caller(own_files: Container[str]) -> tuple[FrameType | None, bool]:
-    """The nearest frame of the user's, and whether an import or a traceback's source lies between it and the event."""
+def _stack() -> Iterator[FrameType]:
     frame: FrameType | None = sys._getframe()
-    is_importing = False
-    while frame is not None and frame.f_code.co_filename not in own_files:
-        name = frame.f_code.co_filename
-        is_importing |= name.startswith("<frozen importlib") or name.endswith("linecache.py")
+    while frame is not None:
+        yield frame
         frame = frame.f_back
-    return frame, is_importing
 
 
 def _described(event: str, arguments: tuple[Any, ...]) -> str:

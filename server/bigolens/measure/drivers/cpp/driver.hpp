@@ -19,6 +19,16 @@ int on_large_stack(void (*work)());
 
 struct Nothing {};
 
+// `Recursion{} % lambda` gives the lambda itself as its first argument.
+template <class F> struct Recursive {
+    F body;
+    template <class... A> decltype(auto) operator()(A&&... given) { return body(*this, std::forward<A>(given)...); }
+};
+
+struct Recursion {
+    template <class F> Recursive<F> operator%(F body) const { return {std::move(body)}; }
+};
+
 // The compiler must assume that the value is read and changed here.
 template <class T> void escape(T& value) { asm volatile("" : : "r"(&value) : "memory"); }
 

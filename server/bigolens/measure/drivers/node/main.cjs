@@ -3,7 +3,7 @@ const { readFileSync } = require("node:fs");
 const { basename } = require("node:path");
 const { receive, send, silenceOutput } = require("./channel.cjs");
 const { forbidIo } = require("./guard.cjs");
-const { load, loaded, missing } = require("./modules.cjs");
+const { load, loaded, setbacks } = require("./modules.cjs");
 const { build, ListNode, TreeNode } = require("./values.cjs");
 
 const task = JSON.parse(readFileSync(process.argv.pop(), "utf8"));
@@ -17,13 +17,15 @@ function where(stack) {
   return "";
 }
 
-function failure(error) {
-  const place = where(error?.stack);
-  if (/Maximum call stack/.test(error?.message)) return { error: `overflowed the stack${place}`, cause: "stack" };
-  const mayBeMissing = missing.size > 0 && error instanceof TypeError;
-  const hint = mayBeMissing ? ` (not loaded: ${[...missing].slice(0, 3).join(", ")})` : "";
+function described(error) {
   const message = String(error?.message ?? error).split("\n")[0].slice(0, 200);
-  return { error: `threw ${error?.name ?? "a value"}${place}: ${message}${hint}` };
+  return `${error?.name ?? "a value"}${where(error?.stack)}: ${message}`;
+}
+
+function failure(error) {
+  if (/Maximum call stack/.test(error?.message)) return { error: `overflowed the stack${where(error.stack)}`, cause: "stack" };
+  const mayFollow = setbacks.length > 0 && error instanceof TypeError;
+  return { error: `threw ${described(error)}${mayFollow ? ` (loading had met ${described(setbacks[0])})` : ""}` };
 }
 
 /** The object that holds it, and its name there. */
@@ -82,7 +84,7 @@ async function serve() {
   Object.assign(globalThis, { ListNode, TreeNode });
   if (!task.allowsIo) forbidIo((what, stack) => send({ refused: what + where(stack) }));
   const prepare = preparer();
-  send({});
+  send(setbacks.length > 0 ? { note: `Part of the top level was passed over, after ${described(setbacks[0])}` } : {});
   for (;;) send(await timed(prepare, receive()).catch(failure));
 }
 

@@ -8,8 +8,8 @@ const { receive, send } = require("./channel.cjs");
 const PARAMETERS = ["$module", "module", "exports", "require", "__filename", "__dirname"];
 const loaded = new Map();
 const resolved = new Map();
-/** The imports that could not be loaded. One matters only if it is used. */
-const missing = new Set();
+/** What failed while the modules loaded. It matters only if the function uses it. */
+const setbacks = [];
 
 function defineGetters(target, getters) {
   for (const [name, get] of Object.entries(getters)) {
@@ -46,13 +46,24 @@ class Module {
   /** In a cycle of imports a name may have no value yet, so it is bound again once its module has run. */
   link(source, setters) {
     const bind = (exports) => {
-      for (const set of setters) attempt(() => set(exports));
+      for (const set of setters) quietly(() => set(exports));
     };
     const own = load(source, this.path);
-    const exports = own ? own.exports : attempt(() => this.nodeRequire(source));
+    const exports = own ? own.exports : this.attempt(() => this.require(source));
     if (own && own.#isLoading) own.#waiting.push(bind);
-    if (exports === undefined) missing.add(source);
-    else bind(exports);
+    if (exports !== undefined) bind(exports);
+  }
+
+  attempt(work, standIn) {
+    try {
+      return work();
+    } catch (error) {
+      // The function's own file must load, unless it lacks something from outside.
+      const isLacking = setbacks.length > 0 || error instanceof ReferenceError || /^(ERR_|MODULE_)/.test(error?.code);
+      if (this === loaded.values().next().value && !isLacking) throw error;
+      setbacks.push(error);
+      return standIn;
+    }
   }
 
   declare(getters) {
@@ -76,11 +87,11 @@ class Module {
   named(name) {
     const { exports } = this;
     const whole = typeof exports === "function" ? exports : exports?.default;
-    return attempt(() => this.names[name]) ?? exports?.[name] ?? globalThis[name] ?? whole;
+    return quietly(() => this.names[name]) ?? exports?.[name] ?? globalThis[name] ?? whole;
   }
 }
 
-function attempt(work) {
+function quietly(work) {
   try {
     return work();
   } catch {
@@ -102,4 +113,4 @@ function load(source, importer) {
   return module;
 }
 
-module.exports = { load, loaded, missing };
+module.exports = { load, loaded, setbacks };
