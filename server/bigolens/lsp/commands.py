@@ -8,8 +8,8 @@ import msgspec
 from lsprotocol import types
 
 from bigolens import labels, wording
-from bigolens.lsp import entries, labelling, markdown, survey, tasks
-from bigolens.lsp.entries import Entry, View
+from bigolens.lsp import entries, labelling, markdown, measuring, permission, survey, tasks
+from bigolens.lsp.entries import Entry, Key, View
 from bigolens.lsp.project import Answer
 from bigolens.lsp.protocol import Failure
 from bigolens.lsp.request import Argument, Outcome, Request
@@ -47,9 +47,10 @@ async def _run(
 
 async def _estimate(request: Request) -> Outcome:
     view, start, end = await request.selection()
-    placed = None
+    placed, key = None, None
     if start == end:
-        view, entry = await _revealed(request)
+        view, key = await _revealed(request)
+        entry = view.entries[key]
         placed = request.server.session.labels.of(view).of(entry)
         name, span = entry.shown.qualified_name, entry.shown.name_span
     else:
@@ -66,6 +67,7 @@ async def _estimate(request: Request) -> Outcome:
         "title": title,
         "markdown": f"### {markdown.escaped(name)}\n\n{markdown.function(view.source, entry, placed, in_full=True)}",
         "range": view.source.range(span),
+        "function": key,
         "class": (label and label.label) or function.time.growth_class,
         "algorithms": [each.name for each in function.algorithms] if algorithms is None else algorithms,
         "message": "\n".join(
@@ -117,12 +119,12 @@ async def _clear_cache(request: Request) -> Outcome:
     return {"message": "The cache is cleared."}
 
 
-async def _revealed(request: Request) -> tuple[View, Entry]:
+async def _revealed(request: Request) -> tuple[View, Key]:
     view, key = await request.function()
     request.server.session.revealed(view).add(key)
     if request.server.options.code_lens == "onDemand":
         request.server.refresh()
-    return view, view.entries[key]
+    return view, key
 
 
 def _cost_of_lines(first: int, last: int, answer: Answer) -> FunctionReport | None:
@@ -138,6 +140,10 @@ _COMMANDS = {
     "reviewLabels": labelling.review_labels,
     "removeLabel": labelling.remove_label,
     "labelChoices": labelling.label_choices,
+    "measure": measuring.measure,
+    "measureChoices": measuring.measure_choices,
+    "measurePermission": permission.measure_permission,
+    "allowMeasuring": permission.allow_measuring,
     "analyzeWorkspace": _analyze_workspace,
     "retrain": _retrain,
     "resetModel": _reset_model,

@@ -126,6 +126,8 @@ async def code_actions(ls: Server, params: types.CodeActionParams) -> list[types
         titles = {name: title for name, title in _FUNCTION_COMMANDS.items() if key or name == "labelAlgorithm"}
         if placed := ls.session.labels.of(view).placed.get(definition):
             titles |= _choices(placed) or {"removeLabel": _LABEL_COMMANDS["removeLabel"]}
+        if key and not only:  # It runs the code, and an editor that asks for one kind may apply all that it gets.
+            titles["measure"] = "Measure function (runs it)"
         for name, title in titles.items():
             command = commands.at(uri, params.range.start, name, title)
             actions.append(types.CodeAction(title, _OWN_ACTIONS, command=command))

@@ -10,10 +10,10 @@ from lsprotocol import types
 
 from bigolens import labels, wording
 from bigolens.labels import placement
-from bigolens.labels.outline import Definition, last_part
+from bigolens.labels.outline import Definition, Outline, last_part
 from bigolens.labels.placement import Placed, State
 from bigolens.languages import is_notebook
-from bigolens.lsp.entries import Key, View
+from bigolens.lsp.entries import Entry, Key, View
 from bigolens.lsp.excerpt import excerpt
 from bigolens.lsp.project import Answer
 from bigolens.lsp.protocol import Failure
@@ -49,11 +49,18 @@ class Target(NamedTuple):
         return last_part(self.definition.name)
 
 
+def definition_of(entry: Entry) -> Definition:
+    return Definition(entry.shown.qualified_name, entry.shown.span)
+
+
+def version_of(outline: Outline, definition: Definition) -> str:
+    """Changes with the code of a function and of its helpers, but not with comments or layout."""
+    return outline.shape(definition) + outline.helpers(definition)
+
+
 def target_at(view: View, line: int, column: int) -> tuple[Definition, Key | None] | None:
     """The function whose name is at a place, else the innermost function or class there, else on its line."""
-    keys: dict[Definition, Key | None] = {
-        Definition(entry.shown.qualified_name, entry.shown.span): key for key, entry in view.entries.items()
-    }
+    keys: dict[Definition, Key | None] = {definition_of(entry): key for key, entry in view.entries.items()}
     # An anonymous class has no name to keep, and one that starts with a method is declared elsewhere.
     starts = {each.span[:2] for each in keys}
     classes = (each for each in view.report.classes if each.span[:2] not in starts and not _ANONYMOUS.search(each.name))
@@ -207,6 +214,8 @@ async def _save(request: Request, label: str | None = None, algorithms: list[str
         raise Failure("The file changed meanwhile. Try again.")
     if reply[1] is None or (target.key and target.view.entries[target.key].is_stale):
         raise Failure(f"Mend the syntax error in {target.name} first.")
+    if request.argument.version not in (None, version_of(outline, definition)):
+        raise Failure(f"{target.name} has changed since it was measured. Measure it again.")
     row = placement.label_of(outline, definition, reply[1])
     folder = session.labels.folder(root)
 

@@ -38,12 +38,12 @@ def function(source: Source, entry: Entry, label: Placed | None, in_full: bool =
         blocks.append("Algorithms: " + escaped(", ".join(found)))
     if label:
         blocks.append(_label(entry, label))
-    blocks.append(_bullets([_note(source, note) for note in report.explanation], in_full))
+    blocks.append(bullets([_note(source, note) for note in report.explanation], in_full))
     if report.assumptions:
-        blocks += ["Assumptions:", _bullets([*map(prose, report.assumptions)], in_full)]
+        blocks += ["Assumptions:", bullets([*map(prose, report.assumptions)], in_full)]
     if in_full and report.findings:
         found_notes = [Note(finding.span, finding.message) for finding in report.findings]
-        blocks += ["Findings:", _bullets([_note(source, note) for note in found_notes], in_full)]
+        blocks += ["Findings:", bullets([_note(source, note) for note in found_notes], in_full)]
     return "\n\n".join(filter(None, blocks))
 
 
@@ -77,7 +77,7 @@ def _note(source: Source, note: Note) -> str:
     return f"{where}: {prose(note.text)}"
 
 
-def _bullets(items: list[str], in_full: bool) -> str:
+def bullets(items: list[str], in_full: bool = True) -> str:
     if not in_full and len(items) > _MOST_HOVER_LINES + 1:
         items = [*items[:_MOST_HOVER_LINES], f"and {len(items) - _MOST_HOVER_LINES} more"]
     return "\n".join(f"- {item}" for item in items)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from lsprotocol import types
@@ -16,12 +16,20 @@ from bigolens.lsp.source import path_of
 Outcome = dict[str, Any]
 
 
-class Argument(msgspec.Struct):
+class Argument(msgspec.Struct, rename="camel"):
     uri: str | None = None
     range: dict[str, dict[str, int]] | None = None
+    function: Key | None = None
+    """In place of `range`, for a client that acts on an earlier result: the lines may have moved since."""
+    version: str | None = None
     label: str | None = None
     algorithms: list[str] | None = None
     ids: list[str] | None = None
+    at: Annotated[int, msgspec.Meta(gt=0)] | None = None
+    generator: str | None = None
+    allow_io: bool = False
+    allow: bool | None = None
+    python: str | None = None
     quiet: bool = False
 
 
@@ -43,6 +51,11 @@ class Request:
             raise Failure("Open a Python, Java, JavaScript, TypeScript, C or C++ file first.")
         if view.report.error:
             raise Failure(f"This file is not analysed: {view.report.error}")
+        if key := self.argument.function:
+            if key not in view.entries:
+                raise Failure(f"{key[0]} is no longer in this file.")
+            name = view.entries[key].shown.name_span[:2]
+            return view, name, name
         try:
             start, end = (types.Position(**(self.argument.range or {})[side]) for side in ("start", "end"))
         except (KeyError, TypeError, ValueError):

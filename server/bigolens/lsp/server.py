@@ -39,6 +39,8 @@ class Server(LanguageServer):
         self.options = options.Options()
         self.models = Models(self.warn_once, lambda status: self.protocol.notify("bigolens/status", status))
         self.session = Session(self.models, self.warn_once, self._on_view)
+        self.measuring = asyncio.Lock()
+        """Two measurements at once would disturb each other's times."""
         self._initial_options: object = None
         self._warnings: set[str] = set()
         self._is_refresh_due = False

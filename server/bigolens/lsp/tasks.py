@@ -7,6 +7,7 @@ import logging
 import os
 import signal
 import sys
+import time
 import uuid
 from collections.abc import AsyncIterator, Callable, Coroutine
 from typing import Any, TypeVar
@@ -18,7 +19,15 @@ from bigolens.lsp.protocol import Failure, Protocol
 T = TypeVar("T")
 Report = Callable[[float, str], None]
 _LONGEST_LINE = 1 << 26
+_SECONDS_TO_CLEAN_UP = 5
 log = logging.getLogger(__name__)
+
+
+class ChildFailed(Failure):
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(f"{name} failed: {reason.splitlines()[-1]}")
+        self.reason = reason
+        """All that the child wrote to standard error."""
 
 
 async def with_progress(
@@ -53,11 +62,17 @@ async def with_progress(
 
 
 @contextlib.asynccontextmanager
-async def child(name: str, module: str, *arguments: str) -> AsyncIterator[AsyncIterator[dict[str, Any]]]:
-    """The objects that a Python module prints. Leaving the block kills it, with any processes of its own."""
+async def child(
+    name: str, module: str, *arguments: str, cleans_up: bool = False
+) -> AsyncIterator[AsyncIterator[dict[str, Any]]]:
+    """The objects that a Python module prints. Leaving the block kills it, with any processes of its own.
+
+    One that `cleans_up` is first interrupted and given time for that, as it is when the server dies.
+    """
+    tether = ["bigolens.lsp.tether"] if cleans_up else []
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", module, *arguments),
-        stdin=asyncio.subprocess.DEVNULL,
+        *(sys.executable, "-m", *tether, module, *arguments),
+        stdin=asyncio.subprocess.PIPE if cleans_up else asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.PIPE,
         start_new_session=True,
@@ -76,13 +91,23 @@ async def child(name: str, module: str, *arguments: str) -> AsyncIterator[AsyncI
         if status := await process.wait():
             text = (await errors).decode(errors="replace").strip()
             log.error("%s stopped with status %s:\n%s", name, status, text)
-            raise Failure(f"{name} failed: {text.splitlines()[-1] if text and status > 0 else 'it was killed'}")
+            raise ChildFailed(name, text if text and status > 0 else "it was killed")
 
     try:
         yield objects()
     finally:
+        if process.stdin:
+            process.stdin.close()
+            await _time_to_clean_up(process)
         if process.returncode is None:
             with contextlib.suppress(ProcessLookupError):
                 process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
         errors.cancel()
         await process.wait()
+
+
+async def _time_to_clean_up(process: asyncio.subprocess.Process) -> None:
+    deadline = time.monotonic() + _SECONDS_TO_CLEAN_UP
+    while process.returncode is None and time.monotonic() < deadline:
+        with contextlib.suppress(asyncio.CancelledError):  # `shutdown` cancels the task, and `exit` does so again.
+            await asyncio.sleep(0.02)
