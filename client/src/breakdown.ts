@@ -1,24 +1,33 @@
-/** The panel beside the editor that shows a function's full breakdown. */
+/** The panel beside the editor that shows a function's full breakdown, or its measurement. */
 
-import MarkdownIt from "markdown-it";
 import { Range, Uri, ViewColumn, type WebviewPanel, window } from "vscode";
-import type { Estimate } from "./protocol";
+import { commandLink, escaped, OPEN_LINK } from "./html";
 
-export const OPEN_LINK = "bigolens.openLink";
+export const RUN_ACTION = "bigolens.runAction";
 
-const markdown = new MarkdownIt().disable("image");
-// A webview cannot follow a link to a document, so every link becomes the one command that it may run.
-// VS Code decodes a command link twice.
-markdown.normalizeLink = (link) =>
-  `command:${OPEN_LINK}?${encodeURIComponent(JSON.stringify([encodeURIComponent(link)]))}`;
+/** A button on the page. */
+export interface Action {
+  title: string;
+  run(): Promise<unknown>;
+  isMain?: boolean;
+}
 
 export class Breakdown {
   private panel?: WebviewPanel;
   private editorColumn?: ViewColumn;
+  private actions = new Map<number, Action>();
+  private lastActionId = 0;
 
   constructor(private readonly media: Uri) {}
 
-  show(estimate: Estimate): void {
+  /** `above` and `below` are the HTML around the buttons. */
+  show(above: string, actions: Action[], below = ""): void {
+    // No id is used twice, so a late click on the last page cannot run a button of this one.
+    this.actions = new Map(actions.map((action) => [++this.lastActionId, action]));
+    const buttons = [...this.actions].map(
+      ([id, { title, isMain }]) =>
+        `<a class="button ${isMain ? "main" : ""}" href="${commandLink(RUN_ACTION, id)}">${escaped(title)}</a>`,
+    );
     this.editorColumn = window.activeTextEditor?.viewColumn ?? this.editorColumn;
     const panel = this.panel ?? this.createPanel();
     const { webview } = panel;
@@ -29,9 +38,13 @@ export class Breakdown {
           <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}">
           <link rel="stylesheet" href="${webview.asWebviewUri(Uri.joinPath(this.media, "breakdown.css"))}">
         </head>
-        <body>${markdown.render(estimate.markdown)}</body>
+        <body>${above}<nav>${buttons.join("")}</nav>${below}</body>
       </html>`;
     panel.reveal(undefined, true);
+  }
+
+  async runAction(id: number): Promise<void> {
+    await this.actions.get(id)?.run();
   }
 
   /** `link` is a document's URI with `#L<line>`. */
@@ -51,7 +64,7 @@ export class Breakdown {
       "bigolens.breakdown",
       "Big-O Breakdown",
       { viewColumn: ViewColumn.Beside, preserveFocus: true },
-      { enableCommandUris: [OPEN_LINK], localResourceRoots: [this.media] },
+      { enableCommandUris: [OPEN_LINK, RUN_ACTION], localResourceRoots: [this.media] },
     );
     this.panel.onDidDispose(() => {
       this.panel = undefined;

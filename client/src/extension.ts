@@ -1,10 +1,13 @@
 import { commands, type ExtensionContext, Uri, window, workspace } from "vscode";
-import { Breakdown, OPEN_LINK } from "./breakdown";
+import { Breakdown, RUN_ACTION } from "./breakdown";
 import { CostsView } from "./costs";
+import { OPEN_LINK, rendered } from "./html";
 import { correctEstimate, labelAlgorithm } from "./labels";
+import { Measurer, requireTrust } from "./measure";
+import { changePermission } from "./permission";
 import type { Place } from "./protocol";
 import { reviewLabels } from "./review";
-import { LANGUAGES } from "./server";
+import { LANGUAGES, withoutLinks } from "./server";
 import { offer, Session } from "./session";
 import { SECTION } from "./settings";
 
@@ -32,11 +35,11 @@ async function inFolder(run: (uri: string) => Promise<unknown>): Promise<void> {
   if (folder) await run(folder.uri.toString());
 }
 
-/** A notification is cut off at 1,000 characters, and makes a link of `[a](b)`, which a label's name could hold. */
+/** A notification is cut off at 1,000 characters. */
 function fitted(report: string): string {
   const main = report.split("\n").filter((line) => !line.startsWith("Not used:"));
   const text = report.length > 1000 ? [...main, "The log has the whole report."].join("\n") : report;
-  return text.replaceAll("](", "] (");
+  return withoutLinks(text);
 }
 
 export function activate(context: ExtensionContext): void {
@@ -46,7 +49,36 @@ export function activate(context: ExtensionContext): void {
   const { server } = session;
   const breakdown = new Breakdown(Uri.joinPath(context.extensionUri, "client", "media"));
   const costs = new CostsView();
+  const measurer = new Measurer(server, breakdown);
   active = session;
+
+  async function estimate(place: Place): Promise<void> {
+    const { markdown, function: key } = await server.execute("estimate", { ...place, quiet: true });
+    const measure = key && {
+      title: "Measure Function",
+      run: () => measurer.measure({ uri: place.uri, function: key }),
+    };
+    breakdown.show(rendered(markdown), measure ? [measure] : []);
+  }
+
+  async function allowMeasuring(): Promise<void> {
+    requireTrust();
+    const file = window.activeTextEditor?.document.uri;
+    const change = (uri: string) => changePermission(server, uri);
+    await (file?.scheme === "file" ? change(file.toString()) : inFolder(change));
+  }
+
+  /** Waits for the server, and shows why a command could not be carried out. */
+  function register<Argument>(command: string, run: (argument: Argument) => Promise<unknown>) {
+    return commands.registerCommand(command, async (argument) => {
+      try {
+        await session.settled();
+        await run(argument);
+      } catch (error) {
+        void window.showWarningMessage(withoutLinks((error as Error).message));
+      }
+    });
+  }
 
   async function retrain(): Promise<void> {
     if (!session.has("model")) {
@@ -66,7 +98,9 @@ export function activate(context: ExtensionContext): void {
   }
 
   const serverCommands: Record<string, (argument?: Place | Uri) => Promise<unknown>> = {
-    estimate: async (at) => breakdown.show(await server.execute("estimate", { ...placeOf(at), quiet: true })),
+    estimate: (at) => estimate(placeOf(at)),
+    measure: (at) => measurer.measure(placeOf(at)),
+    allowMeasuring,
     correctEstimate: (at) => correctEstimate(server, placeOf(at)),
     labelAlgorithm: (at) => labelAlgorithm(server, placeOf(at)),
     keepLabel: (at) => server.execute("keepLabel", placeOf(at)),
@@ -83,16 +117,8 @@ export function activate(context: ExtensionContext): void {
     log,
     breakdown,
     costs,
-    ...Object.entries(serverCommands).map(([name, run]) =>
-      commands.registerCommand(`${SECTION}.${name}`, async (argument) => {
-        try {
-          await session.settled();
-          await run(argument);
-        } catch (error) {
-          void window.showWarningMessage((error as Error).message);
-        }
-      }),
-    ),
+    ...Object.entries(serverCommands).map(([name, run]) => register(`${SECTION}.${name}`, run)),
+    register(RUN_ACTION, (id: number) => breakdown.runAction(id)),
     commands.registerCommand(OPEN_LINK, (link) => breakdown.openLink(link)),
     commands.registerCommand("bigolens.restart", () => session.open()),
     commands.registerCommand("bigolens.setUp", () => session.setUp()),

@@ -9,7 +9,16 @@ export interface Place {
   range: Range;
 }
 
+/** A qualified name, and which of its overloads. Unlike a range, it survives edits above the function. */
+export type FunctionKey = [string, number];
+
+export interface NamedFunction {
+  uri: string;
+  function: FunctionKey;
+}
+
 export interface Estimate {
+  function: FunctionKey | null;
   title: string;
   markdown: string;
 }
@@ -57,15 +66,61 @@ export interface WorkspaceCosts {
   message: string;
 }
 
+export interface Interpreter {
+  path: string;
+  title: string;
+}
+
+export interface Permission {
+  folder: string;
+  whatRuns: string;
+  allowed: boolean;
+  python: string | null;
+  interpreters: Interpreter[];
+}
+
+export interface MeasureChoices {
+  function: FunctionKey;
+  language: string;
+  generators: string[];
+}
+
+export interface MeasureOptions {
+  at?: number;
+  generator?: string;
+}
+
+export interface Measured {
+  state: "measured";
+  measurement: {
+    method: "counted" | "timed";
+    verdict: "agrees" | "slower" | "faster" | "inconclusive";
+    points: { size: number; seconds: number | null; operations: number | null; bound: number | null }[];
+  };
+  texts: Record<"verdict" | "facts" | "details" | "pointsLegend" | "boundLegend", string>;
+  label: (Choice & { version: string }) | null;
+}
+
+export interface NotMeasured {
+  state: "failed" | "refused";
+  message: string;
+  reason: string;
+  needsGenerator?: boolean;
+}
+
 /** Each command's argument and result. */
 export interface Commands {
   estimate: [Place, Estimate];
-  correctEstimate: [Place & { label: string }, unknown];
+  correctEstimate: [(Place | NamedFunction) & { label: string; version?: string }, { message: string }];
   labelAlgorithm: [Place & { algorithms: string[] }, unknown];
   keepLabel: [Place, unknown];
   removeLabel: [Place | { uri: string; ids: string[] }, unknown];
   reviewLabels: [{ uri: string }, { labels: LabelItem[] }];
   labelChoices: [Place, LabelChoices];
+  measure: [NamedFunction & MeasureOptions & { allowIo: boolean }, Measured | NotMeasured | { state: "cancelled" }];
+  measureChoices: [Place | NamedFunction, MeasureChoices];
+  measurePermission: [{ uri: string }, Permission];
+  allowMeasuring: [{ uri: string; allow: boolean; python?: string }, unknown];
   analyzeWorkspace: [object, WorkspaceCosts];
   retrain: [{ uri: string }, { message: string; outOfDate?: number }];
   resetModel: [{ uri: string }, unknown];

@@ -20,11 +20,13 @@ import { SECTION } from "./settings";
 
 export const LANGUAGES = activationEvents.map((event) => event.replace("onLanguage:", ""));
 const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
-/** The server's lenses and code actions run these; the extension has a richer interface for each. */
-const TAKEN_OVER = ["estimate", "correctEstimate", "labelAlgorithm"].map((name) => COMMAND_PREFIX + name);
+/** The extension has a richer interface for each of these, and keeps the last two out of Restricted Mode. */
+const TAKEN_OVER = ["estimate", "correctEstimate", "labelAlgorithm", "measure", "allowMeasuring"].map(
+  (name) => COMMAND_PREFIX + name,
+);
 
 /** With `quiet`, the server does not announce the outcome. */
-type Argument<Name extends keyof Commands> = Commands[Name][0] & { quiet?: true };
+type Argument<Name extends keyof Commands> = Commands[Name][0] & { quiet?: boolean };
 
 export interface ServerHost {
   log: LogOutputChannel;
@@ -39,6 +41,11 @@ class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
   }
+}
+
+/** A notification makes a link of `[a](b)`, which a name in the user's code could hold. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "] (");
 }
 
 function logLines(input: Readable, log: LogOutputChannel): void {
@@ -117,7 +124,7 @@ export class Server {
   ): Promise<Commands[Name][1]> {
     const client = this.running();
     const token = randomUUID();
-    const options = { location: ProgressLocation.Notification, title, cancellable: true };
+    const options = { location: ProgressLocation.Notification, title: withoutLinks(title), cancellable: true };
     return window.withProgress(options, async (progress, cancellation) => {
       let shown = 0;
       const listener = client.onProgress(WorkDoneProgress.type, token, (update) => {

@@ -85,16 +85,15 @@ test("a quick fix mends the accidental quadratic", async () => {
 test("a lens opens the breakdown, whose lines lead to the code", async () => {
   await code.open("shop.py");
   await lens("O(n·m) time").click();
-  const breakdown = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
-  await expect(breakdown.locator("body")).toContainText("len(payments)");
+  await expect(code.panel).toContainText("len(payments)");
   await code.screenshot("breakdown");
-  await breakdown.getByRole("link", { name: "line 19" }).first().click();
+  await code.panel.getByRole("link", { name: "line 19" }).first().click();
   await expect(code.page.locator(".statusbar")).toContainText("Ln 19, Col 1");
   await expect(code.page.locator(".tab", { hasText: "shop.py" })).toHaveCount(1);
 
   await code.click("best_sellers");
   await code.command("Big-O Lens: Estimate Function or Selection");
-  await expect(breakdown.locator("body")).toContainText("O(n log n) time");
+  await expect(code.panel).toContainText("O(n log n) time");
   await code.command("View: Close All Editors");
 });
 

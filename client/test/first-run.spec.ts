@@ -72,6 +72,12 @@ test("a damaged environment is reported and repaired", async () => {
   await expect(code.lenses.first()).toContainText("O(V + E) time", { timeout: 100_000 });
 });
 
+test("Measure Function is off", async () => {
+  await code.click("stopsFrom");
+  await code.command("Big-O Lens: Measure Function");
+  await expect(code.notification("off in Restricted Mode")).toBeVisible();
+});
+
 test("nothing in the workspace ran", () => {
   expect(existsSync(marker)).toBe(false);
 });

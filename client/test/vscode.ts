@@ -147,6 +147,10 @@ export class VSCode {
     return this.page.locator(".quick-input-widget");
   }
 
+  get panel(): Locator {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame").locator("body");
+  }
+
   line(text: string): Locator {
     return this.page.locator(".editor-instance .view-line", { hasText: text });
   }
