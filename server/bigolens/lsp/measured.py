@@ -11,6 +11,7 @@ _HEADLINES = {
     "faster": "Faster than the bound",
     "inconclusive": "Inconclusive",
 }
+_ADJECTIVES = {"log n": "logarithmic", "n": "linear", "n^2": "quadratic", "n^3": "cubic"}
 
 
 def texts(found: Measurement) -> dict[str, str]:
@@ -31,8 +32,11 @@ def _facts(found: Measurement) -> list[str]:
     if found.space.growth or any(point.peak_bytes is not None for point in found.points):
         facts.append(f"**Space:** {_beside_bound(found.space)}.")
     tried = sum(shape.size is not None for shape in found.shapes)
-    costliest = f", the costliest of {tried} shapes tried" if tried > 1 else ""
-    facts.append(f"**Input:** {escaped(found.shape)}{costliest}; {escaped(found.inputs)}.")
+    if tried > 1:
+        facts.append(f"**Worst input:** “{escaped(found.shape)}”, of {tried} shapes that were tried.")
+    else:
+        facts.append(f"**Input:** “{escaped(found.shape)}”.")
+    facts.append(f"**Size:** {escaped(found.inputs)}.")
     if found.at and found.at.seconds is not None:
         mark = " (extrapolated)" if found.at.extrapolated else ""
         facts.append(f"**At n = {found.at.size:,}:** about {duration(found.at.seconds, 2)}{mark}.")
@@ -46,22 +50,30 @@ def _growth(fitted: Fitted) -> str:
 
 
 def _beside_bound(fitted: Fitted) -> str:
-    estimated = " (an estimate)" if fitted.basis == "estimated" else ""
-    return escaped(f"measured {_growth(fitted)}; the analysis says {fitted.bound}{estimated}")
+    verb = "estimates" if fitted.basis == "estimated" else "says"
+    text = f"measured {_growth(fitted)}; the analysis {verb} {fitted.bound}"
+    here = spoken_name(fitted.bound_growth or "1")
+    if fitted.bound_growth not in (None, "1", "exp") and f"O({here})" not in (fitted.bound or ""):
+        text += f", which is {here} on these inputs"
+    return escaped(text)
 
 
 def _alone(alone: Alone) -> str:
-    growth = spoken_name(alone.growth) if alone.growth else "unclear"
-    differs = alone.bound_growth and alone.bound_growth != alone.growth
-    bound = f" (the bound says {spoken_name(alone.bound_growth or '')})" if differs else ""
-    return prose(f"{growth} in `{alone.size}`{bound}")
+    text = f"{_adjective(alone.growth) if alone.growth else 'unclear'} in `{alone.size}`"
+    if alone.bound_growth and alone.bound_growth != alone.growth:
+        text += f" (the bound says {_adjective(alone.bound_growth)})"
+    return prose(text)
+
+
+def _adjective(growth: str) -> str:
+    return _ADJECTIVES.get(growth) or spoken_name(growth)
 
 
 def _details(found: Measurement) -> list[str]:
     blocks = []
     if found.notes:
         blocks += ["#### Notes", bullets([*map(prose, found.notes)])]
-    if failures := [f"On {shape.name} input it {shape.failure}." for shape in found.shapes if shape.failure]:
+    if failures := [f"On “{shape.name}” input it {shape.failure}." for shape in found.shapes if shape.failure]:
         blocks += ["#### Inputs that failed", bullets([*map(escaped, failures)])]
     return [*blocks, "#### Points", _table(found)]
 

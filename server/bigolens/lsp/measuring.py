@@ -25,7 +25,7 @@ _POLYNOMIALS = ((0, 0), (0, 1), (1, 0), (1, 1), (2, 0), (3, 0))
 _CLASS_GROWTHS = [*(Growth(False, degree, logs) for degree, logs in _POLYNOMIALS), Growth(True, 0, 0)]
 _CLASSES = {growth_name(growth): growth_class(growth) for growth in _CLASS_GROWTHS}
 """Only the growths that are a class exactly: n√n would be mislabelled by its nearest."""
-_REFUSAL = re.compile(re.escape(str(Refused("WHAT"))).replace("WHAT", "(.*)"), re.DOTALL)
+_REFUSAL = re.compile(re.escape(str(Refused("WHAT"))).replace("WHAT", "(.*)"))
 _GENERATOR_FLAG = re.compile(r",? and add `--generator.*")
 _GENERATOR_NAME = re.compile(r"make|gen|input|sample|random", re.IGNORECASE)
 
@@ -144,10 +144,10 @@ def _worded(found: Measurement) -> Outcome:
 
 def _failed(name: str, reason: str) -> Outcome:
     """The reason, less its advice on command-line flags."""
-    if refusal := _REFUSAL.fullmatch(reason):
-        return {"state": "refused", "reason": refusal[1], "message": f"{name} was stopped: {refusal[1]}."}
+    if refusal := _REFUSAL.search(reason):
+        return {"state": "refused", "reason": refusal[1], "message": f"`{name}` was stopped: {refusal[1]}."}
     reason, count = _GENERATOR_FLAG.subn(", and choose it as the generator.", reason)
-    message = f"{name} could not be measured: {reason}"
+    message = f"{name} could not be measured. {reason}"
     return {"state": "failed", "reason": reason, "needsGenerator": count > 0, "message": message}
 
 
