@@ -9,6 +9,8 @@ import pytest
 
 from benchmarks.client import PATIENCE, ResponseError
 from bigolens import labels
+from bigolens.lsp import measured
+from bigolens.measure.result import Fitted, Measurement, Point, ShapeTried
 from lsp.editing import LINEAR, TOTAL, eventually, span
 
 ASK = "window/showMessageRequest"
@@ -197,6 +199,19 @@ def test_a_derived_bound_gets_no_label(permitted):
     found = measure(permitted, uri)
     assert (found["measurement"]["verdict"], found["measurement"]["time"]["basis"]) == ("faster", "derived")
     assert found["label"] is None
+
+
+def test_the_users_text_stays_text_in_markdown():
+    markup = "<b>[a](b)"
+    unclear, shapes = Fitted(None, bound="O(?)"), [ShapeTried("random", None, None, markup)]
+    points = [Point(4, seconds=0.002)]
+    found = Measurement(
+        "a.js", "f", "javascript", "timed", unclear, unclear, "inconclusive", markup, "random", markup, points
+    )
+    found.shapes, found.notes = shapes, [markup]
+    text = "".join(measured.texts(found).values())
+    assert text.count(r"\<b\>\[a\](b)") == 4 and markup not in text
+    assert "| n | Time |" in text and "Space" not in text
 
 
 @pytest.mark.parametrize("ending", ["cancel", "cancel the request", "shut down", "close the stream", "kill"])
