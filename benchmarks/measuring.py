@@ -74,7 +74,7 @@ def line(name, results, has_verdicts=True):
 
 def is_right(result):
     """The analysis agrees with the author."""
-    shown = parse_bound(re.sub("^~", "", result["time"]["bound"]))
+    shown = parse_bound(re.sub(r"^~| \+ \d+ unknown.*", "", result["time"]["bound"]))
     return shown is not None and shown.growth == parse_bound(f"O({result['stated']})").growth
 
 

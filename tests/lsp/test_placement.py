@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """Which definition a label belongs to after the code has changed."""
 
 from dataclasses import replace

@@ -13,11 +13,12 @@ CASES = [
     ("enum E { A = 2, B, C = B << 1, D = 'd' }\nexport const value = [E.B, E.C, E[2], E.D];", [3, 6, "A", "d"]),
     ("function f(a: string): 1;\nfunction f(this: void, a?: any) { return a; }\nexport const value = f(<number>2);", 2),
     (
-        "const f = (\n a: number,\n): {\n b: number } => ({ b: a } satisfies object);\nexport const { b: value } = f(1);",
+        "const f = (a: 1): {\n b: number } => ({ b: a } satisfies object);\nexport const { b: value } = f(1);",
         1,
     ),
     (
-        """abstract class A { abstract x: number; abstract g(): void; declare y: 1; z!: 2; constructor(public a = 1) {} }
+        """abstract class A { abstract x: number; abstract g(): void; declare y: 1; z!: 2;
+        constructor(public a = 1) {} }
         class B extends A { constructor(readonly b: number) { super(5); } override g?<T>(): void {} }
         const value = new B(2)!; export { value, type A };""",
         {"a": 5, "b": 2},

@@ -14,6 +14,7 @@ GROWTHS = [
     ("def f(xs: list[int]):\n while xs: xs.pop()", "n"),
     ("def f(xs: list[int]):\n while xs: xs.pop(0)", "n^2"),
     ("def f(xs: list[int]):\n while xs: del xs[0]", "n^2"),
+    ("import operator\ndef f(xs: list[int]): return [operator.countOf(xs, x) for x in xs]", "n^2"),
     ("def f(s: str):\n while s: s = s[1:]", "n^2"),
     ("def f(s: str):\n t = ''\n for c in s: t = t + c", "n"),
     ("def f(xs: list[int]):\n t = []\n for x in xs: t = t + [x]", "n^2"),
@@ -110,7 +111,7 @@ def test_library_work_that_cannot_be_counted_is_timed(measurer):
 
 def test_a_script_that_reads_its_input_is_measured_with_the_modules_it_imports(measurer):
     measurer.write("app/__init__.py", "")
-    measurer.write("app/util.py", "def rank(xs, x): return sum(y < x for y in xs)")
+    measurer.write("app/util.py", "def rank(xs, x): return sum(y < x for y in xs)\nTEXT = open(__file__).read()")
     code = """
     from .util import rank
     n = int(input())

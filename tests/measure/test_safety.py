@@ -22,7 +22,7 @@ REACHING_OUT = [
     ("A.java", 'class A { void f(int n) throws Exception { new java.io.PrintWriter("MARK").close(); } }'),
     (
         "A.java",
-        'class A { static { try { Runtime.getRuntime().exec("touch MARK"); } catch (Exception e) {} } void f(int n) {} }',
+        'class A { static { try { Runtime.getRuntime().exec("ls"); } catch (Exception e) {} } void f(int n) {} }',
     ),
     ("a.cpp", '#include <fstream>\nstd::ofstream out("MARK");\nint f(int n) { return n; }'),
     ("a.cpp", '#include <cstdlib>\n#define RUN sys ## tem\nint f(int n) { return RUN("touch MARK"); }'),

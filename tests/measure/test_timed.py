@@ -15,7 +15,8 @@ export default class Table<T> implements Iterable<T> {
 """
 JAVASCRIPT = """
 const memo = new Map();
-function ways(n) { if (n < 2) return 1; if (!memo.has(n)) memo.set(n, (ways(n - 1) + ways(n - 2)) % 7); return memo.get(n); }
+function ways(n) { if (n < 2) return 1;
+  if (!memo.has(n)) memo.set(n, (ways(n - 1) + ways(n - 2)) % 7); return memo.get(n); }
 function count(head) { let n = 0; for (; head; head = head.next) n += head.val & 1; console.log(n); return n; }
 const make = (n) => [{ rows: Array.from({ length: n }, () => Array(n).fill(1)) }];
 exports.total = (sheet) => sheet.rows.flat().reduce((a, b) => a + b, 0);
@@ -56,6 +57,35 @@ def test_typescript_across_files(measurer):
     measurer.write("lib/has.ts", "export const has = <T,>(xs: readonly T[], x: T) => xs.some((y) => y === x);")
     found = measurer.result(measurer.write("table.ts", TYPESCRIPT), "Table.known")
     assert (found["method"], found["time"]["growth"], found["space"]["growth"]) == ("timed", "n^2", None)
+
+
+def test_what_the_function_does_not_need_may_fail_to_load(measurer):
+    library = """
+    import tint from "not-installed";
+    export const width = navigator.width, red = tint("red");
+    export class Shape extends tint.Base { static pen = new tint.Pen(); }
+    export const sum = (xs: number[]) => xs.reduce((a, b) => a + b, 0);
+    """
+    measurer.write("lib.ts", library)
+    measurer.write("a.ts", 'import { sum } from "./lib";\nconst f = (xs: number[]) => xs.map(() => sum(xs));')
+    found = measurer.result("a.ts", "f")
+    assert found["time"]["growth"] == "n^2" and "not-installed" in found["notes"][0]
+    measurer.write("b.ts", "JSON.parse('{');\nconst f = (n: number) => n;")
+    assert "loading b.ts threw SyntaxError" in measurer.failure("b.ts", "f")
+
+
+def test_cpp_lambda_that_calls_itself_and_a_generator(measurer):
+    code = """
+    struct Solution { int depth(vector<int>& up) {
+        auto climb = [&](this auto&& climb, int at) -> int { return at ? 1 + climb(up[at]) : 0; };
+        int most = 0;
+        for (int at = 0; at < up.size(); at++) most = max(most, climb(at));
+        return most;
+    } };
+    auto make(int n) { vector<int> up(n); iota(up.begin() + 1, up.end(), 0); return make_tuple(up); }
+    """
+    found = measurer.result(measurer.write("a.cpp", code), "depth", "--generator", "make")
+    assert found["time"]["growth"] == "n^2"
 
 
 def test_javascript(measurer):

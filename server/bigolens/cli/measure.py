@@ -19,22 +19,22 @@ from bigolens.measure.subject import subject_at
 _WRONG_USE = 2
 
 
-def run(given: Namespace) -> int:
+def run(options: Namespace) -> int:
     for name in ("SIGTERM", "SIGHUP"):  # As an exception, so that the child and its folder are removed.
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
-        if given.plot:
-            _check_plot(given.plot)
-        chosen = settings.load(settings.find(given.file.absolute().parent) or Path.cwd())
-        subject = subject_at(given.file, given.function, given.generator, chosen)
+        if options.plot:
+            _check_plot(options.plot)
+        configured = settings.load(settings.find(options.file.absolute().parent) or Path.cwd())
+        subject = subject_at(options.file, options.function, options.generator, configured)
     except (CannotMeasure, settings.SettingsError) as error:
         complain(str(error))
         return _WRONG_USE
-    progress = _as_json if given.progress else _in_terminal
-    options = Options(given.at, given.allow_io, given.python, given.time_limit, given.memory_limit, progress)
+    progress = _as_json if options.progress else _in_terminal
+    chosen = Options(options.at, options.allow_io, options.python, options.time_limit, options.memory_limit, progress)
     try:
-        found = measure(subject, options)
+        found = measure(subject, chosen)
     except CannotMeasure as error:
         _in_terminal(1, "")
         first, *rest = str(error).split("\n")
@@ -42,16 +42,16 @@ def run(given: Namespace) -> int:
         print(*map(printable, rest), sep="\n", end="\n" * bool(rest), file=sys.stderr)
         return 1
     _in_terminal(1, "")
-    found.path = str(given.file)
-    if given.format == "json":
+    found.path = str(options.file)
+    if options.format == "json":
         _write([msgspec.json.encode(found).decode()], "utf-8")
     else:
         _write(map(printable, drawing.lines(found)), sys.stdout.encoding)
-    if given.plot:
+    if options.plot:
         from bigolens.measure.plotting import plot
 
         try:
-            plot(found, given.plot)
+            plot(found, options.plot)
         except OSError as error:
             complain(f"cannot write the plot: {error}")
             return 1

@@ -23,7 +23,7 @@ _SIZE_THAT_SHOWS_LOGS = 128
 _SMALLEST_SHARE = 0.005
 """Of all operations, for a place to be fitted."""
 _LEAST_SETTLED_SIZE = 32
-_WIDEST_SWING = 0.15
+_WIDEST_SWING, _SLOPE_OF_LUCK = 0.15, 0.1
 _DOUBLINGS_TIMED = 4
 _TIMER_NOISE = 3e-7
 _MEMORY_NOISE = 400
@@ -71,7 +71,9 @@ def fit_exact(curve: Curve, must_be_steady: bool = False) -> Fit:
         return Fit(EXPONENTIAL, slope_between(curve[-2], curve[-1]))
     last = curve[-1]
     if _is_erratic(curve) and (slope := _top_slope(curve, span=64)) is not None:
-        return Fit(Growth(False, max(0, round(slope)), 0), slope)
+        return Fit(
+            Growth(False, round(slope), 0) if slope > 0.5 else None if slope > _SLOPE_OF_LUCK else CONSTANT, slope
+        )
     middle = _at_most(curve, last[0] / (256 if last[0] >= 1 << 20 else 4 if last[0] >= 512 else 2))
     first = _at_most(curve, middle[0] ** 2 / last[0] if last[0] >= 1 << 20 else middle[0] / 2)
     if middle is last:
@@ -87,7 +89,10 @@ def _is_erratic(curve: Curve) -> bool:
     """Whether the cost hangs on the luck of the input, so that its slope swings from step to step."""
     slopes = [slope_between(*pair) for pair in pairwise(curve[-5:]) if pair[0][0] >= _LEAST_SETTLED_SIZE]
     turns = [later - earlier for earlier, later in pairwise(slopes)]
-    return bool(turns) and (min(max(turns), -min(turns)) > _WIDEST_SWING or max(map(abs, turns)) > 5 * _WIDEST_SWING)
+    if not turns:
+        return False
+    swings = min(max(turns), -min(turns)) > _WIDEST_SWING or max(map(abs, turns)) > 5 * _WIDEST_SWING
+    return swings or min(slopes) < -_SLOPE_OF_LUCK
 
 
 def _at_most(curve: Curve, size: float) -> tuple[int, float]:
@@ -131,7 +136,7 @@ def fit_times(curve: Curve) -> Fit:
 
 
 def _usual_slope(curve: Curve) -> float | None:
-    """Over the last few doublings. Outgrowing a cache, or a compiler's second thoughts, makes one or two of them steep."""
+    """Over the last few doublings. Outgrowing a cache, or being compiled anew, makes one or two of them steep."""
     doublings = [(_at_most(curve, point[0] / 2), point) for point in curve if point[0] >= 2 * curve[0][0]]
     slopes = [slope_between(*pair) for pair in doublings[-_DOUBLINGS_TIMED:]]
     return median_low(slopes) if len(slopes) > 1 else None

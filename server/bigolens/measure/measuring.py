@@ -23,7 +23,7 @@ from bigolens.measure.runners.base import Runner
 from bigolens.measure.runners.python import CountingRunner, PythonRunner
 from bigolens.measure.series import Series
 from bigolens.measure.subject import Subject
-from bigolens.report import Complexity
+from bigolens.report import Complexity, FunctionReport
 
 _HELD_SIZE, _LARGEST_HELD_SIZE = 16, 2048
 _MOST_SIZES_VARIED = 4
@@ -86,7 +86,9 @@ class _Experiment:
         options.progress(0.8, "varying each size alone")
         sizes = []
         for slot, fit, alone in self._each_size_alone():
-            sizes.append(Alone(worst.source.name_of(slot), _name(fit, alone), alone and growth_name(alone.usual)))
+            sizes.append(
+                Alone(worst.source.name_of(slot), _name(fit, alone), growth_name(alone.usual) if alone else None)
+            )
             if alone and judgement.verdict != "slower" and verdict.exceeds(fit._replace(shows_logs=False), alone):
                 judgement = verdict.Judgement(
                     "slower", f"The cost grows faster in `{worst.source.name_of(slot)}` than the bound does."
@@ -99,8 +101,8 @@ class _Experiment:
             subject.function.qualified_name,
             subject.module.dialect or subject.module.language,
             "counted" if self._runner.counts else "timed",
-            _fitted(self._fit, report.time, expected),
-            _fitted(space, report.space, self._expected(report.space, summary.space, worst), is_time=False),
+            _fitted(self._fit, report, expected, is_time=True),
+            _fitted(space, report, self._expected(report.space, summary.space, worst), is_time=False),
             *judgement,
             shape=worst.name,
             inputs=worst.source.meaning(),
@@ -129,7 +131,10 @@ class _Experiment:
                 held_size = min(worst.top, _LARGEST_HELD_SIZE)
                 series = self._alone(slot, held_size, most=held_size // 4)
             expected = self._expected(self._subject.report.time, bound, series)
-            found.append((slot, series.fit(self._runner.counts), expected))
+            fit = series.fit(self._runner.counts)
+            # One size cannot cost more than all together, unless the input has stopped making sense.
+            is_sound = fit.growth and self._fit.growth and fit.growth[:2] <= self._fit.growth[:2]
+            found.append((slot, fit if is_sound else fitting.Fit(None), expected))
         return found
 
     def _alone(self, slot: Slot, held_size: int, most: int | None = None) -> Series:
@@ -192,8 +197,8 @@ def _name(fit: fitting.Fit, expected: Expected | None) -> str | None:
     return next(map(growth_name, verdict.plausible(fit, expected)), None)
 
 
-def _fitted(fit: fitting.Fit, shown: Complexity, expected: Expected | None, is_time: bool = True) -> Fitted:
+def _fitted(fit: fitting.Fit, report: FunctionReport, expected: Expected | None, is_time: bool) -> Fitted:
     others = [growth_name(each) for each in verdict.plausible(fit, expected, is_time)[1:]]
-    return Fitted(
-        _name(fit, expected), others, wording.bound(shown), expected and growth_name(expected.usual), shown.basis
-    )
+    shown = wording.time_bound(report) if is_time else wording.bound(report.space)
+    basis = (report.time if is_time else report.space).basis
+    return Fitted(_name(fit, expected), others, shown, growth_name(expected.usual) if expected else None, basis)

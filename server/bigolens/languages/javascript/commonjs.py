@@ -130,9 +130,9 @@ class _Rewriting:
             values = parts(statement)
         elif statement.type in ("lexical_declaration", "variable_declaration"):
             values = [each.child_by_field_name("value") for each in parts(statement)]
-        elif heritage := child_of_kind(statement, "class_heritage"):
-            base = parts(heritage)[0]
-            values = parts(base)[:1] if base.type == "extends_clause" else [base] * (base.type != "implements_clause")
+        elif members := child_of_kind(statement, "class_body"):
+            values = [each.child_by_field_name("value") for each in parts(members) if child_of_kind(each, "static")]
+            values.append(_base_of(statement))
         for value in (each for each in values if each and each.type not in _DEFINITIONS):
             is_plain = value.parent.type == "variable_declarator" and value.parent.children[0].type == "identifier"
             self._wrappers.append((value.start_byte, value.end_byte, "undefined" if is_plain else "class {}"))
@@ -246,6 +246,14 @@ class _Rewriting:
             calls = (each.end_byte for each in parts(body) if self._text(each).startswith("super("))
             at = next(calls, body.start_byte + 1)
             self._put(at, at, "".join(f"; this.{name} = {name};" for name in names))
+
+
+def _base_of(declaration: Syntax) -> Syntax:
+    heritage = child_of_kind(declaration, "class_heritage")
+    first = parts(heritage)[0] if heritage else None
+    if first is None or first.type == "implements_clause":
+        return None
+    return parts(first)[0] if first.type == "extends_clause" else first
 
 
 def _getters(values: dict[str, str]) -> str:

@@ -7,7 +7,6 @@ whose links are positions in that list, or -1; the first is the root.
 import math
 import string
 from collections.abc import Iterator, Mapping
-from itertools import count
 from random import Random
 from typing import Any, NamedTuple
 
@@ -215,7 +214,7 @@ class _Maker:
             case Numbers.SMALL:
                 return 2 + position
             case Numbers.PRIME:
-                return next(each for each in count(size + position * size // 2) if _is_prime(each))
+                return next(each for each in range(size - position * size // (2 * among), 1, -1) if _is_prime(each))
         return max(1, size * (position + 1) // (among + 1))
 
     def _records(self, fields: dict[str, Kind], slot: Slot, length: int) -> list[dict[str, Any]]:

@@ -125,7 +125,7 @@ class _Reader:
             return [Kind(Form.SET, (item,), name) for item in inner(0, use.item)[:2]]
         if len(arguments) > 1 and (meaning.kind == "tuple" or name == "tuple"):
             return [Kind(Form.TUPLE, tuple(inner(at, None)[0] for at in range(len(arguments))), name)]
-        if meaning.kind in _SEQUENCES or meaning.kind == "tuple" or (arguments and meaning.kind is None):
+        if meaning.kind in _SEQUENCES or meaning.kind == "tuple" or name in ("Iterable", "Collection"):
             return _lists(inner(0, use.item), use, name, depth)
         return self._of_other_type(name, meaning.kind is None, use, depth)
 
@@ -164,11 +164,15 @@ class _Reader:
 
     def _used_as(self, use: Use, depth: int) -> list[Kind]:
         suggested = {self._library.suggests.get(name) for name in use.methods}
+        if use.is_keyed or ("get" in use.methods and not self._library.has_static_types):
+            suggested.add("map")
+        elif "has" in use.methods:
+            suggested.add("set")
         if use.is_called:
             return [Kind(Form.FUNCTION)]
         if "string" in suggested or use.is_text:
             return [TEXT]
-        if use.keys or use.fields:
+        if (use.keys or use.fields) and not use.is_keyed:
             return [self._plain_record(use, depth)]
         is_collection = use.item or use.has_length or suggested - {None}
         if not is_collection:

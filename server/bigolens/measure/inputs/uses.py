@@ -51,6 +51,8 @@ class Use:
     is_number: bool = False
     is_text: bool = False
     is_called: bool = False
+    is_keyed: bool = False
+    """Its keys are gone through."""
     is_link: bool = False
     """It takes the place of the value whose field it is, as in `node = node.next`."""
 
@@ -190,7 +192,7 @@ class Uses:
         elif name in ("values", "items", "entries"):
             self._bind(parts[-1] if parts and name != "values" else target, self._of(iterable), self._scope)
         elif over_keys:
-            self._of(iterable).methods.add("keys")
+            self._of(iterable).is_keyed = True
         else:
             self._bind(target, self._of(iterable).walked(), self._scope)
 
@@ -214,6 +216,7 @@ class Uses:
             self._of(call.callee).is_called = True
         for use in given:
             use.has_length |= name in _LENGTHS
+            use.is_keyed |= name in ("keys", "values", "entries")
             use.is_number |= name in _TAKE_NUMBERS
             use.is_text |= name in _TAKE_LETTERS
         if len(given) == 1 and name in _READ_ALL:

@@ -1,9 +1,9 @@
 """What the runners share: the life of the driver's process, and its protocol.
 
-A driver first answers `{}`, or a `note`, when the code is loaded. Each request is then `[effort, arguments, signature]`, where the
-arguments are the sizes if there is a generator. The driver calls the function on fresh arguments until `effort` seconds
-have passed, and answers with the least `wall` and `cpu` seconds of one call. Any answer may instead be an `error`, or
-say what was `refused`.
+A driver first answers `{}`, or a `note`, when the code is loaded. Each request is then
+`[effort, arguments, signature]`, where the arguments are the sizes if there is a generator. The driver calls the
+function on fresh arguments until `effort` seconds have passed, and answers with the least `wall` and `cpu` seconds of
+one call. Any answer may instead be an `error`, or say what was `refused`.
 """
 
 import re

@@ -20,7 +20,8 @@ _JUDGES_CLASSES = {
     "ListNode": """struct ListNode { int val; ListNode* next;
         ListNode(int val = 0, ListNode* next = nullptr) : val(val), next(next) {} };""",
     "TreeNode": """struct TreeNode { int val; TreeNode *left, *right;
-        TreeNode(int val = 0, TreeNode* left = nullptr, TreeNode* right = nullptr) : val(val), left(left), right(right) {} };""",
+        TreeNode(int val = 0, TreeNode* left = nullptr, TreeNode* right = nullptr)
+            : val(val), left(left), right(right) {} };""",
 }
 _EXPLICIT_THIS = re.compile(r"(\[[&=\w, ]*\] *\() *this +")
 _FLAGS = ("-O2", "-w", "-fno-finite-loops", "-pthread", "-fpermissive", "-fno-access-control", "-D_GLIBCXX_ASSERTIONS")
@@ -115,7 +116,8 @@ class CppRunner(Runner):
         yield f"return {callee}(std::forward<A>(given)...); }}"
         if generator := subject.generator:
             sizes = ", ".join(f"sizes[{at}]" for at in range(len(generator.params)))
-            yield f"static auto bigolens_generate(const std::vector<long>& sizes) {{ return {_qualified(generator)}({sizes}); }}"
+            yield "static auto bigolens_generate(const std::vector<long>& sizes) {"
+            yield f"return {_qualified(generator)}({sizes}); }}"
         yield "};"
 
 

@@ -61,7 +61,7 @@ class JavaRunner(Runner):
         ]
 
     def _copied(self, module: ir.Module) -> str:
-        """Under the name that its public class asks for, with what an online judge would add. Lines keep their numbers."""
+        """Under its public class's name, with what an online judge would add. Lines keep their numbers."""
         text = module.source.decode(errors="replace")
         if not module.package:
             missing = (name for name in _JUDGES_CLASSES if re.search(rf"\b{name}\b", text))

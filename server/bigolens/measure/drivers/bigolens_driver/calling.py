@@ -26,13 +26,13 @@ class Target:
         if self._name.startswith("__") and not self._name.endswith("__") and owners:
             self._name = f"_{owners[-1].lstrip('_')}{self._name}"
         self._needs_receiver: bool = task["needs_receiver"]
-        self._generator = None
+        self._generator: Any = None
         if generator:
             home = loader.load(generator["path"])
             self._generator = functools.reduce(getattr, generator["name"].split("."), home)
-        self._function = self._owner if self._name == "__init__" else getattr(self._owner, self._name)
-        if isinstance(self._function, (property, functools.cached_property)):
-            self._function = getattr(self._function, "fget", None) or self._function.func
+        found: Any = self._owner if self._name == "__init__" else getattr(self._owner, self._name)
+        is_cached = isinstance(found, functools.cached_property)
+        self._function: Any = found.fget if isinstance(found, property) else found.func if is_cached else found
         self._parameters = inspect.signature(self._function).parameters
         self._builder = Builder(module)
         self._restorers = list(_restorers(module, loader.modules))
@@ -46,7 +46,7 @@ class Target:
         return lambda: _run_to_end(self._function(*given, **keywords))
 
     def _generated(self, sizes: list[int]) -> list[Any]:
-        made = self._generator(*sizes)  # type: ignore[misc]
+        made = self._generator(*sizes)
         given = list(made) if type(made) is tuple else [made]
         if self._needs_receiver and not (given and isinstance(given[0], self._owner)):
             given.insert(0, self._owner())

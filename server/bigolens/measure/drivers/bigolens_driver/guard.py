@@ -53,7 +53,7 @@ def _report_forks() -> None:
         def fork_exec(arguments: Any, *rest: Any) -> Any:
             sys.audit("_posixsubprocess.fork_exec", arguments)
 
-        _posixsubprocess.fork_exec = fork_exec  # type: ignore[assignment]
+        _posixsubprocess.fork_exec = fork_exec
 
 
 def _is_in_memory(event: str, arguments: tuple[Any, ...]) -> bool:

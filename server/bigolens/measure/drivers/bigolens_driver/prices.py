@@ -141,8 +141,8 @@ _FUNCTIONS = _table(
     }
 )
 _FREE_FUNCTIONS = frozenset(("choice", "randint", "randrange", "partial", "lru_cache", "cache", "wraps", "cmp_to_key"))
-_FREE_MODULES = frozenset(("builtins", "itertools", "math", "operator", "typing", "collections"))
-_PRICED_MODULES = _FREE_MODULES | {"heapq", "bisect", "functools", "copy", "random", "sortedcontainers"}
+_FREE_MODULES = frozenset(("builtins", "itertools", "typing", "collections"))
+_PRICED_MODULES = _FREE_MODULES | {"math", "heapq", "bisect", "functools", "copy", "random", "sortedcontainers"}
 _METHODS = _table(
     {
         "count copy reverse remove": _WHOLE,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import collections
-import functools
 import importlib
 from collections.abc import Callable
 from types import ModuleType
@@ -76,7 +75,9 @@ class Builder:
     def _class(self, name: str) -> Any:
         if name == "dict":
             return dict
-        own = functools.reduce(lambda owner, part: getattr(owner, part, None), name.split("."), self._module)
+        own: object = self._module
+        for part in name.split("."):
+            own = getattr(own, part, None)
         is_concrete = isinstance(own, type) and not getattr(own, "_is_protocol", False)
         return own if is_concrete else getattr(prelude, name, Record)
 
