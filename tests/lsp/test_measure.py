@@ -194,7 +194,7 @@ def test_a_plain_client_is_asked_about_the_label(permitted):
 
 def test_a_derived_bound_gets_no_label(permitted):
     uri = permitted.show(
-        "a.py", "def once(items: list[int]):\n    for item in items:\n        if item == item: break\n"
+        "a.py", "def once(items: list[int]):\n    for item in items:\n        if sum(items) >= 0: break\n"
     )
     found = measure(permitted, uri)
     assert (found["measurement"]["verdict"], found["measurement"]["time"]["basis"]) == ("faster", "derived")

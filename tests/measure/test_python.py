@@ -76,6 +76,12 @@ def test_work_that_the_analysis_cannot_see_is_slower(measurer):
     assert "a.py:2" in found["notes"][0]
 
 
+def test_a_square_that_the_bound_takes_for_a_product_is_slower(measurer):
+    code = "def f(xs: list[int], ys: list[int]): return [(sum(ys), getattr(xs, 'co' + 'py')()) for _ in xs]"
+    found = measurer.result(measurer.write("a.py", code), "f")
+    assert found["verdict"] == "slower" and "`len(xs)`" in found["reason"]
+
+
 def test_a_worst_case_that_no_input_meets_is_faster(measurer):
     code = "def f(xs: list[int]): return sorted(xs) if sum(xs) == -7 else None"
     assert measurer.result(measurer.write("a.py", code), "f")["verdict"] == "faster"

@@ -25,7 +25,7 @@ _SMALLEST_SHARE = 0.005
 _LEAST_SETTLED_SIZE = 32
 _WIDEST_SWING, _SLOPE_OF_LUCK = 0.15, 0.1
 _DOUBLINGS_TIMED = 4
-_TIMER_NOISE = 3e-7
+_TIMER_NOISE, _COLD_CALL = 3e-7, 2e-5
 _MEMORY_NOISE = 400
 
 
@@ -37,6 +37,8 @@ class Fit(NamedTuple):
     """Whether the points tell a logarithmic factor from none."""
     place: int | None = None
     """The place in the code whose count grows fastest."""
+    is_faint: bool = False
+    """The times are so short that their growth may only be the cache, which making a larger input leaves colder."""
 
 
 def slope_between(first: tuple[int, float], last: tuple[int, float]) -> float:
@@ -132,7 +134,7 @@ def fit_times(curve: Curve) -> Fit:
         is_long = curve[-1][0] >= 256 * curve[0][0] or curve[-1][1] < 2 * overhead + _TIMER_NOISE
         return Fit(CONSTANT) if is_long and curve[-1][0] >= 128 else Fit(None)
     slope = _usual_slope([(size, cost - overhead / 2) for size, cost in curve if cost > 1.5 * overhead + _TIMER_NOISE])
-    return Fit(None) if slope is None else Fit(_whole_degree(slope), slope)
+    return Fit(None) if slope is None else Fit(_whole_degree(slope), slope, is_faint=curve[-1][1] < _COLD_CALL)
 
 
 def _usual_slope(curve: Curve) -> float | None:

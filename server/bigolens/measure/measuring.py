@@ -89,7 +89,7 @@ class _Experiment:
             sizes.append(
                 Alone(worst.source.name_of(slot), _name(fit, alone), growth_name(alone.usual) if alone else None)
             )
-            if alone and judgement.verdict != "slower" and verdict.exceeds(fit._replace(shows_logs=False), alone):
+            if alone and judgement.verdict != "slower" and verdict.exceeds_alone(fit, alone):
                 judgement = verdict.Judgement(
                     "slower", f"The cost grows faster in `{worst.source.name_of(slot)}` than the bound does."
                 )

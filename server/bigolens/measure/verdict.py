@@ -31,13 +31,18 @@ def plausible(fit: Fit, expected: Expected | None, is_time: bool = True) -> list
 
 def exceeds(fit: Fit, expected: Expected) -> bool:
     """Whether the points clearly grow faster than the bound."""
-    if fit.growth is None or expected.most.exponential:
+    if fit.growth is None or fit.is_faint or expected.most.exponential:
         return False
     if fit.growth.exponential:
         return fit.slope > expected.most.degree + 2
     if fit.shows_logs:
         return fit.growth > expected.most
     return fit.slope >= expected.most.degree + _SLOPE_OF_A_LOG * expected.most.logs + _CLEAR_MARGIN
+
+
+def exceeds_alone(fit: Fit, expected: Expected) -> bool:
+    """One pass proves nothing here: a bound often names only one of two lengths that are meant to be equal."""
+    return fit.growth is not None and fit.growth.degree >= 2 and exceeds(fit._replace(shows_logs=False), expected)
 
 
 def judge(fit: Fit, expected: Expected | None, receiver: str) -> Judgement:

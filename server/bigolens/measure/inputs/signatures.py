@@ -110,7 +110,7 @@ class _Reader:
             return (
                 [Kind(Form.TEXT, name="*")] if pointees[0].form is Form.CHARACTER else [list_of(pointees[0], name="*")]
             )
-        if meaning.cls is not None:
+        if meaning.cls is not None and not (name in JUDGES_NODES and not meaning.cls.fields):
             return [self._instance(meaning.cls, use, depth)]
         if meaning.kind == "number":
             return [REAL if name in _REALS else Kind(Form.INTEGER, name=name)]

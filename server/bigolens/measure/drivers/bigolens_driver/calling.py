@@ -31,8 +31,8 @@ class Target:
             home = loader.load(generator["path"])
             self._generator = functools.reduce(getattr, generator["name"].split("."), home)
         found: Any = self._owner if self._name == "__init__" else getattr(self._owner, self._name)
-        is_cached = isinstance(found, functools.cached_property)
-        self._function: Any = found.fget if isinstance(found, property) else found.func if is_cached else found
+        is_property = isinstance(found, (property, functools.cached_property))
+        self._function: Any = (getattr(found, "fget", None) or found.func) if is_property else found
         self._parameters = inspect.signature(self._function).parameters
         self._builder = Builder(module)
         self._restorers = list(_restorers(module, loader.modules))
