@@ -34,8 +34,10 @@ def test_a_steep_polynomial_is_no_exponential(cost, growth):
         (lambda n: 50 + 3 * math.log(n), "1"),
         (lambda n: 50 + 5 * n * math.log(n), "n"),
         (lambda n: 50 + 5 * n * (20 if n == SIZES[-1] else 1), "n"),
-        (lambda n: 50 + 5 * n + n * n / 20, "n^2"),
-        (lambda n: 50 + n**1.52, None),
+        (lambda n: 50 + 5 * n + n * n / 10, "n^2"),
+        (lambda n: 50 + n**1.7 / 50, "n"),
+        (lambda n: 50 + 5 * n**1.7, "n^2"),
+        (lambda n: 50 + 5 * n**1.52, None),
     ],
 )
 def test_timings_give_the_degree_or_nothing(nanoseconds, growth):

@@ -26,6 +26,7 @@ _LEAST_SETTLED_SIZE = 32
 _WIDEST_SWING, _SLOPE_OF_LUCK = 0.15, 0.1
 _DOUBLINGS_TIMED = 4
 _TIMER_NOISE, _COLD_CALL = 3e-7, 2e-5
+_ITEMS_THAT_FIT_A_CACHE, _TWO_CACHE_MISSES = 8192, 2e-7
 _MEMORY_NOISE = 400
 
 
@@ -134,7 +135,9 @@ def fit_times(curve: Curve) -> Fit:
         is_long = curve[-1][0] >= 256 * curve[0][0] or curve[-1][1] < 2 * overhead + _TIMER_NOISE
         return Fit(CONSTANT) if is_long and curve[-1][0] >= 128 else Fit(None)
     slope = _usual_slope([(size, cost - overhead / 2) for size, cost in curve if cost > 1.5 * overhead + _TIMER_NOISE])
-    return Fit(None) if slope is None else Fit(_whole_degree(slope), slope, is_faint=curve[-1][1] < _COLD_CALL)
+    return (
+        Fit(None) if slope is None else Fit(_whole_degree(slope, *curve[-1]), slope, is_faint=curve[-1][1] < _COLD_CALL)
+    )
 
 
 def _usual_slope(curve: Curve) -> float | None:
@@ -152,11 +155,15 @@ def _top_slope(curve: Curve, span: int) -> float | None:
     return linear_regression([math.log(size) for size, _ in top], [math.log(cost) for _, cost in top]).slope
 
 
-def _whole_degree(slope: float) -> Growth | None:
+def _whole_degree(slope: float, size: int, seconds: float) -> Growth | None:
     if 0.42 <= slope <= 0.58:
         return Growth(False, 0.5, 0)
-    degree = max(0, math.floor(slope + 0.4))
-    return Growth(False, degree, 0) if slope - degree <= 0.45 and (degree or slope < 0.35) else None
+    below = max(0, math.floor(slope))
+    # As an input outgrows the caches, each of its items slows down, but only until it costs a miss or two.
+    may_be_cache = size**below >= _ITEMS_THAT_FIT_A_CACHE and seconds / size**below < _TWO_CACHE_MISSES
+    if slope - below < (0.9 if may_be_cache else 0.45 if below else 0.35):
+        return Growth(False, below, 0)
+    return Growth(False, below + 1, 0) if slope - below >= 0.6 else None
 
 
 def fit_memory(curve: Curve) -> Fit:

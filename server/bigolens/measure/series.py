@@ -78,6 +78,8 @@ def next_size(size: int, slope: float, may_leap: bool = False) -> int:
     if size >= _LARGEST_STEEP:
         return size * 2
     most = size * min(2, _MOST_GROWTH_A_STEP ** (1 / max(1, slope * (1.4 if slope > 3.5 else 1))))
+    if most >= 1.7 * size:
+        most = 2 * size
     reachable = [each for each in _LADDER if size < each <= most]
     # Powers of two come first, so that tables and halvings are compared at like points.
     best = max(reachable, key=lambda each: (math.log2(each) % 1 == 0, each % 2 == 0, each), default=None)

@@ -37,7 +37,8 @@ def exceeds(fit: Fit, expected: Expected) -> bool:
         return fit.slope > expected.most.degree + 2
     if fit.shows_logs:
         return fit.growth > expected.most
-    return fit.slope >= expected.most.degree + _SLOPE_OF_A_LOG * expected.most.logs + _CLEAR_MARGIN
+    steepest = expected.most.degree + _SLOPE_OF_A_LOG * expected.most.logs + _CLEAR_MARGIN
+    return fit.growth.degree > expected.most.degree and fit.slope >= steepest
 
 
 def exceeds_alone(fit: Fit, expected: Expected) -> bool:

@@ -117,8 +117,8 @@ class Runner:
             except Failure as failure:
                 raise CannotMeasure(f"loading {Path(self.subject.module.path).name} {failure}") from None
             self._is_loaded = True
-        process.send(request)
         started = time.monotonic()
+        process.send(request)
         answer = self._answer(process, seconds)
         self._waited = time.monotonic() - started
         return answer
