@@ -169,6 +169,8 @@ class Lambda(Node):
     """Creating a closure. A nested named function is an `Assign` of one."""
 
     function: Function
+    copied: tuple[str, ...] = ()
+    """The variables that it names to capture them by value."""
 
 
 @dataclass(slots=True, eq=False)

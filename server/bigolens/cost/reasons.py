@@ -22,6 +22,7 @@ class Reason(StrEnum):
     PARTS_ADD_UP = "whattheitemsofholdistakentobegonethroughonceinall"
     UNREAD_OVERRIDES = "hastoomanyimplementationstoread"
     KEYED_OBJECT = "keyedobject"
+    UNKNOWN_SHAPE = "unknownshape"
     FILLED_ONCE = "filledonce"
     CONSUMED = "consumed"
     DISJOINT_SEARCHES = "disjointsearches"
@@ -70,6 +71,7 @@ _MESSAGES = {
     Reason.PARTS_ADD_UP: "what the items of `{}` hold is taken to be gone through once in all",
     Reason.UNREAD_OVERRIDES: "`{}` has too many implementations to read",
     Reason.KEYED_OBJECT: "`{}` is no list, and is taken to look a key up in constant time",
+    Reason.UNKNOWN_SHAPE: "the dimensions of the arrays in `{}` are not known",
     Reason.FILLED_ONCE: "`{}` is taken to be filled only once",
     Reason.CONSUMED: "`{}` moves a position on, and is taken to read each item once in all its calls",
     Reason.DISJOINT_SEARCHES: "each search is taken to reach only what is not yet in `{}`",

@@ -6,8 +6,11 @@ entries mostly read `meaning = "name other_name"`:
 
     What a call costs
     [functions]     the operation of a function; `name/2` holds only for two arguments, and `Owner.*` for every member
+                    (only where all members cost the same)
+    [namespaces.X]  the same for the functions of a module or class, which may have several names
     [methods.KIND]  the operation of a method, on the kinds that `-` joins, or on `any`
-    [properties]    the operation of a member that is read without a call
+    [properties]    the operation of a member that is read without a call, and in [attributes.KIND] for one kind
+    [times.TYPE]    `"time" = "operation other_operation"`, where a type or kind has a time of its own
     [operators]     the method of a user's class that an operation runs
 
     What a value is

@@ -8,7 +8,8 @@ LAZY = frozenset(("iterator", "range", "entries"))
 COLLECTIONS = HASHED | FIXED_LENGTH | LAZY | {"list", "deque", "linked", "heap", "sorted_list", "builder", "table"}
 RECORDS = ("object", "foreign")
 """Instances of the user's classes, and of classes that nothing is known of."""
-KINDS = COLLECTIONS | {"number", "character", "truth", "object", "cursor", "function", "reader", "writer"}
+KINDS = COLLECTIONS | {"number", "character", "truth", "object", "cursor", "function", "reader", "writer", "tool"}
+"""A tool works on what it is handed: a regular expression, a digest, a JSON mapper."""
 TEXTS = frozenset(("string", "builder"))
 SCALARS = frozenset(("number", "character", "truth"))
 STREAMS = frozenset(("reader", "writer"))

@@ -1,5 +1,6 @@
 """One language's table: its traits, and what its library's names stand for."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 from bigolens.languages.registry import LANGUAGES
 from bigolens.library.exact import Exact
 from bigolens.library.kinds import KINDS
-from bigolens.library.operations import OPERATIONS, Effect, Operation
+from bigolens.library.operations import OPERATIONS, Effect, Formula, Operation, parse_formula
 from bigolens.library.tables import by_name, read_table
 
 _NONE: frozenset[str] = frozenset()
@@ -65,6 +66,14 @@ class Names(NamedTuple):
     open_types: frozenset[str] = _NONE
     """These say nothing of a value."""
     loose_types: frozenset[str] = _NONE
+    view_types: frozenset[str] = _NONE
+    """Making, copying or slicing one copies no items."""
+    table_types: Mapping[str, str] = {}
+    """The type that stands for each layout of a table."""
+    adaptor_modules: frozenset[str] = _NONE
+    """`items | module.name(x)` calls `module.name(items, x)`."""
+    whole_module: str = ""
+    """The member that stands for its module, or for the function that the module is named after."""
     shape_types: frozenset[str] = _NONE
     shape_members: frozenset[str] = _NONE
     """The types, and the members and functions, through which a program looks at its own classes."""
@@ -84,6 +93,13 @@ class Names(NamedTuple):
     start_argument: str = ""
     repeat_argument: str = ""
     max_length_argument: str = ""
+    axis_argument: str = ""
+    shape_arguments: frozenset[str] = _NONE
+    count_arguments: frozenset[str] = _NONE
+    chain_namespace: str = ""
+    """Its functions are also the methods of a list or map that it has wrapped."""
+    prototype: str = ""
+    """The member of a type that holds its methods."""
     length_field: str = ""
     """The field through which a record stands for an array."""
     enum_values: str = "values"
@@ -137,18 +153,27 @@ class Library(Traits):
         self.properties = _operations(data.get("properties", {}))
         self._values = by_name(data["values"])
         self._numbers: dict[str, float] = data.get("numbers", {})
-        self._functions = _operations(data["functions"])
-        self._methods: dict[str, dict[str, Operation]] = {}
+        self.functions = _operations(data["functions"])
+        for owners, section in data.get("namespaces", {}).items():
+            for owner in owners.split():
+                self.functions |= {f"{owner}.{name}": found for name, found in _operations(section).items()}
+        self._attributes = {kind: _operations(section) for kind, section in data.get("attributes", {}).items()}
+        self.times: dict[str, dict[str, Formula]] = {
+            name: {operation: parse_formula(cost) for operation, cost in by_name(section).items()}
+            for types, section in data.get("times", {}).items()
+            for name in types.split()
+        }
+        self.methods: dict[str, dict[str, Operation]] = {}
         for kinds, section in data["methods"].items():
             for kind in kinds.split("-"):
-                self._methods.setdefault(kind, {}).update(_operations(section))
+                self.methods.setdefault(kind, {}).update(_operations(section))
         self.adders = frozenset(
             name.partition("/")[0]
-            for table in self._methods.values()
+            for table in self.methods.values()
             for name, operation in table.items()
             if operation.effect in (Effect.ADDS, Effect.ADDS_ALL, Effect.RESIZES)
         )
-        named = {*self.types.values(), *self.suggests.values(), *self._values.values(), *self._methods}
+        named = {*self.types.values(), *self.suggests.values(), *self._values.values(), *self.methods}
         if not named <= KINDS | {"any"}:
             raise ValueError("the library data names an unknown kind")
 
@@ -160,10 +185,13 @@ class Library(Traits):
     @cache  # noqa: B019
     def knows_member(self, name: str) -> bool:
         """Whether any of the library's collections has it."""
-        named = (key.partition("/")[0] for table in self._methods.values() for key in table)
+        tables = (table for kind, table in self.methods.items() if kind not in ("table", "tool"))
+        named = (key.partition("/")[0] for table in tables for key in table)
         return name in self.properties or name.startswith("__") or name in named
 
     def _spellings(self, name: str) -> tuple[str, ...]:
+        if whole := self.names.whole_module:
+            name = ".".join(part for part in re.split("[./:]", name) if part != whole)
         owner, _, last = name.rpartition(".")
         nearest = owner.rpartition(".")[2]
         return name, self.plain(name), f"{nearest}.{last}", f"{owner}.*", f"{nearest}.*"
@@ -171,7 +199,7 @@ class Library(Traits):
     @cache  # noqa: B019
     def function(self, name: str, arity: int) -> Operation | None:
         keys = (key for spelling in self._spellings(name) for key in (f"{spelling}/{arity}", spelling))
-        return next(filter(None, map(self._functions.get, keys)), None)
+        return next(filter(None, map(self.functions.get, keys)), None)
 
     @cache  # noqa: B019
     def value_kind(self, name: str) -> str | None:
@@ -183,10 +211,18 @@ class Library(Traits):
 
     @cache  # noqa: B019
     def method(self, name: str, kind: str | None, arity: int | None) -> Operation | None:
-        for table in (self._methods.get(kind or ""), self._methods["any"]):
+        for table in (self.methods.get(kind or ""), None if kind == "tool" else self.methods["any"]):
             if table and (found := table.get(f"{name}/{arity}") or table.get(name) or table.get("*")):
                 return found
-        return None
+        is_chained = self.names.chain_namespace and kind in ("list", "map") and arity is not None
+        return self.functions.get(f"{self.names.chain_namespace}.{name}") if is_chained else None
+
+    def attribute(self, name: str, kind: str | None) -> Operation | None:
+        """The operation of a member that is read without a call."""
+        table = self._attributes.get(kind or "")
+        if table is None:
+            return self.properties.get(name)
+        return table.get(name) or (None if self.method(name, kind, None) else table.get("*"))
 
 
 @cache

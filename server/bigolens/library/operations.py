@@ -12,7 +12,7 @@ from bigolens.library.tables import read_table
 Formula = tuple[tuple[tuple[str, str, float], ...], ...]
 """A sum of products of (function, variable, power)."""
 SAME_LENGTH: Formula = ((("", "n", 1.0),),)
-_FACTOR = re.compile(r"\s*(?:(log|sqrt|exp|factorial) )?([nmlvkj])(?:\^(\d+))?\s*")
+_FACTOR = re.compile(r"\s*(?:(log|sqrt|exp|factorial) )?([nmlvkjdasr])(?:\^(\d+))?\s*")
 
 
 class Effect(StrEnum):
@@ -25,12 +25,13 @@ class Effect(StrEnum):
     FILLS = auto()
     RESIZES = auto()
     WRITES = auto()
+    OUTPUTS = auto()
     PRINTS = auto()
     EXITS = auto()
 
     @property
     def changes_operand(self) -> bool:
-        return self not in (Effect.NONE, Effect.PRINTS, Effect.EXITS)
+        return self not in (Effect.NONE, Effect.OUTPUTS, Effect.PRINTS, Effect.EXITS)
 
 
 class Form(StrEnum):
@@ -39,6 +40,7 @@ class Form(StrEnum):
     PLAIN = ""
     ON_RANGE = auto()
     ON_COUNT = auto()
+    BY_COUNT = auto()
     ON_ITEMS = auto()
     ON_SOURCE = auto()
     FROM_POSITION = auto()
@@ -46,6 +48,11 @@ class Form(StrEnum):
     READS_LINE = auto()
     OPENS_FILE = auto()
     WRAPS = auto()
+    GATHERS = auto()
+    KEEPS_COPIES = auto()
+    ON_EACH = auto()
+    WITH_MIDDLE = auto()
+    RESUMES = auto()
 
 
 class Operation(NamedTuple):
@@ -61,8 +68,11 @@ class Operation(NamedTuple):
     effect: Effect = Effect.NONE
     form: Form = Form.PLAIN
     base: str = ""
+    subject: int = 0
+    layout: str = ""
     callback: Formula = ()
     needs_callback: bool = False
+    is_variadic: bool = False
     compares: bool = False
     key: bool = False
     is_textual: bool = False
@@ -71,6 +81,10 @@ class Operation(NamedTuple):
 
     def time_for(self, kind: str | None) -> Formula:
         return self.time.get(kind or "other") or self.time["other"]
+
+    def walks_operand(self, kind: str | None) -> bool:
+        """Whether it iterates over its first operand, rather than only printing, hashing or copying it."""
+        return any(variable not in "ad" for product in self.time_for(kind) for _, variable, _ in product)
 
 
 @cache
@@ -102,7 +116,12 @@ def _operation(name: str, fields: dict[str, Any]) -> Operation:
     return Operation(name, time, effect=effect, form=form, **formulas, **fields)
 
 
-OPERATIONS = {name: _operation(name, fields) for name, fields in read_table("library/operations.toml").items()}
+def _operations(table: dict[str, dict[str, Any]]) -> dict[str, Operation]:
+    names = {key: fields.pop("refines", key) for key, fields in table.items()}
+    return {key: _operation(name, table[name] | table[key]) for key, name in names.items()}
+
+
+OPERATIONS = _operations(read_table("library/operations.toml"))
 
 
 def declared_operation(cost: str) -> Operation:

@@ -72,6 +72,16 @@ def measure(run: Run, value: Value, which: Measure, scope: Scope | None = None) 
     return number(run, value) if which is Measure.NUMBER else extent(run, value)
 
 
+def between(run: Run, whole: Poly, lower: Value | None, upper: Value | None) -> Poly:
+    """The number of items from `lower` up to `upper`, where a negative position counts from the end."""
+
+    def position(value: Value) -> Poly:
+        amount = number(run, value)
+        return whole + amount if amount.is_negative else amount
+
+    return (whole if upper is None else position(upper)) - (ZERO if lower is None else position(lower))
+
+
 def pool_size(run: Run, collection: Value) -> Poly:
     """The number of items in the rows that a collection owns."""
     return ZERO if collection.pool is None else size(run, collection.pool)

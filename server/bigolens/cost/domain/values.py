@@ -168,6 +168,10 @@ class Value:
         return self.referent.target[0] if self.referent and isinstance(self.referent.target, list) else None
 
     @property
+    def type_name(self) -> str:
+        return self.declared.written.name if self.declared else ""
+
+    @property
     def is_null(self) -> bool:
         return self.literal is not None and self.literal.value is None
 

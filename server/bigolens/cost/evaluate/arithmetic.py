@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.bounds.algebra import exponential, minimum, total
+from bigolens.bounds.algebra import exponential, total
 from bigolens.bounds.exact import UNITY, ZERO, Poly, constant, from_bound
 from bigolens.cost.domain import activity, elements, measures
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.domain.values import Role, Value, origins_of
+from bigolens.cost.evaluate.operations import contents, tables
 from bigolens.library import COLLECTIONS, SETS, TEXTS
 
 _COMPARISONS = frozenset(("<", "<=", ">", ">=", "==", "!="))
 
 
 def binary(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value:
+    if "table" in (left.kind, right.kind) and not (left.is_null or right.is_null):
+        return tables.operator(run, op, [left, right], node)
     if op in _COMPARISONS:
         return _compare(run, op, left, right, node)
     has_collection = left.kind in COLLECTIONS or right.kind in COLLECTIONS
@@ -116,8 +119,7 @@ def power(run: Run, base: Poly, exponent: Poly) -> Poly:
 
 def _compare(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value:
     if _has_contents(run, left) and _has_contents(run, right) and run.library.compares_contents:
-        shorter = minimum(*(run.symbols.bound(measures.size(run, side)) for side in (left, right)))
-        run.charge("equals", node, "`{}` compares item by item", node, shorter, left)
+        run.charge("equals", node, "`{}` compares item by item", node, contents.shorter(run, left, right), left)
     if op in ("==", "!="):
         differ = run.truth("!=", left, right)
         return differ if op == "!=" else run.truth("not", differ)
@@ -133,9 +135,6 @@ def _has_contents(run: Run, value: Value) -> bool:
 
 
 def _on_collections(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value | None:
-    if "table" in (left.kind, right.kind):
-        table = left if left.kind == "table" else right
-        return _built(run, node, "table", measures.metered_size(run, table), [table], "`{}` works on every item")
     if op in ("+", "-") and left.kind == "array" and run.library.copies_values:
         pointer = run.cursor(left, measures.number(run, right))
         pointer.size = measures.size(run, left) - measures.number(run, right)
@@ -150,6 +149,8 @@ def _on_collections(run: Run, op: str, left: Value, right: Value, node: ir.Node)
         return _built(run, node, collection.kind, size, [collection], "`{}` fills a new sequence")
     if op in ("|", "&", "-", "^") and (left.kind in SETS or right.kind in SETS or left.kind == "map"):
         size = measures.metered_size(run, left) + (measures.metered_size(run, right) if op in ("|", "^") else ZERO)
+        if op == "&" and left.kind in SETS and right.kind in SETS:
+            size = contents.shorter(run, left, right)
         return _built(run, node, left.kind or right.kind, size, [left, right], "`{}` builds a new set")
     return None
 
@@ -176,6 +177,8 @@ def concatenate(run: Run, parts: list[Value], node: ir.Node, is_format: bool = F
 
 def _text_size(run: Run, part: Value, is_format: bool) -> Poly:
     """What a part adds to the cost of building a text."""
+    if is_format and not part.is_unit_size and (written := contents.written_size(run, [part])).terms:
+        return written
     # A name or label that is put into each line of a loop's output is not what grows.
     is_label = part.role is Role.INPUT and (is_format or run.in_loop)
     is_label |= is_format and part.role is Role.NEW and part.born < run.scope.born and not part.sizes_seen

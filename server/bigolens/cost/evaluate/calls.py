@@ -6,10 +6,11 @@ from bigolens import ir
 from bigolens.bounds.exact import ZERO
 from bigolens.cost.domain import elements, measures, variables
 from bigolens.cost.domain.run import CallSite, Run
-from bigolens.cost.domain.values import Role, Value, named
+from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.evaluate import containers, functions, likely_kinds, names, overloads, streams
-from bigolens.cost.evaluate.operations import constructors
+from bigolens.cost.evaluate.operations import adaptors, constructors
 from bigolens.cost.evaluate.operations.applying import operate
+from bigolens.cost.evaluate.operations.sequences import result_of
 from bigolens.cost.idioms import child_nodes
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts.definitions import class_of, is_imported
@@ -78,6 +79,8 @@ def _call_member(
     if isinstance(target, list):
         return call_value(run, owner, site) if name in library.names.invokes else None
     if isinstance(target, ir.External):
+        if result := adaptors.forwarded(run, owner, name, site):
+            return result
         is_namespace = (
             owner.receiver is None
             and owner.kind is None
@@ -114,7 +117,7 @@ def _call_on_instance(
 
 def _call_library_method(run: Run, owner: Value, name: str, site: CallSite, subject: ir.Node | None) -> Value:
     node, args, keywords = site
-    operation = run.definitions.declared(f"{owner.declared.written.name if owner.declared else ''}.{name}")
+    operation = run.definitions.declared(f"{owner.type_name}.{name}")
     if operation is None and (owner.kind != "foreign" or name in run.library.names.universal):
         operation = run.library.method(name, owner.kind, len(args))
     if operation is not None:
@@ -159,7 +162,7 @@ def _call_function(run: Run, callee: Value, function: ir.Function, site: CallSit
     if chosen.is_shared:
         functions.invoke(run, function, site, receiver, callee)
     # The cheapest implementation often gives nothing, which says nothing of what the others give.
-    result = variables.apply_result_type(run, _result_of(run, site.node), function)
+    result = variables.apply_result_type(run, result_of(run, site.node), function)
     if receiver is None or site.args or result.kind not in MAYBE_RECORDS:
         return result
     return variables.apply_result_type(run, _got(run, receiver, function.name), function)
@@ -174,7 +177,7 @@ def _call_library(run: Run, name: str, site: CallSite) -> Value | None:
             return operate(run, operation, [args[1], args[0], *args[2:]], node, _argument(node, 1), keywords)
         return operate(run, operation, args, node, _argument(node, 0), keywords)
     if kind := library.types.get(library.plain(name)):
-        made = constructors.construct(run, kind, args, node, _argument(node, 0))
+        made = constructors.construct(run, kind, library.plain(name), args, node)
         if longest := keywords.get(library.names.max_length_argument):
             run.heap.max_length[made] = measures.number(run, longest)
         return made
@@ -195,7 +198,7 @@ def new(run: Run, node: ir.New) -> Value:
     if node.type.name == "[]":
         value = containers.array(run, args, node)
     elif kind is not None and kind != "foreign":
-        value = constructors.construct(run, kind, args, node, node.args[0] if node.args else None)
+        value = constructors.construct(run, kind, node.type.name, args, node)
     elif run.library.function(node.type.name, len(args)):
         return call_value(run, names.reference(run, ir.External(node.type.name)), CallSite(node, args))
     else:
@@ -235,18 +238,12 @@ def _unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
         run.estimate(Doubt(Reason.UNKNOWN_CALLBACK, callee))
     for scope in run.scope.nest:
         scope.activity.calls_unknown = True
-    return _result_of(run, node)
+    return result_of(run, node)
 
 
 def _got(run: Run, owner: Value, method: str) -> Value:
     """A call without arguments may be a getter, and walks go through those as they go through fields."""
     return variables.read(run, names.field_cell(run, owner, f"{method}()"))
-
-
-def _result_of(run: Run, node: ir.Node) -> Value:
-    result = named(f"{run.text(called(node))}()", born=run.clock)
-    result.is_unit_size = True
-    return result
 
 
 def _is_closure_with_loop(run: Run, value: Value) -> bool:

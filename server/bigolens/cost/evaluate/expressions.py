@@ -8,6 +8,7 @@ from bigolens.cost.domain import elements, measures, merging, variables
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.values import Role, Test, Value
 from bigolens.cost.evaluate import arithmetic, branching, likely_kinds, names, streams
+from bigolens.cost.evaluate.operations import adaptors, tables
 from bigolens.cost.evaluate.operations.applying import operate
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.library import MAPS, OPERATIONS
@@ -17,7 +18,7 @@ def attribute(run: Run, node: ir.Attr) -> Value:
     owner = run.evaluate(node.owner)
     if owner.kind == "cursor":
         owner = _dereference(run, owner)
-    if owner.cls is None and (operation := run.library.properties.get(node.name)):
+    if owner.cls is None and (operation := run.library.attribute(node.name, owner.kind)):
         is_record_key = owner.fields is not None and node.name in owner.fields
         if not is_record_key and (owner.referent is None or owner.role is Role.INPUT):
             return operate(run, operation, [owner], node, node.owner)
@@ -46,6 +47,8 @@ def operator(run: Run, node: ir.Op) -> Value | None:
         return None
     if op == ">>" and run.library.copies_values:
         return _shift_or_extract(run, node)
+    if op == "|" and (piped := adaptors.pipe(run, node)):
+        return piped
     if op in ("and", "or"):
         first = run.evaluate(node.args[0])
         with branching.under_test(run, node.args[0], first, holds=op == "and"):
@@ -64,6 +67,8 @@ def _apply(run: Run, node: ir.Op, values: list[Value]) -> Value:
         return run.new("object")
     if op == ",":
         return values[-1]
+    if op in ("neg", "~") and values[0].kind == "table":
+        return tables.operator(run, op, values, node)
     if len(values) == 1:
         return _unary(run, op, values[0])
     if op == "<<" and values[0].kind == "writer":

@@ -8,6 +8,7 @@ from bigolens.cost.domain import activity, elements, measures, storing
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Referent, Role, Value
 from bigolens.cost.evaluate import containers, names, streams
+from bigolens.cost.evaluate.operations import copying
 from bigolens.library import COLLECTIONS
 
 _MOST_ITEMS_READ = 32
@@ -109,6 +110,8 @@ def yielded(run: Run, node: ir.Yield) -> None:
 
 def closure(run: Run, node: ir.Lambda) -> Value:
     run.frame.has_closures = True
+    for variable in (ir.Name(node.start, node.end, name) for name in node.copied):
+        copying.converted(run, names.name(run, variable), variable, None, variable)
     value = run.new("function")
     value.referent = Referent([node.function], run.frame.this, run.frame)
     return value

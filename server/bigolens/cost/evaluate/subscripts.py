@@ -8,7 +8,7 @@ from bigolens.cost.domain import activity, elements, measures, storing
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.domain.values import Role, Value
-from bigolens.cost.evaluate.operations import costs
+from bigolens.cost.evaluate.operations import costs, tables
 from bigolens.cost.evaluate.operations.library_call import LibraryCall
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.library import MAPS, OPERATIONS, Operation
@@ -16,6 +16,8 @@ from bigolens.library import MAPS, OPERATIONS, Operation
 
 def index(run: Run, node: ir.Index) -> Value:
     collection, key = run.evaluate(node.owner), run.evaluate(node.index)
+    if collection.kind == "table" and (part := tables.select(run, collection, key, node)):
+        return part
     _look_up(run, node, collection, key, OPERATIONS["at"])
     if key.literal is not None and collection.kind != "string" and collection.role is Role.NEW:
         run.policy.note_picked_apart(collection)
@@ -37,7 +39,7 @@ def _look_up(run: Run, node: ir.Index, collection: Value, key: Value, operation:
         run.summary.depends_on_caller = True
     elif key.kind in ("number", None) and key.literal is None and collection.kind not in MAPS:
         activity.note_in_range(run, collection, key)
-    if collection.kind in operation.time:
+    if any(costs.time_of(run, operation, collection)):
         costs.charge(LibraryCall(run, operation, [collection, key], node, node.owner))
 
 
@@ -45,6 +47,10 @@ def assign_item(run: Run, target: ir.Index, value: Value) -> None:
     collection, key = run.evaluate(target.owner), run.evaluate(target.index)
     run.summary.depends_on_caller = True
     _look_up(run, target, collection, key, OPERATIONS["set_at"])
+    if collection.kind == "table":
+        tables.store(run, collection, key, target)
+        if tables.is_sequence(value):
+            value = tables.item_of(run, value)
     base = collection.base
     began_empty = collection.role in (Role.NEW, Role.HEAD) and measures.first_size(run, base) is ZERO
     if collection.kind in MAPS or (began_empty and collection.kind == "list" and base.role is Role.NEW):
@@ -140,8 +146,10 @@ def part_of(run: Run, node: ir.Node, collection: Value, width: Poly, has_fixed_e
         # Whichever end it has, the loop may move on by as much.
         width = measures.metered(run, width)
     is_unit_size = _trims_element(run, node, collection, width, has_fixed_ends)
-    is_free = is_unit_size or collection.kind == "table"
+    is_view = collection.kind in ("table", "range") or collection.type_name in run.library.names.view_types
+    is_free = is_unit_size or is_view
     result = run.new(collection.kind or "list", None if is_free else width)
+    result.declared = collection.declared if is_view else None
     result.size, result.kind_is_guess = width, collection.kind is None or collection.kind_is_guess
     result.is_unit_size, result.origins = is_unit_size, collection.origins
     result.is_from_input, result.is_digits = collection.is_from_input, collection.is_digits
@@ -182,13 +190,8 @@ def _limits(run: Run, node: ir.Slice) -> list[Value | None]:
 
 
 def between(run: Run, collection: Value, lower: Value | None, upper: Value | None) -> Poly:
-    """The number of items from `lower` up to `upper`, where a negative position counts from the end."""
+    """A part of a fixed table is no longer than the table."""
     whole = measures.size(run, collection)
-
-    def position(value: Value) -> Poly:
-        amount = measures.number(run, value)
-        return whole + amount if amount.is_negative else amount
-
-    width = (whole if upper is None else position(upper)) - (ZERO if lower is None else position(lower))
+    width = measures.between(run, whole, lower, upper)
     is_of_fixed_table = whole.constant is not None and collection.role is not Role.NEW
     return whole if is_of_fixed_table and width.constant is None else width

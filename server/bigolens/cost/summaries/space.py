@@ -30,7 +30,8 @@ def _takes_memory(run: Run, made: Value) -> bool:
     if not (made.sizes_seen or made.pool or measures.first_size(run, made).sizes()):
         return False
     is_one_word = made.is_unit_size and made.kind == "string" and not made.is_sized
-    return not is_one_word and made.kind not in LAZY and not made.is_from_input
+    is_view = made.kind in LAZY or made.type_name in run.library.names.view_types
+    return not is_one_word and not is_view and not made.is_from_input
 
 
 def _largest_element(run: Run, collection: Value, depth: int = 3) -> Bound:

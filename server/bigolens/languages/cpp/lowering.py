@@ -362,6 +362,13 @@ class Cpp(CppExpressions):
         self.partial_classes[name].end = node.end_byte
         return self.partial_classes[name]
 
+    def closure(self, node: Syntax, name: Syntax = None) -> ir.Lambda:
+        made = super().closure(node, name)
+        if captures := node.child_by_field_name("captures"):
+            named = (one for one in captures.named_children if one.type == "identifier")
+            made.copied = tuple(self.text(one) for one in named if one.prev_sibling.type != "&")
+        return made
+
     def contents(self, function: ir.Function, node: Syntax) -> None:
         declared = self._declared(node)
         signature = declared.function

@@ -7,15 +7,17 @@ from functools import reduce
 from itertools import pairwise
 
 from bigolens import ir
-from bigolens.bounds.exact import ZERO
+from bigolens.bounds.exact import ZERO, Poly
 from bigolens.cost.domain import activity, elements, measures
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.domain.values import Value, alias_of
 from bigolens.cost.evaluate import loops, streams
-from bigolens.cost.evaluate.operations import effects, results, special_cases
+from bigolens.cost.evaluate.operations import copying, effects, results, special_cases, tables
 from bigolens.cost.evaluate.operations.library_call import Builder, LibraryCall
-from bigolens.library import OPERATIONS, Form, Operation
+from bigolens.cost.reasons import Doubt, Reason
+from bigolens.facts.syntax import called
+from bigolens.library import COLLECTIONS, OPERATIONS, Form, Operation
 
 
 def operate(
@@ -26,9 +28,38 @@ def operate(
     subject: ir.Node | None,
     keywords: Mapping[str, Value] | None = None,
 ) -> Value:
-    operands = with_ranges(run, operands) or [run.new("list", ZERO)]
+    if operation.form is Form.WITH_MIDDLE:
+        operands = _with_middle(run, operands)
+    if operation.form is not Form.ON_COUNT:
+        operands = with_ranges(run, operands)
+    # The first operand may be given by its keyword.
+    operands = operands or list((keywords or {}).values())[:1] or [run.new("list", ZERO)]
     call = LibraryCall(run, operation, operands, node, subject, keywords or {})
-    return _FORMS[operation.form](call) if operation.form else _perform(call)
+    if operation.subject:
+        call = _with_subject_first(call)
+    return _FORMS.get(operation.form, _perform)(call)
+
+
+def _with_subject_first(call: LibraryCall) -> LibraryCall:
+    operands, position = list(call.operands), call.operation.subject
+    if position >= len(operands):
+        return call
+    written = call.node.args if isinstance(call.node, ir.Call | ir.New) else []
+    from_end = position - len(operands)
+    subject = written[from_end] if len(written) >= -from_end else None
+    return call._replace(operands=[operands.pop(position), *operands], subject=subject)
+
+
+def _with_middle(run: Run, operands: list[Value]) -> list[Value]:
+    """Read three iterators as the outer two, and the number of items before the middle one."""
+    if len(operands) < 3 or operands[1].kind != "cursor" or operands[2].kind != "cursor":
+        return operands
+    first, middle, last, *rest = operands
+    return [first, last, run.scalar(_distance(run, first, middle)), *rest]
+
+
+def _distance(run: Run, start: Value, end: Value) -> Poly:
+    return measures.number(run, end) - (measures.number(run, start) if start.kind == "cursor" else ZERO)
 
 
 def _perform(call: LibraryCall) -> Value:
@@ -37,7 +68,7 @@ def _perform(call: LibraryCall) -> Value:
         method = run.library.operators.get(operation.name)
         if method is not None and run.definitions.methods(first.cls, method):
             return run.call_method(first, method, CallSite(call.node, call.operands[1:]), call.subject)
-    if (first.cls is not None or first.kind == "reader") and any(operation.time_for(first.kind)):
+    if (first.cls is not None or first.kind == "reader") and operation.walks_operand(first.kind):
         call.operands[0] = loops.items_of(run, first, call.subject or call.node)
     if special := special_cases.find(call):
         call = call._replace(operation=special)
@@ -57,8 +88,10 @@ def with_ranges(run: Run, operands: list[Value]) -> list[Value]:
         # In `v.insert(v.end(), w.begin(), w.end())` the first iterator is a place, not the start of a range.
         is_place = at == 1 and len(operands) == 4 and operands[3].kind == "cursor"
         if not is_place:
-            width = measures.number(run, end) - (measures.number(run, start) if start.kind == "cursor" else ZERO)
-            return [*operands[:at], alias_of(end.pointee, width), *with_ranges(run, operands[at + 2 :])]
+            # A name from the library before the range is an execution policy.
+            before = [one for one in operands[:at] if not isinstance(one.target, ir.External) or one.kind]
+            items = alias_of(end.pointee, _distance(run, start, end))
+            return [*before, items, *with_ranges(run, operands[at + 2 :])]
     return operands
 
 
@@ -71,7 +104,14 @@ def _on_range(call: LibraryCall) -> Value:
 
 
 def _on_count(call: LibraryCall) -> Value:
-    return _as_base(call, [alias_of(call.first, call.number(-1)), *call.operands[1:]])
+    items = alias_of(call.first.pointee, call.number(-1))
+    items.kind = items.kind if items.kind in COLLECTIONS else "array"
+    return _as_base(call, [items, *call.operands[1:]])
+
+
+def _by_count(call: LibraryCall) -> Value:
+    counts = [value for name, value in call.keywords.items() if name in call.run.library.names.count_arguments]
+    return _perform(call._replace(operands=[call.first, *counts]) if counts else call)
 
 
 def _on_items(call: LibraryCall) -> Value:
@@ -87,6 +127,9 @@ def _on_source(call: LibraryCall) -> Value:
 def _from_position(call: LibraryCall) -> Value:
     """A search from a given position costs the distance that it covers, as a written-out scan does."""
     run, text, operation = call.run, call.first, OPERATIONS[call.operation.base]
+    if len(call.operands) == 2 and text.type_name in run.library.names.view_types:
+        # A view keeps a position of its own, which moves on as its front is dropped.
+        call.operands.append(run.scalar(ZERO))
     if text.is_unit_size or text.kind not in ("string", "builder", "list", None) or len(call.operands) != 3:
         return _perform(call._replace(operation=operation))
     _, sought, start = call.operands
@@ -117,13 +160,62 @@ def _opens_file(call: LibraryCall) -> Value:
 
 
 def _wraps(call: LibraryCall) -> Value:
-    is_array = len(call.operands) == 1 and call.first.kind == "array"
-    return call.first if is_array else elements.tuple_of(call.run, call.operands, "list")
+    return _of_one_or_listed(call, call.first.kind == "array")
+
+
+def _gathers(call: LibraryCall) -> Value:
+    return _of_one_or_listed(call, call.first.kind is None or tables.is_sequence(call.first))
+
+
+def _of_one_or_listed(call: LibraryCall, holds_the_items: bool) -> Value:
+    if holds_the_items and len(call.operands) == 1:
+        return _perform(call)
+    kind = call.operation.result
+    return elements.tuple_of(call.run, call.operands, kind if kind in COLLECTIONS else "list")
+
+
+def _keeps_copies(call: LibraryCall) -> Value:
+    count = len(call.operands)
+    copies = [copying.stored(call, one, position - count) for position, one in enumerate(call.operands)]
+    if call.operation.result == "unknown" and any(map(tables.is_sequence, set(copies) - set(call.operands))):
+        # The constructor that it calls may only keep a reference.
+        call.run.estimate(Doubt(Reason.UNKNOWN_CALL, call.run.text(called(call.node))))
+    return _perform(call._replace(operands=copies))
+
+
+def _on_each(call: LibraryCall) -> Value:
+    """A parameter or field without a type is taken to be an array, but an element to be a number."""
+    run, first = call.run, call.first
+    on_numbers = call._replace(operation=OPERATIONS[call.operation.base])
+    if any(map(tables.is_sequence, call.operands)):
+        return _perform(call)
+    if first.kind is not None or first.is_unit_size or first.path is None:
+        return _perform(on_numbers)
+    run.estimate(Doubt(Reason.UNKNOWN_SHAPE, run.text(call.node)))
+    run.summary.needs_caller = True
+    array = alias_of(first)
+    array.kind = "table"
+    result = _perform(call._replace(operands=[array]))
+    result.number = results.build(on_numbers).number
+    return result
+
+
+def _resumes(call: LibraryCall) -> Value:
+    """A pattern that is tried on the same text in each pass goes on from its last match."""
+    run, text = call.run, call.first
+    is_repeated = isinstance(run.scope.node, ir.Loop) and all(one.born < run.scope.born for one in call.operands[:2])
+    if not is_repeated or text.is_unit_size:
+        return _perform(call)
+    piece = run.local(call.size())
+    piece.whole = run.symbols.bound(call.size())
+    run.estimate(Doubt(Reason.DISJOINT_PIECES, text.name))
+    return _perform(call._replace(operands=[alias_of(text, piece.poly)]))
 
 
 _FORMS: dict[Form, Builder] = {
     Form.ON_RANGE: _on_range,
     Form.ON_COUNT: _on_count,
+    Form.BY_COUNT: _by_count,
     Form.ON_ITEMS: _on_items,
     Form.ON_SOURCE: _on_source,
     Form.FROM_POSITION: _from_position,
@@ -131,4 +223,8 @@ _FORMS: dict[Form, Builder] = {
     Form.READS_LINE: _reads_line,
     Form.OPENS_FILE: _opens_file,
     Form.WRAPS: _wraps,
+    Form.GATHERS: _gathers,
+    Form.KEEPS_COPIES: _keeps_copies,
+    Form.ON_EACH: _on_each,
+    Form.RESUMES: _resumes,
 }

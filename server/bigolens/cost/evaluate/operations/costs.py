@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from bigolens import ir
 from bigolens.bounds.algebra import exponential
 from bigolens.bounds.exact import UNITY, ZERO, Poly, from_bound
 from bigolens.cost.domain import measures
 from bigolens.cost.domain.run import Run
-from bigolens.cost.domain.values import Role, Value
+from bigolens.cost.domain.values import Role, Value, alias_of
+from bigolens.cost.evaluate.operations import contents, tables
 from bigolens.cost.evaluate.operations.library_call import LibraryCall
 from bigolens.cost.reasons import Doubt, Reason
-from bigolens.library import MAYBE_COLLECTIONS, Effect, Formula, Operation
+from bigolens.library import MAYBE_COLLECTIONS, SCALARS, Effect, Formula, Operation
 
 _POSITIONS = {"n": 0, "m": 1, "l": 2, "v": 0, "k": 1, "j": 2}
 _VALUES = "vkj"
+_OF_CONTENTS: dict[str, Callable[[Run, list[Value]], Poly]] = {
+    "d": lambda run, operands: contents.deep_size(run, operands[0]),
+    "a": contents.written_size,
+    "s": lambda run, operands: contents.shorter(run, operands[0], operands[-1]),
+    "r": lambda run, operands: measures.size(
+        run, operands[0].members[0] if _is_flattened(operands[0]) else operands[0]
+    ),
+}
 
 
 def amount(run: Run, formula: Formula, operands: list[Value]) -> Poly:
@@ -27,6 +39,8 @@ def amount(run: Run, formula: Formula, operands: list[Value]) -> Poly:
 
 
 def _variable(run: Run, variable: str, operands: list[Value]) -> Poly:
+    if variable in _OF_CONTENTS:
+        return _OF_CONTENTS[variable](run, operands)
     position = _POSITIONS[variable]
     if position >= len(operands):
         return UNITY
@@ -65,19 +79,50 @@ def _counted_operands(call: LibraryCall) -> list[Value]:
 def _is_free_text(call: LibraryCall, text: Value) -> bool:
     """An element is free. So are a number's digits where they are only padded, or the number is one of many."""
     is_read_through = text.is_digits and call.operation.name != "pad" and not call.run.in_loop
-    return text.is_unit_size and text.kind in ("string", None) and not is_read_through
+    return text.is_unit_size and text.kind in ("string", None, *SCALARS) and not is_read_through
 
 
 def result_size(call: LibraryCall) -> Poly:
     return amount(call.run, call.operation.size, _counted_operands(call))
 
 
+def by_cells(call: LibraryCall) -> list[Value]:
+    """The operands, with all of a table's cells in place of its rows."""
+    return [_flattened(call.run, one) if one.kind == "table" else one for one in call.operands]
+
+
+def _flattened(run: Run, table: Value) -> Value:
+    flat = alias_of(table, tables.cells(run, table))
+    flat.element, flat.is_unit_size = tables.item_of(run, table), table.is_unit_size
+    return flat
+
+
+def _is_flattened(value: Value) -> bool:
+    return value.kind == "table" and value.role is Role.ALIAS
+
+
+def time_of(run: Run, operation: Operation, operand: Value) -> Formula:
+    times = run.library.times
+    own = times.get(operand.type_name) or times.get(operand.kind or "") or {}
+    return own.get(operation.name) or operation.time_for(operand.kind)
+
+
+def _charge_spreads(call: LibraryCall) -> None:
+    written = call.node.args if isinstance(call.node, ir.Call) else []
+    for node, operand in zip(reversed(written), reversed(call.operands), strict=False):
+        if isinstance(node, ir.Spread) and not operand.is_raw_input:
+            size = measures.metered_size(call.run, operand)
+            call.run.charge("scan", call.node, "goes through `{}`", node.value, size, operand)
+
+
 def charge(call: LibraryCall) -> None:
     run, operation, first = call.run, call.operation, call.first
-    formula = operation.time_for(first.kind)
+    if operation.is_variadic:
+        _charge_spreads(call)
+    formula = time_of(run, operation, first)
     if not any(formula):
         return
-    operands = _counted_operands(call)
+    operands = _counted_operands(call._replace(operands=by_cells(call)))
     if operation.converts and (first.is_raw_input or is_split_element(first)):
         return
     cost = run.symbols.bound(amount(run, formula, operands))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bigolens import ir
 from bigolens.bounds.exact import UNITY, ZERO, Poly
 from bigolens.cost.domain import activity, elements, measures, storing
 from bigolens.cost.domain.frames import Exit
@@ -10,7 +9,7 @@ from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.evaluate import containers
 from bigolens.cost.evaluate.operations import copying, costs
 from bigolens.cost.evaluate.operations.library_call import LibraryCall
-from bigolens.library import MAPS, OPERATIONS, TEXTS, Effect
+from bigolens.library import COLLECTIONS, MAPS, OPERATIONS, TEXTS, Effect
 
 _REMOVING = (Effect.TAKES, Effect.CLEARS, Effect.FILLS)
 
@@ -25,6 +24,9 @@ def apply(call: LibraryCall, result: Value) -> None:
         for scope in run.scope.nest:
             scope.flow.can_exit = True
         return
+    if effect is Effect.OUTPUTS:
+        _output(call)
+        return
     run.summary.depends_on_caller |= collection.role is not Role.NEW
     if collection.kind == "range":
         # Only Python 2's can be changed, and that is a list.
@@ -38,6 +40,17 @@ def apply(call: LibraryCall, result: Value) -> None:
         _change(call, result)
     collection.views = None
     activity.note_write(run, collection, call.operands[-1] if adds else None, removes=effect in _REMOVING)
+
+
+def _output(call: LibraryCall) -> None:
+    """An algorithm adds what it reads to the collection behind an inserter."""
+    run, sources = call.run, [one for one in call.operands if one.kind in COLLECTIONS]
+    for inserter in (one for one in call.operands if one.role is Role.COLLECTOR):
+        for source in sources if call.operation.variant == "of_all" else sources[:1]:
+            if inserter.pointee.kind in ("sorted_set", "sorted_map"):
+                costs.charge(call._replace(operation=OPERATIONS["extend"], operands=[inserter.pointee, source]))
+            containers.add_all(run, inserter.pointee, source)
+        activity.note_write(run, inserter.pointee)
 
 
 def _change(call: LibraryCall, result: Value) -> None:
@@ -65,6 +78,8 @@ def _change(call: LibraryCall, result: Value) -> None:
 def _taken(call: LibraryCall, result: Value) -> Poly:
     """A range of items goes whole, and so do the items that are handed back as a collection."""
     last = call.operands[-1]
+    if call.operation.variant == "counted":
+        return call.number(-1)
     if last is not call.first and last.role is Role.ALIAS:
         return call.size(-1)
     gives_items = call.operation.result == "like" and call.operation.size and result.kind not in TEXTS
@@ -109,6 +124,4 @@ def _add_item(call: LibraryCall) -> Value:
 
 
 def _as_stored(call: LibraryCall, value: Value) -> Value:
-    if not call.run.library.copies_values or call.first.kind in TEXTS or not isinstance(call.node, ir.Call):
-        return value
-    return copying.converted(call.run, value, call.node.args[-1], None, call.node.args[-1])
+    return value if call.first.kind in TEXTS else copying.stored(call, value)

@@ -11,7 +11,7 @@ from bigolens.cost.domain import measures
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.evaluate import names
-from bigolens.library import Operation
+from bigolens.library import COLLECTIONS, Operation
 
 
 class LibraryCall(NamedTuple):
@@ -39,7 +39,9 @@ class LibraryCall(NamedTuple):
         given = self.operands[1:] if key is None else [*self.operands[1:], key]
         known = [one for one in given if one.kind == "function" or (one.referent is not None and one.kind is None)]
         handed_on = [member for one in given if one.role is Role.COLLECTOR for member in one.members]
-        return known or handed_on or (given[:1] if self.operation.needs_callback else [])
+        # A field's name, or a record to match, may stand in for a function.
+        untyped = [one for one in given[:1] if self.operation.needs_callback and one.kind not in COLLECTIONS]
+        return known or handed_on or untyped
 
     @property
     def spreads(self) -> bool:

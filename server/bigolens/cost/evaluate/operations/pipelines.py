@@ -13,7 +13,7 @@ from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.domain.values import Cell, Iteration, Role, Value, named
 from bigolens.cost.evaluate import arithmetic, containers, loops
-from bigolens.cost.evaluate.operations import costs
+from bigolens.cost.evaluate.operations import contents, costs
 from bigolens.cost.evaluate.operations.library_call import Builder, LibraryCall
 from bigolens.facts.syntax import inside, last_name
 from bigolens.facts.writes import assigned_in
@@ -62,6 +62,8 @@ def _arity(callback: Value, function: ir.Function) -> int:
 
 
 def _new_sequence(call: LibraryCall) -> Value:
+    if call.first.kind == "table" and call.operation.result == "mapped":
+        return call.run.new("table", ZERO)
     is_lazy = call.first.kind == "iterator" or call.run.library.maps_lazily
     return call.run.new("iterator" if is_lazy else "list", ZERO)
 
@@ -83,19 +85,22 @@ def _flattened(call: LibraryCall) -> Value:
     else:
         loops.over(run, call.node, call.subject, call.first, set(), add_row)
         run.charge(operation.name, call.node, operation.text, call.subject, measures.size(run, result), call.first)
+    result.kind = operation.variant or result.kind
     return result
 
 
 def _generated(call: LibraryCall) -> Value:
-    """A list of a callback's results, for each item of a collection or up to a record's length."""
+    """A list of a callback's results, for each item of a collection or up to a count or a record's length."""
     run, source = call.run, call.first
-    if length := (source.fields or {}).get(run.library.names.length_field):
-        source = containers.array(run, [variables.read(run, length)], call.node)
+    length = (source.fields or {}).get(run.library.names.length_field)
+    if length or call.operation.variant == "counted":
+        source = containers.array(run, [variables.read(run, length) if length else source], call.node)
         call = call._replace(operands=[source, *call.operands[1:]])
     if not call.callbacks:
-        return containers.copy(run, source, "list")
+        return source if call.operation.effect else containers.copy(run, source, "list")
     result = _mapped(call)
-    result.kind = "list"
+    # Written in place, only new rows take more memory.
+    result.kind = "iterator" if call.operation.effect and result.pool is None else "list"
     if call.operation.effect:
         elements.may_hold_items_of(run, source, result)
     return result
@@ -210,13 +215,30 @@ def _selections(call: LibraryCall) -> Value:
 
 
 def _collector(call: LibraryCall) -> Value:
-    library = call.run.library
-    value = Value(Role.COLLECTOR, call.run.clock, call.operation.variant)
-    value.members = [one for one in call.operands if one.function is not None]
-    if isinstance(call.node, ir.Call) and last_name(call.node.callee) == library.names.collector_of_type:
-        made = (one.type.name if isinstance(one, ir.New) else last_name(one) for one in inside(*call.node.args))
-        value.kind = next(filter(None, (library.types.get(name or "") for name in made)), value.kind)
+    """Without a variant it makes what the collector inside it makes. One that `is_sized` makes a map of groups."""
+    variant = call.operation.variant
+    inner = next((one for one in call.operands if one.role is Role.COLLECTOR), None)
+    kind = "map" if variant == "groups" else variant or (inner.kind if inner else "list")
+    value = Value(Role.COLLECTOR, call.run.clock, _supplied_kind(call, kind) or kind)
+    value.members = [*(one for one in call.operands if one.function is not None), *(inner.members if inner else ())]
+    if variant == "groups":
+        value.is_sized = inner is None or inner.kind in contents.ROWS
+    elif inner is not None and not variant:
+        value.is_sized = inner.is_sized
     return value
+
+
+def _supplied_kind(call: LibraryCall, usual: str | None) -> str | None:
+    """The kind that an argument such as `TreeMap::new` makes."""
+    library, node = call.run.library, call.node
+    if not isinstance(node, ir.Call):
+        return None
+    if last_name(node.callee) == library.names.collector_of_type:
+        made = [one.type.name if isinstance(one, ir.New) else last_name(one) for one in inside(*node.args)]
+        return next(filter(None, (library.types.get(name or "") for name in made)), None)
+    suppliers = (one.owner for one in node.args if isinstance(one, ir.Attr) and one.name == ir.CONSTRUCTOR)
+    kinds = (library.types.get(last_name(owner) or "") for owner in suppliers)
+    return next((kind for kind in kinds if kind in MAPS and usual in MAPS), None)
 
 
 BUILDERS: dict[str, Builder] = {

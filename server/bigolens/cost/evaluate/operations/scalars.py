@@ -9,9 +9,9 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.domain.values import Role, Value, origins_of
 from bigolens.cost.evaluate import arithmetic, names
-from bigolens.cost.evaluate.operations import costs, sequences
+from bigolens.cost.evaluate.operations import costs
 from bigolens.cost.evaluate.operations.library_call import Builder, LibraryCall
-from bigolens.library import COLLECTIONS, SAME_LENGTH
+from bigolens.library import COLLECTIONS
 
 
 def _extreme(call: LibraryCall) -> Value:
@@ -70,9 +70,7 @@ def _place(call: LibraryCall) -> Value:
 
 
 def _magnitude(call: LibraryCall) -> Value:
-    """A number of the size that the operation's formula gives; for a table, one for each item."""
-    if call.first.kind == "table":
-        return sequences.like(call._replace(operation=call.operation._replace(size=SAME_LENGTH)))
+    """A number of the size that the operation's formula gives."""
     amount = costs.result_size(call)
     return call.run.scalar(call.run.local(amount.magnitude()).poly if call.operation.variant == "absolute" else amount)
 

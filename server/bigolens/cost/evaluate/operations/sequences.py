@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from functools import reduce
-
 from bigolens import ir
 from bigolens.bounds.algebra import Measure, Size
-from bigolens.bounds.exact import UNITY, ZERO, Poly, symbol
+from bigolens.bounds.exact import UNITY, ZERO, constant, symbol
 from bigolens.cost.domain import activity, elements, measures, storing
-from bigolens.cost.domain.run import CallSite
+from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.values import Iteration, Role, Value, alias_of, named
 from bigolens.cost.evaluate import containers, names, subscripts
-from bigolens.cost.evaluate.operations import costs
+from bigolens.cost.evaluate.operations import costs, tables
 from bigolens.cost.evaluate.operations.library_call import Builder, LibraryCall
-from bigolens.library import MAPS, SCALARS, Effect
+from bigolens.facts.syntax import called
+from bigolens.library import COLLECTIONS, MAPS, SCALARS, Effect
 
 
 def sized(call: LibraryCall, kind: str | None) -> Value:
@@ -24,6 +23,8 @@ def sized(call: LibraryCall, kind: str | None) -> Value:
         result.size, result.is_unit_size = call.size() if source.is_unit_size else UNITY, True
         result.is_from_input, result.is_digits, result.origins = source.is_from_input, source.is_digits, source.origins
         return result
+    if kind == source.kind == "table":
+        return tables.allocate(run, [costs.result_size(call), *tables.dimensions(run, source)[1:]], source)
     result = containers.copy(run, source, kind, costs.result_size(call))
     result.is_from_input = source.is_raw_input and operation.converts
     if source.is_from_input and operation.converts:
@@ -130,11 +131,57 @@ def _counted(call: LibraryCall) -> Value:
     return result
 
 
-def _table(call: LibraryCall) -> Value:
-    cells = reduce(Poly.__mul__, (measures.number(call.run, one) for one in call.first.items or (call.first,)))
-    result = containers.array(call.run, [call.run.scalar(cells)], call.node)
-    result.kind = "table"
+def _grouped(call: LibraryCall, kind: str = "map") -> Value:
+    """Lists that add up to the operand's length, by key or side by side."""
+    run, size = call.run, call.size()
+    result = run.new(kind, constant(2) if call.operation.variant == "halves" else size)
+    result.element = run.any_of(containers.copy(run, call.first, "list"))
+    result.keys = run.any_of(elements.element(run, call.first))
+    elements.pool_of(result).size = size
     return result
+
+
+def _collected(call: LibraryCall) -> Value:
+    collector = call.operands[-1]
+    kind = collector.kind if collector.role is Role.COLLECTOR else "list"
+    if kind not in COLLECTIONS:
+        return call.run.scalar(call.run.local(call.size()).poly)
+    return _grouped(call, kind) if collector.is_sized else sized(call, kind)
+
+
+def _counted_out(call: LibraryCall) -> Value:
+    """A range that is stored."""
+    items = _range(call)
+    result = containers.copy(call.run, items, call.operation.variant)
+    call.run.charge("allocate", call.node, "`{}` is allocated", call.node, measures.size(call.run, items))
+    return result
+
+
+def _interval(call: LibraryCall) -> Value:
+    """A slice as a value, which has its two ends."""
+    result = call.run.new("range")
+    result.items = call.operands[:2] if len(call.operands) > 1 else [call.run.scalar(ZERO), call.first]
+    return result
+
+
+def _unknown(call: LibraryCall) -> Value:
+    """A value with sizes of its own. A piece of a text counts as an element does."""
+    if call.operation.variant == "piece":
+        return result_of(call.run, call.node)
+    return named(call.run.text(call.node, 24), born=call.run.clock)
+
+
+def result_of(run: Run, node: ir.Node) -> Value:
+    """What a call gives, where nothing is known of that."""
+    result = named(f"{run.text(called(node))}()", born=run.clock)
+    result.is_unit_size = True
+    return result
+
+
+def _inserter(call: LibraryCall) -> Value:
+    inserter = Value(Role.COLLECTOR, call.run.clock)
+    inserter.over = call.first
+    return inserter
 
 
 def _pointer(call: LibraryCall) -> Value:
@@ -187,15 +234,22 @@ BUILDERS: dict[str, Builder] = {
     "slice": _slice,
     "mapping_part": _mapping_part,
     "counted": _counted,
-    "new_table": _table,
+    "grouped": _grouped,
+    "parts": lambda call: _grouped(call, "list"),
+    "counted_out": _counted_out,
+    "interval": _interval,
+    "inserter": _inserter,
+    "allocated": lambda call: containers.array(call.run, call.operands[:1], call.node),
+    "matches": lambda call: call.run.new("iterator", costs.result_size(call)),
+    "named_function": lambda call: names.reference(call.run, ir.External(call.operation.variant)),
     "pointer": _pointer,
     "moved": _moved,
     "swap": _swap,
     "memoised": _memoised,
     "forgotten": _forgotten,
     "same": lambda call: call.first,
-    "collected": lambda call: sized(call, call.operands[-1].kind if len(call.operands) > 1 else "list"),
+    "collected": _collected,
     "arguments": lambda call: elements.tuple_of(call.run, call.operands, call.operation.variant),
     "tuple_item": lambda call: elements.item(call.run, call.first, int(call.operation.variant)),
-    "unknown": lambda call: named(call.run.text(call.node, 24), born=call.run.clock),
+    "unknown": _unknown,
 }

@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from bigolens.cost.evaluate.operations.library_call import LibraryCall
+from bigolens.cost.reasons import Doubt, Reason
 from bigolens.library import HASHED, OPERATIONS, Effect, Operation
+from bigolens.library.operations import parse_formula
+
+_SHORTER = parse_formula("s")
 
 
 def find(call: LibraryCall) -> Operation | None:
@@ -14,7 +18,34 @@ def find(call: LibraryCall) -> Operation | None:
 
 
 def _remove_all(call: LibraryCall) -> Operation | None:
-    return OPERATIONS["remove_listed"] if call.operands[-1].kind in ("list", "linked", "deque", "array") else None
+    if call.operands[-1].kind in ("list", "linked", "deque", "array"):
+        return OPERATIONS["remove_listed"]
+    return None if call.operation.variant == "keeps" or call.operands[-1].kind is None else _of_two_sets(call)
+
+
+def _of_two_sets(call: LibraryCall) -> Operation | None:
+    """Only the smaller is gone through."""
+    if len(call.operands) != 2 or call.first.kind != "set" or call.operands[1].kind not in ("set", None):
+        return None
+    if call.operands[1].kind is None:
+        call.run.estimate(Doubt(Reason.KIND_BY_USE, call.operands[1].name), space_too=False)
+    return call.operation._replace(time={"other": _SHORTER}, size=_SHORTER)
+
+
+def _chain(call: LibraryCall) -> Operation | None:
+    return OPERATIONS["flat_map"] if call.spreads and len(call.operands) == 1 else None
+
+
+def _iterate_between(call: LibraryCall) -> Operation | None:
+    return OPERATIONS["filter_lazily"] if any(end.is_null for end in call.operands[2:3]) else None
+
+
+def _collect(call: LibraryCall) -> Operation | None:
+    return OPERATIONS["collect_in_order"] if call.operands[-1].kind in ("sorted_set", "sorted_map") else None
+
+
+def _on_table(call: LibraryCall) -> Operation | None:
+    return OPERATIONS["elementwise"] if call.first.kind == "table" else None
 
 
 def _next_place(call: LibraryCall) -> Operation | None:
@@ -87,6 +118,12 @@ def _splice(call: LibraryCall) -> Operation | None:
 
 CASES: dict[str, Callable[[LibraryCall], Operation | None]] = {
     "remove_all": _remove_all,
+    "intersect": _of_two_sets,
+    "disjoint": _of_two_sets,
+    "chain": _chain,
+    "iterate_between": _iterate_between,
+    "collect": _collect,
+    "abs": _on_table,
     "next_place": _next_place,
     "reserve": _reserve,
     "push": _push,

@@ -9,7 +9,7 @@ from bigolens.cost.domain import elements, measures
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Role, Value, named
 from bigolens.cost.evaluate import arithmetic, streams
-from bigolens.cost.evaluate.operations import costs, sequences
+from bigolens.cost.evaluate.operations import contents, costs, sequences
 from bigolens.cost.evaluate.operations.library_call import Builder, LibraryCall
 from bigolens.cost.summary import InputPath
 from bigolens.library import COLLECTIONS, OPERATIONS, RECORDS, SCALARS
@@ -19,7 +19,9 @@ def _split(call: LibraryCall) -> Value:
     run, text = call.run, call.first
     has_limit = len(call.operands) > 2 and (call.number(2).constant or 0) > 0
     is_unit_size = text.is_unit_size and not text.is_from_input
-    result = run.new("list", None if is_unit_size else constant(2) if has_limit else call.size())
+    result = run.new(
+        call.operation.variant or "list", None if is_unit_size else constant(2) if has_limit else call.size()
+    )
     result.size, result.is_unit_size, result.is_from_input = (
         result.size or call.size(),
         is_unit_size,
@@ -36,7 +38,7 @@ def _split(call: LibraryCall) -> Value:
 
 def _joined(call: LibraryCall) -> Value:
     run = call.run
-    parts = next((one for one in call.operands if one.kind != "string"), call.operands[-1])
+    parts = next((one for one in call.operands if one.kind not in ("string", "tool")), call.operands[-1])
     size = measures.metered_size(run, parts) + measures.pool_size(run, parts)
     if costs.is_split_element(parts):
         return sequences.sized(call._replace(operands=[parts], operation=OPERATIONS["transform"]), "string")
@@ -59,7 +61,8 @@ def _to_text(call: LibraryCall) -> Value:
     if source.is_from_input and source.kind == "string":
         return source
     if not source.is_unit_size:
-        size = measures.metered_size(run, source)
+        is_shallow = source.kind == "array"
+        size = measures.metered_size(run, source) if is_shallow else contents.deep_size(run, source)
         run.charge("to_text", call.node, "`{}` is copied as text", call.subject, size, source)
     return sequences.sized(call, "string")
 
