@@ -70,6 +70,8 @@ class Names(NamedTuple):
     """Making, copying or slicing one copies no items."""
     table_types: Mapping[str, str] = {}
     """The type that stands for each layout of a table."""
+    tree_part_type: str = ""
+    """The type of a view of part of a sorted set or map."""
     adaptor_modules: frozenset[str] = _NONE
     """`items | module.name(x)` calls `module.name(items, x)`."""
     whole_module: str = ""

@@ -15,7 +15,7 @@ from bigolens.cost.idioms import child_nodes
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts.definitions import class_of, is_imported
 from bigolens.facts.syntax import called
-from bigolens.library import COLLECTIONS, MAYBE_RECORDS, RECORDS
+from bigolens.library import COLLECTIONS, MAYBE_RECORDS, OPERATIONS, RECORDS
 
 
 def call(run: Run, node: ir.Call) -> Value:
@@ -120,6 +120,10 @@ def _call_library_method(run: Run, owner: Value, name: str, site: CallSite, subj
     operation = run.definitions.declared(f"{owner.type_name}.{name}")
     if operation is None and (owner.kind != "foreign" or name in run.library.names.universal):
         operation = run.library.method(name, owner.kind, len(args))
+    if operation is None and owner.kind == "table":
+        # Nearly every method of an array or a frame goes through it.
+        run.estimate(Doubt(Reason.UNKNOWN_CALL, run.text(called(node))))
+        operation = OPERATIONS["table_pass"]
     if operation is not None:
         return operate(run, operation, [owner, *args], node, subject, keywords)
     if not args and owner.kind in ("foreign", None) and owner.role is not Role.NEW:

@@ -47,8 +47,8 @@ def operator(run: Run, node: ir.Op) -> Value | None:
         return None
     if op == ">>" and run.library.copies_values:
         return _shift_or_extract(run, node)
-    if op == "|" and (piped := adaptors.pipe(run, node)):
-        return piped
+    if op == "|" and run.library.names.adaptor_modules:
+        return adaptors.pipe_or_bits(run, node)
     if op in ("and", "or"):
         first = run.evaluate(node.args[0])
         with branching.under_test(run, node.args[0], first, holds=op == "and"):

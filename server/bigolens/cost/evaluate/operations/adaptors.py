@@ -6,19 +6,21 @@ from bigolens import ir
 from bigolens.cost.domain import measures
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.values import Value, alias_of
-from bigolens.cost.evaluate import names
+from bigolens.cost.evaluate import arithmetic, names
 from bigolens.facts import roles
 from bigolens.facts.syntax import called, last_name
+from bigolens.library import COLLECTIONS
 
 
-def pipe(run: Run, node: ir.Op) -> Value | None:
-    """None where the `|` is not one that hands its left side to an adaptor."""
-    source, stage = node.args
+def pipe_or_bits(run: Run, node: ir.Op) -> Value:
+    """`|` hands its left side to an adaptor, if that side is a collection or the other is named as one."""
+    source, stage = run.evaluate(node.args[0]), node.args[1]
     adaptor = called(stage)
-    if not isinstance(adaptor, ir.Attr) or last_name(adaptor.owner) not in run.library.names.adaptor_modules:
-        return None
-    args = [run.evaluate(one) for one in (source, *(stage.args if isinstance(stage, ir.Call) else ()))]
-    return run.call(run.evaluate(adaptor), CallSite(node, args))
+    is_named = isinstance(adaptor, ir.Attr) and last_name(adaptor.owner) in run.library.names.adaptor_modules
+    if not is_named and (source.kind not in COLLECTIONS or source.kind_is_guess):
+        return arithmetic.binary(run, "|", source, run.evaluate(stage), node)
+    args = [run.evaluate(one) for one in stage.args] if isinstance(stage, ir.Call) else []
+    return run.call(run.evaluate(adaptor), CallSite(node, [source, *args]))
 
 
 def forwarded(run: Run, function: Value, forwarder: str, site: CallSite) -> Value | None:

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 from bigolens.bounds.algebra import minimum
-from bigolens.bounds.exact import ZERO, Poly, from_bound
+from bigolens.bounds.exact import UNITY, ZERO, Poly, from_bound
 from bigolens.cost.domain import elements, measures
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Role, Value
-from bigolens.library import COLLECTIONS, HASHED, LAZY, TEXTS
+from bigolens.library import COLLECTIONS, HASHED, LAZY, SCALARS, TEXTS
 
 ROWS = COLLECTIONS - TEXTS - LAZY - {"tuple"}
 """The kinds of element that count by their length. Any other is one item."""
 _DEEPEST = 3
 
 
+def is_number(value: Value) -> bool:
+    """By its type. The result of arithmetic on values without types may be an array."""
+    return value.kind in SCALARS and value.declared is not None
+
+
 def deep_size(run: Run, value: Value, depth: int = _DEEPEST) -> Poly:
     """A list of lists is a grid. The rows of a map, and the maps in a list, add up to their total."""
+    if is_number(value):
+        return UNITY
     size = measures.metered_size(run, value)
     if not depth or value.kind in TEXTS or value.kind not in COLLECTIONS:
         return size

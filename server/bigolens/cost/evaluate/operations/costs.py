@@ -51,7 +51,7 @@ def _variable(run: Run, variable: str, operands: list[Value]) -> Poly:
     is_one_item = (
         position == 1 and operand.is_unit_size and operand.kind is None and operands[0].kind in ("table", "string")
     )
-    return UNITY if is_scalar or is_one_item else measures.metered_size(run, operand)
+    return UNITY if is_scalar or is_one_item or contents.is_number(operand) else measures.metered_size(run, operand)
 
 
 def _applied(run: Run, function: str, argument: Poly, power: float) -> Poly:

@@ -11,6 +11,7 @@ from bigolens.cost.domain.values import Iteration, Role, Value, alias_of, named
 from bigolens.cost.evaluate import containers, names, subscripts
 from bigolens.cost.evaluate.operations import costs, tables
 from bigolens.cost.evaluate.operations.library_call import Builder, LibraryCall
+from bigolens.cost.summary import DeclaredType
 from bigolens.facts.syntax import called
 from bigolens.library import COLLECTIONS, MAPS, SCALARS, Effect
 
@@ -157,6 +158,12 @@ def _counted_out(call: LibraryCall) -> Value:
     return result
 
 
+def _tree_part(call: LibraryCall) -> Value:
+    part = alias_of(call.first)
+    part.declared = DeclaredType(ir.Type(call.run.library.names.tree_part_type), call.run.module)
+    return part
+
+
 def _interval(call: LibraryCall) -> Value:
     """A slice as a value, which has its two ends."""
     result = call.run.new("range")
@@ -238,6 +245,7 @@ BUILDERS: dict[str, Builder] = {
     "parts": lambda call: _grouped(call, "list"),
     "counted_out": _counted_out,
     "interval": _interval,
+    "tree_part": _tree_part,
     "inserter": _inserter,
     "allocated": lambda call: containers.array(call.run, call.operands[:1], call.node),
     "matches": lambda call: call.run.new("iterator", costs.result_size(call)),

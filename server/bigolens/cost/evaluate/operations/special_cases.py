@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from bigolens.cost.evaluate.operations import tables
 from bigolens.cost.evaluate.operations.library_call import LibraryCall
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.library import HASHED, OPERATIONS, Effect, Operation
@@ -32,6 +33,13 @@ def _of_two_sets(call: LibraryCall) -> Operation | None:
     return call.operation._replace(time={"other": _SHORTER}, size=_SHORTER)
 
 
+def _disjoint(call: LibraryCall) -> Operation | None:
+    """Whichever side is a set is the one that is asked."""
+    if call.first.kind not in HASHED and call.operands[-1].kind == "set":
+        return OPERATIONS["test_each"]
+    return _of_two_sets(call)
+
+
 def _chain(call: LibraryCall) -> Operation | None:
     return OPERATIONS["flat_map"] if call.spreads and len(call.operands) == 1 else None
 
@@ -42,6 +50,11 @@ def _iterate_between(call: LibraryCall) -> Operation | None:
 
 def _collect(call: LibraryCall) -> Operation | None:
     return OPERATIONS["collect_in_order"] if call.operands[-1].kind in ("sorted_set", "sorted_map") else None
+
+
+def _bisect(call: LibraryCall) -> Operation | None:
+    has_many_keys = call.operation.variant == "any" and any(map(tables.is_sequence, call.operands[1:2]))
+    return OPERATIONS["bisect_each"] if has_many_keys else None
 
 
 def _on_table(call: LibraryCall) -> Operation | None:
@@ -119,11 +132,13 @@ def _splice(call: LibraryCall) -> Operation | None:
 CASES: dict[str, Callable[[LibraryCall], Operation | None]] = {
     "remove_all": _remove_all,
     "intersect": _of_two_sets,
-    "disjoint": _of_two_sets,
+    "disjoint": _disjoint,
     "chain": _chain,
     "iterate_between": _iterate_between,
     "collect": _collect,
+    "bisect": _bisect,
     "abs": _on_table,
+    "power": _on_table,
     "next_place": _next_place,
     "reserve": _reserve,
     "push": _push,

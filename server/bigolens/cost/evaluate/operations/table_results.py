@@ -150,6 +150,7 @@ BUILDERS: dict[str, Builder] = {
     "labels": _labels,
     "table_groups": _groups,
     "outer_product": _outer,
+    "mesh": lambda call: elements.tuple_of(call.run, [_outer(call), _outer(call)]),
     "matrix_product": _product,
     "flat_table": _flat,
     "elementwise": _elementwise,

@@ -62,6 +62,8 @@ def _levels(run: Run, value: Value, at_least: int = 1) -> list[Value]:
 
 def dimensions(run: Run, value: Value, at_least: int = 1) -> list[Poly]:
     """With `at_least`, a table of unknown shape is taken to have that many."""
+    if contents.is_number(value):
+        return [UNITY]
     return [measures.size(run, level) for level in _levels(run, value, at_least)]
 
 
