@@ -9,7 +9,7 @@ from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.evaluate import containers, functions, likely_kinds, names, overloads, streams
 from bigolens.cost.evaluate.operations import adaptors, constructors
-from bigolens.cost.evaluate.operations.applying import operate
+from bigolens.cost.evaluate.operations.applying import operate, with_ranges
 from bigolens.cost.evaluate.operations.sequences import result_of
 from bigolens.cost.idioms import child_nodes
 from bigolens.cost.reasons import Doubt, Reason
@@ -236,7 +236,7 @@ def _unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
     callee = run.text(called(node))
     if callee not in run.summary.unknown_calls:
         run.summary.unknown_calls.append(callee)
-    if any(_is_input_sized(run, value) for value in args):
+    if any(_is_input_sized(run, value) for value in with_ranges(run, args)):
         run.estimate(Doubt(Reason.UNKNOWN_CALL, callee))
     if not run.policy.run_tasks(run, args, node) and any(_is_closure_with_loop(run, one) for one in args):
         run.estimate(Doubt(Reason.UNKNOWN_CALLBACK, callee))

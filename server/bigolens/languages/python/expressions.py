@@ -67,7 +67,10 @@ class PythonExpressions(Lowering):
         name = node.child_by_field_name("attribute")
         end = name.end_byte
         text = self.source[name.start_byte : end].decode("utf-8", "replace")
-        return ir.Attr(node.start_byte, end, owner, ir.CONSTRUCTOR if text == "__init__" else text)
+        member = ir.CONSTRUCTOR if text == "__init__" else text
+        if isinstance(owner, ir.Spread):  # The grammar reads `[*a.f()]` with `*a` as the owner.
+            return ir.Spread(node.start_byte, end, ir.Attr(owner.value.start, end, owner.value, member))
+        return ir.Attr(node.start_byte, end, owner, member)
 
     def on_subscript(self, node: Syntax) -> ir.Node:
         start, end = node.start_byte, node.end_byte

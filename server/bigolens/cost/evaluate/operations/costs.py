@@ -71,7 +71,8 @@ def _counted_operands(call: LibraryCall) -> list[Value]:
     is_text_search = operation.key and (first.kind == "string" or (first.kind is None and last.kind == "string"))
     if not operation.is_textual and not is_text_search:
         return call.operands
-    if operation.name == "equals" and (first.is_unit_size or call.size().constant is not None):
+    is_one_item = first.is_unit_size and first.kind not in contents.ROWS
+    if operation.name == "equals" and (is_one_item or call.size().constant is not None):
         return [run.scalar(UNITY)]
     return [run.scalar(UNITY) if _is_free_text(call, one) else one for one in call.operands]
 
@@ -84,6 +85,10 @@ def _is_free_text(call: LibraryCall, text: Value) -> bool:
 
 def result_size(call: LibraryCall) -> Poly:
     return amount(call.run, call.operation.size, _counted_operands(call))
+
+
+def callback_count(call: LibraryCall) -> Poly:
+    return amount(call.run, call.operation.callback, _counted_operands(call))
 
 
 def by_cells(call: LibraryCall) -> list[Value]:

@@ -35,7 +35,7 @@ def each(call: LibraryCall, callback: Value, use: Callable[[Value], None], accum
         count = _arity(callback, function) if function else 1 + (accumulator is not None)
         use(run.call(callback, CallSite(call.node, args[:count])))
 
-    times = costs.amount(run, call.operation.callback, call.operands)
+    times = costs.callback_count(call)
     has_key = run.library.names.key_argument in call.keywords and (not function or len(function.params) < 2)
     if call.operation.compares and has_key:
         # A key is worked out once for each item, unlike a comparison.

@@ -103,8 +103,8 @@ def _slice(call: LibraryCall) -> Value:
     if not variant and (piece := subscripts.next_piece(run, call.node, call.first, call.operand(1), call.operand(2))):
         return piece
     width = subscripts.between(run, call.first, call.operand(1), call.operand(2))
-    if variant == "by_length" and len(call.operands) > 2:
-        width = call.number(2)
+    if variant == "counted" or (variant == "by_length" and len(call.operands) > 2):
+        width = call.number(-1)
     if variant == "view":
         return containers.copy(run, call.first, "iterator", width)
     has_fixed_ends = all(one.literal is not None for one in call.operands[1:])

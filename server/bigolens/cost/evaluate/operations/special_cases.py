@@ -29,7 +29,7 @@ def _of_two_sets(call: LibraryCall) -> Operation | None:
     if len(call.operands) != 2 or call.first.kind != "set" or call.operands[1].kind not in ("set", None):
         return None
     if call.operands[1].kind is None:
-        call.run.estimate(Doubt(Reason.KIND_BY_USE, call.operands[1].name), space_too=False)
+        call.run.estimate(Doubt(Reason.KIND_BY_USE, call.operands[1].name or call.run.text(call.node)), space_too=False)
     return call.operation._replace(time={"other": _SHORTER}, size=_SHORTER)
 
 
