@@ -168,7 +168,8 @@ def _gathers(call: LibraryCall) -> Value:
 
 
 def _of_one_or_listed(call: LibraryCall, holds_the_items: bool) -> Value:
-    if holds_the_items and len(call.operands) == 1:
+    has_no_arguments = isinstance(call.node, ir.Call) and not call.node.args
+    if has_no_arguments or (holds_the_items and len(call.operands) == 1):
         return _perform(call)
     kind = call.operation.result
     return elements.tuple_of(call.run, call.operands, kind if kind in COLLECTIONS else "list")

@@ -21,9 +21,7 @@ _OF_CONTENTS: dict[str, Callable[[Run, list[Value]], Poly]] = {
     "d": lambda run, operands: contents.deep_size(run, operands[0]),
     "a": contents.written_size,
     "s": lambda run, operands: contents.shorter(run, operands[0], operands[-1]),
-    "r": lambda run, operands: measures.size(
-        run, operands[0].members[0] if _is_flattened(operands[0]) else operands[0]
-    ),
+    "r": lambda run, operands: _rows(run, operands[0]),
 }
 
 
@@ -102,8 +100,9 @@ def _flattened(run: Run, table: Value) -> Value:
     return flat
 
 
-def _is_flattened(value: Value) -> bool:
-    return value.kind == "table" and value.role is Role.ALIAS
+def _rows(run: Run, value: Value) -> Poly:
+    is_flattened = value.kind == "table" and value.role is Role.ALIAS
+    return measures.size(run, value.members[0] if is_flattened else value)
 
 
 def time_of(run: Run, operation: Operation, operand: Value) -> Formula:

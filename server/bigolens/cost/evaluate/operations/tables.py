@@ -115,7 +115,9 @@ def operator(run: Run, op: str, operands: Sequence[Value], node: ir.Node) -> Val
         return product(run, operands[0], operands[-1], node, likely_rank=2)
     tables = [one for one in operands if one.kind == "table"]
     result = broadcast(run, tables)
-    run.charge("concat", node, "`{}` works on every item", node, cells(run, result), tables[0])
+    # Findings take a call under the name `concat` to join tables, which `operator.add` does not.
+    name = "elementwise" if isinstance(node, ir.Call) else "concat"
+    run.charge(name, node, "`{}` works on every item", node, cells(run, result), tables[0])
     return result
 
 
