@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from bigolens.cost.evaluate.operations import tables
 from bigolens.cost.evaluate.operations.library_call import LibraryCall
+from bigolens.cost.reasons import Doubt, Reason
 from bigolens.library import HASHED, OPERATIONS, Effect, Operation
+from bigolens.library.operations import parse_formula
+
+_SHORTER = parse_formula("s")
 
 
 def find(call: LibraryCall) -> Operation | None:
@@ -14,7 +19,46 @@ def find(call: LibraryCall) -> Operation | None:
 
 
 def _remove_all(call: LibraryCall) -> Operation | None:
-    return OPERATIONS["remove_listed"] if call.operands[-1].kind in ("list", "linked", "deque", "array") else None
+    if call.operands[-1].kind in ("list", "linked", "deque", "array"):
+        return OPERATIONS["remove_listed"]
+    return None if call.operation.variant == "keeps" or call.operands[-1].kind is None else _of_two_sets(call)
+
+
+def _of_two_sets(call: LibraryCall) -> Operation | None:
+    """Only the smaller is gone through."""
+    if len(call.operands) != 2 or call.first.kind != "set" or call.operands[1].kind not in ("set", None):
+        return None
+    if call.operands[1].kind is None:
+        call.run.estimate(Doubt(Reason.KIND_BY_USE, call.operands[1].name or call.run.text(call.node)), space_too=False)
+    return call.operation._replace(time={"other": _SHORTER}, size=_SHORTER)
+
+
+def _disjoint(call: LibraryCall) -> Operation | None:
+    """Whichever side is a set is the one that is asked."""
+    if call.first.kind not in HASHED and call.operands[-1].kind == "set":
+        return OPERATIONS["test_each"]
+    return _of_two_sets(call)
+
+
+def _chain(call: LibraryCall) -> Operation | None:
+    return OPERATIONS["flat_map"] if call.spreads and len(call.operands) == 1 else None
+
+
+def _iterate_between(call: LibraryCall) -> Operation | None:
+    return OPERATIONS["filter_lazily"] if any(end.is_null for end in call.operands[2:3]) else None
+
+
+def _collect(call: LibraryCall) -> Operation | None:
+    return OPERATIONS["collect_in_order"] if call.operands[-1].kind in ("sorted_set", "sorted_map") else None
+
+
+def _bisect(call: LibraryCall) -> Operation | None:
+    has_many_keys = call.operation.variant == "any" and any(map(tables.is_sequence, call.operands[1:2]))
+    return OPERATIONS["bisect_each"] if has_many_keys else None
+
+
+def _on_table(call: LibraryCall) -> Operation | None:
+    return OPERATIONS["elementwise"] if call.first.kind == "table" else None
 
 
 def _next_place(call: LibraryCall) -> Operation | None:
@@ -87,6 +131,14 @@ def _splice(call: LibraryCall) -> Operation | None:
 
 CASES: dict[str, Callable[[LibraryCall], Operation | None]] = {
     "remove_all": _remove_all,
+    "intersect": _of_two_sets,
+    "disjoint": _disjoint,
+    "chain": _chain,
+    "iterate_between": _iterate_between,
+    "collect": _collect,
+    "bisect": _bisect,
+    "abs": _on_table,
+    "power": _on_table,
     "next_place": _next_place,
     "reserve": _reserve,
     "push": _push,
