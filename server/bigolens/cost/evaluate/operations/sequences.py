@@ -166,7 +166,7 @@ def _tree_part(call: LibraryCall) -> Value:
 
 def _interval(call: LibraryCall) -> Value:
     """A slice as a value, which has its two ends."""
-    result = call.run.new("range")
+    result = call.run.new("object")
     result.items = call.operands[:2] if len(call.operands) > 1 else [call.run.scalar(ZERO), call.first]
     return result
 

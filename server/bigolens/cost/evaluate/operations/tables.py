@@ -138,7 +138,7 @@ def select(run: Run, table: Value, key: Value, node: ir.Index) -> Value | None:
         is_one = key.kind != "list" and not has_layout(run, table, Layout.GROUPS)
         return lay_out(run, columns, Layout.SERIES) if is_one else columns
     keys = list(key.items) if key.kind == "tuple" and key.items else [key]
-    if not any(is_sequence(one) or one.is_null for one in keys):
+    if not any(is_sequence(one) or _is_interval(one) or one.is_null for one in keys):
         return None
     axes, lengths = dimensions(run, table, sum(not one.is_null for one in keys)), []
     if isinstance(node.owner, ir.Attr) and has_layout(run, table, Layout.SERIES):
@@ -149,7 +149,7 @@ def select(run: Run, table: Value, key: Value, node: ir.Index) -> Value | None:
             lengths.append(UNITY)
         elif axes and (length := _picked(run, one, axes.pop(0))) is not None:
             lengths.append(length)
-    if not any(is_sequence(one) and one.kind != "range" for one in keys):
+    if not any(map(is_sequence, keys)):
         return view(run, [*lengths, *axes], table) if lengths else None
     copied = allocate(run, [*lengths, *axes] or [UNITY], table)
     run.charge("select", node, "`{}` copies what it picks", node, cells(run, copied), table)
@@ -166,12 +166,14 @@ def _picks_columns(run: Run, table: Value, key: Value) -> bool:
 
 def _picked(run: Run, key: Value, whole: Poly) -> Poly | None:
     """How much of an axis a key picks; None for a single place."""
-    if not is_sequence(key):
-        return None
-    if key.kind != "range" or key.items is None:
-        return measures.size(run, key)
-    lower, upper = (None if end.is_null else end for end in key.items)
+    if not _is_interval(key):
+        return measures.size(run, key) if is_sequence(key) else None
+    lower, upper = (None if end.is_null else end for end in key.items or ())
     return measures.between(run, whole, lower, upper)
+
+
+def _is_interval(key: Value) -> bool:
+    return key.kind == "object" and len(key.items or ()) == 2
 
 
 def store(run: Run, table: Value, key: Value, node: ir.Index) -> None:
