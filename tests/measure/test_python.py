@@ -82,6 +82,19 @@ def test_a_square_that_the_bound_takes_for_a_product_is_slower(measurer):
     assert found["verdict"] == "slower" and "`len(xs)`" in found["reason"]
 
 
+def test_a_graph_that_is_no_tree_does_not_refute_a_walk_of_trees(measurer):
+    code = """
+    def f(n: int, edges: list[list[int]]):
+        rows = [[] for _ in range(n + 1)]
+        for a, b in edges:
+            rows[a].append(b)
+            rows[b].append(a)
+        def size(at, parent): return 1 + sum(size(other, at) for other in rows[at] if other != parent)
+        return size(1, -1)
+    """
+    assert measurer.result(measurer.write("a.py", code), "f")["verdict"] in ("agrees", "inconclusive")
+
+
 def test_a_worst_case_that_no_input_meets_is_faster(measurer):
     code = "def f(xs: list[int]): return sorted(xs) if sum(xs) == -7 else None"
     assert measurer.result(measurer.write("a.py", code), "f")["verdict"] == "faster"

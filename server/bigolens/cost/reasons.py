@@ -29,6 +29,7 @@ class Reason(StrEnum):
     RETRIED = "retried"
     UNBOUNDED_CALLEE = "unboundedcallee"
     REGROWN = "regrown"
+    SELF_FEEDING_ROWS = "selffeedingrows"
     LOOSE_LENGTHS = "looselengths"
     DISTINCT_KEYS = "distinctkeys"
     INNER_SPACE = "innerspace"
@@ -78,6 +79,7 @@ _MESSAGES = {
     Reason.RETRIED: "a call that is interrupted or woken early is taken to be repeated only a few times",
     Reason.UNBOUNDED_CALLEE: "the cost of `{}` is not known, and is named apart",
     Reason.REGROWN: "`{}` is taken to grow by a factor, so that moving it is rare",
+    Reason.SELF_FEEDING_ROWS: "rows are filled from other rows of their table, which may multiply them each time",
     Reason.LOOSE_LENGTHS: "the collections that it builds are taken to be no larger than its inputs",
     Reason.DISTINCT_KEYS: "no row of `{}` is taken to be gone through twice",
     Reason.INNER_SPACE: "what its callees build is taken to be no larger than its inputs",

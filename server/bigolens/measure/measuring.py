@@ -93,6 +93,8 @@ class _Experiment:
                 judgement = verdict.Judgement(
                     "slower", f"The cost grows faster in `{worst.source.name_of(slot)}` than the bound does."
                 )
+        if judgement.verdict == "slower" and self._race.is_particular:
+            judgement = verdict.DOUBTFUL_INPUT
         options.progress(0.9, "taking time and memory")
         times, memory, space = self._resources()
         self._add_notes(judgement)

@@ -25,6 +25,8 @@ class Race:
     def __init__(self, runner: Runner, progress: Callable[[float, str], None] = lambda share, message: None) -> None:
         self._runner, self._progress = runner, progress
         self.tried: list[Series] = []
+        self.is_particular = False
+        """Whether a small input never ended, as a cycle does not where a tree is meant. Others may be invalid too."""
         self._failures = self._hangs = 0
         self._expected: float | None = None
         self._outcomes: dict[str, Failure | None] = {}
@@ -161,6 +163,7 @@ class Race:
         except Failure as failure:
             series.failure, series.failed_size = failure, size
             self._failures += 1
+            self.is_particular |= failure.cause is not Cause.ERROR and size <= 2 * FIRST_SIZE
             self._hangs += failure.cause is Cause.LIMIT
             return False
         return True

@@ -19,6 +19,13 @@ class Judgement(NamedTuple):
     reason: str
 
 
+DOUBTFUL_INPUT = Judgement(
+    "inconclusive",
+    "This input costs more than the bound, but the function never ends on others that were tried, so it may not be"
+    " meant to take this one. A generator can settle it.",
+)
+
+
 def plausible(fit: Fit, expected: Expected | None, is_time: bool = True) -> list[Growth]:
     """The growths that the points allow. Of those that they cannot tell apart, the bound's own comes first."""
     if fit.growth is None or fit.shows_logs or fit.growth.exponential:

@@ -157,6 +157,8 @@ def cache_of(function: Value) -> Value:
 
 def all_rows(run: Run, collection: Value, is_keyed: bool = False) -> Bound | None:
     """The number of items in all the rows of a collection, where that is known."""
+    if collection.role is Role.HEAD and collection.kind == "list" and collection.base.role is Role.NEW:
+        return None  # A later pass may have put other rows in its place.
     while collection.role in STAND_INS:
         collection = collection.members[0]
     if collection.role is Role.JOIN and collection.pool is None:

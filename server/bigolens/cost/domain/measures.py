@@ -157,6 +157,8 @@ def _first_measure(run: Run, value: Value, which: Measure) -> Poly:
     if value.scope is not None and role is Role.HEAD and not value.scope.is_closed:
         entry = measure(run, members[0], which, value.scope.parent)
         return _carry(run, value.scope, value, which, entry).local.poly
+    if which is Measure.SIZE and value.find_size is not None:
+        return value.find_size()
     if value.kind == "character" and role is Role.VIEW and which is Measure.SIZE:
         return UNITY
     if role is Role.JOIN:

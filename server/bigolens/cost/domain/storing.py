@@ -58,6 +58,11 @@ def _grow_owner(run: Run, row: Value, owner: Value, amount: Poly) -> None:
     grow(run, pool, amount)
     if outermost.sizes_seen is None and outermost.role is not Role.NEW:
         run.heap.allocations.append(pool)
+    if owner.role is Role.NEW and measures.first_size(run, owner).constant and owner.kind not in MAPS:
+        # Rows that are written out, as in `(left, right)[side]`, may go by names of their own too.
+        for member in row.members[0].members:
+            if member.role is Role.NEW and member.name and member.kind == row.kind:
+                grow(run, member, amount)
     # One row may get everything that is added to any row.
     added = elements.pool_of(row.members[0])
     grow(run, added, amount)

@@ -11,7 +11,19 @@ from enum import StrEnum, auto
 from functools import cache, reduce
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from bigolens.bounds.algebra import ONE, Bound, Measure, Size, minimum, of, total
+from bigolens.bounds.algebra import (
+    ONE,
+    Bound,
+    Measure,
+    Size,
+    Term,
+    exponential,
+    minimum,
+    of,
+    of_terms,
+    total,
+    without_sizes,
+)
 from bigolens.bounds.exact import Poly, symbol
 
 if TYPE_CHECKING:
@@ -114,6 +126,8 @@ class Symbols:
     def __init__(self) -> None:
         self.locals: dict[Size, Local] = {}
         self._resolved: dict[Size, Bound] = {}
+        self.has_self_feeding_rows = False
+        """Set by `resolve`: rows are filled from other rows of their table, and so were taken to multiply."""
 
     def new(self, born: int, ceiling: Ceiling, meaning: Meaning | None = None) -> Local:
         if len(self.locals) >= MOST_STEPS:
@@ -269,13 +283,29 @@ class Symbols:
             if lowest == order[current]:
                 cycle = stack[stack.index(current) :]
                 del stack[-len(cycle) :]
+                ceilings = [self.ceiling(self.locals[one]) for one in cycle]
+                rates = total(_rate(term, cycle) for one in ceilings for term in one.terms).substitute(known.get)
                 known.update(dict.fromkeys(cycle, ONE))
-                whole = total(self.ceiling(self.locals[one]).substitute(known.get) for one in cycle)
+                whole = total(one.substitute(known.get) for one in ceilings)
+                if known is self._resolved and rates.sizes and self._holds_row_length(cycle):
+                    self.has_self_feeding_rows = True
+                    whole = exponential(2.0, total(map(of, rates.sizes)))
                 known.update(dict.fromkeys(cycle, whole))
             return lowest
 
         visit(size)
         return known[size]
+
+    def _holds_row_length(self, cycle: list[Size]) -> bool:
+        """Of a list: a set or map runs out of keys."""
+        rows = (self.locals[one].row for one in cycle if self.locals[one].meaning is not Meaning.ELEMENT)
+        return any(row is not None and row.kind == "list" for row in rows)
+
+
+def _rate(term: Term, cycle: list[Size]) -> Bound:
+    """What a term multiplies the symbols of a cycle by."""
+    others = without_sizes(term, set(cycle))
+    return ONE if others == term else of_terms([others])
 
 
 def newest_first(symbols: list[Local]) -> list[Local]:

@@ -101,6 +101,8 @@ class Value:
     """The length when it was made; the current one is in the scope's state."""
     sizes_seen: list[Poly] | None = None
     """Every later length."""
+    find_size: Callable[[], Poly] | None = None
+    """For what is probably a scalar: its length if the code turns out to go through it."""
     extent: Poly | None = None
     is_unit_size = False
     """An element, or text made from one: it counts as O(1) until the code iterates inside it."""

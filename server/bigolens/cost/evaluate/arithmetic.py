@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from bigolens import ir
 from bigolens.bounds.algebra import exponential, total
 from bigolens.bounds.exact import UNITY, ZERO, Poly, constant, from_bound
@@ -13,6 +15,7 @@ from bigolens.cost.evaluate.operations import contents, tables
 from bigolens.library import COLLECTIONS, SETS, TEXTS
 
 _COMPARISONS = frozenset(("<", "<=", ">", ">=", "==", "!="))
+_ON_COLLECTIONS_TOO = frozenset(("*", "|", "&", "^", "-"))
 
 
 def binary(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value:
@@ -30,7 +33,19 @@ def binary(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value
         result.kind, result.over = "cursor", left.pointee
     elif op == "+" and left.kind != "number" and right.kind != "number":
         _allow_for_sequences(run, result, left, right)
+    elif op in _ON_COLLECTIONS_TOO and None in (left.kind, right.kind):
+        result.find_size = partial(_size_as_collection, run, op, left, right)
     return result
+
+
+def _size_as_collection(run: Run, op: str, left: Value, right: Value) -> Poly:
+    """An untyped `items * 2` or `seen - done` is free as arithmetic, but is as long as its parts if it is gone through."""
+    if op == "*":
+        items, times = (left, right) if left.kind is None else (right, left)
+        return measures.size(run, items) * measures.number(run, times)
+    if "number" in (left.kind, right.kind):
+        return UNITY
+    return measures.size(run, left) + (measures.size(run, right) if op in ("|", "^") else ZERO)
 
 
 def _on_scalars(run: Run, op: str, left: Value, right: Value) -> Value:
@@ -102,6 +117,9 @@ def _bitwise_and(run: Run, left: Poly, right: Poly) -> Poly:
 
 
 def power(run: Run, base: Poly, exponent: Poly) -> Poly:
+    choices = [one.constant for one in run.symbols.outcomes(exponent, 0)] if exponent.constant is None else []
+    if choices and None not in choices:
+        exponent = constant(max(filter(None, choices), default=0))
     fixed_base, fixed = base.constant, exponent.constant
     if fixed is None:
         if fixed_base:
@@ -166,10 +184,13 @@ def concatenate(run: Run, parts: list[Value], node: ir.Node, is_format: bool = F
     sizes = [_text_size(run, part, is_format) if is_text else measures.metered_size(run, part) for part in parts]
     whole = sum(sizes, ZERO)
     if is_text and whole.constant is not None and any(part.literal is None for part in parts):
-        return _unit_size_text(run, parts, whole)
+        return _unit_size_text(run, parts, whole, is_format)
     if not in_place and not (is_text and run.library.joins_text_lazily):
-        return _built(run, node, kind, whole, parts, "`{}` copies both sides")
-    result = _joined(run, node, kind, whole, parts)
+        result = _built(run, node, kind, whole, parts, "`{}` copies both sides")
+    else:
+        result = _joined(run, node, kind, whole, parts)
+    if is_text and not is_format and not run.in_loop:
+        result.size = sum((measures.size(run, part) for part in parts if _is_untyped_parameter(part)), whole)
     if in_place:
         run.charge("extend", node, "`{}` appends", node, total(map(run.symbols.bound, sizes[1:])), parts[-1])
     return result
@@ -189,16 +210,23 @@ def _text_size(run: Run, part: Value, is_format: bool) -> Poly:
     return measures.size(run, part) if may_be_text else UNITY
 
 
-def _unit_size_text(run: Run, parts: list[Value], fixed: Poly) -> Value:
-    """Text made of elements and numbers is free to build, but has their lengths if the code goes through it."""
-    lengths = (
-        digits(run, part) if part.kind == "number" else measures.size(run, part)
-        for part in parts
-        if part.is_unit_size or part.kind == "number"
-    )
+def _unit_size_text(run: Run, parts: list[Value], fixed: Poly, is_format: bool) -> Value:
+    """Text made of labels, elements and numbers is free to build, but has their lengths if the code goes through it."""
+
+    def length(part: Value) -> Poly:
+        if part.kind == "number":
+            return digits(run, part)
+        return measures.size(run, part) if part.is_unit_size or part.kind in (*TEXTS, None) else ZERO
+
     result = run.new("string")
-    result.size, result.is_unit_size, result.origins = sum(lengths, fixed), True, origins_of(parts)
+    result.find_size = lambda: sum((length(part) for part in parts if part.literal is None), fixed)
+    is_whole_input = not is_format and not run.in_loop and any(map(_is_untyped_parameter, parts))
+    result.is_unit_size, result.origins = not is_whole_input, origins_of(parts)
     return result
+
+
+def _is_untyped_parameter(value: Value) -> bool:
+    return value.kind is None and value.role is Role.INPUT and value.path is not None and not value.path.steps
 
 
 def _built(run: Run, node: ir.Node, kind: str | None, size: Poly, parts: list[Value], text: str) -> Value:
@@ -210,9 +238,14 @@ def _built(run: Run, node: ir.Node, kind: str | None, size: Poly, parts: list[Va
 def _joined(run: Run, node: ir.Node, kind: str | None, size: Poly, parts: list[Value]) -> Value:
     result = run.new(kind, size)
     result.origins = origins_of(parts)
+    result.is_digits = kind == "string" and all(map(_is_written_digits, parts))
     if kind not in TEXTS:
         result.element = run.any_of(*(elements.element(run, part) for part in parts))
         if any(part.pool is not None for part in parts):
             elements.pool_of(result).size = sum((measures.pool_size(run, part) for part in parts), ZERO)
     run.note_operation(node, "concat", kind)
     return result
+
+
+def _is_written_digits(text: Value) -> bool:
+    return str(text.literal.value).isdecimal() if text.literal else text.is_digits and not text.is_unit_size

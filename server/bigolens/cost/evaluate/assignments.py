@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bigolens import ir
-from bigolens.bounds.exact import UNITY, ZERO, constant
+from bigolens.bounds.exact import ZERO, constant
 from bigolens.cost.domain import activity, elements, measures, merging, storing, variables
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Role, Value
@@ -169,8 +169,11 @@ def _destructure(run: Run, pattern: ir.Literal, value: Value) -> None:
 
 def _rest(run: Run, pattern: ir.Literal, target: ir.Spread, value: Value) -> Value:
     left_over = measures.size(run, value) - constant(len(pattern.items) - 1)
-    size = UNITY if value.is_unit_size or pattern.kind == "map" else left_over
-    rest = run.new("list", size)
+    if value.is_unit_size or pattern.kind == "map":
+        rest = run.new("map" if pattern.kind == "map" else "list")
+        rest.size, rest.is_unit_size, rest.element = left_over, True, elements.element(run, value)
+        return rest
+    rest = run.new("list", left_over)
     rest.element = elements.element(run, value)
-    run.charge("copy", target, "`{}` copies the rest", target, size.bound(), value)
+    run.charge("copy", target, "`{}` copies the rest", target, left_over.bound(), value)
     return rest

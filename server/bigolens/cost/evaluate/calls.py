@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.bounds.exact import ZERO
-from bigolens.cost.domain import elements, measures, variables
+from bigolens.cost.domain import elements, measures, storing, variables
 from bigolens.cost.domain.run import CallSite, Run
-from bigolens.cost.domain.values import Role, Value
+from bigolens.cost.domain.values import Role, Value, named
 from bigolens.cost.evaluate import containers, functions, likely_kinds, names, overloads, streams
 from bigolens.cost.evaluate.operations import adaptors, constructors
 from bigolens.cost.evaluate.operations.applying import operate, with_ranges
@@ -15,7 +15,7 @@ from bigolens.cost.idioms import child_nodes
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts.definitions import class_of, is_imported
 from bigolens.facts.syntax import called
-from bigolens.library import COLLECTIONS, MAYBE_RECORDS, OPERATIONS, RECORDS
+from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAYBE_RECORDS, OPERATIONS, RECORDS
 
 
 def call(run: Run, node: ir.Call) -> Value:
@@ -129,7 +129,7 @@ def _call_library_method(run: Run, owner: Value, name: str, site: CallSite, subj
     if not args and owner.kind in ("foreign", None) and owner.role is not Role.NEW:
         _unknown(run, node, [])
         return _got(run, owner, name)
-    return _unknown(run, node, [*args, *keywords.values(), *([] if owner.role is Role.INPUT else [owner])])
+    return _unknown(run, node, [*args, *keywords.values(), owner])
 
 
 def call_value(run: Run, callee: Value, site: CallSite) -> Value:
@@ -238,6 +238,9 @@ def _unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
         run.summary.unknown_calls.append(callee)
     if any(_is_input_sized(run, value) for value in with_ranges(run, args)):
         run.estimate(Doubt(Reason.UNKNOWN_CALL, callee))
+    for value in filter(_may_be_filled, args):
+        storing.resize(run, value, measures.size(run, named(value.name)))
+        run.estimate(Doubt(Reason.UNKNOWN_CALL, callee))
     if not run.policy.run_tasks(run, args, node) and any(_is_closure_with_loop(run, one) for one in args):
         run.estimate(Doubt(Reason.UNKNOWN_CALLBACK, callee))
     for scope in run.scope.nest:
@@ -257,6 +260,12 @@ def _is_closure_with_loop(run: Run, value: Value) -> bool:
 
 
 def _is_input_sized(run: Run, value: Value) -> bool:
-    if value.kind not in COLLECTIONS or value.kind == "string" or value.is_unit_size:
+    if value.kind not in COLLECTIONS or value.is_unit_size:
         return False
     return measures.size(run, value).constant is None
+
+
+def _may_be_filled(value: Value) -> bool:
+    """An empty collection that has a name is handed over to get results in."""
+    can_grow = value.kind in COLLECTIONS and value.kind not in FIXED_LENGTH
+    return can_grow and bool(value.name) and value.literal is None and value.is_blank

@@ -37,9 +37,25 @@ def collection(run: Run, node: ir.Literal) -> Value:
     spreads = [run.evaluate(item.value) for item in node.items if type(item) is ir.Spread]
     items = [run.evaluate(item) for item in node.items if type(item) is not ir.Spread]
     result = _map(run, items) if node.kind == "map" else _sequence(run, node.kind, items, is_whole=not spreads)
+    records = [one for one in spreads if node.kind == "map" and _is_record(one)]
+    if records and len(records) == len(spreads):
+        return _copy_of_records(run, result, records)
     run.heap.allocations.append(result)
-    for spread in spreads:
+    for spread in (one for one in spreads if one not in records):
         _spread_into(run, result, spread, node)
+    return result
+
+
+def _is_record(value: Value) -> bool:
+    return value.role is not Role.HEAD and (value.kind != "map" or value.is_unit_size)
+
+
+def _copy_of_records(run: Run, result: Value, records: list[Value]) -> Value:
+    """A record's keys are part of the program's shape, unless the code goes through them."""
+    written, result.size, result.is_unit_size = measures.first_size(run, result), None, True
+    result.find_size = lambda: sum((measures.size(run, record) for record in records), written)
+    for record in records:
+        elements.may_hold_items_of(run, result, record)
     return result
 
 
@@ -67,9 +83,6 @@ def _map(run: Run, entries: list[Value]) -> Value:
 
 
 def _spread_into(run: Run, result: Value, spread: Value, node: ir.Literal) -> None:
-    is_record = node.kind == "map" and spread.role is not Role.HEAD and (spread.kind != "map" or spread.is_unit_size)
-    if is_record:
-        return
     containers.add_all(run, result, spread)
     result.is_from_input = spread.is_raw_input and len(node.items) == 1
     run.note_operation(node, "spread", node.kind)

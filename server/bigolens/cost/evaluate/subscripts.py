@@ -171,6 +171,8 @@ def _trims_element(run: Run, node: ir.Node, text: Value, width: Poly, has_fixed_
     if not text.is_unit_size or text.kind not in ("string", None):
         return False
     has_stride = isinstance(node, ir.Slice) and node.step is not None
+    if isinstance(node, ir.Slice) and not (node.lower or node.upper or has_stride):
+        return False  # Only a list is worth copying whole.
     is_cut_once = text.kind == "string" and text.born >= run.scope.born and text.role is not Role.HEAD
     is_cut_once &= text.index is None or text.index.literal is None
     if is_cut_once and run.in_loop and not run.frame.recursion and not has_stride and width.constant is None:

@@ -29,6 +29,8 @@ def summary_of(run: Run, result: Value) -> Summary:
     summary.loops = {node: LoopFact(fact.rule, resolve(fact.trips)) for node, fact in summary.loops.items()}
     used = space.in_use(run, resolve)
     summary.space = summary.time if run.policy.caps_space(used, summary.time) else tidy(used)
+    if run.symbols.has_self_feeding_rows and (summary.time.growth.exponential or summary.space.growth.exponential):
+        run.estimate(Doubt(Reason.SELF_FEEDING_ROWS))
     summary.growths = space.growths(run, resolve)
     if result.kind is not None or result.cls is not None:
         summary.result = shapes.of_value(run, result, resolve)

@@ -48,6 +48,8 @@ class Parameter(NamedTuple):
 
 Signature = tuple[Parameter, ...]
 INTEGER, REAL, TEXT = Kind(Form.INTEGER), Kind(Form.REAL), Kind(Form.TEXT)
+BIT = Kind(Form.INTEGER, name="bit")
+"""An integer that the code tests for zero. Others are positive where they can be, as most problems state."""
 LINK, LINKS = Kind(Form.LINK), Kind(Form.LINKS)
 NUMBERS = (Form.INTEGER, Form.REAL)
 SIZED = (Form.TEXT, Form.LIST, Form.ADJACENCY, Form.SET, Form.MAP, Form.NODES)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from bigolens.bounds.notation import ELEMENT
 from bigolens.measure.inputs import structures
-from bigolens.measure.inputs.kinds import NUMBERS, SIZED, Form, Kind, Signature
+from bigolens.measure.inputs.kinds import BIT, NUMBERS, SIZED, Form, Kind, Signature
 from bigolens.measure.inputs.shapes import Numbers, Order, Recipe, Values
 
 _SHORT_TEXT = 6
@@ -112,7 +112,7 @@ class _Maker:
         """The items of a collection, in the shape's order."""
         match kind.form:
             case Form.INTEGER | Form.REAL:
-                return self._values(length)
+                return self._values(length, wants_zero=kind == BIT or slot.path[-2:] == (ELEMENT, ELEMENT))
             case Form.TRUTH:
                 return [bool(rank) for rank in self._ranks(length, 2)]
             case Form.CHARACTER:
@@ -158,14 +158,13 @@ class _Maker:
                 return [0] * (length - 1) + [second if self._position or len(self._recipe.signature) == 1 else 0]
         return [second if self._order is Order.EQUAL else 0] * length
 
-    def _values(self, length: int) -> list[int]:
+    def _values(self, length: int, wants_zero: bool) -> list[int]:
         values = self._recipe.values
         span = 2 if values is Values.BINARY else 3 if values is Values.SMALL else max(length, 2)
         if values is Values.PARENTS:
             return [-1, *structures.parents(self._order, length, self._random)]
-        # Code that tests for zero and one should meet both, unless it needs positive numbers.
         has_few = self._order not in (Order.RANDOM, Order.RISING, Order.FALLING, Order.NEAR_MATCH)
-        lowest = int(values is Values.SMALL or (values is Values.FROM_ONE and not has_few))
+        lowest = int(values is Values.SMALL or (values is Values.FROM_ONE and not (has_few and wants_zero)))
         if self._is_apart and values is Values.FROM_ONE:
             lowest += self._position * max(self._sizes.values())
         ranks = self._ranks(length, span)

@@ -7,7 +7,19 @@ from bigolens import ir, languages
 from bigolens.bounds.algebra import Measure
 from bigolens.library import library_for
 from bigolens.library.kinds import MAPS, SETS
-from bigolens.measure.inputs.kinds import INTEGER, LINK, LINKS, REAL, TEXT, Form, Kind, Parameter, Signature, list_of
+from bigolens.measure.inputs.kinds import (
+    BIT,
+    INTEGER,
+    LINK,
+    LINKS,
+    REAL,
+    TEXT,
+    Form,
+    Kind,
+    Parameter,
+    Signature,
+    list_of,
+)
 from bigolens.measure.inputs.uses import Use, Uses
 from bigolens.measure.subject import Subject
 
@@ -113,7 +125,8 @@ class _Reader:
         if meaning.cls is not None and not (name in JUDGES_NODES and not meaning.cls.fields):
             return [self._instance(meaning.cls, use, depth)]
         if meaning.kind == "number":
-            return [REAL if name in _REALS else Kind(Form.INTEGER, name=name)]
+            is_bit = use.is_bit and name not in ("bool", "bigint")
+            return [REAL if name in _REALS else BIT if is_bit else Kind(Form.INTEGER, name=name)]
         if meaning.kind in ("truth", "character") or name == "character":
             return [Kind(Form.TRUTH if meaning.kind == "truth" else Form.CHARACTER)]
         if meaning.kind in ("string", "builder"):
@@ -176,7 +189,8 @@ class _Reader:
             return [self._plain_record(use, depth)]
         is_collection = use.item or use.has_length or suggested - {None}
         if not is_collection:
-            return [INTEGER] if use.is_number else [*self._linked_in_code(), INTEGER, list_of(INTEGER), TEXT]
+            number = BIT if use.is_bit else INTEGER
+            return [number] if use.is_number else [*self._linked_in_code(), number, list_of(INTEGER), TEXT]
         items = self._kinds(None, use.item or Use(), self._function.module, depth + 1) if use.item else [INTEGER]
         items = [each for each in items if each.form is not Form.NODES or (use.item and use.item.fields)]
         if "map" in suggested and "list" not in suggested:

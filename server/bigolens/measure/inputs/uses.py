@@ -49,6 +49,8 @@ class Use:
     """It is gone through, or subscripted by a variable."""
     has_length: bool = False
     is_number: bool = False
+    is_bit: bool = False
+    """It is tested for being 0 or 1."""
     is_text: bool = False
     is_called: bool = False
     is_keyed: bool = False
@@ -95,6 +97,8 @@ class Uses:
                 self._operate(op, [target, value])
             case ir.ForEach():
                 self._iterate(node.target, node.iterable, node.over_keys)
+            case ir.If(test=test) | ir.Loop(test=ir.Node() as test):
+                self._of(test).is_bit = True
             case ir.Op():
                 self._operate(node.op, node.args)
             case ir.Call():
@@ -200,10 +204,13 @@ class Uses:
         constants = [each.value for each in operands if isinstance(each, ir.Const)]
         has_text = any(isinstance(each, str) for each in constants)
         has_number = any(type(each) in (int, float) for each in constants)
+        for use in map(self._of, operands if op in ("not", "and", "or") else operands[:1] if op == "?:" else ()):
+            use.is_bit = True
         if op == "in":
             self._of(operands[1]).walked()
         for use in map(self._of, operands if op in _ARITHMETIC or op in (*_ORDERINGS, "==", "!=", "+") else ()):
             use.is_text |= has_text
+            use.is_bit |= op in ("==", "!=", "^") and any(each in (0, 1) for each in constants)
             use.is_number |= not has_text and (has_number or op in _ARITHMETIC or op in _ORDERINGS)
 
     def _call(self, call: ir.Call) -> None:
@@ -243,4 +250,7 @@ class Uses:
             if isinstance(argument, ir.Attr) and scope.get(param.name) is self._of(argument.owner):
                 self._of(argument).is_link = True
             elif not isinstance(argument, ir.Const | ir.Op):
-                scope.setdefault(param.name, self._of(argument))
+                given = self._of(argument)
+                # A helper that is called with two arguments in turn uses the items of both alike.
+                first = scope.setdefault(param.name, given)
+                given.item = given.item or first.item

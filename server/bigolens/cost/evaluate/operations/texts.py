@@ -39,12 +39,22 @@ def _split(call: LibraryCall) -> Value:
 def _joined(call: LibraryCall) -> Value:
     run = call.run
     parts = next((one for one in call.operands if one.kind not in ("string", "tool")), call.operands[-1])
-    size = measures.metered_size(run, parts) + measures.pool_size(run, parts)
+    size = measures.metered_size(run, parts).scaled(_fixed_width(run, parts)) + measures.pool_size(run, parts)
     if costs.is_split_element(parts):
         return sequences.sized(call._replace(operands=[parts], operation=OPERATIONS["transform"]), "string")
     subject = call.node.args[0] if parts is not call.first and isinstance(call.node, ir.Call) else call.subject
     run.charge("join", call.node, "joins `{}`", subject, size, parts)
     return run.new("string", size)
+
+
+def _fixed_width(run: Run, parts: Value) -> float:
+    """A text that is joined from longer pieces, one for each of its own letters, multiplies."""
+    pieces = (one for one in elements.element(run, parts).members if one.kind == "string" and one.role is Role.NEW)
+    return max((measures.first_size(run, piece).constant or 1 for piece in pieces), default=1)
+
+
+def _formatted(call: LibraryCall) -> Value:
+    return arithmetic.concatenate(call.run, call.operands, call.node, is_format=True)
 
 
 def _to_text(call: LibraryCall) -> Value:
@@ -76,6 +86,8 @@ def _to_number(call: LibraryCall) -> Value:
     elif source.literal is not None:
         digits = str(source.literal.value)
         amount = constant(int(digits)) if digits.isdecimal() and len(digits) < 30 else UNITY
+    elif source.is_digits and not source.is_unit_size:
+        amount = arithmetic.power(run, constant(10), measures.size(run, source))
     else:
         amount = run.local(lambda: measures.number(run, named(run.text(call.node, 24)))).poly
     result = run.scalar(amount)
@@ -112,6 +124,7 @@ def _read_into(run: Run, stream: Value, targets: list[ir.Node]) -> Value:
 BUILDERS: dict[str, Builder] = {
     "split": _split,
     "joined": _joined,
+    "formatted": _formatted,
     "to_text": _to_text,
     "to_number": _to_number,
     "read": _read,
