@@ -43,7 +43,7 @@ def entry(row):
 
 def run(command):
     started = time.perf_counter()
-    done = subprocess.run([sys.executable, "-m", *command], capture_output=True, text=True)
+    done = subprocess.run(["timeout", "60", sys.executable, "-m", *command], capture_output=True, text=True)
     result = json.loads(done.stdout) if done.stdout else {"error": done.stderr[-600:]}
     return result | {"seconds": result.get("own_seconds", time.perf_counter() - started)}
 

@@ -1,4 +1,4 @@
-"""The `big_O` package on one function, given the inputs and the range of sizes that `bigolens measure` settles on."""
+"""The `big_O` package on one function, given the shape of input that `bigolens measure` finds costliest."""
 
 import json
 import sys
@@ -31,6 +31,18 @@ _GROWTHS = {
 }
 
 
+def largest_size(generate):
+    """Up to its default, and large enough to time: it takes anything under a millisecond for constant."""
+    size = 16
+    while size < 100_000:
+        started = time.perf_counter()
+        generate(size)()
+        if time.perf_counter() - started > 0.1:
+            return size
+        size = size * 3 // 2
+    return 100_000
+
+
 def main(file, name):
     subject = subject_at(Path(file), name, None, Settings())
     with TemporaryDirectory() as folder, closing(CountingRunner(subject, (), Options(), Path(folder))) as runner:
@@ -44,7 +56,8 @@ def main(file, name):
 
     started = time.perf_counter()
     with redirect_stdout(sys.stderr):
-        best, _ = big_o.big_o(lambda call: call(), generate, min_n=max(4, worst.top // 10), max_n=worst.top)
+        top = largest_size(generate)
+        best, _ = big_o.big_o(lambda call: call(), generate, min_n=max(4, top // 10), max_n=top)
     kind = type(best).__name__
     growth = _GROWTHS.get(kind) or {0: "1", 1: "n"}.get(power := max(0, round(best.coefficients()[1])), f"n^{power}")
     print(json.dumps({"time": {"growth": growth}, "own_seconds": time.perf_counter() - started}))

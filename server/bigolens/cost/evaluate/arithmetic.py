@@ -39,7 +39,7 @@ def binary(run: Run, op: str, left: Value, right: Value, node: ir.Node) -> Value
 
 
 def _size_as_collection(run: Run, op: str, left: Value, right: Value) -> Poly:
-    """An untyped `items * 2` or `seen - done` is free as arithmetic, but is as long as its parts if it is gone through."""
+    """An untyped `items * 2` or `seen - done` is free as arithmetic, but a loop over it is as long as its parts."""
     if op == "*":
         items, times = (left, right) if left.kind is None else (right, left)
         return measures.size(run, items) * measures.number(run, times)
