@@ -104,6 +104,8 @@ class Op(Node):
 
     op: str
     args: list[Node]
+    spelled: str = ""
+    """The source's own operator, where a class may give that another meaning than `op`: `is`, `//`, `<=>`."""
 
     def children(self) -> Iterable[Node]:
         return self.args
@@ -125,6 +127,7 @@ class New(Node):
 
     type: Type
     args: list[Node]
+    gives_pointer: bool = False
 
     def children(self) -> Iterable[Node]:
         return self.args
@@ -170,7 +173,7 @@ class Lambda(Node):
 
     function: Function
     copied: tuple[str, ...] = ()
-    """The variables that it names to capture them by value."""
+    """The names that it captures by value, if they are variables of a function around it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -303,6 +306,8 @@ class Function:
     """Parameters and the names declared here; any other name belongs to a scope further out."""
     returns: Type | None = None
     decorators: list[Node] = field(default_factory=list)
+    managers: set[Node] = field(default_factory=set)
+    """The statements that stand for the items of a `with`, each before the statements of its body."""
     owner: Class | None = None
     outer: Function | None = None
     is_static: bool = False
@@ -310,6 +315,7 @@ class Function:
     is_virtual: bool = True
     """Whether a subclass may override it. In C++ a method also is where the one that it overrides is."""
     is_property: bool = False
+    is_setter: bool = False
     is_generator: bool = False
     has_syntax_error: bool = False
 
@@ -350,6 +356,8 @@ class Class:
     fields: dict[str, Variable] = field(default_factory=dict)
     outer: Class | None = None
     is_interface: bool = False
+    is_record: bool = False
+    """Its instances are compared and hashed field by field, with no methods written for that."""
     is_partial: bool = False
     """Holds the C++ method bodies of a class declared in another file, which is its one base."""
     is_alias: bool = False

@@ -17,6 +17,9 @@ from bigolens.library import library_for
 
 _CALLEE = re.compile(rb"(?<![\w$])(\.\s*)?([\w$]+)(?:\s*\.\s*([\w$]+))?\s*\Z")
 
+_LIKELY_RUN = ("contains", "size", "iterate", "call", "start", "run")
+"""The actions whose methods count as run on any class that is in use."""
+
 
 class GradedCode:
     """The code of one graded file and of those that it uses, less their self-tests."""
@@ -143,7 +146,7 @@ class Reach:
 
     def _is_called_unnamed(self, owner: ir.Class, name: str) -> bool:
         library = library_for(owner.module.language)
-        if name in library.names.invokes or name in library.operators.values() or name.endswith("()"):
+        if name in library.names.invokes or name in map(library.operators.get, _LIKELY_RUN) or name.endswith("()"):
             return True
         is_special = library.exact.hooks.fullmatch(name) is not None or name in library.names.universal
         has_foreign_base = len(self._store.lineage(owner)) <= len(owner.bases)

@@ -35,6 +35,8 @@ class Reason(StrEnum):
     DISJOINT_PIECES = "disjointpieces"
     RESUMED = "resumed"
     KIND_BY_USE = "kindbyuse"
+    OWN_ITERATOR = "owniterator"
+    OWN_CLASS = "ownclass"
     CAUGHT = "workonthewaytoanexceptionthatmaybecaughtisnotcounted"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
@@ -84,6 +86,8 @@ _MESSAGES = {
     Reason.DISJOINT_PIECES: "the pieces that are cut from `{}` are taken not to overlap",
     Reason.RESUMED: "each iterator in `{}` is taken to be gone through once in all",
     Reason.KIND_BY_USE: "the type of `{}` is not known, but its other uses point to a set or map",
+    Reason.OWN_ITERATOR: "the iterator of `{}` is taken to give each item in constant time",
+    Reason.OWN_CLASS: "`{}` is costed without the methods of the instance that it is given",
     Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",

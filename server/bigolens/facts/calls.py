@@ -115,8 +115,11 @@ def is_task(function: ir.Function) -> bool:
 
 
 def has_library_memoiser(function: ir.Function) -> bool:
-    memoisers = library_for(function.module.language).names.memoisers
-    return any(last_name(called(node)) in memoisers for node in function.decorators)
+    return any(is_library_memoiser(function.module, node) for node in function.decorators)
+
+
+def is_library_memoiser(module: ir.Module, decorator: ir.Node) -> bool:
+    return last_name(called(decorator)) in library_for(module.language).names.memoisers
 
 
 def _is_constructor(function: ir.Function) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.facts.calls import has_library_memoiser
+from bigolens.facts.calls import is_library_memoiser
 from bigolens.facts.overview import Overview
 from bigolens.facts.syntax import called
 from bigolens.facts.usage import Usage
@@ -191,21 +191,37 @@ class Definitions:
                 return Field(owner.fields[name], owner.module)
         return None
 
+    def decorators(self, function: ir.Function) -> list[ir.Node]:
+        """The outermost first, with those that the module applies by hand."""
+        if function.owner is not None or function.outer is not None:
+            return function.decorators
+        by_hand = self.overview(function.module.top_level).rebindings.get(function.name)
+        return [*by_hand, *function.decorators] if by_hand else function.decorators
+
+    def named_by(self, module: ir.Module, node: ir.Node) -> ir.Definition | None:
+        """What a bare name, or a name after that of a module, means."""
+        if isinstance(node, ir.Attr):
+            owner = self.named_by(module, node.owner)
+            return self.member(module, owner, node.name) if isinstance(owner, ir.Module) else None
+        return self.lookup(module, node.id) if isinstance(node, ir.Name) else None
+
     def is_memoised(self, function: ir.Function) -> bool:
         """Whether a decorator caches its results."""
-        own = (self._is_own_memoiser(function.module, called(node)) for node in function.decorators)
-        return has_library_memoiser(function) or any(own)
+        module = function.module
+        return any(
+            is_library_memoiser(module, node) or self.is_own_memoiser(module, node)
+            for node in self.decorators(function)
+        )
 
-    def _is_own_memoiser(self, module: ir.Module, decorator: ir.Node) -> bool:
+    def is_own_memoiser(self, module: ir.Module, decorator: ir.Node) -> bool:
         """Whether a decorator of the user's own keeps a table that its wrapper tests and fills."""
-        found = self.lookup(module, decorator.id) if isinstance(decorator, ir.Name) else None
-        if not isinstance(found, list):
+        found = self.named_by(module, called(decorator))
+        if isinstance(found, ir.Class):
+            found = self.methods(found, library_for(module.language).operators.get("call", ""))
+        if not found or not isinstance(found, list):
             return False
         self.note_use(found[0])
-        overview = self.overview(found[0])
-        searched = [node.args[1] for node in overview.nodes if isinstance(node, ir.Op) and node.op == "in"]
-        tested = {node.id for node in searched if isinstance(node, ir.Name)}
-        return not tested.isdisjoint(overview.stored_into)
+        return self.overview(found[0]).keeps_results
 
     def declared(self, name: str) -> Operation | None:
         return self._declared.get(name) if self._declared else None

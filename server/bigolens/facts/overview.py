@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from bigolens import ir
-from bigolens.facts import kinds, readers
+from bigolens.facts import decorators, kinds, readers
 from bigolens.facts.syntax import filled_name, free_names, is_null, is_own_field, last_name
 from bigolens.facts.tree import Tree
 from bigolens.facts.writes import assigned_in, plain_assignments
@@ -28,6 +28,10 @@ class Overview(Tree):
         return assigned_in(self.function.body)
 
     @cached_property
+    def rebindings(self) -> dict[str, list[ir.Node]]:
+        return decorators.rebindings(self.function.body)
+
+    @cached_property
     def captured(self) -> set[str]:
         """The names that its nested named functions use from further out."""
         return free_names(*(node for node in self.nodes if type(node) is ir.Lambda and node.function.name))
@@ -47,6 +51,20 @@ class Overview(Tree):
         """The variables and fields that are written through a subscript."""
         targets = (node.target for node in self.nodes if type(node) is ir.Assign)
         return {last_name(one.owner) or "" for one in targets if type(one) is ir.Index}
+
+    @cached_property
+    def keeps_results(self) -> bool:
+        """Whether it fills a table that it also asks for a key: by `in`, by a method, or inside a `try`."""
+        library = library_for(self.module.language)
+        asked = {last_name(node.args[1]) for node in self.nodes if isinstance(node, ir.Op) and node.op == "in"}
+        tried = ir.walk(part for node in self.nodes if isinstance(node, ir.Try) for part in node.body)
+        results = (node.value for node in tried if isinstance(node, ir.Return))
+        asked |= {last_name(one.owner) for one in results if isinstance(one, ir.Index)}
+        filled = set(self.stored_into)
+        for receiver, method in self.method_uses:
+            if (operation := library.method(method, "map", None)) and operation.key:
+                (filled if operation.effect else asked).add(receiver)
+        return not filled.isdisjoint(asked)
 
     @cached_property
     def suggested_kinds(self) -> dict[str, str]:

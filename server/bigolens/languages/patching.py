@@ -64,7 +64,7 @@ class Patcher:
         lowering.known = self._origins[function][1]
         if own_name and lowering.text(own_name) != function.name:
             return None
-        copy = replace(function, params=[], body=[], locals=set(), is_generator=False, module=scratch)
+        copy = replace(function, params=[], body=[], locals=set(), managers=set(), is_generator=False, module=scratch)
         copy.has_syntax_error = parsed.has_error_in(node)
         lowering.fill(copy, node)
         lowering.settle_names(self._module)
@@ -122,7 +122,7 @@ class Patcher:
                 variable.assignments = [
                     fresh.pop() if fresh and function.encloses(entry[1]) else entry for entry in variable.assignments
                 ]
-        function.body, function.locals = copy.body, copy.locals
+        function.body, function.locals, function.managers = copy.body, copy.locals, copy.managers
         function.is_generator, function.has_syntax_error = copy.is_generator, copy.has_syntax_error
         for nested in spanned_in(function.body):
             if isinstance(nested, ir.Function):

@@ -40,6 +40,10 @@ def operator(token: str) -> str:
     return _OPERATORS.get(token, token)
 
 
+def own_spelling(token: str) -> str:
+    return token if token in ("is", "is not", "//", "<=>") else ""
+
+
 class Walker:
     def __init__(self, module: ir.Module, parsed: Parsed) -> None:
         self.module = module
@@ -175,7 +179,7 @@ class Walker:
             if token == "instanceof":
                 result = ir.Op(start, link.end_byte, "type", [result])
             else:
-                result = ir.Op(start, link.end_byte, _OPERATORS.get(token, token), [result, right])
+                result = ir.Op(start, link.end_byte, _OPERATORS.get(token, token), [result, right], own_spelling(token))
         self.depth -= len(spine) - 1
         return result
 

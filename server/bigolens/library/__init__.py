@@ -11,7 +11,8 @@ entries mostly read `meaning = "name other_name"`:
     [methods.KIND]  the operation of a method, on the kinds that `-` joins, or on `any`
     [properties]    the operation of a member that is read without a call, and in [attributes.KIND] for one kind
     [times.TYPE]    `"time" = "operation other_operation"`, where a type or kind has a time of its own
-    [operators]     the method of a user's class that an operation runs
+    [operators]     the methods of a user's class that an operator, other syntax or an operation runs, the first that is
+                    there; `name()` stands for a call of the library's function, and `reflected` for the right operand
 
     What a value is
     [types]         the kind of a type

@@ -28,6 +28,8 @@ class Traits:
     passes_variables_by_reference: bool = False
     iterators_are_positions: bool = False
     wildcards_hide_builtins: bool = False
+    has_free_operators: bool = False
+    """An operator may be a function outside its operands' classes."""
     entry_point: str = ""
     map_items: str = "entry"
     """What going through a map gives: `entry` or `key`."""
@@ -47,6 +49,8 @@ class Traits:
 
     # Collections
     has_deque: bool = True
+    keyed_by_contents: Sequence[str] = ()
+    """The kinds that a set or map goes through each time that one is a key."""
     removes_item_or_position: bool = False
     """A list's `remove` is overloaded."""
     bulk_methods_search: bool = False
@@ -190,6 +194,11 @@ class Library(Traits):
         tables = (table for kind, table in self.methods.items() if kind not in ("table", "tool"))
         named = (key.partition("/")[0] for table in tables for key in table)
         return name in self.properties or name.startswith("__") or name in named
+
+    @cache  # noqa: B019
+    def is_built_in(self, method: str) -> bool:
+        """Whether a call of it, or the syntax for it, has a meaning of its own on a value without a type."""
+        return self.knows_member(method) or self.exact.hooks.fullmatch(method) is not None
 
     def _spellings(self, name: str) -> tuple[str, ...]:
         if whole := self.names.whole_module:

@@ -87,6 +87,12 @@ def pool_size(run: Run, collection: Value) -> Poly:
     return ZERO if collection.pool is None else size(run, collection.pool)
 
 
+def is_input_sized(run: Run, value: Value) -> bool:
+    if value.kind not in COLLECTIONS or value.kind == "string" or value.is_unit_size:
+        return False
+    return size(run, value).constant is None
+
+
 def metered_size(run: Run, value: Value) -> Poly:
     return metered(run, size(run, value))
 

@@ -29,6 +29,15 @@ class CallSite(NamedTuple):
     args: list[Value]
     keywords: Mapping[str, Value] = {}
 
+    @property
+    def written(self) -> list[ir.Node]:
+        """The source of the arguments. Those of an operator are its last operands."""
+        node = self.node
+        if isinstance(node, ir.Call | ir.New):
+            return node.args
+        operands = list(node.children()) if isinstance(node, ir.Op | ir.Assign | ir.Index) else []
+        return operands[len(operands) - len(self.args) :]
+
 
 class Evaluator(Protocol):
     """Nodes nest, and library calls run callbacks. All such mutual recursion goes through these methods."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -59,6 +59,15 @@ class Referent(NamedTuple):
     closure: Frame | None = None
 
 
+class Undecorated(NamedTuple):
+    """What a wrapper calls: the function less its outer `layers` of decorators. The rest is the call from outside."""
+
+    layers: int
+    args: Sequence[Value]
+    keywords: Mapping[str, Value]
+    receiver: Value | None
+
+
 class Iteration(NamedTuple):
     """How a lazy collection gives its items."""
 
@@ -94,6 +103,7 @@ class Value:
     cls: ir.Class | None = None
     referent: Referent | None = None
     is_memoised = False
+    undecorated: Undecorated | None = None
 
     # Its measures, which are read through `measures`
     number: Poly | None = None

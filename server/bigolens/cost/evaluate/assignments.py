@@ -7,7 +7,7 @@ from bigolens.bounds.exact import UNITY, ZERO, constant
 from bigolens.cost.domain import activity, elements, measures, merging, storing, variables
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Role, Value
-from bigolens.cost.evaluate import arithmetic, branching, literals, names, streams, subscripts
+from bigolens.cost.evaluate import arithmetic, branching, hidden_calls, literals, members, names, streams, subscripts
 from bigolens.cost.evaluate.operations import copying
 from bigolens.cost.evaluate.operations.applying import operate
 from bigolens.library import COLLECTIONS, MAPS, MAYBE_RECORDS, OPERATIONS, RECORDS, SETS
@@ -69,7 +69,14 @@ def _appends_text(run: Run, target: ir.Node, source: ir.Op) -> bool:
 def _update(run: Run, node: ir.Assign, op: str, operand: ir.Node) -> Value:
     calls_before = len(run.frame.self_calls)
     old, change = run.evaluate(node.target), run.evaluate(operand)
-    if op == "+" and "string" in (old.kind, change.kind) and old.kind not in ("list", "deque", "number", "builder"):
+    operands, sources = [old, change], [node.target, operand]
+    if hidden_calls.operator(run, f"{op}=", node, operands, sources):
+        return old
+    if op == "+" and old.kind == "string":
+        change = hidden_calls.text(run, change, node)
+    if result := hidden_calls.operator(run, op, node, operands, sources):
+        new = result
+    elif op == "+" and "string" in (old.kind, change.kind) and old.kind not in ("list", "deque", "number", "builder"):
         new = arithmetic.concatenate(run, [old, change], node, in_place=not run.library.copies_text_to_append)
     elif _extends(op, old, change):
         operate(run, OPERATIONS["extend"], [old, change], node, node.target)
@@ -79,7 +86,8 @@ def _update(run: Run, node: ir.Assign, op: str, operand: ir.Node) -> Value:
     else:
         new = arithmetic.binary(run, op, old, change, node)
     table, key = old.parent, old.index
-    if not isinstance(node.target, ir.Index) or table is None or key is None:
+    is_plain_entry = isinstance(node.target, ir.Index) and node.target not in run.summary.callees
+    if not is_plain_entry or table is None or key is None:
         assign(run, node.target, new)
         return old if node.postfix else new
     # The subscript is not evaluated again, since it may have effects.
@@ -113,7 +121,9 @@ def assign(run: Run, target: ir.Node, value: Value) -> None:
             value.name = target.id
     elif isinstance(target, ir.Attr):
         activity.note_rebind(run, target.name, target)
-        _assign_field(run, run.evaluate(target.owner), target.name, value)
+        owner = run.evaluate(target.owner)
+        if not members.call_setter(run, owner, target, value):
+            _assign_field(run, owner, target.name, value)
     elif isinstance(target, ir.Literal):
         _destructure(run, target, value)
     elif isinstance(target, ir.Index):
@@ -160,7 +170,7 @@ def _destructure(run: Run, pattern: ir.Literal, value: Value) -> None:
             assign(run, target.value, _rest(run, pattern, target, value))
         elif pattern.kind == "map" and isinstance(target, ir.Literal):
             key, inner = target.items[:2]
-            assign(run, inner, names.attribute(run, value, str(key.value) if isinstance(key, ir.Const) else ""))
+            assign(run, inner, members.read(run, value, str(key.value) if isinstance(key, ir.Const) else "", key))
         elif is_line and not isinstance(target, ir.Literal):
             assign(run, target, streams.named_input(run, run.text(target), elements.element(run, value).kind))
         else:

@@ -12,6 +12,7 @@ from bigolens.cost.domain.frames import Exit, Trace
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Branch, Lookup, State, Strength, Tested
 from bigolens.cost.domain.values import Role, Value
+from bigolens.cost.evaluate import hidden_calls
 from bigolens.cost.idioms import sliding_window
 from bigolens.cost.solve import charging, conditions, loop_carried, paid_once, regrowth, small_cases
 
@@ -32,7 +33,7 @@ class _Side(NamedTuple):
 def evaluate_test(run: Run, node: ir.Node) -> tuple[Value, list[Value]]:
     """A condition's value, and the collections that it consults."""
     first_lookup = len(run.lookups)
-    condition = run.evaluate(node)
+    condition = hidden_calls.truth(run, run.evaluate(node), node)
     if not run.in_loop:
         return condition, []
     entries = [leaf for leaf in conditions.leaves(condition) if leaf.role is Role.VIEW]

@@ -7,8 +7,17 @@ from bigolens.bounds.exact import ZERO
 from bigolens.cost.domain import elements, measures, variables
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.values import Role, Value
-from bigolens.cost.evaluate import containers, functions, likely_kinds, names, overloads, streams
-from bigolens.cost.evaluate.operations import adaptors, constructors
+from bigolens.cost.evaluate import (
+    containers,
+    decorated,
+    functions,
+    hidden_calls,
+    likely_kinds,
+    names,
+    overloads,
+    streams,
+)
+from bigolens.cost.evaluate.operations import adaptors, constructors, copying
 from bigolens.cost.evaluate.operations.applying import operate, with_ranges
 from bigolens.cost.evaluate.operations.sequences import result_of
 from bigolens.cost.idioms import child_nodes
@@ -152,6 +161,9 @@ def call_value(run: Run, callee: Value, site: CallSite) -> Value:
 
 
 def _call_function(run: Run, callee: Value, function: ir.Function, site: CallSite) -> Value:
+    if callee.undecorated is not None:
+        site, receiver = decorated.forwarded(function, site, callee.undecorated)
+        return functions.invoke(run, function, site, receiver, callee)
     receiver, chosen = callee.receiver, overloads.Override(function)
     if function.owner is not None and function.outer is None and not function.is_static:
         if receiver is None and len(site.args) > len(function.params):
@@ -176,6 +188,8 @@ def _call_library(run: Run, name: str, site: CallSite) -> Value | None:
     """A function, a type as a constructor, or a method by the name of its type."""
     library, (node, args, keywords) = run.library, site
     owner, _, last = name.rpartition(".")
+    if args and (result := hidden_calls.follow(run, f"{library.plain(name)}()", node, *args)):
+        return result
     if operation := run.definitions.library_function(library, name, len(args)):
         if last in library.names.callback_first and len(args) > 1:
             return operate(run, operation, [args[1], args[0], *args[2:]], node, _argument(node, 1), keywords)
@@ -198,7 +212,9 @@ def new(run: Run, node: ir.New) -> Value:
     args = [run.evaluate(argument) for argument in node.args]
     kind, cls = run.definitions.meaning_of_type(run.module, node.type)
     if cls is not None:
-        return _instantiate(run, cls, CallSite(node, args))
+        instance = _instantiate(run, cls, CallSite(node, args))
+        pointer = ir.Type("*", (node.type,)) if node.gives_pointer else None
+        return variables.apply_type(run, instance, pointer, run.module)
     if node.type.name == "[]":
         value = containers.array(run, args, node)
     elif kind is not None and kind != "foreign":
@@ -212,7 +228,7 @@ def new(run: Run, node: ir.New) -> Value:
 
 def _new_foreign(run: Run, node: ir.New, kind: str, args: list[Value]) -> Value:
     run.heap.link_targets += [one for one in args if one.kind in RECORDS]
-    if any(_is_input_sized(run, one) for one in args):
+    if any(measures.is_input_sized(run, one) for one in args):
         return _unknown(run, node, args)
     value = run.new(kind)
     run.policy.run_tasks(run, args, node)
@@ -220,14 +236,18 @@ def _new_foreign(run: Run, node: ir.New, kind: str, args: list[Value]) -> Value:
 
 
 def _instantiate(run: Run, cls: ir.Class, site: CallSite) -> Value:
+    if copy := copying.constructed(run, cls, site):
+        return copy
     kind = run.definitions.kind_of_class(cls)
     instance = run.new(kind, None if kind == "object" else ZERO)
     instance.cls = cls
     if written := [one for one in run.definitions.methods(cls, ir.CONSTRUCTOR) if not one.is_abstract]:
         functions.invoke(run, overloads.choose(run, written, site.args), site, instance)
     else:
-        for name, value in (*zip(cls.fields, site.args, strict=False), *site.keywords.items()):
+        for name, value in (*zip(cls.fields, copying.members(run, cls, site), strict=False), *site.keywords.items()):
             names.field_cell(run, instance, name).initial = value
+        with hidden_calls.beside(run, site.node):
+            hidden_calls.follow(run, "made", site.node, instance)
     return instance
 
 
@@ -236,7 +256,7 @@ def _unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
     callee = run.text(called(node))
     if callee not in run.summary.unknown_calls:
         run.summary.unknown_calls.append(callee)
-    if any(_is_input_sized(run, value) for value in with_ranges(run, args)):
+    if any(measures.is_input_sized(run, value) for value in with_ranges(run, args)):
         run.estimate(Doubt(Reason.UNKNOWN_CALL, callee))
     if not run.policy.run_tasks(run, args, node) and any(_is_closure_with_loop(run, one) for one in args):
         run.estimate(Doubt(Reason.UNKNOWN_CALLBACK, callee))
@@ -254,9 +274,3 @@ def _is_closure_with_loop(run: Run, value: Value) -> bool:
     if value.closure is None or value.function is None:
         return False
     return any(isinstance(one, ir.Loop | ir.ForEach) for one in run.definitions.overview(value.function).nodes)
-
-
-def _is_input_sized(run: Run, value: Value) -> bool:
-    if value.kind not in COLLECTIONS or value.kind == "string" or value.is_unit_size:
-        return False
-    return measures.size(run, value).constant is None

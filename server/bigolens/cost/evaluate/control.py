@@ -12,6 +12,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Scope
 from bigolens.cost.domain.values import Role, Value, named
 from bigolens.cost.evaluate import branching, error_paths, switches
+from bigolens.cost.evaluate.operations import copying
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts.syntax import always_raises
 from bigolens.library import COLLECTIONS
@@ -30,7 +31,7 @@ def if_else(run: Run, node: ir.If) -> None:
 def return_or_raise(run: Run, node: ir.Return) -> None:
     frame = run.frame
     if not node.raises:
-        _note_result(run, None if node.value is None else run.evaluate(node.value))
+        _note_result(run, None if node.value is None else copying.returned(run, run.evaluate(node.value), node.value))
     elif node.value is not None:
         with error_paths.leading_to_throw(run):
             run.evaluate(node.value)

@@ -7,7 +7,7 @@ from bigolens.bounds.exact import UNITY, ZERO
 from bigolens.cost.domain import elements, measures, merging, variables
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.values import Role, Test, Value
-from bigolens.cost.evaluate import arithmetic, branching, likely_kinds, names, streams
+from bigolens.cost.evaluate import arithmetic, branching, hidden_calls, likely_kinds, loops, members, streams
 from bigolens.cost.evaluate.operations import adaptors, tables
 from bigolens.cost.evaluate.operations.applying import operate
 from bigolens.cost.reasons import Doubt, Reason
@@ -22,9 +22,7 @@ def attribute(run: Run, node: ir.Attr) -> Value:
         is_record_key = owner.fields is not None and node.name in owner.fields
         if not is_record_key and (owner.referent is None or owner.role is Role.INPUT):
             return operate(run, operation, [owner], node, node.owner)
-    value = names.attribute(run, owner, node.name)
-    getter = value.function
-    return run.call(value, CallSite(node, [])) if getter is not None and getter.is_property else value
+    return members.read(run, owner, node.name, node)
 
 
 def _dereference(run: Run, pointer: Value) -> Value:
@@ -50,7 +48,7 @@ def operator(run: Run, node: ir.Op) -> Value | None:
     if op == "|" and run.library.names.adaptor_modules:
         return adaptors.pipe_or_bits(run, node)
     if op in ("and", "or"):
-        first = run.evaluate(node.args[0])
+        first = hidden_calls.truth(run, run.evaluate(node.args[0]), node.args[0])
         with branching.under_test(run, node.args[0], first, holds=op == "and"):
             rest = [run.evaluate(argument) for argument in node.args[1:]]
         return _logical(run, op, [first, *rest])
@@ -61,6 +59,8 @@ def _apply(run: Run, node: ir.Op, values: list[Value]) -> Value:
     op = node.op
     if op == "in":
         return _membership(run, node, *values)
+    if op == "format" or (op in ("+", "%") and _writes_instances(run, node, values)):
+        values = [hidden_calls.text(run, value, node) for value in values]
     if op == "format":
         return arithmetic.concatenate(run, values, node, is_format=True) if values else run.new("string", ZERO)
     if op == "markup" or not values:
@@ -69,8 +69,12 @@ def _apply(run: Run, node: ir.Op, values: list[Value]) -> Value:
         return values[-1]
     if op in ("neg", "~") and values[0].kind == "table":
         return tables.operator(run, op, values, node)
+    if op == "not":
+        return run.truth("not", hidden_calls.truth(run, values[0], node.args[0]))
     if len(values) == 1:
-        return _unary(run, op, values[0])
+        return hidden_calls.operator(run, op, node, values, node.args) or _unary(run, op, values[0])
+    if len(values) == 2 and (result := hidden_calls.binary(run, node.spelled or op, node, values, node.args)):
+        return values[0] if values[0].kind == "writer" else result
     if op == "<<" and values[0].kind == "writer":
         run.io.prints += 1
         return values[0]
@@ -78,6 +82,13 @@ def _apply(run: Run, node: ir.Op, values: list[Value]) -> Value:
     for value in values[1:]:
         result = arithmetic.binary(run, op, result, value, node)
     return result
+
+
+def _writes_instances(run: Run, node: ir.Op, values: list[Value]) -> bool:
+    """Whether the operator makes text of its operands: `%` on a text, and `+` where no class can define that."""
+    if node.op == "%":
+        return values[0].kind == "string"
+    return node.op not in run.library.operators and any(one.kind == "string" for one in values)
 
 
 def _logical(run: Run, op: str, values: list[Value]) -> Value:
@@ -100,14 +111,14 @@ def _membership(run: Run, node: ir.Op, item: Value, collection: Value) -> Value:
         run.estimate(Doubt(Reason.KEYED_OBJECT, run.text(subject)), space_too=False)
         run.summary.needs_caller |= collection.kind is None
         return operate(run, OPERATIONS["has_key"], [collection, item], node, subject)
+    if collection.cls is not None and not hidden_calls.methods_for(run, "contains", collection, 1):
+        collection = loops.items_of(run, collection, subject)
     if collection.cls is not None and (method := run.library.operators.get("contains")):
         return run.call_method(collection, method, CallSite(node, [item]), subject)
     return operate(run, OPERATIONS["contains"], [collection, item], node, subject)
 
 
 def _unary(run: Run, op: str, operand: Value) -> Value:
-    if op == "not":
-        return run.truth("not", operand)
     if op == "type":
         return run.new("truth")
     if op in ("neg", "~"):
@@ -125,7 +136,7 @@ def _shift_or_extract(run: Run, node: ir.Op) -> Value:
         return left
     if left.kind == "iterator":
         return streams.take_word(run, left, node.args[1])
-    return arithmetic.binary(run, ">>", left, run.evaluate(node.args[1]), node)
+    return _apply(run, node, [left, run.evaluate(node.args[1])])
 
 
 def _delete(run: Run, target: ir.Node) -> None:
@@ -134,6 +145,8 @@ def _delete(run: Run, target: ir.Node) -> None:
         run.evaluate(target)
         return
     collection, key = run.evaluate(target.owner), run.evaluate(target.index)
+    if hidden_calls.follow(run, "del []", target, collection, key):
+        return
     if collection.kind is None and (key.kind != "number" or run.library.objects_are_maps):
         collection.guess_kind("map")
     operate(run, OPERATIONS["remove_at"], [collection, key], target, target.owner)

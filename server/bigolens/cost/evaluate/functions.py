@@ -15,7 +15,7 @@ from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.scopes import PendingCharge
 from bigolens.cost.domain.symbols import MOST_STEPS
 from bigolens.cost.domain.values import Cell, Role, Value, named
-from bigolens.cost.evaluate import error_paths, recursion, streams, summary_calls, switches
+from bigolens.cost.evaluate import decorated, error_paths, hidden_calls, recursion, streams, summary_calls, switches
 from bigolens.cost.evaluate.operations import copying
 from bigolens.cost.idioms import tokeniser
 from bigolens.cost.reasons import Doubt, Reason
@@ -34,6 +34,9 @@ def invoke(run: Run, function: ir.Function, site: CallSite, this: Value | None, 
     run.definitions.note_use(function)
     if run.frames[0].is_fragment and function.name:
         return variables.apply_result_type(run, named(f"{function.name}()"), function)
+    if wrapper := decorated.wrapper_of(run, function, site, this, callee):
+        given = [this, *site.args] if this and decorated.takes_receiver(function, this) else site.args
+        return _call_wrapper(run, wrapper, site._replace(args=given))
     arguments = _bind(run, function, site)
     invocation = Invocation(function, arguments, this, callee, switches.constants_of(run, function, arguments, node))
     run.io.reads += run.policy.reads_by_callee(site.args)
@@ -49,6 +52,13 @@ def invoke(run: Run, function: ir.Function, site: CallSite, this: Value | None, 
         with error_paths.leading_to_throw(run):
             return _call_named(run, invocation, node, has_room)
     return _call_named(run, invocation, node, has_room)
+
+
+def _call_wrapper(run: Run, wrapper: Value, site: CallSite) -> Value:
+    """One wrapper may be under way for several functions, which is no recursion."""
+    assert wrapper.function is not None
+    arguments = _bind(run, wrapper.function, site)
+    return _in_place(run, Invocation(wrapper.function, arguments, None, wrapper), site.node)
 
 
 def _has_room(run: Run) -> bool:
@@ -67,11 +77,34 @@ def _call_named(run: Run, invocation: Invocation, node: ir.Node, has_room: bool)
         return _in_place(run, invocation, node) if is_small else _along_long_cycle(run, function, node)
     if kind := tokeniser.token_read_by(run, summary):
         return streams.read_input(run, node, kind)
-    if not has_room or not (_gains_in_place(run, summary, invocation.this) or _is_switched(run, summary, invocation)):
+    unforeseen = _unforeseen_methods(run, invocation)
+    gains = _gains_in_place(run, summary, invocation.this) or _is_switched(run, summary, invocation)
+    if not has_room or not (gains or (unforeseen and summary.weight <= HELPER_WEIGHT)):
+        if hidden_calls.may_cost(run, [one for one in unforeseen if one.name in _methods_named(run, function)]):
+            run.estimate(Doubt(Reason.OWN_CLASS, function.name))
         return summary_calls.apply(run, summary, invocation, node)
     if summary.recursion and not run.summaries.is_on_cycle(function):
         run.recursive.add(function)
     return _in_place(run, invocation, node)
+
+
+def _unforeseen_methods(run: Run, invocation: Invocation) -> list[ir.Function]:
+    """Of the instances given for parameters without a class: the methods that the summary took for the library's."""
+    function, found = invocation.function, []
+    for param in function.params:
+        value = invocation.arguments.get(param.name)
+        if value is None or value.cls is None:
+            continue
+        if param.type is None or run.definitions.meaning_of_type(function.module, param.type).cls is None:
+            called = {use.method for use in run.definitions.overview(function).method_uses if use[0] == param.name}
+            for cls in run.definitions.lineage(value.cls):
+                named = (name for name in cls.methods if name in called or run.library.is_built_in(name))
+                found += [method for name in named for method in cls.methods[name]]
+    return found
+
+
+def _methods_named(run: Run, function: ir.Function) -> set[str]:
+    return {use.method for use in run.definitions.overview(function).method_uses}
 
 
 def _along_long_cycle(run: Run, function: ir.Function, node: ir.Node) -> Value:
@@ -115,7 +148,7 @@ def _may_differ(summary: Summary, is_on_own_object: bool) -> bool:
 
 
 def _bind(run: Run, function: ir.Function, site: CallSite) -> dict[str, Value]:
-    written = site.node.args if isinstance(site.node, ir.Call) else []
+    written = site.written
     args, bound = _with_spread_unpacked(run, function, site.args, written), {}
     for position, param in enumerate(function.params):
         if param.variadic:

@@ -17,6 +17,7 @@ from bigolens.cost.evaluate import (
     expressions,
     literals,
     loops,
+    managers,
     names,
     subscripts,
 )
@@ -28,14 +29,20 @@ class Interpreter(Run):
         return _HANDLERS[type(node)](self, node) or self.new(None)
 
     def execute(self, block: list[ir.Node]) -> None:
-        outer_tests = len(self.passed_tests)
+        outer_tests, with_items = len(self.passed_tests), self.frame.function.managers
+        entered: list[tuple[ir.Node, Value]] = []
         for node in block:
             if self.left_by is not None:
                 break
             self.steps += 1
             if self.steps > MOST_STEPS:
                 raise OverBudget
-            _HANDLERS[type(node)](self, node)
+            value = _HANDLERS[type(node)](self, node)
+            if with_items and node in with_items and value is not None:
+                managers.enter(self, node, value)
+                entered.append((node, value))
+        while entered:
+            managers.leave(self, *entered.pop())
         while len(self.passed_tests) > outer_tests:
             branching.discount(self, self.passed_tests.pop())
 

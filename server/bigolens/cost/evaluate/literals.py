@@ -110,8 +110,7 @@ def yielded(run: Run, node: ir.Yield) -> None:
 
 def closure(run: Run, node: ir.Lambda) -> Value:
     run.frame.has_closures = True
-    for variable in (ir.Name(node.start, node.end, name) for name in node.copied):
-        copying.converted(run, names.name(run, variable), variable, None, variable)
+    copying.captured(run, node)
     value = run.new("function")
     value.referent = Referent([node.function], run.frame.this, run.frame)
     return value

@@ -14,7 +14,7 @@ from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.scopes import Carried, Count, Guard, Scope, Strength
 from bigolens.cost.domain.symbols import Local, Meaning
 from bigolens.cost.domain.values import Value
-from bigolens.cost.evaluate import branching, likely_kinds, loop_costs, rules, streams
+from bigolens.cost.evaluate import branching, hidden_calls, likely_kinds, loop_costs, rules, streams
 from bigolens.cost.solve import charging, conditions, loop_carried, paid_once, trips
 from bigolens.cost.solve.progress import Progress
 from bigolens.cost.summary import LoopRule
@@ -77,6 +77,7 @@ def items_of(run: Run, value: Value, node: ir.Node) -> Value:
     if value.cls is None or name is None or not run.definitions.methods(value.cls, name):
         return value
     items = run.call_method(value, name, CallSite(node, []), node)
+    hidden_calls.doubt_steps(run, items, node)
     return items if items.kind in COLLECTIONS else value
 
 

@@ -37,7 +37,7 @@ def _local(run: Run, name: str) -> Cell | None:
             frame = None
     if function is None:
         return None
-    if frame is None or frame.is_fragment:
+    if frame is None or (frame.is_fragment and name not in frame.cells):
         # The function that declares it is not under way, so it is an input.
         run.definitions.note_use(function)
         return shared_cell(run, run.definitions.overview(function).variable(name), run.module, is_captured=True)

@@ -42,6 +42,30 @@ def _likeness(run: Run, function: ir.Function, param: ir.Param, value: Value) ->
     return 0 if is_alike and "string" not in (kind, value.kind) else -3
 
 
+def accepts(run: Run, function: ir.Function, args: list[Value]) -> bool:
+    """Whether no argument is of another type than its parameter. A number may be converted to an instance."""
+    return takes(function, len(args)) and None not in _fits(run, function, args)
+
+
+def is_made_for(run: Run, function: ir.Function, args: list[Value]) -> bool:
+    """Whether it accepts them, and names the type of an instance or collection among them."""
+    return accepts(run, function, args) and any(_fits(run, function, args))
+
+
+def _fits(run: Run, function: ir.Function, args: list[Value]) -> list[bool | None]:
+    """For each argument: True where its type is named, False where it may fit, and None where it cannot."""
+    fits: list[bool | None] = []
+    for param, value in zip(function.params, args, strict=False):
+        kind, cls = run.definitions.meaning_of_type(function.module, param.type) if param.type else (None, None)
+        if kind is None or value.kind is None or (value.kind in SCALARS and (cls or kind in SCALARS)):
+            fits.append(False)
+        elif cls is not None:
+            fits.append((value.cls is not None and cls in run.definitions.lineage(value.cls)) or None)
+        else:
+            fits.append(kind in COLLECTIONS if kind == value.kind or kind == "foreign" else None)
+    return fits
+
+
 class Override(NamedTuple):
     function: ir.Function
     has_rivals: bool = False

@@ -8,6 +8,7 @@ from bigolens.cost.domain import activity, elements, measures, storing
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.domain.values import Role, Value
+from bigolens.cost.evaluate import hidden_calls, keys
 from bigolens.cost.evaluate.operations import costs, tables
 from bigolens.cost.evaluate.operations.library_call import LibraryCall
 from bigolens.cost.reasons import Doubt, Reason
@@ -16,6 +17,8 @@ from bigolens.library import MAPS, OPERATIONS, Operation
 
 def index(run: Run, node: ir.Index) -> Value:
     collection, key = run.evaluate(node.owner), run.evaluate(node.index)
+    if item := hidden_calls.on_object(run, "[]", node.owner, node, collection, key):
+        return item
     if collection.kind == "table" and (part := tables.select(run, collection, key, node)):
         return part
     _look_up(run, node, collection, key, OPERATIONS["at"])
@@ -35,6 +38,8 @@ def index(run: Run, node: ir.Index) -> Value:
 def _look_up(run: Run, node: ir.Index, collection: Value, key: Value, operation: Operation) -> None:
     run.note_operation(node, operation.name, collection.kind)
     activity.note_lookup(run, collection, key)
+    if collection.kind in MAPS or (collection.kind is None and key.kind == "tuple"):
+        keys.look_up(run, collection, key, node)
     if not run.in_loop:
         run.summary.depends_on_caller = True
     elif key.kind in ("number", None) and key.literal is None and collection.kind not in MAPS:
@@ -46,6 +51,10 @@ def _look_up(run: Run, node: ir.Index, collection: Value, key: Value, operation:
 def assign_item(run: Run, target: ir.Index, value: Value) -> None:
     collection, key = run.evaluate(target.owner), run.evaluate(target.index)
     run.summary.depends_on_caller = True
+    # Where a subscript gives a place to write to, its method does not take the value.
+    given = [key] if run.library.copies_values else [key, value]
+    if hidden_calls.on_object(run, "[]=", target.owner, target, collection, *given):
+        return
     _look_up(run, target, collection, key, OPERATIONS["set_at"])
     if collection.kind == "table":
         tables.store(run, collection, key, target)

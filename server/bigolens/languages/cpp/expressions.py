@@ -181,7 +181,7 @@ class CppExpressions(Braces):
             created = ir.Type("[]", (created,))
             args.append(self.field(dimension, "length"))
             dimension = child_of_kind(dimension, "new_declarator")
-        return ir.New(node.start_byte, node.end_byte, created, args)
+        return ir.New(node.start_byte, node.end_byte, created, args, gives_pointer=True)
 
     def on_delete_expression(self, node: Syntax) -> ir.Node:
         return ir.Op(node.start_byte, node.end_byte, "delete", [self.inner(node)])

@@ -3,6 +3,7 @@
 import re
 
 from bigolens import ir
+from bigolens.facts.syntax import free_names
 from bigolens.languages.cpp.expressions import CppExpressions, Declarator
 from bigolens.languages.cpp.macros import NUMBER, expand
 from bigolens.languages.cpp.mistakes import cpp_errors
@@ -309,6 +310,8 @@ class Cpp(CppExpressions):
             self._function(node, declared, is_abstract=False)
         elif declared.name and child_of_kind(node, "pure_virtual_clause"):
             self._prototype(node, declared)
+        elif declared.name and self.class_body and self.text(declared.name).endswith(("==", "<=>")):
+            self.class_body.is_record |= child_of_kind(node, "default_method_clause") is not None
         elif body:
             self.each(body, out)
 
@@ -328,7 +331,8 @@ class Cpp(CppExpressions):
         function.name_start = max(function.name_start, function.name_end - len(name.encode()))
         function.qualified_name = f"{owner.qualified_name}.{name}" if owner else name
         function.owner, function.is_abstract = owner, is_abstract
-        function.is_static = self.source.startswith(b"static", node.start_byte) and owner is not None
+        is_friend = node.parent.type == "friend_declaration"
+        function.is_static = owner is not None and (is_friend or self.source.startswith(b"static", node.start_byte))
         function.is_virtual = _VIRTUAL.search(self.source, node.start_byte, self._end_of_heading(node)) is not None
         self.fill(function, node)
         if owner is None:
@@ -365,8 +369,11 @@ class Cpp(CppExpressions):
     def closure(self, node: Syntax, name: Syntax = None) -> ir.Lambda:
         made = super().closure(node, name)
         if captures := node.child_by_field_name("captures"):
-            named = (one for one in captures.named_children if one.type == "identifier")
-            made.copied = tuple(self.text(one) for one in named if one.prev_sibling.type != "&")
+            named = [one for one in captures.named_children if one.type == "identifier"]
+            by_reference = {self.text(one) for one in named if one.prev_sibling.type == "&"}
+            copies_all = any(self.text(one) == "=" for one in captures.named_children)
+            captured = free_names(made) if copies_all else set(map(self.text, named))
+            made.copied = tuple(sorted(captured - by_reference))
         return made
 
     def contents(self, function: ir.Function, node: Syntax) -> None:

@@ -246,6 +246,7 @@ class Java(Braces):
         owner.is_interface = node.type == "interface_declaration"
         self._members(owner, node.child_by_field_name("body"))
         if node.type == "record_declaration":
+            owner.is_record = True
             self._record_members(owner, node)
 
     do_interface_declaration = do_enum_declaration = do_record_declaration = do_class_declaration

@@ -271,6 +271,7 @@ class JavaScript(JavaScriptExpressions):
                     method = self._method(owner, name, function)
                     method.is_static = is_static
                     method.is_property = child_of_kind(member, "get") is not None
+                    method.is_setter = child_of_kind(member, "set") is not None
                 elif member.type == "class_static_block":
                     self.initialiser_block(owner, member, is_static=True)
                 elif member.type == "shorthand_property_identifier":

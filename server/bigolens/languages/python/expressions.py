@@ -7,7 +7,7 @@ from bigolens.languages.grammars import Syntax, parts
 from bigolens.languages.limits import MAX_CHAIN
 from bigolens.languages.lowering import Lowering
 from bigolens.languages.variables import unpack
-from bigolens.languages.walker import operator
+from bigolens.languages.walker import operator, own_spelling
 
 _TYPE_TOKEN = re.compile(r"[\w.]+|[][|,(]")
 _TRANSPARENT_TYPES = {"Optional", "Final", "ClassVar", "Annotated", "Required", "NotRequired"}
@@ -128,6 +128,7 @@ class PythonExpressions(Lowering):
             # A middle operand is lowered twice, which nesting must not compound.
             first = self.unknown(left) if result and left.descendant_count > 30 else self.expression(left)
             test = ir.Op(start, end, "in" if token == "not in" else operator(token), [first, self.expression(right)])
+            test.spelled = own_spelling(token)
             if token == "not in":
                 test = ir.Op(start, end, "not", [test])
             result = ir.Op(result.start, end, "and", [result, test]) if result else test

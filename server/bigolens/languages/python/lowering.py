@@ -186,6 +186,7 @@ class Python(PythonExpressions):
 
     def do_with_item(self, node: Syntax, out: list[ir.Node]) -> None:
         out.append(self.field(node, "value"))
+        self.function.managers.add(out[-1])
 
     def do_try_statement(self, node: Syntax, out: list[ir.Node]) -> None:
         lowered = ir.Try(node.start_byte, node.end_byte, self.body(node.child_by_field_name("body")), [], [])
@@ -280,7 +281,7 @@ class Python(PythonExpressions):
         decorators = [self.inner(child) for child in node.named_children if child.type == "decorator"]
         self.decorate(decorators, in_class=definition.type == "class_definition")
         if definition.type == "class_definition":
-            self.do_class_definition(definition, out)
+            self._class(definition).is_record |= "dataclass" in map(_last_name, decorators)
         elif "overload" not in map(_last_name, decorators):
             self._define(definition, definition.child_by_field_name("name"), decorators, out)
 
@@ -296,7 +297,7 @@ class Python(PythonExpressions):
         method = self.new_function(node, name)
         method.decorators = decorators
         method.is_static = "staticmethod" in marks
-        method.is_property = not _PROPERTIES.isdisjoint(marks)
+        method.is_property, method.is_setter = not _PROPERTIES.isdisjoint(marks), "setter" in marks
         owner.methods.setdefault(ir.CONSTRUCTOR if method.name == "__init__" else method.name, []).append(method)
         self.fill(method, node)
 
@@ -337,12 +338,17 @@ class Python(PythonExpressions):
         return []
 
     def do_class_definition(self, node: Syntax, out: list[ir.Node]) -> None:
+        self._class(node)
+
+    def _class(self, node: Syntax) -> ir.Class:
         written = node.child_by_field_name("superclasses")
         bases = [base for child in (parts(written) if written else ()) if (base := self.type(child))]
         bases = [base for base in bases if base.name != "object"]
         owner = self.new_class(node, self.text(node.child_by_field_name("name")), bases)
         owner.is_interface = any(base.name == "Protocol" for base in bases)
+        owner.is_record = any(base.name == "NamedTuple" for base in bases)
         self.outside_functions(self.expression(base) for base in (parts(written) if written else ()))
         with self.inside(owner):
             if body := self.body(node.child_by_field_name("body")):
                 self.initialiser(body, set(owner.fields)).is_static = True
+        return owner

@@ -9,10 +9,10 @@ from itertools import pairwise
 from bigolens import ir
 from bigolens.bounds.exact import ZERO, Poly
 from bigolens.cost.domain import activity, elements, measures
-from bigolens.cost.domain.run import CallSite, Run
+from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.domain.values import Value, alias_of
-from bigolens.cost.evaluate import loops, streams
+from bigolens.cost.evaluate import hidden_calls, hidden_in_library, loops, streams
 from bigolens.cost.evaluate.operations import copying, effects, results, special_cases, tables
 from bigolens.cost.evaluate.operations.library_call import Builder, LibraryCall
 from bigolens.cost.reasons import Doubt, Reason
@@ -64,12 +64,11 @@ def _distance(run: Run, start: Value, end: Value) -> Poly:
 
 def _perform(call: LibraryCall) -> Value:
     run, operation, first = call.run, call.operation, call.first
-    if first.cls is not None:
-        method = run.library.operators.get(operation.name)
-        if method is not None and run.definitions.methods(first.cls, method):
-            return run.call_method(first, method, CallSite(call.node, call.operands[1:]), call.subject)
+    if result := hidden_calls.follow(run, operation.name, call.node, *call.operands):
+        return result
     if (first.cls is not None or first.kind == "reader") and operation.walks_operand(first.kind):
         call.operands[0] = loops.items_of(run, first, call.subject or call.node)
+    hidden_in_library.prepare(call)
     if special := special_cases.find(call):
         call = call._replace(operation=special)
     result = results.produce(call)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.cost.domain import elements, measures, variables
-from bigolens.cost.domain.run import Run
+from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.values import Role, Value
-from bigolens.cost.evaluate import containers
+from bigolens.cost.evaluate import containers, hidden_calls, names, pointers, records
 from bigolens.cost.evaluate.operations import results
 from bigolens.cost.evaluate.operations.library_call import LibraryCall
 from bigolens.library import COLLECTIONS, MAPS, OPERATIONS, RECORDS, SCALARS
@@ -16,6 +16,8 @@ def converted(
     run: Run, value: Value, source: ir.Node, written: ir.Type | None, node: ir.Node, is_argument: bool = False
 ) -> Value:
     """The value of `source` as a variable of the written type holds it."""
+    if value.cls is not None and value.kind == "object":
+        _copy_instance(run, value, source, written, node, is_argument)
     if value.kind not in COLLECTIONS or value.kind == "array" or (written is not None and written.by_reference):
         return value
     kind = run.definitions.meaning_of_type(run.module, written).kind if written else None
@@ -34,6 +36,83 @@ def converted(
         return value
     operation = OPERATIONS["pass_by_value" if is_argument else "copy"]
     return results.produce(LibraryCall(run, operation, [value], node, source))
+
+
+def _copy_instance(
+    run: Run, instance: Value, source: ir.Node, written: ir.Type | None, node: ir.Node, is_argument: bool
+) -> None:
+    """Pays for the copy, which the instance then stands for."""
+    is_stored = isinstance(source, ir.Name | ir.Attr | ir.Index) or (isinstance(source, ir.Op) and source.op == "deref")
+    if not is_stored or instance.is_unit_size or pointers.is_pointer(run, instance, source):
+        return
+    if written is not None and (written.by_reference or not _is_type_of(run, written, instance)):
+        return
+    if constructors := _copy_constructors(run, instance):
+        with hidden_calls.beside(run, node):
+            run.call(names.reference(run, constructors, _blank(run, instance)), CallSite(source, [instance]))
+        return
+    operation = OPERATIONS["copy_deeply"]._replace(text="`{}` is copied with the collections in it")
+    for part in records.collections_in(run, instance):
+        results.produce(LibraryCall(run, operation, [part], node, source))
+        run.summary.operations.pop(node)
+
+
+def _is_type_of(run: Run, written: ir.Type, instance: Value) -> bool:
+    kind, cls = run.definitions.meaning_of_type(run.module, written)
+    return not pointers.is_pointer_type(run, written, run.module) and (kind is None or cls is instance.cls)
+
+
+def _copy_constructors(run: Run, instance: Value) -> list[ir.Function]:
+    written = instance.cls.methods.get(ir.CONSTRUCTOR, []) if instance.cls else []
+    return [one for one in written if not one.is_abstract and _copies_own_class(one)][:1]
+
+
+def _copies_own_class(constructor: ir.Function) -> bool:
+    match constructor.params:
+        case [ir.Param(type=ir.Type(name=name, by_reference=True))]:
+            return name == constructor.name
+    return False
+
+
+def _blank(run: Run, like: Value) -> Value:
+    made = run.new(like.kind)
+    made.cls = like.cls
+    return made
+
+
+def constructed(run: Run, cls: ir.Class, site: CallSite) -> Value | None:
+    """`T copy(original)`, where the class leaves its copying to the language."""
+    if not run.library.copies_values or len(site.args) != 1 or len(site.written) != 1:
+        return None
+    (original,), (source,) = site.args, site.written
+    if original.cls is not cls or _copy_constructors(run, original) or pointers.is_pointer(run, original, source):
+        return None
+    is_on_heap = isinstance(site.node, ir.New) and site.node.gives_pointer
+    converted(run, original, source, None, site.node)
+    return _blank(run, original) if is_on_heap else original
+
+
+def members(run: Run, cls: ir.Class, site: CallSite) -> list[Value]:
+    """The arguments as the fields of a class without a constructor hold them."""
+    if not run.library.copies_values or len(site.written) != len(site.args):
+        return site.args
+    given = zip(site.args, site.written, cls.fields.values(), strict=False)
+    return [converted(run, value, source, field.type, source) for value, source, field in given]
+
+
+def returned(run: Run, value: Value, source: ir.Node) -> Value:
+    """A local variable is moved out of its function, but a member or a global is copied."""
+    function = run.frame.function
+    if not run.library.copies_values or function.returns is None or value.kind == "string":
+        return value
+    is_local = isinstance(source, ir.Name) and source.id in function.locals
+    return value if is_local else converted(run, value, source, function.returns, source)
+
+
+def captured(run: Run, closure: ir.Lambda) -> None:
+    for name in filter(run.frame.function.sees_local, closure.copied):
+        variable = ir.Name(closure.start, closure.end, name)
+        converted(run, names.name(run, variable), variable, None, variable)
 
 
 def viewed(run: Run, source: Value, written: ir.Type) -> Value:
