@@ -200,6 +200,8 @@ class Summary:
     """For each library call, subscript and `in`."""
     callees: dict[ir.Node, ir.Function] = field(default_factory=dict)
     """With `loops` and `operations`, this also covers the closures and helpers that were interpreted in place."""
+    operands: set[InputPath] = field(default_factory=set)
+    """The instances that hidden calls work on. An operator names no field, so theirs count as named."""
     small_calls: set[ir.Node] = field(default_factory=set)
     """The calls that a test on the way to them has made cheaper."""
     result: Shape | None = None

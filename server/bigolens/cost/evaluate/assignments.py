@@ -7,7 +7,17 @@ from bigolens.bounds.exact import UNITY, ZERO, constant
 from bigolens.cost.domain import activity, elements, measures, merging, storing, variables
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Role, Value
-from bigolens.cost.evaluate import arithmetic, branching, hidden_calls, literals, members, names, streams, subscripts
+from bigolens.cost.evaluate import (
+    arithmetic,
+    branching,
+    hidden_calls,
+    literals,
+    loops,
+    members,
+    names,
+    streams,
+    subscripts,
+)
 from bigolens.cost.evaluate.operations import copying
 from bigolens.cost.evaluate.operations.applying import operate
 from bigolens.library import COLLECTIONS, MAPS, MAYBE_RECORDS, OPERATIONS, RECORDS, SETS
@@ -115,6 +125,7 @@ def assign(run: Run, target: ir.Node, value: Value) -> None:
     if type(target) is ir.Name:
         cell = names.cell_of(run, target.id)
         run.scope.state[cell] = value
+        names.hand_on_fields(run, cell, value)
         activity.note_rebind(run, target.id, target)
         run.summary.depends_on_caller |= cell.is_field
         if not value.name:
@@ -125,7 +136,8 @@ def assign(run: Run, target: ir.Node, value: Value) -> None:
         if not members.call_setter(run, owner, target, value):
             _assign_field(run, owner, target.name, value)
     elif isinstance(target, ir.Literal):
-        _destructure(run, target, value)
+        is_iterated = value.cls is not None and target.kind != "map"
+        _destructure(run, target, loops.items_of(run, value, target) if is_iterated else value)
     elif isinstance(target, ir.Index):
         subscripts.assign_item(run, target, value)
     elif isinstance(target, ir.Slice):

@@ -25,6 +25,11 @@ def attribute(run: Run, node: ir.Attr) -> Value:
     return members.read(run, owner, node.name, node)
 
 
+def spread(run: Run, node: ir.Spread) -> Value:
+    value = run.evaluate(node.value)
+    return value if value.cls is None else loops.items_of(run, value, node.value)
+
+
 def _dereference(run: Run, pointer: Value) -> Value:
     variables.settle_pointer(run, pointer)
     if pointer.kind != "cursor":

@@ -79,7 +79,8 @@ def _call_named(run: Run, invocation: Invocation, node: ir.Node, has_room: bool)
         return streams.read_input(run, node, kind)
     unforeseen = _unforeseen_methods(run, invocation)
     gains = _gains_in_place(run, summary, invocation.this) or _is_switched(run, summary, invocation)
-    if not has_room or not (gains or (unforeseen and summary.weight <= HELPER_WEIGHT)):
+    gains |= bool(unforeseen) and summary.weight <= HELPER_WEIGHT and summary.time_basis != "unknown"
+    if not has_room or not gains:
         if hidden_calls.may_cost(run, [one for one in unforeseen if one.name in _methods_named(run, function)]):
             run.estimate(Doubt(Reason.OWN_CLASS, function.name))
         return summary_calls.apply(run, summary, invocation, node)

@@ -21,7 +21,13 @@ from bigolens.library import COLLECTIONS, SCALARS, TEXTS
 def follow(run: Run, action: str, node: ir.Node, receiver: Value, *args: Value) -> Value | None:
     """The result of the method that the action runs; None where the receiver's class has none."""
     methods = methods_for(run, action, receiver, len(args))
-    return run.call(names.reference(run, methods, receiver), CallSite(node, list(args))) if methods else None
+    return call(run, methods, node, receiver, *args) if methods else None
+
+
+def call(run: Run, functions: list[ir.Function], node: ir.Node, receiver: Value | None, *args: Value) -> Value:
+    for operand in filter(None, (receiver, *args)):
+        records.note_operand(run, operand)
+    return run.call(names.reference(run, functions, receiver), CallSite(node, list(args)))
 
 
 def methods_for(run: Run, action: str, receiver: Value, count: int = 0) -> list[ir.Function]:
@@ -63,7 +69,7 @@ def operator(run: Run, action: str, node: ir.Node, operands: list[Value], source
     first, *rest = operands
     free = _free_operators(run, action, operands)
     if free and not _has_fitting_method(run, action, first, rest):
-        return run.call(names.reference(run, free), CallSite(node, operands))
+        return call(run, free, node, None, *operands)
     result = follow(run, action, node, first, *rest)
     return result or (follow(run, f"reflected {action}", node, rest[0], first) if rest else None)
 

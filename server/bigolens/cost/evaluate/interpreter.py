@@ -62,7 +62,7 @@ _HANDLERS: dict[type, Callable[[Run, Any], Value | None]] = {
     ir.Build: literals.comprehension,
     ir.Yield: literals.yielded,
     ir.Lambda: literals.closure,
-    ir.Spread: lambda run, node: run.evaluate(node.value),
+    ir.Spread: expressions.spread,
     ir.Name: names.name,
     ir.Attr: expressions.attribute,
     ir.Op: expressions.operator,

@@ -34,7 +34,7 @@ def collection(run: Run, node: ir.Literal) -> Value:
         table = elements.tuple_of(run, [run.evaluate(node.items[-1])], "list")
         table.kind, table.size = node.kind, constant(len(node.items))
         return table
-    spreads = [run.evaluate(item.value) for item in node.items if type(item) is ir.Spread]
+    spreads = [run.evaluate(item) for item in node.items if type(item) is ir.Spread]
     items = [run.evaluate(item) for item in node.items if type(item) is not ir.Spread]
     result = _map(run, items) if node.kind == "map" else _sequence(run, node.kind, items, is_whole=not spreads)
     run.heap.allocations.append(result)
@@ -96,7 +96,7 @@ def yielded(run: Run, node: ir.Yield) -> None:
     frame = run.frame
     result = frame.yielded = frame.yielded or run.new("iterator", ZERO)
     if isinstance(node.value, ir.Spread):
-        containers.add_all(run, result, run.evaluate(node.value.value))
+        containers.add_all(run, result, run.evaluate(node.value))
     elif node.value is not None:
         value = run.evaluate(node.value)
         if result.kind == "map" and value.items:

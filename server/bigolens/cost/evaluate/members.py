@@ -32,5 +32,5 @@ def call_setter(run: Run, owner: Value, target: ir.Attr, value: Value) -> bool:
     """Says whether there is one."""
     methods = run.definitions.methods(owner.cls, target.name) if owner.cls is not None else []
     if setters := [one for one in methods if one.is_setter]:
-        run.call(names.reference(run, setters, owner), CallSite(target, [value]))
+        hidden_calls.call(run, setters, target, owner, value)
     return bool(setters)

@@ -11,6 +11,7 @@ from bigolens.cost.domain.values import Cell, Referent, Role, Value, combined, n
 from bigolens.cost.evaluate import streams
 from bigolens.cost.summary import InputPath, Shape
 from bigolens.facts.definitions import class_of
+from bigolens.facts.syntax import last_name
 from bigolens.library import COLLECTIONS, STREAMS
 
 
@@ -151,6 +152,8 @@ def field_cell(run: Run, owner: Value, name: str) -> Cell:
 
 def _first_field(run: Run, owner: Value, cell: Cell, shape: Shape) -> Value:
     name = cell.name
+    if carried := _carried_field(run, owner, cell):
+        return carried
     if owner.path is not None or shape.is_constant:
         root, steps = owner.path or InputPath(owner.name)
         value = shapes.as_input(run, shape, root, (*steps, name))
@@ -163,6 +166,38 @@ def _first_field(run: Run, owner: Value, cell: Cell, shape: Shape) -> Value:
         value = elements.view_of(_field_of_members(run, owner, cell, shape), owner, owner.born)
     value.parent, value.step, value.origins = owner, name, owner.origins
     return value
+
+
+def _carried_field(run: Run, owner: Value, cell: Cell) -> Value | None:
+    """A collection in an instance that each pass replaces, as `total = total + part` does, may grow with the passes."""
+    scope = owner.scope
+    if owner.role is not Role.HEAD or owner.cls is None or scope is None or scope.is_recursion or scope.is_closed:
+        return None
+    if owner.members[0].role is not Role.NEW or not _is_replaced_by_result(run, owner):
+        return None
+    entry = variables.read(run, field_cell(run, owner.members[0], cell.name), scope.parent)
+    if entry.kind not in COLLECTIONS:
+        return None
+    scope.heads[cell] = variables.head(scope, entry)
+    return scope.heads[cell]
+
+
+def _is_replaced_by_result(run: Run, head: Value) -> bool:
+    """A walk from node to node only reads links. An accumulator is given what an operator or a call makes of it."""
+    assert head.scope is not None
+    names = {cell.name for cell, one in head.scope.heads.items() if one is head}
+    writes = (
+        one for one in ir.walk([head.scope.node]) if isinstance(one, ir.Assign) and last_name(one.target) in names
+    )
+    return any(one.op or isinstance(one.value, ir.Op | ir.Call | ir.New) for one in writes)
+
+
+def hand_on_fields(run: Run, variable: Cell, value: Value) -> None:
+    """The variable's next value brings the next values of its carried fields."""
+    head = run.scope.heads.get(variable) if value.cls is not None else None
+    for name, cell in list((head.fields or {}).items()) if head else ():
+        if cell in run.scope.heads:
+            run.scope.state[cell] = variables.read(run, field_cell(run, value, name))
 
 
 def _field_of_members(run: Run, owner: Value, cell: Cell, shape: Shape) -> Value:

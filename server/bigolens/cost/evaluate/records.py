@@ -8,7 +8,7 @@ from bigolens import ir
 from bigolens.bounds.exact import ZERO, Poly
 from bigolens.cost.domain import variables
 from bigolens.cost.domain.run import Run
-from bigolens.cost.domain.values import Value
+from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.evaluate import names, pointers
 from bigolens.cost.evaluate.operations import contents
 from bigolens.library import COLLECTIONS, LAZY
@@ -55,7 +55,15 @@ def size(run: Run, instance: Value) -> Poly:
 
 
 def go_through(run: Run, instance: Value, node: ir.Node, operation: str, text: str) -> None:
+    note_operand(run, instance)
     run.charge(operation, node, text, node, size(run, instance))
+
+
+def note_operand(run: Run, value: Value) -> None:
+    """Only the function's own text counts, since that is what its reader sees."""
+    path = value.base.path if value.role is Role.HEAD else value.path
+    if path is not None and value.cls is not None and run.summary.function.encloses(run.frame.function):
+        run.summary.operands.add(path)
 
 
 def is_compared_by_fields(run: Run, cls: ir.Class) -> bool:

@@ -60,7 +60,8 @@ class Evidence:
 
     def _is_on_collection(self, operation: Operation | None) -> bool:
         operand = self._charge.operand
-        if (operand and operand.kind in TEXTS) or (operation and operation.is_textual):
+        is_known = operand is not None and operand.kind_is_certain and self._is_from_helper
+        if (operand and operand.kind in TEXTS) or (operation and operation.is_textual and not is_known):
             return False
         if operation is None or self._is_from_helper:
             return True

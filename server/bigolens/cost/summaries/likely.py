@@ -17,7 +17,7 @@ from bigolens.cost.summary import Charge, Summary
 def settle(run: Run, certain: list[Bound]) -> None:
     """`certain` has what each charge costs if every guess is constant. A rule that lowers the time estimates it."""
     summary = run.summary
-    visibility = Visibility(run.definitions.overview(summary.function))
+    visibility = Visibility(run.definitions.overview(summary.function), summary.operands)
     folding = Folding(visibility, summary)
     shared = Doubt(Reason.SHARED_GUESSES, summary.function.name)
     if _changes_time(summary, sharing.with_objects_keyed(summary.charges)):

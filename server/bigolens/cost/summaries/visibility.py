@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Set
 from enum import StrEnum, auto
 from functools import cache, cached_property
 from itertools import takewhile
@@ -10,7 +11,7 @@ from itertools import takewhile
 from bigolens import ir
 from bigolens.bounds.algebra import Measure, Size
 from bigolens.bounds.notation import ELEMENT, spelled
-from bigolens.cost.summary import Step, StepKind
+from bigolens.cost.summary import InputPath, Step, StepKind
 from bigolens.facts.definitions import class_of
 from bigolens.facts.overview import Overview
 from bigolens.facts.syntax import last_name
@@ -40,9 +41,10 @@ def named_part(size: Size) -> tuple[str, ...]:
 
 
 class Visibility:
-    def __init__(self, overview: Overview) -> None:
+    def __init__(self, overview: Overview, operands: Set[InputPath]) -> None:
         self.function = overview.function
         self._overview = overview
+        self._operands = operands
         self.of = cache(self._sight_of)
 
     @cached_property
@@ -76,7 +78,8 @@ class Visibility:
         return is_global or function.sees_local(root) or (owner is not None and root in owner.fields)
 
     def _seen_path(self, size: Size) -> tuple[str, ...]:
-        own_field = named_part(size)
+        opened = (at for at in range(len(size.path), 0, -1) if (size.root, size.path[: at - 1]) in self._operands)
+        own_field = size.path[: next(opened, 0)] or named_part(size)
         rest = size.path[len(own_field) :]
         return (*own_field, *takewhile(lambda step: step.removesuffix("()") in self._steps, rest))
 

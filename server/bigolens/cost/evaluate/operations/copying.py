@@ -49,9 +49,10 @@ def _copy_instance(
         return
     if constructors := _copy_constructors(run, instance):
         with hidden_calls.beside(run, node):
-            run.call(names.reference(run, constructors, _blank(run, instance)), CallSite(source, [instance]))
+            hidden_calls.call(run, constructors, source, _blank(run, instance), instance)
         return
     operation = OPERATIONS["copy_deeply"]._replace(text="`{}` is copied with the collections in it")
+    records.note_operand(run, instance)
     for part in records.collections_in(run, instance):
         results.produce(LibraryCall(run, operation, [part], node, source))
         run.summary.operations.pop(node)
