@@ -34,7 +34,7 @@ def collection(run: Run, node: ir.Literal) -> Value:
         table = elements.tuple_of(run, [run.evaluate(node.items[-1])], "list")
         table.kind, table.size = node.kind, constant(len(node.items))
         return table
-    spreads = [run.evaluate(item.value) for item in node.items if type(item) is ir.Spread]
+    spreads = [run.evaluate(item) for item in node.items if type(item) is ir.Spread]
     items = [run.evaluate(item) for item in node.items if type(item) is not ir.Spread]
     result = _map(run, items) if node.kind == "map" else _sequence(run, node.kind, items, is_whole=not spreads)
     records = [one for one in spreads if node.kind == "map" and _is_record(one)]
@@ -109,7 +109,7 @@ def yielded(run: Run, node: ir.Yield) -> None:
     frame = run.frame
     result = frame.yielded = frame.yielded or run.new("iterator", ZERO)
     if isinstance(node.value, ir.Spread):
-        containers.add_all(run, result, run.evaluate(node.value.value))
+        containers.add_all(run, result, run.evaluate(node.value))
     elif node.value is not None:
         value = run.evaluate(node.value)
         if result.kind == "map" and value.items:
@@ -123,8 +123,7 @@ def yielded(run: Run, node: ir.Yield) -> None:
 
 def closure(run: Run, node: ir.Lambda) -> Value:
     run.frame.has_closures = True
-    for variable in (ir.Name(node.start, node.end, name) for name in node.copied):
-        copying.converted(run, names.name(run, variable), variable, None, variable)
+    copying.captured(run, node)
     value = run.new("function")
     value.referent = Referent([node.function], run.frame.this, run.frame)
     return value
