@@ -35,6 +35,14 @@ class Reason(StrEnum):
     DISJOINT_PIECES = "disjointpieces"
     RESUMED = "resumed"
     KIND_BY_USE = "kindbyuse"
+    BLANK_RESULT = "blankresult"
+    EARLY_FIND = "earlyfind"
+    BALANCED = "balanced"
+    TAKES_TURNS = "takesturns"
+    MERGED_RUNS = "mergedruns"
+    MERGED_RESULT = "mergedresult"
+    ALL_CHOICES = "allchoices"
+    JUMPS_FORWARD = "jumpsforward"
     CAUGHT = "workonthewaytoanexceptionthatmaybecaughtisnotcounted"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
@@ -84,6 +92,14 @@ _MESSAGES = {
     Reason.DISJOINT_PIECES: "the pieces that are cut from `{}` are taken not to overlap",
     Reason.RESUMED: "each iterator in `{}` is taken to be gone through once in all",
     Reason.KIND_BY_USE: "the type of `{}` is not known, but its other uses point to a set or map",
+    Reason.BLANK_RESULT: "`{}` cannot tell a result from one that is not yet computed, so calls may be repeated",
+    Reason.EARLY_FIND: "a test of the data is taken to keep the search to one path of the tree",
+    Reason.BALANCED: "the comparison in `{}` is taken to put the smaller tree under the larger",
+    Reason.TAKES_TURNS: "an item is taken to come back into `{}` once for each unit of its count",
+    Reason.MERGED_RUNS: "the runs in `{}` are taken to be merged without gaining items",
+    Reason.MERGED_RESULT: "the result of `{}` is taken to hold each item of its parts once",
+    Reason.ALL_CHOICES: "`{}` undoes its choices, and is taken to try every order of them",
+    Reason.JUMPS_FORWARD: "the start of the window is taken to jump only forward",
     Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",

@@ -19,7 +19,8 @@ def note_write(run: Run, collection: Value, value: Value | None = None, removes:
     calls_before = sum(len(frame.self_calls) for frame in run.frames)
     # The place that is written was looked up a moment ago.
     key = next((lookup.key for lookup in reversed(run.lookups[-3:]) if lookup.collection is base), None)
-    write = Write(value, calls_before, key, tuple(run.branches), removes)
+    way_to_call = next((frame.self_calls[-1].conditions for frame in reversed(run.frames) if frame.self_calls), ())
+    write = Write(value, calls_before, key, tuple(run.branches), removes, way_to_call)
     for scope in run.scope.nest:
         scope.activity.writes.setdefault(base, []).append(write)
 
@@ -51,9 +52,9 @@ def note_tested(run: Run, collection: Value, key: Value) -> None:
         scope.activity.tested.setdefault(collection, []).append(key)
 
 
-def note_modulus(run: Run, modulus: Poly) -> None:
+def note_modulus(run: Run, dividend: Poly, modulus: Poly) -> None:
     for scope in run.scope.nest:
-        scope.activity.moduli.append(modulus)
+        scope.activity.moduli.append((dividend, modulus))
 
 
 def note_in_range(run: Run, collection: Value, key: Value) -> None:

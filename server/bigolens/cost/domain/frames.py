@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.bounds.exact import Poly
-from bigolens.cost.domain.scopes import Scope, State
+from bigolens.cost.domain.scopes import Scope, State, Tested
 from bigolens.cost.domain.symbols import Local
 from bigolens.cost.domain.values import Cell, Value
 from bigolens.library import Library, library_for
@@ -44,6 +44,8 @@ class SelfCall:
     """The shared numbers that have taken a step on the way to it."""
     tested: set[Value]
     """The collections that conditions have consulted by then."""
+    conditions: list[Tested]
+    """What has to hold for it to be made."""
 
 
 Trace = tuple[SelfCall, ...]

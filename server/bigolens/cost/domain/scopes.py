@@ -124,9 +124,10 @@ class Count(NamedTuple):
 class Branch:
     """One side of a condition."""
 
-    def __init__(self, tested: list[Value]) -> None:
+    def __init__(self, tested: list[Value], outcome: Tested | None = None) -> None:
         """`tested` holds the collections that the condition consults."""
         self.tested = tested
+        self.outcome = outcome
         self.resets: dict[Local, Poly] = {}
         """The carried amounts that it sets afresh, and to what."""
         self.moves: dict[Local, Poly] = {}
@@ -151,6 +152,8 @@ class Write(NamedTuple):
     key: Value | None
     branches: tuple[Branch, ...]
     removes: bool
+    way_to_call: Sequence[Tested] = ()
+    """The conditions that led to the latest recursive call."""
 
 
 class Lookup(NamedTuple):
@@ -185,16 +188,12 @@ class Activity:
         """The collections that conditions consult, and by which keys."""
         self.ordered: set[Value] = set()
         """The tables whose entries are compared by size with other amounts."""
-        self.moduli: list[Poly] = []
-        """What remainders are taken by."""
+        self.moduli: list[tuple[Poly, Poly]] = []
+        """What remainders are taken of, and by."""
         self.exponents: list[Poly] = []
         """The powers that constants are raised to."""
         self.minima: list[Sequence[Value]] = []
         """The operands of each minimum, inner scopes left out."""
-
-    @property
-    def tests_parity(self) -> bool:
-        return any(modulus.constant == 2 for modulus in self.moduli)
 
     def removes_from(self, collection: Value) -> bool:
         return any(write.removes for write in self.writes.get(collection, ()))

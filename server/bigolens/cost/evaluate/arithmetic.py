@@ -63,7 +63,7 @@ def _on_numbers(run: Run, op: str, left: Poly, right: Poly) -> Poly:
         is_plain = len(right.varying.terms) < 2 and not right.varying.is_negative
         return left.divided_by(right if is_plain else run.local(right).poly)
     if op == "%":
-        activity.note_modulus(run, right)
+        activity.note_modulus(run, left, right)
         return run.local(right, Meaning.REMAINDER).poly
     if op == "**":
         return power(run, left, right)
@@ -93,7 +93,7 @@ def _bitwise_and(run: Run, left: Poly, right: Poly) -> Poly:
         # x & (x - 1)
         return (left if difference == 1 else right) - run.local(UNITY, Meaning.LOWEST_BIT).poly
     if 1 in (left.constant, right.constant):
-        activity.note_modulus(run, constant(2))
+        activity.note_modulus(run, left if right.constant == 1 else right, constant(2))
     if left.constant is not None or right.constant is not None:
         return run.local(UNITY).poly
     # It is at most either side, and a side with something taken off it shows progress.

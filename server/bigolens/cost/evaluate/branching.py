@@ -66,8 +66,8 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
     for holds, interpret in ((True, then), (False, otherwise)):
         scope.state, run.traces, io.reads = before.copy(), traces, reads
         first_charge, first_call = len(scope.charges), len(run.frame.self_calls)
-        run.branches.append(Branch(tested))
         outcome = _tested(run, test, condition, holds)
+        run.branches.append(Branch(tested, outcome))
         interpret()
         discount(run, outcome)
         taken = run.branches.pop()
@@ -104,7 +104,9 @@ def _tested(run: Run, test: ir.Node, condition: Value, holds: bool) -> Tested:
 def under_test(run: Run, test: ir.Node, condition: Value, holds: bool) -> Iterator[None]:
     """For the operand that a short circuit may skip."""
     outcome = _tested(run, test, condition, holds)
+    run.passed_tests.append(outcome)
     yield
+    run.passed_tests.pop()
     if len(run.scope.charges) > outcome.first_charge:
         discount(run, outcome)
 

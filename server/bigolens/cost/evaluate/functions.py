@@ -203,7 +203,7 @@ def _fill_parameters(run: Run, frame: Frame, arguments: dict[str, Value]) -> dic
             variables.apply_type(run, value, param.type, function.module)
         if frame.recursion is not None:
             value = recursion.parameter(run, function, position, value)
-        cell = frame.cells[param.name] = Cell(param.name, frame.born)
+        cell = frame.cells[param.name] = Cell(param.name, frame.born - recursion.is_shared(run, frame, position))
         cell.initial = parameters[param.name] = value
     return parameters
 

@@ -10,7 +10,7 @@ from bigolens.cost.domain.scopes import Count, Guard, InnerLoop, Scope
 from bigolens.cost.domain.symbols import Local, Meaning
 from bigolens.cost.domain.values import Value
 from bigolens.cost.evaluate import rules
-from bigolens.cost.idioms import prime_sieve, sliding_window
+from bigolens.cost.idioms import merged_runs, prime_sieve, sliding_window
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.solve import ceilings, charging, leaving, marking, nesting, worklists
 from bigolens.cost.solve.amortisation import Totals
@@ -45,6 +45,8 @@ def close(run: Run, scope: Scope, count: Count, subject: ir.Node | None, collect
     totals = Totals(run, scope, scope.trips.bound())
     if worklist is not None:
         worklists.share_states(totals, worklist, passes)
+    elif count.rule in (LoopRule.DRAINING, LoopRule.COUNTED):
+        merged_runs.add_up(totals)
     ceilings.bound_carried(totals, as_poly(count.trips))
     nesting.estimate_totals(totals, count.rule, rules.likely_total)
     scope.outer.inner_loops.append(InnerLoop(scope, count.rule, passes))

@@ -37,6 +37,15 @@ def parameter(run: Run, function: ir.Function, position: int, value: Value) -> V
     return head
 
 
+def is_shared(run: Run, frame: Frame, position: int) -> bool:
+    """A number that is handed on by reference is one variable for all the calls, and so older than any of them."""
+    param = frame.function.params[position]
+    if frame.recursion is None or param.type is None or not param.type.by_reference:
+        return False
+    is_number = run.definitions.meaning_of_type(frame.function.module, param.type).kind == "number"
+    return is_number and run.definitions.overview(frame.function).passes_on(position, param.name)
+
+
 def call_again(run: Run, frame: Frame, invocation: Invocation, node: ir.Node) -> Value:
     """Record the call, and give a result whose measures get their ceilings once the recursion is solved."""
     scope = frame.scope
@@ -63,6 +72,7 @@ def call_again(run: Run, frame: Frame, invocation: Invocation, node: ir.Node) ->
         moved=_moved_numbers(run, scope),
         allocations_before=len(run.heap.allocations),
         tested=set(scope.activity.tested),
+        conditions=[*run.passed_tests, *(taken.outcome for taken in run.branches_in(scope) if taken.outcome)],
     )
     frame.self_calls.append(call)
     run.traces = {(*trace, call) for trace in run.traces}

@@ -99,7 +99,11 @@ def _longest_result(recurrence: Recurrence, solution: Solution, returned: Poly |
         for term, coefficient in size.terms.items()
     )
     if multiplies and solution.rule not in _ON_DISJOINT_PARTS:
-        return exponential(2.0, solution.depth)
+        # A merge adds what it has passed to what is left. The two have separate ceilings, but do not double it.
+        taken_off = (size.scaled(-1).positive_part for size in built_on_inner)
+        if not any(symbols.within(amount) for amount in taken_off):
+            return exponential(2.0, solution.depth)
+        recurrence.run.estimate(Doubt(Reason.MERGED_RESULT, recurrence.frame.function.name))
     return solution.division.part if solution.rule is RecursionRule.DIVIDE else solution.calls
 
 
@@ -109,6 +113,8 @@ def _charge(recurrence: Recurrence, solution: Solution, totals: Totals) -> None:
     step = Step(StepKind.RECURSION, rule, first.function, first.node, _TEXTS[solution.rule], first.node, totals.passes)
     if run.frames[0] is recurrence.frame:
         run.summary.recursion = rule
+    if solution.doubt is not None:
+        run.estimate(solution.doubt, space_too=False)
     if not solution.is_proved:
         run.estimate(Doubt(Reason.UNBOUNDED_RECURSION, recurrence.frame.function.name))
     scope.outer.charges.append(PendingCharge(totals.passes, (step,)))

@@ -12,11 +12,13 @@ from bigolens.cost.domain.values import Value
 from bigolens.cost.idioms import (
     adjacency_arrays,
     argument_swap,
+    boxed_position,
     consumption,
     cyclic_sort,
     entry_countdown,
     fresh_places,
     geometric_list,
+    jumping_window,
     linear_sieve,
     link_table,
     list_middle,
@@ -27,6 +29,8 @@ from bigolens.cost.idioms import (
     rewired_links,
     shared_position,
     skip_links,
+    stack_walk,
+    taking_turns,
     tree_adjacency,
 )
 from bigolens.cost.solve import descending, dividing, memoisation, structural, trips
@@ -51,14 +55,17 @@ WHILE_LOOPS: list[LoopCounter] = [
     trips.by_division,
     entry_countdown.count,
     neighbour_swaps.count,
+    taking_turns.count,
 ]
 
 INNER_LOOPS: list[Callable[[Nest], Likely | None]] = [
+    stack_walk.likely_total,
     match_extension.likely_total,
     linear_sieve.likely_total,
     skip_links.likely_total,
     adjacency_arrays.likely_total,
     rewired_links.likely_total,
+    jumping_window.likely_total,
 ]
 
 
@@ -99,6 +106,7 @@ BRANCHING_CALLS: list[RecursionSolver] = [_needs_no_marks, memoisation.by_states
 ANY_CALLS: list[RecursionSolver] = [
     structural.by_structure,
     _by_division,
+    boxed_position.solve,
     dividing.by_partition,
     shared_position.solve,
     consumption.by_taking,
@@ -106,6 +114,7 @@ ANY_CALLS: list[RecursionSolver] = [
     list_middle.solve,
     tree_adjacency.solve,
     descending.by_steps,
+    neighbour_swaps.solve,
     memoisation.by_states,
 ]
 

@@ -6,13 +6,12 @@
         return x
 
 Proves one link for each entry, given that the links have no cycle. Path compression or union by rank makes that
-logarithmic, and both together constant; these two it knows by their form alone.
-Near misses: a subscript that does not come from the variable itself, a recursion with a second changing parameter.
+logarithmic, and both together constant. Ranks count where they are kept up and put the smaller root under the larger.
+Near misses: a subscript that does not come from the variable itself, a recursion with a second changing parameter,
+a comparison of ranks that decides nothing or goes the wrong way.
 """
 
 from __future__ import annotations
-
-from collections.abc import Iterable
 
 from bigolens import ir
 from bigolens.bounds.algebra import ONE, Bound, Measure
@@ -21,11 +20,12 @@ from bigolens.cost.domain import measures
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Carried, Count, Scope
 from bigolens.cost.domain.values import Role, Value
-from bigolens.cost.solve import links
+from bigolens.cost.reasons import Doubt, Reason
+from bigolens.cost.solve import balancing, links
+from bigolens.cost.solve.balancing import Balance
 from bigolens.cost.solve.recurrence import Recurrence, Solution
 from bigolens.cost.solve.trips import WhileLoop
 from bigolens.cost.summary import LoopRule, RecursionRule
-from bigolens.facts.syntax import last_name
 
 
 def count(loop: WhileLoop) -> Count | None:
@@ -60,35 +60,18 @@ def _stays_positive(scope: Scope, carried: Carried) -> bool:
 def _chain_length(run: Run, scope: Scope, table: Value) -> Bound:
     entries, function = measures.final_peak(run, table).bound, run.frame.function
     compresses = table.base in scope.activity.writes or any(
-        _links_stored(ir.walk(loop.body))
+        balancing.links_stored(ir.walk(loop.body))
         for loop in run.overview.nodes
         if isinstance(loop, ir.Loop) and loop.start > scope.node.start
     )
     relatives = [other for other in function.module.functions if other.owner is function.owner]
-    is_ranked = any(map(_joins_by_rank, [function.outer] if function.outer is not None else relatives))
+    unions = [function.outer] if function.outer is not None else relatives
+    union = max(unions, key=balancing.of_unions_in, default=function)
+    is_ranked = balancing.of_unions_in(union)
+    if is_ranked is Balance.LIKELY:
+        run.estimate(Doubt(Reason.BALANCED, union.name), space_too=False)
     run.definitions.note_use(*relatives)
     if compresses and is_ranked:
         run.assume("union-find with path compression and ranks counts as O(1), amortised")
         return ONE
     return entries.log() if (compresses or is_ranked) and table.base in scope.activity.tested else entries
-
-
-def _links_stored(nodes: Iterable[ir.Node]) -> set[frozenset[str | None]]:
-    """The two names in each `table[one] = other`."""
-    return {
-        frozenset((last_name(node.target.index), node.value.id))
-        for node in nodes
-        if isinstance(node, ir.Assign) and isinstance(node.target, ir.Index) and isinstance(node.value, ir.Name)
-    }
-
-
-def _joins_by_rank(function: ir.Function) -> bool:
-    """Whether it compares two entries of one table and then links one index to the other."""
-    nodes = list(ir.walk(function.body, into_functions=True))
-    stored = _links_stored(nodes)
-    for node in nodes:
-        if isinstance(node, ir.Op) and node.op in ("<", ">", "<=", ">="):
-            compared = frozenset(last_name(side.index) for side in node.args if isinstance(side, ir.Index))
-            if len(compared) == 2 and compared in stored:
-                return True
-    return False

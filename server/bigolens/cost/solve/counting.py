@@ -1,16 +1,20 @@
-"""From the moves of a scope's guards to the number of passes or calls that they allow."""
+"""From the moves of a scope's guards to the number of passes or calls that they allow.
+
+Holds where no path raises the slack and every path that goes round again lowers it, or one of a few that add up.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence, Set
 from functools import reduce
 from typing import NamedTuple
 
 from bigolens.bounds.algebra import ONE, Bound, Log, Measure, minimum, sizes_of, total
 from bigolens.bounds.exact import UNITY, Poly
-from bigolens.cost.domain.scopes import Count, Guard, Scope, Strength
+from bigolens.cost.domain.scopes import Count, Guard, Strength
 from bigolens.cost.domain.symbols import Meaning
-from bigolens.cost.solve import movement
+from bigolens.cost.solve import conditions, movement
 from bigolens.cost.solve.movement import OTHER, Motion, Move, MoveTable
 from bigolens.cost.solve.progress import Progress
 from bigolens.cost.summary import LoopRule
@@ -106,7 +110,7 @@ def count(progress: Progress, slack: Poly, moves: Sequence[Move]) -> Count:
     motions = {move.motion for move in moves if move.advances} - {Motion.ENDS}
     if not motions:
         return Count(LoopRule.CONSTANT, ONE)
-    if Motion.COUNTED in motions and not halves_by_parity(progress.scope, motions):
+    if Motion.COUNTED in motions and not divides_by_remainder(progress, slack, moves):
         return _by_steps(progress, slack, [move.amount for move in moves if move.motion is Motion.COUNTED])
     if Motion.ROOT in motions:
         power = max(move.ratio for move in moves if move.motion is Motion.ROOT)
@@ -116,9 +120,28 @@ def count(progress: Progress, slack: Poly, moves: Sequence[Move]) -> Count:
     return _by_factors(progress, slack, motions)
 
 
-def halves_by_parity(scope: Scope, motions: Set[Motion]) -> bool:
-    """A step that makes an odd number even is followed by a halving, as in fast exponentiation."""
-    return motions == {Motion.COUNTED, Motion.SHRINKS} and scope.activity.tests_parity
+def divides_by_remainder(progress: Progress, slack: Poly, moves: Sequence[Move]) -> bool:
+    """Whether a number's own remainder picks between dividing it and a step that goes through all remainders.
+
+    A few steps then always lead to a division, as in fast exponentiation.
+    """
+    if {move.motion for move in moves if move.advances} - {Motion.ENDS} != {Motion.COUNTED, Motion.SHRINKS}:
+        return False
+    changing = progress.carried_in(slack)
+    own = [one.local.poly for one in changing]
+    choices = progress.between_calls + [choice for one in changing for choice in progress.choices_in(one.next)]
+    tested = (leaf.number for choice in choices for leaf in conditions.leaves(choice) if leaf.literal is None)
+    if not all(amount and (amount in own or _is_worked_out_in_pass(progress, amount)) for amount in tested):
+        return False
+    moduli = [modulus.constant for dividend, modulus in progress.scope.activity.moduli if dividend in own]
+    steps = [move.amount.constant for move in moves if move.motion is Motion.COUNTED]
+    return any(modulus and all(step and math.gcd(int(step), int(modulus)) == 1 for step in steps) for modulus in moduli)
+
+
+def _is_worked_out_in_pass(progress: Progress, amount: Poly) -> bool:
+    """Whether it names no input and no other variable, as a remainder or a literal does."""
+    found = (progress.symbols.locals.get(size) for size in amount.sizes())
+    return all(one and one.born >= progress.scope.born and one.size not in progress.carried for one in found)
 
 
 def _by_factors(progress: Progress, slack: Poly, motions: Set[Motion]) -> Count:

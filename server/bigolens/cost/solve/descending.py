@@ -12,6 +12,7 @@ from bigolens.cost.domain.frames import SelfCall
 from bigolens.cost.domain.scopes import Carried, Count, Guard
 from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.domain.values import Value
+from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.solve import counting, marking, movement, trips
 from bigolens.cost.solve.movement import MoveTable
 from bigolens.cost.solve.recurrence import Recurrence, Solution, times_run
@@ -37,9 +38,18 @@ def by_steps(recurrence: Recurrence) -> Solution | None:
     width = total(loop.trips.bound() for loop in recurrence.loops() if loop.trips is not None)
     if not depth.is_constant:
         return _exponential(recurrence, depth, width, is_proved=True)
+    if not _is_fixed_by_a_test(recurrence):
+        return None
     fixed = (count.trips.constant or 0) if isinstance(count.trips, Poly) else 0
     calls = width**fixed if 0 < fixed <= _MOST_FIXED_LEVELS else width
     return Solution(RecursionRule.BRANCHING, calls, ONE, is_proved=width.is_constant)
+
+
+def _is_fixed_by_a_test(recurrence: Recurrence) -> bool:
+    """Limits that start as constants and close in on the data's values do not make the depth a constant."""
+    symbols = recurrence.run.symbols
+    stated = [one for one in recurrence.guards if one.is_stated and not symbols.involves(one.slack, Meaning.ELEMENT)]
+    return levels(recurrence, stated, recurrence.moves_of(stated)) is not None
 
 
 def _each_call_has_own_measure(recurrence: Recurrence) -> bool:
@@ -108,7 +118,8 @@ def guess(recurrence: Recurrence) -> Solution:
         depth = _scaled(recurrence, depth)
     elif depth.growth.degree <= _MOST_DIMENSIONS_OF_A_BOARD:
         if (recurrence.copies_marks() and not activity.writes) or _tries_choices(recurrence, marks):
-            return _exponential(recurrence, depth, depth, is_proved=True)
+            doubt = Doubt(Reason.ALL_CHOICES, recurrence.frame.function.name)
+            return _exponential(recurrence, depth, depth, is_proved=True)._replace(doubt=doubt)
         if spans and not marks and all(head.kind == "number" for head in recurrence.heads.values()):
             return _exponential(recurrence, depth, depth, is_proved=False)
     return Solution(RecursionRule.GUESS, depth, depth, is_proved=False)

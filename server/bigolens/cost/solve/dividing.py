@@ -1,4 +1,7 @@
-"""Divide and conquer: calls on fractions of the problem, or on parts that together are no larger than it."""
+"""Divide and conquer: calls on fractions of the problem, or on parts that together are no larger than it.
+
+Holds where every call scales the amount that stops the recursion, and each call site runs a fixed number of times.
+"""
 
 from __future__ import annotations
 
@@ -8,9 +11,9 @@ from collections.abc import Callable
 from bigolens.bounds.algebra import Bound, Measure, Term, of_terms, term_growth, total
 from bigolens.bounds.exact import ZERO, Poly
 from bigolens.cost.domain.frames import SelfCall, Trace
-from bigolens.cost.domain.scopes import Carried
+from bigolens.cost.domain.scopes import Carried, Guard
 from bigolens.cost.domain.symbols import Local
-from bigolens.cost.solve import counting
+from bigolens.cost.solve import counting, descending
 from bigolens.cost.solve.movement import Motion, Move
 from bigolens.cost.solve.recurrence import Division, Recurrence, Solution, times_run
 from bigolens.cost.summary import RecursionRule
@@ -28,7 +31,8 @@ def by_division(recurrence: Recurrence, is_pruned: Callable[[Recurrence, Poly], 
         moves = {call: [row[position] for row in table] for call, table in recurrence.moves.items()}
         motions = {move.motion for column in moves.values() for move in column}
         is_chain = all(len(trace) == 1 for trace in recurrence.traces)
-        if not motions <= _BY_FACTORS and not (is_chain and counting.halves_by_parity(recurrence.scope, motions)):
+        alternates = is_chain and counting.divides_by_remainder(progress, guard.slack, sum(moves.values(), []))
+        if not (motions <= _BY_FACTORS or alternates) or _is_bystander(recurrence, guard):
             continue
         exponent = _critical_exponent(recurrence, moves)
         if exponent == math.inf:
@@ -40,6 +44,15 @@ def by_division(recurrence: Recurrence, is_pruned: Callable[[Recurrence, Poly], 
         if not is_rising or guard.is_stated or len(progress.carried_in(guard.slack)) < 2:
             return _divided(recurrence, guard.slack, exponent, is_rising)
     return None
+
+
+def _is_bystander(recurrence: Recurrence, guard: Guard) -> bool:
+    """A parameter may be divided in every call while another one, which runs out, decides when the calls stop."""
+    progress, deciding = recurrence.progress, recurrence.tested_by_every_call()
+    tested = {one for other in deciding for one in progress.carried_in(other.slack)}
+    if not deciding or tested.issuperset(progress.carried_in(guard.slack)):
+        return False
+    return descending.levels(recurrence, deciding, recurrence.moves_of(deciding)) is not None
 
 
 def _divided(recurrence: Recurrence, slack: Poly, exponent: float, is_rising: bool) -> Solution:
@@ -99,16 +112,30 @@ def by_partition(recurrence: Recurrence) -> Solution | None:
     for guard in recurrence.guards:
         if all(_shares_out(recurrence, guard.slack, trace) for trace in recurrence.traces):
             whole = recurrence.progress.span_bound(guard.slack)
+            if whole.is_constant and not (guard.is_stated and recurrence.progress.span(guard.slack).constant):
+                # Limits that nothing tests, or an interval taken backwards, say nothing of the work.
+                continue
             ranges = _ranges(recurrence.progress.carried_in(guard.slack), whole)
             return Solution(RecursionRule.PARTITION, whole, whole, ranges=ranges)
     return None
 
 
+def _splits_off_a_few(recurrence: Recurrence, slack: Poly, parts: list[Poly]) -> bool:
+    """One call gets all but a few items and the others a fixed number, and nothing else changes from call to call."""
+    progress = recurrence.progress
+    large = [part for part in parts if part.constant is None]
+    measured = {one.subject for one in progress.carried_in(slack)}
+    is_all_measured = all(one.subject in measured for one in progress.carried.values() if one.subject.scope)
+    return len(large) == 1 < len(parts) and large[0].offset < slack.offset and is_all_measured
+
+
 def _shares_out(recurrence: Recurrence, slack: Poly, trace: Trace) -> bool:
     progress, changing = recurrence.progress, recurrence.progress.carried_in(slack)
     parts = [progress.symbols.exactly(slack.substitute(recurrence.following[call])) for call in trace]
-    if any(part.varying == slack.varying for part in parts) or not slack.varying.positive_part.terms:
+    if not slack.varying.positive_part.terms:
         return False
+    if any(part.varying == slack.varying for part in parts):
+        return _splits_off_a_few(recurrence, slack, parts)
     excess = (sum(parts, ZERO) - slack).varying
     if not excess.terms or excess.is_negative or len(trace) == 1:
         return True

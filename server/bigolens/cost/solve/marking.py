@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from itertools import combinations
 
 from bigolens.bounds.algebra import Bound, total
 from bigolens.cost.domain import elements, measures
 from bigolens.cost.domain.run import Run
-from bigolens.cost.domain.scopes import Lookup, Scope, Write
+from bigolens.cost.domain.scopes import Lookup, Scope, Tested, Write
 from bigolens.cost.domain.symbols import Local, Meaning
 from bigolens.cost.domain.values import Role, Value
-from bigolens.library import HASHED
+from bigolens.cost.solve import conditions
+from bigolens.library import HASHED, MAPS
 
 
 def tested_and_written(scope: Scope) -> list[Value]:
@@ -31,19 +32,17 @@ def is_undone(mark: Value, writes: list[Write]) -> bool:
 
 
 def swaps_entries(table: Value, writes: list[Write]) -> bool:
-    return sum(_is_entry_of(table, write.value) for write in writes) > 1
-
-
-def _is_entry_of(table: Value, value: Value | None) -> bool:
-    return value is not None and value.role is Role.VIEW and value.base is table
+    return sum(conditions.is_entry_of(table, write.value) for write in writes) > 1
 
 
 def _takes_back(mark: Value, first: Write, later: Write) -> bool:
     """Whether a write after a recursive call restores what a write on the way to that call changed."""
     if later.calls_before == first.calls_before or later.branches[: len(first.branches)] != first.branches:
         return False
-    if later.value is None or _is_entry_of(mark, later.value):
+    if later.value is None or conditions.is_entry_of(mark, later.value):
         return True
+    if _stops_next_visit(mark, later.value, later.way_to_call):
+        return False
     if later.value.literal is None or first.value is None:
         return False
     after = later.value.literal.value
@@ -52,6 +51,19 @@ def _takes_back(mark: Value, first: Write, later: Write) -> bool:
     before = first.value.literal.value
     # Colours move on from grey to black; only a return to the blank value is an undo.
     return after != before and not (type(after) is int and type(before) is int and after > before > 0)
+
+
+def _stops_next_visit(mark: Value, entry: Value, way: Sequence[Tested]) -> bool:
+    """Whether the way to a call is barred by this entry, or by any entry where a map is only asked for its keys."""
+    if not any(conditions.reads_entry(tested.condition, mark) for tested in way):
+        leaves = (leaf for tested in way for leaf in conditions.leaves(tested.condition))
+        return mark.kind in MAPS and any(leaf.kind == "truth" and leaf.role is Role.NEW for leaf in leaves)
+    written = conditions.literal_of(entry)
+    return written is not None and bars_way(mark, written.value, way)
+
+
+def bars_way(mark: Value, entry: conditions.Literal, way: Sequence[Tested]) -> bool:
+    return any(conditions.outcome_with(tested.condition, mark, entry) is (not tested.holds) for tested in way)
 
 
 def note_graphs(run: Run, scope: Scope) -> None:

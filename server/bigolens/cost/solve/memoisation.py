@@ -1,4 +1,8 @@
-"""Recursion that a memo or marks cut short: it makes one call for each state."""
+"""Recursion that a memo or marks cut short: it makes one call for each state.
+
+Holds where the mark is looked at before the calls, is written at the place that was looked at, and is never taken back.
+It is an estimate where a stored result can pass for a missing one.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +10,16 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from bigolens.bounds.algebra import ONE, Bound, Measure, product, total
+from bigolens.bounds.exact import ZERO
 from bigolens.cost.domain.scopes import Activity, Carried
 from bigolens.cost.domain.symbols import Local, Meaning
 from bigolens.cost.domain.values import Role, Value, origins_of
-from bigolens.cost.solve import descending, marking, movement, structural
+from bigolens.cost.reasons import Doubt, Reason
+from bigolens.cost.solve import conditions, descending, marking, movement, structural
 from bigolens.cost.solve.movement import Motion
 from bigolens.cost.solve.recurrence import Recurrence, Solution
 from bigolens.cost.summary import RecursionRule
+from bigolens.library import MAPS
 
 
 class _Cache(NamedTuple):
@@ -31,11 +38,29 @@ def by_states(recurrence: Recurrence) -> Solution | None:
     if cache is None:
         return None
     if (walk := structural.by_structure(recurrence)) is None:
-        return _by_parameters(recurrence, cache)
+        found = _by_parameters(recurrence, cache)
+        if found and cache.marks and all(_may_store_blank(recurrence, mark) for mark in cache.marks):
+            return found._replace(doubt=Doubt(Reason.BLANK_RESULT, cache.table.name))
+        return found
     is_keyed_by_node = not cache.marks or any(head.kind in (None, "object") for head in cache.keyed_by)
     if walk.rule is RecursionRule.STRUCTURAL and not is_keyed_by_node:
         return None
     return Solution(cache.rule, walk.depth, walk.depth, mark=cache.table, over_nodes=True)
+
+
+def _may_store_blank(recurrence: Recurrence, memo: Value) -> bool:
+    """Whether a result that the function returns as a literal also passes its test for "not computed yet"."""
+    stored = [write.value for write in recurrence.scope.activity.writes[memo] if write.calls_before]
+    numbers = [value.number or ZERO for value in stored if value is not None and value.literal is None]
+    if all(number.offset > 0 for number in numbers):
+        return False
+    way = [one for one in recurrence.calls[0].conditions if conditions.reads_entry(one.condition, memo)]
+    literals = filter(None, map(conditions.literal_of, recurrence.frame.results))
+    return bool(way) and any(
+        all(conditions.outcome_with(one.condition, memo, result.value) is one.holds for one in way)
+        for result in literals
+        if result.value is not None
+    )
 
 
 def _arguments(recurrence: Recurrence) -> set[Value]:
@@ -51,13 +76,18 @@ def _find_cache(recurrence: Recurrence) -> _Cache | None:
     for mark in marking.lasting_marks(recurrence.scope):
         keys = [lookup.key for lookup in activity.lookups if lookup.collection.base is mark]
         is_keyed = not heads.isdisjoint(origins_of(keys)) or not arguments.isdisjoint(keys)
-        if is_keyed and _marks_what_it_tests(activity, mark, heads, arguments):
+        if is_keyed and _is_consulted_first(recurrence, mark) and _marks_what_it_tests(activity, mark, heads, arguments):
             marks.append(mark)
             keyed_by = (keyed_by | (origins_of(keys) & heads)) or _given_as(recurrence, keys)
     if not marks:
         return None
     stores_results = activity.writes[marks[0]][-1].calls_before and recurrence.frame.results
     return _Cache(marks[0], marks, keyed_by, RecursionRule.MEMOISED if stores_results else RecursionRule.MARKED)
+
+
+def _is_consulted_first(recurrence: Recurrence, mark: Value) -> bool:
+    """A call that is made before the mark is looked at, and then another, is not cut short by it."""
+    return all(mark in trace[0].tested for trace in recurrence.traces if len(trace) > 1)
 
 
 def _given_as(recurrence: Recurrence, keys: list[Value]) -> set[Value]:
@@ -92,6 +122,8 @@ def _by_parameters(recurrence: Recurrence, cache: _Cache) -> Solution | None:
     keyed = [one for one in recurrence.carried_parameters() if one.subject in cache.keyed_by and _is_in_key(one)]
     ranges = {one.local: bound for one in keyed if (bound := _range(recurrence, one)) is not None}
     depth = total(bound.log() if _is_bit_set(recurrence, local) else bound for local, bound in ranges.items())
+    paced = [one for one in keyed if ranges and one.local not in ranges and _keeps_pace(recurrence, cache, one, ranges)]
+    ranges |= {one.local: depth + one.entry.bound() for one in paced}
     unbounded = [one for one in keyed if one.local not in ranges]
     if unbounded or not keyed:
         found = _by_places(recurrence, cache, ranges, depth)
@@ -100,6 +132,22 @@ def _by_parameters(recurrence: Recurrence, cache: _Cache) -> Solution | None:
     ranges = {local: bound for local, bound in ranges.items() if not _is_bit_set(recurrence, local)}
     depth = depth if cache.rule is RecursionRule.MEMOISED else states
     return Solution(cache.rule, states, depth, mark=cache.table, ranges=ranges)
+
+
+def _keeps_pace(recurrence: Recurrence, cache: _Cache, parameter: Carried, ranges: dict[Local, Bound]) -> bool:
+    """Whether a number only ever takes a fixed step, or becomes the step that a bounded parameter takes."""
+    symbols, own = recurrence.run.symbols, parameter.local
+    if parameter.measure is not Measure.NUMBER or cache.rule is not RecursionRule.MEMOISED:
+        return False
+    takes_step = False
+    for following in recurrence.following.values():
+        steps = [symbols.exactly(following[local.size] - local.poly).varying for local in ranges]
+        outcomes = [after.varying for after in symbols.outcomes(following[own.size], recurrence.scope.born)]
+        if not outcomes or any(after != own.poly and after not in steps for after in outcomes):
+            return False
+        takes_step |= any(after.terms and after in steps for after in outcomes)
+    # Elsewhere the dimensions of an array, or the most that the number reaches, say more.
+    return takes_step or (bool(cache.marks) and cache.table.kind in MAPS)
 
 
 def _is_in_key(parameter: Carried) -> bool:
@@ -143,7 +191,10 @@ def _range(recurrence: Recurrence, parameter: Carried) -> Bound | None:
     tables = [movement.moves(recurrence.progress, [own.poly], following) for following in recurrence.following.values()]
     motions = {move.motion for table in tables for (move,) in table}
     if motions <= {Motion.SAME, Motion.SHRINKS}:
-        return run.symbols.bound(parameter.entry).log()
+        # Dividing by 2 or by 3 reaches n / 2ⁱ3ʲ for all i and j.
+        divisors = {1 / move.ratio for table in tables for (move,) in table if move.motion is Motion.SHRINKS}
+        bases = {next((prime for prime in (2, 3, 5, 7) if round(one, 6) % prime == 0), 2) for one in divisors}
+        return run.symbols.bound(parameter.entry).log() ** max(len(bases), 1)
     if motions.isdisjoint((Motion.GROWS, Motion.EUCLID, Motion.OTHER)):
         return run.symbols.bound(parameter.entry)
     passed = (call.arguments.get(parameter.subject.name) for call in recurrence.calls)

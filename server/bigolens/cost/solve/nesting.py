@@ -14,9 +14,9 @@ from bigolens.cost.summary import LoopRule, RecursionRule
 
 
 class Likely(NamedTuple):
-    """What an inner loop's passes are taken to add up to, and why."""
+    """What an inner loop's passes are taken to add up to, and why. Without a reason it is proved."""
 
-    reason: Reason
+    reason: Reason | None
     total: Bound
 
 
@@ -46,6 +46,9 @@ def estimate_totals(
     for inner in (one for one in scope.inner_loops if one.passes.size in charged):
         likely = likely_total(Nest(totals, rule, inner))
         if likely is None:
+            continue
+        if likely.reason is None:
+            totals.assume(inner.passes, likely.total)
             continue
         run.estimate(Doubt(likely.reason), space_too=False)
         totals.assume(inner.passes, run.invariant(likely.total, Meaning.GUESS).bound)

@@ -9,7 +9,7 @@ from bigolens.bounds.exact import UNITY, Poly
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Carried, Guard, Scope, Strength
 from bigolens.cost.domain.symbols import Meaning
-from bigolens.cost.domain.values import Role
+from bigolens.cost.domain.values import Role, Value
 from bigolens.library import COLLECTIONS, HASHED, SCALARS
 
 
@@ -24,6 +24,17 @@ class Progress:
             self.carried[position.local.size] = position
         unequal = [guard for guard in scope.flow.guards if guard.is_equality and guard.strength is Strength.MUST]
         self.never_zero = [guard.slack for guard in unequal[:4]]
+        self.between_calls: list[Value] = []
+        """The conditions that choose one recursive call or another."""
+
+    def choices_in(self, amount: Poly) -> list[Value]:
+        """The conditions that choose between the values that a pass can give an amount."""
+        found = []
+        for local in self.symbols.within(amount):
+            if local.born >= self.scope.born and local.fork in self.scope.flow.conditions:
+                found.append(self.scope.flow.conditions[local.fork])
+                found += [condition for option in local.options for condition in self.choices_in(option)]
+        return found
 
     def carried_in(self, poly: Poly) -> list[Carried]:
         return [self.carried[size] for size in poly.sizes() if size in self.carried]
@@ -63,7 +74,20 @@ class Progress:
             guard = guard if slack is guard.slack else guard._replace(slack=slack)
             if self._can_run_out(guard):
                 found.setdefault(slack.varying, guard)
-        return list(found.values())[:most]
+        sure = [guard for guard in found.values() if not self._may_stay_put(guard.slack)]
+        has_other_exit = any(guard.is_stated for guard in sure)
+        return (sure if has_other_exit else list(found.values()))[:most]
+
+    def _may_stay_put(self, slack: Poly) -> bool:
+        """Multiplying never takes 0 up to a fixed limit, nor any other number up to 0."""
+        rising, *others = self.carried_in(slack)
+        if others or slack.varying != rising.local.poly.scaled(-1) or rising.measure is not Measure.NUMBER:
+            return False
+        own = rising.local.size
+        changed = [one for one in self.symbols.outcomes(rising.next, self.scope.born) if one != rising.local.poly]
+        terms = [(term, weight) for one in changed for term, weight in one.terms.items() if own in dict(term)]
+        is_multiplied = any(weight > 1 or term != {(own, 1)} for term, weight in terms)
+        return is_multiplied and (slack.offset <= 1 or not rising.entry.constant)
 
     def _can_run_out(self, guard: Guard) -> bool:
         changing = self.carried_in(guard.slack)

@@ -16,7 +16,8 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Carried, Guard, Scope, Strength
 from bigolens.cost.domain.symbols import Local, Meaning
 from bigolens.cost.domain.values import Value
-from bigolens.cost.solve import loop_carried, marking, movement
+from bigolens.cost.reasons import Doubt
+from bigolens.cost.solve import conditions, loop_carried, marking, movement
 from bigolens.cost.solve.movement import MoveTable
 from bigolens.cost.solve.progress import Progress
 from bigolens.cost.summary import RecursionRule
@@ -45,6 +46,8 @@ class Solution(NamedTuple):
     division: Division = Division()
     adds_up_to_calls: Callable[[Local], bool] | None = None
     """Says of a symbol that its total over all calls is at most their number."""
+    doubt: Doubt | None = None
+    """Why the count is an estimate, although it is no guess."""
 
 
 class Recurrence:
@@ -71,6 +74,8 @@ class Recurrence:
         self.progress = Progress(run, scope)
         # A collection that is pushed for a call and popped after it measures the recursion too.
         self.progress.carried = {size: one for size, one in self.progress.carried.items() if self._is_changed(one)}
+        sides = {(one.condition, one.holds) for call in self.calls for one in call.conditions}
+        self.progress.between_calls = [one for one, holds in sides if holds and (one, False) in sides]
         loop_carried.fix_unchanged(scope)
 
     def carried_parameters(self) -> list[Carried]:
@@ -142,6 +147,12 @@ class Recurrence:
         guards += [Guard(slack, Strength.IMPLIED) for slack in (*implied, *lengths_and_numbers, *intervals)]
         self.guards = self.progress.moving([guard for guard in guards if not self._is_on_links(guard)], 20)
         self.moves = self.moves_of(self.guards)
+
+    def tested_by_every_call(self) -> list[Guard]:
+        """Those of the guards without which no call is made."""
+        ways = [conditions.guards_on_way(self.run, call.conditions) for call in self.calls]
+        passed = [{one.slack.varying for one in way if one.strength is Strength.MUST} for way in ways]
+        return [guard for guard in self.guards if all(guard.slack.varying in slacks for slacks in passed)]
 
     def _parameter_amounts(self) -> tuple[list[Poly], list[Poly]]:
         order = list(self.heads)
