@@ -38,6 +38,14 @@ class Reason(StrEnum):
     KIND_BY_USE = "kindbyuse"
     OWN_ITERATOR = "owniterator"
     OWN_CLASS = "ownclass"
+    BLANK_RESULT = "blankresult"
+    EARLY_FIND = "earlyfind"
+    BALANCED = "balanced"
+    TAKES_TURNS = "takesturns"
+    MERGED_RUNS = "mergedruns"
+    MERGED_RESULT = "mergedresult"
+    ALL_CHOICES = "allchoices"
+    JUMPS_FORWARD = "jumpsforward"
     CAUGHT = "workonthewaytoanexceptionthatmaybecaughtisnotcounted"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
@@ -90,6 +98,14 @@ _MESSAGES = {
     Reason.KIND_BY_USE: "the type of `{}` is not known, but its other uses point to a set or map",
     Reason.OWN_ITERATOR: "the iterator of `{}` is taken to give each item in constant time",
     Reason.OWN_CLASS: "`{}` is costed without the methods of the instance that it is given",
+    Reason.BLANK_RESULT: "`{}` cannot tell a result from one that is not yet computed, so calls may be repeated",
+    Reason.EARLY_FIND: "a test of the data is taken to keep the search to one path of the tree",
+    Reason.BALANCED: "the comparison in `{}` is taken to put the smaller tree under the larger",
+    Reason.TAKES_TURNS: "an item is taken to come back into `{}` once for each unit of its count",
+    Reason.MERGED_RUNS: "the runs in `{}` are taken to be merged without gaining items",
+    Reason.MERGED_RESULT: "the result of `{}` is taken to hold each item of its parts once",
+    Reason.ALL_CHOICES: "`{}` undoes its choices, and is taken to try every order of them",
+    Reason.JUMPS_FORWARD: "the start of the window is taken to jump only forward",
     Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",

@@ -88,7 +88,7 @@ def pool_size(run: Run, collection: Value) -> Poly:
 
 
 def is_input_sized(run: Run, value: Value) -> bool:
-    if value.kind not in COLLECTIONS or value.kind == "string" or value.is_unit_size:
+    if value.kind not in COLLECTIONS or value.is_unit_size:
         return False
     return size(run, value).constant is None
 
