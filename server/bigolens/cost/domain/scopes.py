@@ -33,17 +33,18 @@ class Once(NamedTuple):
 class PendingCharge:
     """A charge that is still being multiplied by the loops around it."""
 
-    __slots__ = ("bound", "changed_in", "once", "only_where_zero", "operand", "removes_item", "same_in", "steps")
+    only_where_zero: Poly | None = None
+    """It is paid only in the passes in which this amount is zero."""
+    base_case_of: Scope | None = None
+    """The recursion that makes no further call on the path that pays it."""
+    removes_item = False
+    """It is the cost of closing the gap that one item leaves in `operand`."""
 
     def __init__(self, bound: Bound, steps: tuple[Step, ...], operand: Value | None = None) -> None:
         self.bound = bound
         self.steps = steps
         self.operand = operand
         self.once: Once | None = None
-        self.only_where_zero: Poly | None = None
-        """It is paid only in the passes in which this amount is zero."""
-        self.removes_item = False
-        """It is the cost of closing the gap that one item leaves in `operand`."""
         self.same_in: frozenset[ir.Node] = frozenset()
         self.changed_in: frozenset[ir.Node] = frozenset()
 

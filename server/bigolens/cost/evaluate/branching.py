@@ -84,7 +84,7 @@ def branch(run: Run, test: ir.Node, then: Callable[[], None], otherwise: Callabl
             run.left_by = None
     scope.state = before
     if run.frame.recursion is not None or scope.is_recursion:
-        _note_base_cases(run, condition)
+        _note_stops(run, condition)
     if not states:
         run.left_by = max(exits)
         return None
@@ -126,11 +126,19 @@ def _note_side(run: Run, side: _Side, taken: Branch) -> None:
         _note_equality(run, side)
     if side.strength is Strength.MUST and not scope.is_recursion and scope.activity.writes:
         sliding_window.note_cut_in_branch(run, side.state, taken, side.condition, side.holds)
-    if run.left_by is not None and run.left_by is not Exit.CONTINUE and scope is not run.frame.scope:
+    if run.left_by is Exit.RETURN and scope is run.frame.scope and scope.is_recursion:
+        _note_base_case(run, side)
+    elif run.left_by is not None and run.left_by is not Exit.CONTINUE and scope is not run.frame.scope:
         # The loop goes on only where the other side is taken.
         scope.state = side.state
         scope.flow.guards += conditions.guards(run, side.condition, not side.holds, side.strength)
         charging.pay_once(run, run.left_by, side.first_charge, side.first_call)
+
+
+def _note_base_case(run: Run, side: _Side) -> None:
+    if run.traces == {()} and len(run.frame.self_calls) == side.first_call:
+        for charge in run.scope.charges[side.first_charge :]:
+            charge.base_case_of = run.scope
 
 
 def _note_equality(run: Run, side: _Side) -> None:
@@ -142,7 +150,7 @@ def _note_equality(run: Run, side: _Side) -> None:
             charge.only_where_zero = gaps[0]
 
 
-def _note_base_cases(run: Run, condition: Value) -> None:
+def _note_stops(run: Run, condition: Value) -> None:
     """Either side of any test in a recursion may be what stops it."""
     stops = [
         guard for holds in (True, False) for guard in conditions.guards(run, condition, holds, Strength.SOME_PATHS)

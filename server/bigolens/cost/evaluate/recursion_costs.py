@@ -125,6 +125,11 @@ def _charge(recurrence: Recurrence, solution: Solution, totals: Totals) -> None:
             continue
         if charging.passes_on_once(totals, charge):
             continue
+        if charge.base_case_of is scope and not recurrence.branches:
+            # A chain of calls has one end.
+            charge.bound = run.symbols.widened(charge.bound, scope.born)
+            scope.outer.charges.append(charge)
+            continue
         if rule is RecursionRule.DIVIDE:
             charge.bound = dividing.sum_over_levels(recurrence, charge.bound, solution)
         else:

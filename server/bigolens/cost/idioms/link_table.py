@@ -67,8 +67,9 @@ def _chain_length(run: Run, scope: Scope, table: Value) -> Bound:
     relatives = [other for other in function.module.functions if other.owner is function.owner]
     unions = [function.outer] if function.outer is not None else relatives
     union = max(unions, key=balancing.of_unions_in, default=function)
-    is_ranked = balancing.of_unions_in(union)
-    if is_ranked is Balance.LIKELY:
+    balance = balancing.of_unions_in(union)
+    is_ranked = balance is not Balance.NONE
+    if balance is Balance.LIKELY:
         run.estimate(Doubt(Reason.BALANCED, union.name), space_too=False)
     run.definitions.note_use(*relatives)
     if compresses and is_ranked:

@@ -24,8 +24,8 @@ from bigolens.cost.solve.amortisation import Totals
 from bigolens.library import COLLECTIONS
 
 
-def add_up(totals: Totals) -> None:
-    """Give the lengths of the runs that a draining loop takes their ceiling and their total."""
+def add_up(totals: Totals) -> bool:
+    """Give the lengths of the runs that a draining loop takes their ceiling and their total, if it merges them."""
     run, scope = totals.run, totals.scope
     for queue, merged in scope.activity.pushes:
         length = scope.carried.get((queue, Measure.SIZE))
@@ -39,6 +39,8 @@ def add_up(totals: Totals) -> None:
         for part in parts:
             part.ceiling = items
             totals.assume(part, items * (runs if _takes_newest(run, scope, queue, part) else runs.log()))
+        return True
+    return False
 
 
 def _leaves_one_fewer(scope: Scope, length: Carried) -> bool:

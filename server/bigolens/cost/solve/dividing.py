@@ -29,9 +29,10 @@ def by_division(recurrence: Recurrence, is_pruned: Callable[[Recurrence, Poly], 
         enumerate(recurrence.guards), key=lambda pair: -len(progress.carried_in(pair[1].slack))
     ):
         moves = {call: [row[position] for row in table] for call, table in recurrence.moves.items()}
-        motions = {move.motion for column in moves.values() for move in column}
+        every_move = [move for column in moves.values() for move in column]
+        motions = {move.motion for move in every_move}
         is_chain = all(len(trace) == 1 for trace in recurrence.traces)
-        alternates = is_chain and counting.divides_by_remainder(progress, guard.slack, sum(moves.values(), []))
+        alternates = is_chain and counting.divides_by_remainder(progress, guard.slack, every_move)
         if not (motions <= _BY_FACTORS or alternates) or _is_bystander(recurrence, guard):
             continue
         exponent = _critical_exponent(recurrence, moves)

@@ -100,6 +100,8 @@ class Evidence:
         is_in_arguments = self._is_from_helper and not any(size.path for size in self._passed - self.own)
         if not any(step.kind is StepKind.CALL for step in self._charge.steps):
             return max(own, _HIGHEST_DEGREE_OF_A_CALL if self._is_from_helper else 1)
+        if self._is_from_helper and any(step.counts_states for step in self._passes):
+            return own + inner
         most = own + _HIGHEST_DEGREE_OF_A_CALL if is_in_arguments else max(own, _HIGHEST_DEGREE_OF_A_CALL)
         return max(min(own + inner, most), 1)
 
