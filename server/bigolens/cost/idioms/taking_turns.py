@@ -39,7 +39,7 @@ def count(loop: WhileLoop) -> Count | None:
             if (most := _own_count(run, scope, queue, part) or _count_in_table(run, scope, queue, part)) is not None:
                 run.estimate(Doubt(Reason.TAKES_TURNS, queue.name), space_too=False)
                 length.known_ceiling = length.entry.bound
-                return Count(LoopRule.DRAINING, length.entry.bound() * most)
+                return Count(LoopRule.WORKLIST, length.entry.bound() * most)
     return None
 
 
