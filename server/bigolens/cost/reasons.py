@@ -46,6 +46,7 @@ class Reason(StrEnum):
     MERGED_RESULT = "mergedresult"
     ALL_CHOICES = "allchoices"
     JUMPS_FORWARD = "jumpsforward"
+    HANDED_BACK = "handedback"
     CAUGHT = "workonthewaytoanexceptionthatmaybecaughtisnotcounted"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
@@ -106,6 +107,7 @@ _MESSAGES = {
     Reason.MERGED_RESULT: "the result of `{}` is taken to hold each item of its parts once",
     Reason.ALL_CHOICES: "`{}` undoes its choices, and is taken to try every order of them",
     Reason.JUMPS_FORWARD: "the start of the window is taken to jump only forward",
+    Reason.HANDED_BACK: "what one loop takes from `{}` another gives back, and no rule bounds how often",
     Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",

@@ -25,6 +25,8 @@ def rebound_by(target: ir.Node) -> Iterator[str]:
     if type(target) is ir.Literal or type(target) is ir.Spread:
         for part in target.children():
             yield from rebound_by(part)
+    elif type(target) is ir.Op and target.op == "deref":
+        yield from rebound_by(target.args[0])
     elif name := last_name(target):
         yield name
 

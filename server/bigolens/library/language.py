@@ -55,6 +55,8 @@ class Traits:
     """A list's `remove` is overloaded."""
     bulk_methods_search: bool = False
     """`removeAll` and its like ask one collection for each item of the other."""
+    shares_defaults: bool = False
+    """A parameter's default is made once, for all calls."""
     empty_default_says_nothing: bool = False
     """`()` or `[]` stands in for a missing collection of any kind."""
     searches_only_in_sequences: Sequence[str] = ()

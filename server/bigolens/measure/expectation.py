@@ -30,7 +30,7 @@ def expected_growth(bound: Bound, series: Series) -> Expected:
 
 def _is_unreached(size: Size, series: Series) -> bool:
     source = series.source
-    if source.recipe is None or size.measure is Measure.GUESS:
+    if source.recipe is None or size.measure is Measure.GUESS or size.root.startswith("sum("):
         return False
     if size.root == ir.THIS:
         return not any(parameter.role == "receiver" for parameter in source.signature)
@@ -44,6 +44,8 @@ def _degrees(size: Size, series: Series) -> tuple[int, int]:
     own = [slot for slot in growing if slot.root == size.root]
     if series.source.recipe is None:
         return 1, 1
+    if size.root.startswith("sum("):
+        return 1, _depth(growing) + 1
     if size.measure is Measure.GUESS or not any(slot.root == size.root for slot in slots):
         return 1, _depth(growing)
     if not own:

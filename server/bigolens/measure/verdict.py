@@ -12,6 +12,8 @@ _LINEAR = Growth(False, 1, 0)
 _CLEAR_MARGIN = 0.7
 """How much steeper than the bound a curve must be before its degree is taken to be higher."""
 _SLOPE_OF_A_LOG = 0.15
+_FINEST_DEGREE = 0.5
+"""A fit gives the nearest such degree, which for n^0.79 is n."""
 
 
 class Judgement(NamedTuple):
@@ -42,7 +44,7 @@ def exceeds(fit: Fit, expected: Expected) -> bool:
         return False
     if fit.growth.exponential:
         return fit.slope > expected.most.degree + 2
-    if fit.shows_logs:
+    if fit.shows_logs and expected.most.degree % _FINEST_DEGREE == 0:
         return fit.growth > expected.most
     steepest = expected.most.degree + _SLOPE_OF_A_LOG * expected.most.logs + _CLEAR_MARGIN
     return fit.growth.degree > expected.most.degree and fit.slope >= steepest

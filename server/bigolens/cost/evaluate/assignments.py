@@ -146,6 +146,17 @@ def assign(run: Run, target: ir.Node, value: Value) -> None:
         assign(run, target.target, value)
     elif isinstance(target, ir.Op) and target.op == "address":
         assign(run, target.args[0], value)
+    elif isinstance(target, ir.Op) and target.op == "deref" and isinstance(target.args[0], ir.Name):
+        _assign_through(run, target.args[0], value)
+
+
+def _assign_through(run: Run, pointer: ir.Name, value: Value) -> None:
+    """The address of a number stands for the number."""
+    pointee = names.name(run, pointer)
+    if pointee.kind == "number":
+        assign(run, pointer, value)
+    elif pointee.kind == "array":
+        pointee.views = None
 
 
 def _assign_field(run: Run, owner: Value, name: str, value: Value) -> None:

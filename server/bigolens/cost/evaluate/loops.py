@@ -103,7 +103,9 @@ def over(
     scope = run.open_scope(node, assigned)
     scope.flow.can_exit = True
     index = run.symbols.new(scope.born, most, Meaning.INDEX)
-    current = scope.variable = _item_at(run, collection, index.poly, gives)
+    # A search may look at any item in any of its steps.
+    position = run.local(measures.size(run, collection)) if times else index
+    current = scope.variable = _item_at(run, collection, position.poly, gives)
 
     def one_pass() -> None:
         body(current)
@@ -126,9 +128,9 @@ def _item_at(run: Run, collection: Value, position: Poly, gives: Gives) -> Value
 
 def _count_items(run: Run, collection: Value, index: Local, most: Poly, span: Poly) -> Count:
     scope = run.scope
-    if collection.kind == "list" and any(push.collection is collection for push in scope.activity.pushes):
+    if collection.kind == "list" and (queue := _added_to(scope, collection)):
         # A list that grows while it is gone through is a worklist.
-        scope.flow.guards.append(Guard(scope.carried[collection, Measure.SIZE].local.poly, Strength.MUST))
+        scope.flow.guards.append(Guard(scope.carried[queue, Measure.SIZE].local.poly, Strength.MUST))
         return Count(LoopRule.GUESS, most)
     position = Carried(index, ZERO, run.scalar(), Measure.NUMBER)
     if collection.iteration.is_endless:
@@ -144,6 +146,13 @@ def _count_items(run: Run, collection: Value, index: Local, most: Poly, span: Po
         return Count(LoopRule.EACH, index.ceiling, [span, *early.slacks])
     drained = [one.entry for one in scope.carried.values() if one.measure is Measure.SIZE and one.change.is_negative]
     return Count(LoopRule.EACH, most, [span, *drained], stride=collection.iteration.stride or UNITY)
+
+
+def _added_to(scope: Scope, collection: Value) -> Value | None:
+    """The collection, or the variable that stands for it where `+=` adds to it."""
+    names = (collection, *(head for head in scope.heads.values() if set(head.members) <= {collection, head}))
+    pushed = (push.collection for push in scope.activity.pushes)
+    return next((one for one in pushed if one in names and (one, Measure.SIZE) in scope.carried), None)
 
 
 def _rejoin(run: Run, scope: Scope) -> None:

@@ -38,11 +38,12 @@ def parameter(run: Run, function: ir.Function, position: int, value: Value) -> V
 
 
 def is_shared(run: Run, frame: Frame, position: int) -> bool:
-    """A number that is handed on by reference is one variable for all the calls, and so older than any of them."""
+    """A number that is handed on by reference or address is one variable for all the calls, and older than them."""
     param = frame.function.params[position]
-    if frame.recursion is None or param.type is None or not param.type.by_reference:
+    if frame.recursion is None or param.type is None or not (param.type.by_reference or param.type.name == "*"):
         return False
-    is_number = run.definitions.meaning_of_type(frame.function.module, param.type).kind == "number"
+    written = param.type.args[0] if param.type.name == "*" and param.type.args else param.type
+    is_number = run.definitions.meaning_of_type(frame.function.module, written).kind == "number"
     return is_number and run.definitions.overview(frame.function).passes_on(position, param.name)
 
 

@@ -17,6 +17,7 @@ from bigolens.cost.domain.scopes import Carried, Scope
 from bigolens.cost.domain.symbols import Clamp, Local, Meaning, newest_first
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.reasons import Doubt, Reason
+from bigolens.cost.solve import marking
 from bigolens.library import HASHED, MAPS
 
 KnownTotal = Callable[[Local], Bound | None]
@@ -42,12 +43,17 @@ class Totals:
         """Whether the latest `over_loop` found less than cost × passes."""
         self._totals: dict[Size, Bound | None] = {}
         self._sums: dict[Term, _Sum] = {}
+        self._spending: list[Local] = []
+        """The inner loops whose totals are being worked out from their refills."""
+        self._circular: set[Local] = set()
+        """Those that refill one another, as two stacks do that hand the same items back and forth."""
 
     def over_loop(self, cost: Bound) -> Bound:
         whole, self.was_amortised = self._sum_all(cost, 0)
         return whole
 
     def _sum_all(self, cost: Bound, depth: int) -> _Sum:
+        self._circular.update(local for local in self._spending if local.size in cost.sizes)
         sums = [self._sum(term, depth) for term in cost.ordered_terms]
         return _Sum(total(one.bound for one in sums), any(one.is_amortised for one in sums))
 
@@ -231,10 +237,22 @@ class Totals:
             for amount in self.symbols.outcomes(slack, self.scope.born):
                 for carried in self.scope.carried.values():
                     sign = amount.coefficient(carried.local.size)
+                    self._spending.append(local)
                     refills = self._refills(carried, sign, local, amount) if sign else None
+                    self._spending.pop()
+                    if local in self._circular and (whole := self._handed_back(carried)):
+                        return whole
                     if refills is not None:
                         return self._highest_of(amount.substitute({carried.local.size: carried.entry})) + refills
         return None
+
+    def _handed_back(self, carried: Carried) -> Bound | None:
+        """Loops that even two amounts out mostly move little. One that empties a collection returns all it holds."""
+        if marking.lasting_marks(self.scope):
+            return None
+        self.run.estimate(Doubt(Reason.HANDED_BACK, carried.subject.name), space_too=False)
+        is_emptied = any(one.measure is Measure.SIZE and one.next == ZERO for one in self.scope.carried.values())
+        return self.passes * (self.passes + carried.entry.bound()) if is_emptied else None
 
     def _divided(self, local: Local) -> Bound | None:
         """A number that is only ever divided can be divided log times in all."""

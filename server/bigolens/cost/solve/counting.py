@@ -47,12 +47,16 @@ def best(progress: Progress, guards: Sequence[Guard], table: MoveTable) -> Count
         # Each side of an `or` runs out by itself, and a path that moves none is the one on which all have.
         whole = _sum(progress, either)
         # Sides that are used up from the start leave it to one that does not move.
-        if not (isinstance(whole.trips, Poly) and whole.trips.constant in (0, 1)):
+        if not _is_over_at_once(whole):
             return whole._replace(slacks=slacks)
         falling = [one for one in falling if one not in either]
     if always := [one for one in falling if one.always_advances]:
         return _tightest(progress, always, slacks)
     return _shared_between(progress, falling, len(table))
+
+
+def _is_over_at_once(count: Count) -> bool:
+    return count.trips.constant in (0, 1) if isinstance(count.trips, Poly) else count.trips.is_constant
 
 
 def _falling(progress: Progress, columns: list[_Column]) -> list[_Column]:

@@ -23,7 +23,8 @@ _MOST_DIMENSIONS_OF_A_BOARD = 2
 
 
 def by_steps(recurrence: Recurrence) -> Solution | None:
-    count = levels(recurrence, recurrence.guards, recurrence.moves)
+    guards = [guard for guard in recurrence.guards if not recurrence.is_untested_interval(guard)]
+    count = levels(recurrence, guards, recurrence.moves if guards == recurrence.guards else recurrence.moves_of(guards))
     if count is None:
         return None
     depth = recurrence.run.symbols.as_bound(count.trips)

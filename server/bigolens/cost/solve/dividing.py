@@ -110,11 +110,16 @@ def by_partition(recurrence: Recurrence) -> Solution | None:
     """Parts that together are no larger than the whole, however unevenly it is split, as in quicksort."""
     if any(times_run(call) != 1 for call in recurrence.calls) or not recurrence.branches:
         return None
+    subscripts = [guard for guard in recurrence.scope.flow.guards if not guard.is_stated]
     for guard in recurrence.guards:
+        if recurrence.is_untested_interval(guard) and not recurrence.progress.moving(subscripts):
+            # Its ends are no positions, but limits that close in on the data's values.
+            continue
         if all(_shares_out(recurrence, guard.slack, trace) for trace in recurrence.traces):
             whole = recurrence.progress.span_bound(guard.slack)
-            if whole.is_constant and not (guard.is_stated and recurrence.progress.span(guard.slack).constant):
-                # Limits that nothing tests, or an interval taken backwards, say nothing of the work.
+            is_fixed = recurrence.progress.span(guard.slack).constant and guard in recurrence.tested_by_every_call()
+            if whole.is_constant and not is_fixed:
+                # Limits that a call does not test, or an interval taken backwards, say nothing of the work.
                 continue
             ranges = _ranges(recurrence.progress.carried_in(guard.slack), whole)
             return Solution(RecursionRule.PARTITION, whole, whole, ranges=ranges)
@@ -133,7 +138,8 @@ def _splits_off_a_few(recurrence: Recurrence, slack: Poly, parts: list[Poly]) ->
 def _shares_out(recurrence: Recurrence, slack: Poly, trace: Trace) -> bool:
     progress, changing = recurrence.progress, recurrence.progress.carried_in(slack)
     parts = [progress.symbols.exactly(slack.substitute(recurrence.following[call])) for call in trace]
-    if not slack.varying.positive_part.terms:
+    is_reset = all(part.constant is not None for part in parts)
+    if is_reset or not slack.varying.positive_part.terms:
         return False
     if any(part.varying == slack.varying for part in parts):
         return _splits_off_a_few(recurrence, slack, parts)

@@ -137,7 +137,17 @@ def _gained(totals: Totals, gains: list[Poly], passes: Poly, is_number: bool) ->
         totals = Totals(run, scope, totals.passes, names_sums=True)
     elif len(gains) == 1:
         most = run.symbols.at_most(gains[0], scope.born)
+        if (length := _length_of_fixed_table(run, passes)) is not None and run.symbols.predates(most, scope.born):
+            return run.local(most * length)
         if (passes.constant or most.constant) and run.symbols.predates(most, scope.born):
             # An exact ceiling lets a loop further out see that this multiplies.
             return run.local(most * passes)
     return run.local(lambda: totals.over_loop(total(gain.bound() for gain in gains)))
+
+
+def _length_of_fixed_table(run: Run, passes: Poly) -> Poly | None:
+    """A table that is written out has a symbol for its length, until the loops around show that it does not change."""
+    lengths = {one.local.size: one for scope in run.scope.nest for one in scope.carried.values()}
+    limit = run.symbols.at_most(passes, 0, lengths)
+    is_fixed = any(limit == one.local.poly and one.entry.constant for one in lengths.values())
+    return limit if is_fixed else None

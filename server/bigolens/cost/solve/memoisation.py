@@ -78,6 +78,7 @@ def _find_cache(recurrence: Recurrence) -> _Cache | None:
         is_keyed = not heads.isdisjoint(origins_of(keys)) or not arguments.isdisjoint(keys)
         if (
             is_keyed
+            and _is_handed_on(recurrence, mark)
             and _is_consulted_first(recurrence, mark)
             and _marks_what_it_tests(activity, mark, heads, arguments)
         ):
@@ -87,6 +88,14 @@ def _find_cache(recurrence: Recurrence) -> _Cache | None:
         return None
     stores_results = activity.writes[marks[0]][-1].calls_before and recurrence.frame.results
     return _Cache(marks[0], marks, keyed_by, RecursionRule.MEMOISED if stores_results else RecursionRule.MARKED)
+
+
+def _is_handed_on(recurrence: Recurrence, mark: Value) -> bool:
+    """A table that comes as a parameter must reach each call, and not be left to a new default or copied."""
+    shares_defaults = recurrence.run.library.shares_defaults
+    holders = [name for name, head in recurrence.heads.items() if head.members[0] is mark]
+    given = (call.arguments.get(name) for name in holders for call in recurrence.calls)
+    return all(shares_defaults if value is None else value.base is mark for value in given)
 
 
 def _is_consulted_first(recurrence: Recurrence, mark: Value) -> bool:
@@ -207,10 +216,10 @@ def _range(recurrence: Recurrence, parameter: Carried) -> Bound | None:
     if _is_bit_set(recurrence, own):
         # A set of bits can be any number up to its highest bit.
         return run.invariant(own.bound).bound
-    return _upper_limit(recurrence, parameter)
+    return _upper_limit(recurrence, parameter, may_fall=Motion.COUNTED in motions)
 
 
-def _upper_limit(recurrence: Recurrence, parameter: Carried) -> Bound | None:
+def _upper_limit(recurrence: Recurrence, parameter: Carried, may_fall: bool) -> Bound | None:
     progress = recurrence.progress
     limits = [
         guard
@@ -222,4 +231,4 @@ def _upper_limit(recurrence: Recurrence, parameter: Carried) -> Bound | None:
     plainest = min(limits, key=lambda guard: (len(progress.carried_in(guard.slack)), not guard.is_stated))
     limit = progress.limit(plainest.slack)
     is_other_end = len(progress.carried_in(plainest.slack)) > 1 or limit.is_constant
-    return limit + parameter.entry.bound() if is_other_end else limit
+    return limit + parameter.entry.bound() if is_other_end or may_fall else limit

@@ -8,7 +8,7 @@ from bigolens.bounds.algebra import Bound, Measure
 from bigolens.bounds.exact import UNITY, Poly
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Carried, Guard, Scope, Strength
-from bigolens.cost.domain.symbols import Meaning
+from bigolens.cost.domain.symbols import Local, Meaning
 from bigolens.cost.domain.values import Role, Value
 from bigolens.library import COLLECTIONS, HASHED, SCALARS
 
@@ -99,12 +99,15 @@ class Progress:
         if guard.is_equality and any(self.symbols.involves(one.next, Meaning.SEARCH) for one in changing):
             # A search gives its mark of failure in one jump.
             return False
-        has_moving_target = any(
-            any(map(self.carried_in, one.options)) if one.options else guard.is_equality
-            for one in self.symbols.within(guard.slack)
-            if one.born >= self.scope.born and one.size not in self.carried
-        )
-        return not has_moving_target
+        targets = (one for one in self.symbols.within(guard.slack) if one.born >= self.scope.born)
+        return not any(self._moves_away(one, guard, changing) for one in targets if one.size not in self.carried)
+
+    def _moves_away(self, target: Local, guard: Guard, changing: list[Carried]) -> bool:
+        """An amount that each pass reads afresh is somewhere else by the time that a variable has jumped to it."""
+        if target.options:
+            return any(map(self.carried_in, target.options))
+        outcomes = (after for one in changing for after in self.symbols.outcomes(one.next, self.scope.born))
+        return guard.is_equality or any(after == target.poly for after in outcomes)
 
 
 def _fits_kind(carried: Carried) -> bool:

@@ -148,6 +148,13 @@ class Recurrence:
         self.guards = self.progress.moving([guard for guard in guards if not self._is_on_links(guard)], 20)
         self.moves = self.moves_of(self.guards)
 
+    def is_untested_interval(self, guard: Guard) -> bool:
+        """Any two numbers may be the ends of an interval, but only a test of both shows that it stops the calls."""
+        ends = set(self.progress.carried_in(guard.slack))
+        tests = (self.run.symbols.exactly(one.slack) for one in self.scope.flow.guards)
+        is_tested = guard.is_stated or any(ends <= set(self.progress.carried_in(slack)) for slack in tests)
+        return len(ends) > 1 and not is_tested
+
     def tested_by_every_call(self) -> list[Guard]:
         """Those of the guards without which no call is made."""
         ways = [conditions.guards_on_way(self.run, call.conditions) for call in self.calls]

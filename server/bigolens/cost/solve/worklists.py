@@ -83,6 +83,10 @@ def _by_states(run: Run, scope: Scope, queue: Value, family: set[Value], added: 
     seeds = run.symbols.bound(scope.carried[queue, Measure.SIZE].entry)
     parts = [part for value in added for part in value.items or (value,)]
     states = marking.reachable_states(run, scope, family, marks, set(parts))
+    if any(value.is_taken and value.parent in family for value in added) and _is_queue(scope, queue):
+        # An item that is put back may wait for all the others.
+        waiting = seeds if states is None else states + seeds
+        return Worklist(queue, family, waiting * waiting, is_proved=False)
     if marks and states is not None:
         # An entry that is compared by size may be improved many times, unless a heap takes the best state first.
         set_once = next((mark for mark in marks if mark not in scope.activity.ordered), None)
@@ -95,6 +99,11 @@ def _by_states(run: Run, scope: Scope, queue: Value, family: set[Value], added: 
         return None
     # A node that is queued along with its parent needs no mark.
     return Worklist(queue, family, states + seeds, is_proved=any(len(value.items or ()) > 1 for value in added))
+
+
+def _is_queue(scope: Scope, queue: Value) -> bool:
+    """A stack or a heap gives an item that was put back at once, so something else must change in between."""
+    return queue.kind == "deque" and not scope.activity.ordered
 
 
 def _is_heap(run: Run, queue: Value) -> bool:

@@ -8,6 +8,7 @@ from bigolens.languages.braces import Braces
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
 
 _SIZE_OF_NAME = re.compile(rb"sizeof[ (]+(\w+)[ )]*")
+_BEGINNING = re.compile(r"\bc?r?begin\(")
 _CASTS = {"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"}
 _LIBRARY_TYPES = {"vector", "deque", "list", "forward_list", "array", "bitset", "valarray", "span", "pair", "tuple"}
 _LIBRARY_TYPES |= {f"{order}{kind}" for order in ("", "unordered_") for kind in ("set", "multiset", "map", "multimap")}
@@ -250,6 +251,10 @@ class CppExpressions(Braces):
         is_class = type.name in _LIBRARY_TYPES or type.name in self.known.classes
         return ir.New(start, end, type, []) if is_class else None
 
+    def _is_range(self, items: list[Syntax]) -> bool:
+        """Braces around two iterators stand for the items between them."""
+        return len(items) == 2 and _BEGINNING.search(self.text(items[0])) is not None
+
     def initial_value(self, declared: Declarator, written: Syntax, start: int, end: int) -> ir.Node | None:
         type = declared.type
         if written is None or (declared.sizes and all(declared.sizes) and written.named_child_count <= 1):
@@ -262,6 +267,6 @@ class CppExpressions(Braces):
                 return self.inner(written)
             return self.literal(written, "list") if count else self.constant(written, 0)
         is_class = type.name in self.known.classes
-        if written.type == "argument_list" or not count or is_class:
+        if written.type == "argument_list" or not count or is_class or self._is_range(parts(written)):
             return ir.New(start, end, type, self.operands(written))
         return self.expression(written)

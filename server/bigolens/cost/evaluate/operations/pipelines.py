@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
 from bigolens import ir
-from bigolens.bounds.algebra import Measure, Size
+from bigolens.bounds.algebra import Bound, Measure, Size, of
 from bigolens.bounds.exact import UNITY, ZERO, Poly, constant, symbol
 from bigolens.cost.domain import elements, measures, storing, variables
 from bigolens.cost.domain.run import CallSite, Run
-from bigolens.cost.domain.symbols import Meaning
+from bigolens.cost.domain.symbols import Ceiling, Meaning
 from bigolens.cost.domain.values import Cell, Iteration, Role, Value, named
 from bigolens.cost.evaluate import arithmetic, containers, loops
 from bigolens.cost.evaluate.operations import contents, costs
@@ -133,7 +133,14 @@ def _sum(call: LibraryCall) -> Value:
     if source.path is not None and item.kind != "truth":
         # One size for the whole sum keeps a table over it as small as people state it.
         return named(f"sum({source.name})")
-    return run.scalar(run.local(lambda: measures.number(run, item).bound() if count.is_constant else count).poly)
+    amounts = measures.number(run, item).bound()
+    return run.scalar(run.local(amounts if count.is_constant else _whole_sum(call, count, amounts)).poly)
+
+
+def _whole_sum(call: LibraryCall, count: Bound, amounts: Bound) -> Ceiling:
+    """A sum of constants is their count. Any other is one size."""
+    whole = of(Size(Measure.NUMBER, f"sum({call.first.name or call.run.text(call.subject or call.node, 24)})"))
+    return lambda: whole if call.run.symbols.resolve(amounts).sizes else count
 
 
 def _together(call: LibraryCall) -> Value:

@@ -99,9 +99,9 @@ def _text_made(receiver: Any, arguments: Sequence[Any], result: Any) -> float:
     return length(result) if arguments and isinstance(arguments[0], COLLECTIONS) and result is not arguments[0] else 0
 
 
-def _log_of_number(position: int) -> Price:
+def _log_of_number(position: int, least_arguments: int = 2) -> Price:
     def cost(receiver: Any, arguments: Sequence[Any], result: Any) -> float:
-        is_whole = len(arguments) > 1 and isinstance(arguments[position], int)
+        is_whole = len(arguments) >= least_arguments and isinstance(arguments[position], int)
         return abs(arguments[position]).bit_length() if is_whole else 0
 
     return Price(cost)
@@ -135,7 +135,7 @@ _FUNCTIONS = _table(
         "heappush heappop heapreplace heappushpop bisect bisect_left bisect_right": _HALVING,
         "insort insort_left insort_right": Price(_given),
         "nlargest nsmallest": Price(lambda _, arguments, result: length(arguments[1]) * _log(len(result)), True),
-        "pow": _log_of_number(1),
+        "pow": _log_of_number(1, least_arguments=3),
         "gcd lcm": _log_of_number(-1),
         "factorial": Price(lambda receiver, arguments, result: arguments[0]),
     }
