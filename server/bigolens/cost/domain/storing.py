@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bigolens.bounds.algebra import exponential
 from bigolens.bounds.exact import UNITY, ZERO, Poly
 from bigolens.cost.domain import elements, measures
 from bigolens.cost.domain.run import Run
@@ -78,11 +79,22 @@ def store(run: Run, collection: Value, value: Value, keys: bool = False, replace
     if is_new_row and _grow_copied_row(run, collection, value) and replaces:
         return
     elements.include(elements.element(run, collection, keys), value)
+    if run.in_loop and _multiplies_an_entry(run, collection, value):
+        highest = run.invariant(lambda: exponential(2.0, measures.peak(run, collection.base)))
+        elements.include(elements.element(run, collection), run.scalar(highest.poly))
     for stored in value.items or (value,):
         if stored.kind in RECORDS and stored.role is Role.NEW:
             keep_alive(run, stored)
         elif stored.kind in COLLECTIONS and _adds_row(collection, stored):
             grow(run, elements.pool_of(collection.base), _footprint(run, stored))
+
+
+def _multiplies_an_entry(run: Run, collection: Value, stored: Value) -> bool:
+    """As in a table of powers."""
+    if stored.kind != "number" or stored.number is None or stored.role is not Role.NEW:
+        return False
+    entries = (one for one in run.symbols.within(stored.number) if one.meaning is Meaning.ELEMENT)
+    return any(one.row and one.row.parent is collection and stored.number.coefficient(one.size) > 1 for one in entries)
 
 
 def _adds_row(collection: Value, stored: Value) -> bool:

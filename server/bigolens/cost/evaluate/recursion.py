@@ -17,6 +17,8 @@ from bigolens.cost.summary import RecursionRule
 from bigolens.facts.writes import assigned_in
 from bigolens.library import COLLECTIONS, MAYBE_COLLECTIONS
 
+_STEPS = frozenset(("+", "-", "*", "/", "%", "<<", ">>"))
+
 
 def begin(run: Run, function: ir.Function) -> Scope:
     scope = run.open_scope(name_node(function), assigned_in(function.body, run.library))
@@ -30,11 +32,20 @@ def parameter(run: Run, function: ir.Function, position: int, value: Value) -> V
     param = function.params[position]
     if value.referent is not None and value.role is not Role.INPUT:
         return value
-    if run.definitions.overview(function).passes_on(position, param.name):
+    if run.definitions.overview(function).passes_on(position, param.name) and not _is_stepped(run, function, param):
         return value
     head = variables.apply_type(run, variables.head(run.scope, value), param.type, function.module)
     head.origins, head.name, head.is_unit_size = frozenset({head}), param.name, False
     return head
+
+
+def _is_stepped(run: Run, function: ir.Function, param: ir.Param) -> bool:
+    """After `left -= 1` a call gets another number under the same name, unless all calls share the variable."""
+    if param.type is not None and (param.type.by_reference or param.type.name == "*"):
+        return False
+    writes = (one for one in run.definitions.overview(function).nodes if isinstance(one, ir.Assign))
+    own = (one for one in writes if isinstance(one.target, ir.Name) and one.target.id == param.name)
+    return any((one.op or getattr(one.value, "op", None)) in _STEPS for one in own)
 
 
 def is_shared(run: Run, frame: Frame, position: int) -> bool:

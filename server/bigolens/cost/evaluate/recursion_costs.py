@@ -93,6 +93,10 @@ def _longest_result(recurrence: Recurrence, solution: Solution, returned: Poly |
     built_on_inner = [size for size in sizes if symbols.widened(size.bound(), born, inner).sizes & inner]
     if not built_on_inner:
         return total(size.bound() for size in sizes)
+    widened = total(symbols.widened(size.bound(), born, inner) for size in built_on_inner)
+    if any(sum(power for atom, power in term if atom in inner) > 1 for term in widened.terms):
+        # Each item of one result is paired with each of another.
+        return exponential(2.0, solution.depth)
     multiplies = any(
         (len(term) > 1 or coefficient > 1) and any(atom in inner for atom, _ in term)
         for size in built_on_inner

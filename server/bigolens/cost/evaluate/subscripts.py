@@ -110,6 +110,9 @@ def assign_slice(run: Run, target: ir.Slice, value: Value) -> None:
             run.charge("splice", target, "shifts the items of `{}`", target.owner, behind, collection)
         if width.constant is not None and not (added - width).is_negative:
             storing.grow(run, collection, added - width)
+        elif added.constant and lower is not None and upper is not None:
+            # The slice may be empty.
+            storing.grow(run, collection, run.local(added).poly)
     elements.may_hold_items_of(run, collection, value)
     activity.note_write(run, collection, value, removes=True)
 

@@ -67,10 +67,15 @@ def _falling(progress: Progress, columns: list[_Column]) -> list[_Column]:
 
 
 def _may_refill(progress: Progress, column: _Column) -> bool:
-    """Whether it is one side of an `or`, on collections that a pass may add to."""
+    """Whether it is one side of an `or`, on collections that a pass may add to or a number that it adds up."""
     changing = progress.carried_in(column.guard.slack)
     is_length = all(one.measure is Measure.SIZE and one.subject.kind in COLLECTIONS for one in changing)
-    return column.guard.strength is Strength.EITHER and not column.never_rises and is_length
+    outcomes = (after for one in changing for after in progress.symbols.outcomes(one.next, progress.scope.born))
+    is_backlog = len(changing) == 1 and any(
+        after.coefficient(changing[0].local.size) == 1 and progress.symbols.involves(after, Meaning.ELEMENT)
+        for after in outcomes
+    )
+    return column.guard.strength is Strength.EITHER and not column.never_rises and (is_length or is_backlog)
 
 
 def _tightest(progress: Progress, columns: list[_Column], slacks: list[Poly]) -> Count:

@@ -106,6 +106,8 @@ class Progress:
         """An amount that each pass reads afresh is somewhere else by the time that a variable has jumped to it."""
         if target.options:
             return any(map(self.carried_in, target.options))
+        if target.row is not None and self.scope.activity.removes_from(target.row.base):
+            return True
         outcomes = (after for one in changing for after in self.symbols.outcomes(one.next, self.scope.born))
         return guard.is_equality or any(after == target.poly for after in outcomes)
 
