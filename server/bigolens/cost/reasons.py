@@ -47,6 +47,9 @@ class Reason(StrEnum):
     ALL_CHOICES = "allchoices"
     JUMPS_FORWARD = "jumpsforward"
     HANDED_BACK = "handedback"
+    MAY_STAY_SMALL = "maystaysmall"
+    MAY_NOT_REPEAT = "maynotrepeat"
+    MULTIPLIED_CEILINGS = "multipliedceilings"
     CAUGHT = "workonthewaytoanexceptionthatmaybecaughtisnotcounted"
     UNREADABLE = "couldnotberead"
     DOUBLING = "growsbyitsownlength,whichmaydoubleiteachtime"
@@ -108,6 +111,9 @@ _MESSAGES = {
     Reason.ALL_CHOICES: "`{}` undoes its choices, and is taken to try every order of them",
     Reason.JUMPS_FORWARD: "the start of the window is taken to jump only forward",
     Reason.HANDED_BACK: "what one loop takes from `{}` another gives back, and no rule bounds how often",
+    Reason.MAY_STAY_SMALL: "this is an upper bound: `{}` is taken at its largest in every pass",
+    Reason.MAY_NOT_REPEAT: "this is an upper bound: the data may keep an inner loop from running in full in every pass",
+    Reason.MULTIPLIED_CEILINGS: "this is an upper bound: it multiplies lengths that may not all be reached at once",
     Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",

@@ -37,6 +37,8 @@ class PendingCharge:
     """It is paid only in the passes in which this amount is zero."""
     base_case_of: Scope | None = None
     """The recursion that makes no further call on the path that pays it."""
+    looseness: Doubt | None = None
+    """Why no input may cost this much."""
     removes_item = False
     """It is the cost of closing the gap that one item leaves in `operand`."""
 
@@ -204,6 +206,7 @@ class Flow:
     """The ways in which a pass ends."""
 
     can_exit = False
+    has_continue = False
     charges_before_continue = 0
     """The charges up to here are on a path that goes round again."""
 

@@ -152,7 +152,9 @@ def text(run: Run, value: Value, node: ir.Node) -> Value:
     if value.cls is None or not may_cost(run, methods_for(run, "to_text", value)):
         return value
     with beside(run, node):
-        return follow(run, "to_text", node, value) or value
+        written = follow(run, "to_text", node, value) or value
+    written.is_unit_size |= value.is_unit_size
+    return written
 
 
 def doubt_steps(run: Run, iterator: Value, node: ir.Node) -> None:

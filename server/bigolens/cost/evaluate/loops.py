@@ -162,6 +162,7 @@ def _rejoin(run: Run, scope: Scope) -> None:
     elif run.left_by is not Exit.CONTINUE:
         charging.pay_once(run, run.left_by, 0, len(run.frame.self_calls))
     if scope.flow.continues:
+        scope.flow.has_continue = True
         scope.state = merging.merge_all(run, scope.flow.continues + ([] if run.left_by else [scope.state]))
         scope.flow.continues, run.left_by = [], None
 

@@ -9,7 +9,7 @@ from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import PendingCharge, Scope
 from bigolens.cost.domain.symbols import Meaning, Symbols
 from bigolens.cost.domain.values import Role, Value
-from bigolens.cost.solve import paid_once
+from bigolens.cost.solve import paid_once, tightness
 from bigolens.cost.solve.amortisation import Totals
 from bigolens.cost.summary import Step, StepKind
 
@@ -28,6 +28,8 @@ def pass_on(totals: Totals, step: Step, collection: Value | None) -> None:
         if passes_on_once(totals, charge):
             continue
         charge.bound = totals.over_loop(charge.bound)
+        if step.factor.sizes and not totals.was_amortised:
+            charge.looseness = charge.looseness or tightness.doubt_about(totals.run, scope, step.rule, charge)
         removals = _all_removals(scope, charge) if charge.removes_item and len(charge.steps) > 1 else None
         if removals is not None:
             charge.bound = minimum(charge.bound, removals)

@@ -36,6 +36,9 @@ def summary_of(run: Run, result: Value) -> Summary:
         summary.result = shapes.of_value(run, result, resolve)
     if summary.time.sizes or summary.space.sizes:
         _weigh_guesses(run, charges, constant_sizes)
+    if summary.time_basis == "derived" and (doubt := _looseness(summary, charges, resolve)):
+        run.estimate(doubt, space_too=False)
+        summary.certain_time = total(resolve(one.bound) for one in charges if one.looseness is None)
     summary.weight, summary.reads_input, summary.prints = run.steps, run.io.reads > 0, run.io.prints > 0
     summary.depends_on_caller |= bool(summary.needs_caller or summary.time.sizes or run.io.reads or _is_telling(result))
     return summary
@@ -115,6 +118,22 @@ def _weigh_guesses(run: Run, charges: list[PendingCharge], constant_sizes: Set[S
     )
     if summary.time.growth.degree > _HIGHEST_GUESS and summary.certain_time.growth < summary.time.growth:
         run.give_up(Doubt(Reason.TOO_MANY_GUESSES, cause=summary.doubt))
+
+
+def _looseness(summary: Summary, charges: list[PendingCharge], resolve: Resolve) -> Doubt | None:
+    """A bound is tight if any of the charges that decide it is."""
+    leading = [one for one in charges if resolve(one.bound).growth == summary.time.growth]
+    doubts = [one.looseness or _multiplied_ceilings(one, resolve) for one in leading]
+    return doubts[0] if doubts and all(doubts) else None
+
+
+def _multiplied_ceilings(charge: PendingCharge, resolve: Resolve) -> Doubt | None:
+    """Inside a loop, one pass over a collection whose length is itself a product of ceilings."""
+    if charge.operand is not None and not charge.steps[-1].repeats:
+        return None
+    repeated = [step for step in charge.steps if step.kind is not StepKind.CALL and resolve(step.factor).sizes]
+    is_product = any(resolve(step.factor).growth.degree >= 2 and not step.counts_states for step in repeated[1:])
+    return Doubt(Reason.MULTIPLIED_CEILINGS) if is_product else None
 
 
 def _is_telling(result: Value) -> bool:
