@@ -18,7 +18,8 @@ from bigolens.library import MAPS, OPERATIONS, Operation
 def index(run: Run, node: ir.Index) -> Value:
     collection, key = run.evaluate(node.owner), run.evaluate(node.index)
     if item := hidden_calls.on_object(run, "[]", node.owner, node, collection, key):
-        return item
+        # Where its methods do not show what an instance gives, that is one of its items.
+        return elements.view(run, collection, key) if _is_from_unknown_call(item) else item
     if collection.kind == "table" and (part := tables.select(run, collection, key, node)):
         return part
     _look_up(run, node, collection, key, OPERATIONS["at"])

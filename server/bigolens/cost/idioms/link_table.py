@@ -75,4 +75,11 @@ def _chain_length(run: Run, scope: Scope, table: Value) -> Bound:
     if compresses and is_ranked:
         run.assume("union-find with path compression and ranks counts as O(1), amortised")
         return ONE
-    return entries.log() if (compresses or is_ranked) and table.base in scope.activity.tested else entries
+    return entries.log() if (compresses or is_ranked) and _stops_at_root(scope, table) else entries
+
+
+def _stops_at_root(scope: Scope, table: Value) -> bool:
+    """It tests an entry, or compares a variable with the one that trails it."""
+    heads = set(scope.heads.values())
+    trails = any(head.members[-1] in heads - {head} for head in heads)
+    return table.base in scope.activity.tested or trails

@@ -64,8 +64,13 @@ def _count_in_table(run: Run, scope: Scope, queue: Value, part: Value) -> Bound 
     if not conditions.is_entry_of(queue, part):
         return None
     for table, writes in scope.activity.writes.items():
-        is_updated = any(write.key is part and not (write.value and write.value.literal) for write in writes)
+        is_updated = any(write.key is part and _lowers(write.value) for write in writes)
         if table is not queue and is_updated and part in scope.activity.tested.get(table, ()):
             at_first = [one for one in elements.element(run, table).members if one.role in (Role.INPUT, Role.ANY)]
             return total(measures.number(run, one).magnitude() for one in at_first)
     return None
+
+
+def _lowers(stored: Value | None) -> bool:
+    """None is an update in place."""
+    return stored is None or (stored.number is not None and bool(stored.number.scaled(-1).positive_part.terms))
