@@ -62,7 +62,7 @@ class Overview(Tree):
         asked |= {last_name(one.owner) for one in results if isinstance(one, ir.Index)}
         filled = set(self.stored_into)
         for receiver, method in self.method_uses:
-            if (operation := library.method(method, "map", None)) and operation.key:
+            if (operation := library.method(method, "map", 2)) and operation.key:
                 (filled if operation.effect else asked).add(receiver)
         return not filled.isdisjoint(asked)
 

@@ -131,6 +131,7 @@ def _note_side(run: Run, side: _Side, taken: Branch) -> None:
     elif run.left_by is not None and run.left_by is not Exit.CONTINUE and scope is not run.frame.scope:
         # The loop goes on only where the other side is taken.
         scope.state = side.state
+        sliding_window.note_exit(run, side.condition, side.holds)
         scope.flow.guards += conditions.guards(run, side.condition, not side.holds, side.strength)
         charging.pay_once(run, run.left_by, side.first_charge, side.first_call)
 

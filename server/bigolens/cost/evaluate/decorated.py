@@ -39,6 +39,17 @@ def wrapper_of(
     return None
 
 
+def memoised_by(run: Run, decorator: ir.Function, site: CallSite) -> Value | None:
+    """`memoise((n) => ...)`, with a memoiser of the user's own, stands for the function that it is given."""
+    if not site.args or site.args[0].function is None or not run.definitions.overview(decorator).keeps_results:
+        return None
+    wrapping = wrapping_by(decorator, has_arguments=False)
+    if wrapping is None or wrapping.wrapper is None:
+        return None
+    site.args[0].is_memoised = True
+    return site.args[0]
+
+
 def _is_short(run: Run, wrapper: ir.Function) -> bool:
     summary = run.summaries.of(wrapper)
     return summary is not None and summary.time_basis != "unknown" and summary.weight <= HELPER_WEIGHT

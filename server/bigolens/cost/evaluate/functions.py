@@ -32,6 +32,8 @@ def invoke(run: Run, function: ir.Function, site: CallSite, this: Value | None, 
     node = site.node
     run.summary.callees[node] = function
     run.definitions.note_use(function)
+    if memoised := decorated.memoised_by(run, function, site):
+        return memoised
     if run.frames[0].is_fragment and function.name:
         return variables.apply_result_type(run, named(f"{function.name}()"), function)
     if wrapper := decorated.wrapper_of(run, function, site, this, callee):

@@ -10,7 +10,7 @@ from bigolens.cost.domain import elements, measures, variables
 from bigolens.cost.domain.frames import Frame, Invocation, SelfCall
 from bigolens.cost.domain.run import Run, name_node
 from bigolens.cost.domain.scopes import Scope
-from bigolens.cost.domain.values import Role, Value
+from bigolens.cost.domain.values import Cell, Role, Value
 from bigolens.cost.evaluate import recursion_costs, rules
 from bigolens.cost.solve.recurrence import Recurrence, Solution
 from bigolens.cost.summary import RecursionRule
@@ -113,12 +113,14 @@ def _goes_into_a_part(frame: Frame, invocation: Invocation) -> bool:
 
 
 def _moved_numbers(run: Run, scope: Scope) -> set[Value]:
-    return {
-        head
-        for cell, head in scope.heads.items()
-        if head.kind == "number"
-        and (measures.number(run, variables.read(run, cell)) - measures.number(run, head)).constant
-    }
+    """Since the top of the call, or of this pass of a loop around it."""
+
+    def has_stepped(cell: Cell) -> bool:
+        now = measures.number(run, variables.read(run, cell))
+        starts = (one.heads[cell] for one in run.scope.nest if one.born >= scope.born and cell in one.heads)
+        return any((now - measures.number(run, start)).constant for start in starts)
+
+    return {head for cell, head in scope.heads.items() if head.kind == "number" and has_stepped(cell)}
 
 
 def _returned_items(frame: Frame) -> Sequence[Value]:

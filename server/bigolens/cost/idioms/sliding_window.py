@@ -8,7 +8,7 @@
                 recent.pop(0)
             print(sum(recent))
 
-Proves that the length stays within the limit.
+Proves that the length stays within the limit, as it does where the loop is left once it is reached.
 Near misses: a pass that adds more than is cut, a limit that the loop changes, a cut that some passes never reach.
 """
 
@@ -18,7 +18,7 @@ import math
 from functools import partial
 
 from bigolens.bounds.algebra import Bound, Measure
-from bigolens.bounds.exact import Poly
+from bigolens.bounds.exact import ZERO, Poly
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import Branch, Carried, Guard, Scope, State
 from bigolens.cost.domain.symbols import Symbols
@@ -45,6 +45,24 @@ def note_cut_in_branch(run: Run, before: State, taken: Branch, condition: Value,
             # Only a length that rises from nothing, one at a time, cannot step over a limit that it must equal.
             for guard in reached:
                 _note_limit(run.symbols, carried, length - guard.slack, 1)
+
+
+def note_exit(run: Run, condition: Value, holds: bool) -> None:
+    """After a side of a condition that leaves the loop, as `if len(best) == 10: break` does."""
+    scope, way = run.scope, tuple(run.branches)
+    for guard in conditions.guards(run, condition, not holds) if _is_comparison(condition) else ():
+        for length in (one for one in scope.carried.values() if one.measure is Measure.SIZE):
+            limit = guard.slack + length.local.poly
+            can_step_over = guard.is_equality and bool(length.entry.terms)
+            if limit.constant is not None and not can_step_over and not scope.flow.continues:
+                length.known_ceiling = partial(_ceiling_at_exit, run.symbols, scope, length, way)
+
+
+def _ceiling_at_exit(symbols: Symbols, scope: Scope, length: Carried, way: tuple[Branch, ...]) -> Bound | None:
+    """Every addition must be on the way to the test."""
+    writes = scope.activity.writes.get(length.subject.base, ())
+    is_tested = all(write.branches[: len(way)] == way for write in writes)
+    return _ceiling(symbols, length, ZERO, 1) if is_tested else None
 
 
 def note_cut_by_loop(run: Run, inner: Scope, stop: Guard) -> None:

@@ -121,7 +121,7 @@ def guess(recurrence: Recurrence) -> Solution:
         if (recurrence.copies_marks() and not activity.writes) or _tries_choices(recurrence, marks):
             doubt = Doubt(Reason.ALL_CHOICES, recurrence.frame.function.name)
             return _exponential(recurrence, depth, depth, is_proved=True)._replace(doubt=doubt)
-        if spans and not marks and all(head.kind == "number" for head in recurrence.heads.values()):
+        if spans and not marks and {head.kind for head in recurrence.heads.values()} == {"number"}:
             return _exponential(recurrence, depth, depth, is_proved=False)
     return Solution(RecursionRule.GUESS, depth, depth, is_proved=False)
 

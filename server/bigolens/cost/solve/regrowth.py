@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.bounds.algebra import Size
+from bigolens.bounds.exact import Poly
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import PendingCharge, Tested
 from bigolens.cost.domain.values import Cell, Role, Value
@@ -13,6 +14,8 @@ from bigolens.cost.solve import conditions
 from bigolens.cost.summary import StepKind
 from bigolens.facts.syntax import COMPARISONS, last_name
 
+_BUFFERS = ("array", "list")
+
 
 def amortise(run: Run, tested: Tested) -> None:
     """Drop the charges under a test of a field's room, if it has been given a multiple of that room."""
@@ -20,7 +23,11 @@ def amortise(run: Run, tested: Tested) -> None:
     if len(charges) <= tested.first_charge:
         return
     fields = [(place, value) for place, value in run.scope.state.items() if isinstance(place, Cell) and place.is_field]
-    if any(_is_regrown(run, tested, cell, value) for cell, value in fields):
+    names = set(map(last_name, ir.walk([tested.test])))
+    # The room may be the buffer's own length, or a number that is kept beside it.
+    rooms = [value.size if value.kind in _BUFFERS else value.number for cell, value in fields if cell.name in names]
+    buffers = [value.size for _, value in fields if value.role is Role.NEW and value.kind in _BUFFERS]
+    if all(any(_is_multiple(run, tested, one) for one in amounts) for amounts in (rooms, buffers)):
         # Moving is linear, so anything costlier is other work.
         charges[tested.first_charge :] = [one for one in charges[tested.first_charge :] if one.bound.growth.degree > 1]
     elif _is_regrown_by_helper(run, tested, charges[tested.first_charge :]):
@@ -48,14 +55,11 @@ def _multiplies(node: ir.Node) -> bool:
     return False
 
 
-def _is_regrown(run: Run, tested: Tested, cell: Cell, value: Value) -> bool:
-    if value.role is not Role.NEW or value.kind not in ("array", "list") or value.size is None:
-        return False
-    if cell.name not in map(last_name, ir.walk([tested.test])):
+def _is_multiple(run: Run, tested: Tested, amount: Poly | None) -> bool:
+    if amount is None:
         return False
     room = _compared(tested.condition) - _given(run)
-    lengths = run.symbols.outcomes(value.size, run.scope.born)
-    return any(length.coefficient(size) > 1 for length in lengths for size in room)
+    return any(one.coefficient(size) > 1 for one in run.symbols.outcomes(amount, run.scope.born) for size in room)
 
 
 def _compared(condition: Value) -> set[Size]:

@@ -12,7 +12,7 @@ from bigolens.cost.domain.scopes import PendingCharge
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summaries import likely, program_shape, space
-from bigolens.cost.summary import Charge, InputPath, LoopFact, Operand, Recorded, StepKind, Summary
+from bigolens.cost.summary import Charge, InputPath, LoopFact, Operand, Recorded, RecursionRule, StepKind, Summary
 from bigolens.library import COLLECTIONS
 
 Resolve = Callable[[Bound], Bound]
@@ -128,7 +128,10 @@ def _looseness(summary: Summary, charges: list[PendingCharge], resolve: Resolve)
 
 
 def _multiplied_ceilings(charge: PendingCharge, resolve: Resolve) -> Doubt | None:
-    """Inside a loop, one pass over a collection whose length is itself a product of ceilings."""
+    """More than two factors for one linked structure, or an inner loop whose length is itself a product."""
+    walks_structure = any(step.rule == RecursionRule.STRUCTURAL for step in charge.steps)
+    if walks_structure and resolve(charge.bound).growth.degree > 2:
+        return Doubt(Reason.MULTIPLIED_CEILINGS)
     if charge.operand is not None and not charge.steps[-1].repeats:
         return None
     repeated = [step for step in charge.steps if step.kind is not StepKind.CALL and resolve(step.factor).sizes]
