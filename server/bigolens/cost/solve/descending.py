@@ -14,7 +14,7 @@ from bigolens.cost.domain.symbols import Meaning
 from bigolens.cost.domain.values import Value
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.solve import counting, marking, movement, trips
-from bigolens.cost.solve.movement import MoveTable
+from bigolens.cost.solve.movement import Motion, MoveTable
 from bigolens.cost.solve.recurrence import Recurrence, Solution, times_run
 from bigolens.cost.summary import LoopRule, RecursionRule
 
@@ -23,7 +23,8 @@ _MOST_DIMENSIONS_OF_A_BOARD = 2
 
 
 def by_steps(recurrence: Recurrence) -> Solution | None:
-    guards = [guard for guard in recurrence.guards if not recurrence.is_untested_interval(guard)]
+    flags = _untested_flags(recurrence)
+    guards = [one for one in recurrence.guards if one not in flags and not recurrence.is_untested_interval(one)]
     count = levels(recurrence, guards, recurrence.moves if guards == recurrence.guards else recurrence.moves_of(guards))
     if count is None:
         return None
@@ -44,6 +45,14 @@ def by_steps(recurrence: Recurrence) -> Solution | None:
     fixed = (count.trips.constant or 0) if isinstance(count.trips, Poly) else 0
     calls = width**fixed if 0 < fixed <= _MOST_FIXED_LEVELS else width
     return Solution(RecursionRule.BRANCHING, calls, ONE, is_proved=width.is_constant)
+
+
+def _untested_flags(recurrence: Recurrence) -> list[Guard]:
+    """A parameter that every call sets to a constant stops the next level only if every call tests it."""
+    rows = _all_paths(recurrence.moves)
+    ending = [one for at, one in enumerate(recurrence.guards) if all(row[at].motion is Motion.ENDS for row in rows)]
+    tested = {one for guard in recurrence.tested_by_every_call() for one in guard.slack.sizes()} if ending else set()
+    return [guard for guard in ending if tested.isdisjoint(guard.slack.sizes())]
 
 
 def _is_fixed_by_a_test(recurrence: Recurrence) -> bool:
