@@ -42,8 +42,19 @@ def assignment(run: Run, node: ir.Assign) -> Value:
         value = arithmetic.concatenate(run, [run.evaluate(part) for part in source.args], node, in_place=True)
     else:
         value = _assigned_value(run, node, source)
+    if node.type is None and (entry := _entry_behind(run, node.target)):
+        _update_entry(run, *entry, value, accumulates=True)
     assign(run, node.target, value)
     return value
+
+
+def _entry_behind(run: Run, target: ir.Node) -> tuple[Value, Value] | None:
+    """The table and key that a reference such as `int& known = memo[i]` stands for."""
+    if not run.library.copies_values or not isinstance(target, ir.Name) or target.id not in run.frame.function.locals:
+        return None
+    written = run.overview.variable(target.id).type
+    entry = names.name(run, target) if written is not None and written.by_reference else None
+    return (entry.parent, entry.index) if entry and entry.parent and entry.index else None
 
 
 def _declare(run: Run, node: ir.Assign) -> Value:
