@@ -77,7 +77,7 @@ _MESSAGES = {
     Reason.UNBOUNDED_RECURSION: "no rule bounds the recursion of `{}`",
     Reason.LONG_CYCLE: "`{}` is part of a recursion through many functions",
     Reason.SHARED_WORK: "calls of `{}` may share work",
-    Reason.UNKNOWN_CALL: "`{}` is given a collection, and its cost is not known",
+    Reason.UNKNOWN_CALL: "`{}` is given a collection or text, and its cost is not known",
     Reason.UNKNOWN_CALLBACK: "`{}` may run the function that it is given",
     Reason.UNKNOWN_KIND: "the type of `{}` is not known, so it is taken to be a list",
     Reason.COSTLIER_OVERRIDE: "`{}` may cost more than the other implementations",

@@ -117,6 +117,9 @@ def _membership(run: Run, node: ir.Op, item: Value, collection: Value) -> Value:
         run.summary.needs_caller |= collection.kind is None
         return operate(run, OPERATIONS["has_key"], [collection, item], node, subject)
     if collection.cls is not None and not hidden_calls.methods_for(run, "contains", collection, 1):
+        # A mapping inherits a search that tries the key.
+        if collection.kind in MAPS and hidden_calls.follow(run, "[]", node, collection, item):
+            return run.new("truth")
         collection = loops.items_of(run, collection, subject)
     if collection.cls is not None and (method := run.library.operators.get("contains")):
         return run.call_method(collection, method, CallSite(node, [item]), subject)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from bigolens import ir
 from bigolens.cost.domain import measures
 from bigolens.cost.domain.run import CallSite, Run
-from bigolens.cost.domain.values import Value
+from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.evaluate import names, overloads, pointers, records
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts.syntax import COMPARISONS, takes
@@ -153,7 +153,8 @@ def text(run: Run, value: Value, node: ir.Node) -> Value:
         return value
     with beside(run, node):
         written = follow(run, "to_text", node, value) or value
-    written.is_unit_size |= value.is_unit_size
+    # Making the text has been paid for. From here on it is a label, as an element's text is.
+    written.is_unit_size |= written.role is Role.NEW or value.is_unit_size
     return written
 
 

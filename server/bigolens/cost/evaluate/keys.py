@@ -23,6 +23,9 @@ def look_up(run: Run, collection: Value, key: Value, node: ir.Node) -> None:
     else:
         hash_instance(run, key, node)
         _call_if_costly(run, "equals", node, key, key)
+    # A text in a key counts as O(1), as it does where it is the key itself.
+    made = run.scope.charges[first_charge:]
+    run.scope.charges[first_charge:] = [one for one in made if not (one.operand and one.operand.kind == "string")]
     if collection.kind in _TREES:
         levels = run.symbols.bound(measures.size(run, collection)).log()
         for charge in run.scope.charges[first_charge:]:

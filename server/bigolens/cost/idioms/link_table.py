@@ -59,15 +59,16 @@ def _stays_positive(scope: Scope, carried: Carried) -> bool:
 
 def _chain_length(run: Run, scope: Scope, table: Value) -> Bound:
     entries, function = measures.final_peak(run, table).bound, run.frame.function
+    name = _name_in_source(run, table)
     compresses = table.base in scope.activity.writes or any(
-        balancing.links_stored(ir.walk(loop.body))
+        balancing.links_stored(ir.walk(loop.body), name)
         for loop in run.overview.nodes
         if isinstance(loop, ir.Loop | ir.ForEach) and loop.start > scope.node.start
     )
     relatives = [other for other in function.module.functions if other.owner is function.owner]
     unions = [function.outer] if function.outer is not None else relatives
-    union = max(unions, key=balancing.of_unions_in, default=function)
-    balance = balancing.of_unions_in(union)
+    union = max(unions, key=lambda one: balancing.of_unions_in(one, name), default=function)
+    balance = balancing.of_unions_in(union, name)
     is_ranked = balance is not Balance.NONE
     if balance is Balance.LIKELY:
         run.estimate(Doubt(Reason.BALANCED, union.name), space_too=False)
@@ -83,3 +84,10 @@ def _stops_at_root(scope: Scope, table: Value) -> bool:
     heads = set(scope.heads.values())
     trails = any(head.members[-1] in heads - {head} for head in heads)
     return table.base in scope.activity.tested or trails
+
+
+def _name_in_source(run: Run, table: Value) -> str:
+    """A helper may know the table by another name than its caller does."""
+    cells = run.frame.cells.values()
+    own = (cell.name for cell in cells if cell.initial is not None and cell.initial.base is table.base)
+    return next(own, table.base.name.rpartition(".")[2])

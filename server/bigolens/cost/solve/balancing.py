@@ -28,9 +28,10 @@ class _Comparison(NamedTuple):
     larger: str | None
 
 
-def of_unions_in(function: ir.Function) -> Balance:
+def of_unions_in(function: ir.Function, table: str | None) -> Balance:
+    """`table` names the one that holds the links."""
     nodes = list(ir.walk(function.body, into_functions=True))
-    stored, found = links_stored(nodes), Balance.NONE
+    stored, found = links_stored(nodes, table), Balance.NONE
     changed = {last_name(target.owner) for target in _entries_assigned(nodes)}
     branches = {node.test: node for node in nodes if isinstance(node, ir.If)}
     for node in nodes:
@@ -43,11 +44,13 @@ def of_unions_in(function: ir.Function) -> Balance:
     return found
 
 
-def links_stored(nodes: Iterable[ir.Node]) -> set[_Link]:
+def links_stored(nodes: Iterable[ir.Node], table: str | None = None) -> set[_Link]:
+    """In the named table, or else in any."""
     return {
         (last_name(node.target.index), node.value.id)
         for node in nodes
         if isinstance(node, ir.Assign) and isinstance(node.target, ir.Index) and isinstance(node.value, ir.Name)
+        if table in (None, last_name(node.target.owner))
     }
 
 

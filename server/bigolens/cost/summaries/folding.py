@@ -8,10 +8,9 @@ from __future__ import annotations
 
 from bigolens.bounds.algebra import Bound, Growth, Measure, Size, Term, of, of_terms, term_growth, total, without_sizes
 from bigolens.cost.summaries.evidence import Evidence
-from bigolens.cost.summaries.terms import once_through
+from bigolens.cost.summaries.terms import name_of_call, once_through
 from bigolens.cost.summaries.visibility import Sight, Visibility
 from bigolens.cost.summary import Charge, Step, StepKind, Summary
-from bigolens.facts.syntax import called, excerpt
 
 
 class Folding:
@@ -107,4 +106,4 @@ def _steps_within(steps: tuple[Step, ...], bound: Bound) -> tuple[Step, ...]:
 
 def _first_callee(charge: Charge) -> str:
     call = next((step for step in charge.steps if step.kind is StepKind.CALL), None)
-    return "" if call is None else excerpt(call.function.module, called(call.node))
+    return "" if call is None else name_of_call(call)

@@ -6,9 +6,10 @@ from collections import defaultdict
 
 from bigolens import ir
 from bigolens.bounds.algebra import Measure, Size, of_terms
+from bigolens.cost.summaries.terms import name_of_call
 from bigolens.cost.summaries.visibility import Sight, Visibility, named_part
 from bigolens.cost.summary import Charge, StepKind, Summary
-from bigolens.facts.syntax import called, excerpt
+from bigolens.facts.syntax import excerpt
 
 _LONGEST_SOURCE = 32
 
@@ -45,7 +46,7 @@ def _out_of_sight(size: Size, visibility: Visibility, charges: list[Charge]) -> 
     if payer is None:
         return "what its calls build"
     if payer.kind in (StepKind.CALL, StepKind.RECURSION):
-        return f"work in {excerpt(payer.function.module, called(payer.node), _LONGEST_SOURCE)}"
+        return f"work in {name_of_call(payer, _LONGEST_SOURCE)}"
     if size.measure is Measure.GUESS and payer.is_guess and not isinstance(payer.node, ir.ForEach):
         return None
     source = excerpt(payer.function.module, payer.subject or payer.node, _LONGEST_SOURCE)

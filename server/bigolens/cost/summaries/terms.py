@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from bigolens import ir
 from bigolens.bounds.algebra import Bound, Size, Term, multiply, of, of_terms, term_growth, total
 from bigolens.cost.summary import Charge, Step, StepKind
+from bigolens.facts.syntax import called, excerpt
 
 
 def plain_sizes(term: Term) -> list[Size]:
@@ -60,3 +62,10 @@ def is_rescanned(charge: Charge, by: Step) -> bool | None:
     if by.kind is StepKind.RECURSION:
         return bool(operand.same_in - operand.changed_in)
     return by.node in operand.same_in
+
+
+def name_of_call(step: Step, longest: int = 40) -> str:
+    """As the source spells it. A hidden call goes by the method that it runs."""
+    if step.kind is StepKind.CALL and not isinstance(step.node, ir.Call | ir.New | ir.Attr):
+        return step.text.split("`")[1]
+    return excerpt(step.function.module, called(step.node), longest)
