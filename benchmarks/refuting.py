@@ -31,7 +31,7 @@ _PATIENCE = Options(time_limit=0.2)
 
 
 def outcome(code, name):
-    """One of `not derived`, `not measured`, `refuted`, `too high` and `stands`, with the evidence."""
+    """What counting says of the bound, with the evidence."""
     with TemporaryDirectory() as scratch, suppress(CannotMeasure, NoInput):
         file = Path(scratch, "solution.py")
         file.write_text(code, "utf-8")
@@ -45,7 +45,8 @@ def outcome(code, name):
             expected = expected_growth(subject.summary.time, worst)
             evidence = f"{subject.report.time.expression}, but {growth_name(fit.growth)} on {worst.name} input"
             if verdict.exceeds(fit, expected) and not race.is_particular:
-                return "refuted", evidence
+                is_by_log = fit.growth[:2] == expected.most[:2]
+                return "refuted by a logarithm" if is_by_log else "refuted", evidence
             is_too_high = fit.growth.degree >= 1 and (
                 expected.usual.exponential or expected.usual.degree >= fit.growth.degree + 1
             )
@@ -82,7 +83,7 @@ def main():
     for label, code, name in tqdm(list(programs(rows, options.mutants, chance))[: options.rows], disable=None):
         found, evidence = outcome(code, name)
         tally[found] += 1
-        if options.show and found in ("refuted", "too high"):
+        if options.show and found.startswith(("refuted", "too high")):
             print(f"## {found}: {label}: {evidence}\n{code}", flush=True)
     print(", ".join(f"{count} {found}" for found, count in tally.most_common()))
 

@@ -306,7 +306,7 @@ class Function:
     """Parameters and the names declared here; any other name belongs to a scope further out."""
     returns: Type | None = None
     decorators: list[Node] = field(default_factory=list)
-    managers: set[Node] = field(default_factory=set)
+    managers: list[Node] = field(default_factory=list)
     """The statements that stand for the items of a `with`, each before the statements of its body."""
     owner: Class | None = None
     outer: Function | None = None

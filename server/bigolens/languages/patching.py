@@ -64,7 +64,7 @@ class Patcher:
         lowering.known = self._origins[function][1]
         if own_name and lowering.text(own_name) != function.name:
             return None
-        copy = replace(function, params=[], body=[], locals=set(), managers=set(), is_generator=False, module=scratch)
+        copy = replace(function, params=[], body=[], locals=set(), managers=[], is_generator=False, module=scratch)
         copy.has_syntax_error = parsed.has_error_in(node)
         lowering.fill(copy, node)
         lowering.settle_names(self._module)

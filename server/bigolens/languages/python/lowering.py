@@ -186,7 +186,7 @@ class Python(PythonExpressions):
 
     def do_with_item(self, node: Syntax, out: list[ir.Node]) -> None:
         out.append(self.field(node, "value"))
-        self.function.managers.add(out[-1])
+        self.function.managers.append(out[-1])
 
     def do_try_statement(self, node: Syntax, out: list[ir.Node]) -> None:
         lowered = ir.Try(node.start_byte, node.end_byte, self.body(node.child_by_field_name("body")), [], [])

@@ -119,7 +119,8 @@ def _mapping_part(call: LibraryCall) -> Value:
     if variant == "entries":
         part.kind, part.over = "entries", source
     elif variant == "keys":
-        part.kind = "set" if source.kind in MAPS or source.kind is None else "iterator"
+        kind = "sorted_set" if source.kind == "sorted_map" else "set"
+        part.kind = kind if source.kind in MAPS or source.kind is None else "iterator"
         part.role, part.size, part.element = Role.NEW, call.size(), elements.element(run, source, keys=True)
     return containers.copy(run, part, "list") if any(call.operation.time_for(source.kind)) else part
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from bigolens.bounds.exact import ZERO, Poly
+from bigolens.cost.domain.values import Value, alias_of
 from bigolens.cost.evaluate.operations import tables
 from bigolens.cost.evaluate.operations.library_call import LibraryCall
 from bigolens.cost.reasons import Doubt, Reason
@@ -19,7 +21,7 @@ def find(call: LibraryCall) -> Operation | None:
 
 
 def _remove_all(call: LibraryCall) -> Operation | None:
-    if call.operands[-1].kind in ("list", "linked", "deque", "array"):
+    if call.operands[-1].kind in ("list", "linked", "deque", "array", "heap"):
         return OPERATIONS["remove_listed"]
     return None if call.operation.variant == "keeps" or call.operands[-1].kind is None else _of_two_sets(call)
 
@@ -83,7 +85,32 @@ def _push(call: LibraryCall) -> Operation | None:
     return None
 
 
+def _resize(call: LibraryCall) -> Operation | None:
+    """Growing by a few items is as cheap as appending them."""
+    is_by_a_few = len(call.operands) > 1 and (call.number(1) - call.size()).constant is not None
+    return OPERATIONS["truncate"] if is_by_a_few else None
+
+
+def _append_text(call: LibraryCall) -> None:
+    """`append(count, letter)` and `append(text, start, end)` add as many letters as their numbers say."""
+    kinds = [one.kind for one in call.operands[1:]]
+    if len(kinds) == 2 and kinds[0] == "number":
+        call.operands[1:] = [_run_of(call, "string", call.number(1))]
+    elif kinds[1:] == ["number", "number"]:
+        # C++ gives a count where Java gives an end, but for an array.
+        is_count = call.run.library.copies_values or kinds[0] == "array"
+        call.operands[1:] = [_run_of(call, "string", call.number(3) - (ZERO if is_count else call.number(2)))]
+
+
+def _run_of(call: LibraryCall, kind: str, length: Poly) -> Value:
+    """So many items, as a range that takes no memory of its own."""
+    return alias_of(call.run.new(kind), length)
+
+
 def _insert_at(call: LibraryCall) -> Operation | None:
+    if call.run.library.copies_values and len(call.operands) == 4 and call.operands[2].kind == "number":
+        # `insert(place, count, item)`
+        call.operands[2:] = [_run_of(call, "list", call.number(2))]
     return _at_an_end(call, front="push_front", back="push")
 
 
@@ -141,6 +168,8 @@ CASES: dict[str, Callable[[LibraryCall], Operation | None]] = {
     "power": _on_table,
     "next_place": _next_place,
     "reserve": _reserve,
+    "resize": _resize,
+    "append_text": _append_text,
     "push": _push,
     "insert_at": _insert_at,
     "remove_at": _remove_at,
