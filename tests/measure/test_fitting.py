@@ -42,3 +42,13 @@ def test_a_steep_polynomial_is_no_exponential(cost, growth):
 )
 def test_timings_give_the_degree_or_nothing(nanoseconds, growth):
     assert named(fit_times([(n, nanoseconds(n) / 1e9) for n in SIZES])) == growth
+
+
+def test_inputs_that_are_turned_away_make_no_exponential():
+    costs = {4: 2, 6: 2, 8: 2, 16: 2, 32: 40_000, 40: 2, 64: 170_000}
+    assert named(fit_counts(list(costs), [{0: cost} for cost in costs.values()])) == "n^2"
+
+
+def test_one_jump_from_a_flat_curve_is_no_growth():
+    costs = {4: 2, 6: 2, 8: 2, 16: 2, 32: 40_000}
+    assert named(fit_counts(list(costs), [{0: cost} for cost in costs.values()])) is None

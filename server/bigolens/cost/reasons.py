@@ -47,6 +47,7 @@ class Reason(StrEnum):
     ALL_CHOICES = "allchoices"
     JUMPS_FORWARD = "jumpsforward"
     HANDED_BACK = "handedback"
+    SHARED_PART = "sharedpart"
     MAY_STAY_SMALL = "maystaysmall"
     MAY_NOT_REPEAT = "maynotrepeat"
     MULTIPLIED_CEILINGS = "multipliedceilings"
@@ -114,6 +115,7 @@ _MESSAGES = {
     Reason.MAY_STAY_SMALL: "this is an upper bound: `{}` is taken at its largest in every pass",
     Reason.MAY_NOT_REPEAT: "this is an upper bound: the data may keep an inner loop from running in full in every pass",
     Reason.MULTIPLIED_CEILINGS: "this is an upper bound: it multiplies lengths that may not all be reached at once",
+    Reason.SHARED_PART: "two calls get the same child, which is still taken to be visited once",
     Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",

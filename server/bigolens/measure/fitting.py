@@ -24,6 +24,7 @@ _SMALLEST_SHARE = 0.005
 """Of all operations, for a place to be fitted."""
 _LEAST_SETTLED_SIZE = 32
 _WIDEST_SWING, _SLOPE_OF_LUCK = 0.15, 0.1
+_DROP_OF_AN_EXIT = 100
 _DOUBLINGS_TIMED = 4
 _TIMER_NOISE, _COLD_CALL = 3e-7, 2e-5
 _ITEMS_THAT_FIT_A_CACHE, _TWO_CACHE_MISSES = 8192, 2e-7
@@ -52,9 +53,11 @@ def value_at(growth: Growth, size: float) -> float:
 
 def fit_counts(sizes: Sequence[int], counts: Sequence[Mapping[int, float]]) -> Fit:
     """Each place in the code is fitted alone, so a costly term shows even beside a larger one that grows slowly."""
+    totals = [(size, 1 + sum(each.values())) for size, each in zip(sizes, counts, strict=True)]
+    kept = [at for at, (_, cost) in enumerate(totals) if not _is_lucky_exit(cost, totals[:at])]
+    sizes, counts, totals = [sizes[at] for at in kept], [counts[at] for at in kept], [totals[at] for at in kept]
     if len(sizes) < 3:
         return Fit(None)
-    totals = [(size, 1 + sum(each.values())) for size, each in zip(sizes, counts, strict=True)]
     best = fit_exact(totals)
     if best.growth == EXPONENTIAL:
         return best
@@ -68,6 +71,11 @@ def fit_counts(sizes: Sequence[int], counts: Sequence[Mapping[int, float]]) -> F
     return best
 
 
+def _is_lucky_exit(cost: float, smaller: Curve) -> bool:
+    """An input that is turned away at once says nothing of the worst case."""
+    return any(earlier > _DROP_OF_AN_EXIT * cost for _, earlier in smaller)
+
+
 def fit_exact(curve: Curve, must_be_steady: bool = False) -> Fit:
     """For costs that repeat. A steady curve grows as fast over its last span as over the one before."""
     if _is_exponential(curve):
@@ -79,7 +87,7 @@ def fit_exact(curve: Curve, must_be_steady: bool = False) -> Fit:
         )
     middle = _at_most(curve, last[0] / (256 if last[0] >= 1 << 20 else 4 if last[0] >= 512 else 2))
     first = _at_most(curve, middle[0] ** 2 / last[0] if last[0] >= 1 << 20 else middle[0] / 2)
-    if middle is last:
+    if middle is last or slope_between(middle, last) > _STEEPEST_POLYNOMIAL:
         return Fit(None)
     shows_logs = last[0] >= _SIZE_THAT_SHOWS_LOGS
     growth = _nearest(middle, last, shows_logs)
@@ -120,6 +128,8 @@ def _is_exponential(curve: Curve) -> bool:
     first = _at_most(curve, middle[0] * 0.7)
     if last[0] > _LARGEST_EXPONENTIAL_SIZE or middle is last:
         return False
+    if first is not middle and middle[1] <= first[1]:
+        return False  # One jump from a flat curve is an input that got past a test.
     late = slope_between(middle, last)
     return late > _STEEPEST_POLYNOMIAL or (first is not middle and late > max(4.5, 1.25 * slope_between(first, middle)))
 

@@ -10,6 +10,7 @@ from bigolens.cost.domain import measures
 from bigolens.cost.domain.frames import SelfCall
 from bigolens.cost.domain.symbols import Local, Meaning
 from bigolens.cost.domain.values import Route
+from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.solve import marking
 from bigolens.cost.solve.amortisation import KnownTotal
 from bigolens.cost.solve.recurrence import Recurrence, Solution
@@ -28,7 +29,19 @@ def by_structure(recurrence: Recurrence) -> Solution | None:
             if all(_overlap(by_call[one], by_call[other]) for by_call in routes.values()):
                 return Solution(RecursionRule.OVERLAPPING, exponential(2.0, nodes), nodes, is_proved=False)
     branches = any(len(trace) > 1 or trace[0].loops for trace in recurrence.traces)
-    return Solution(RecursionRule.STRUCTURAL, nodes, nodes, over_nodes=True, subtree=roots[0] if branches else None)
+    found = Solution(RecursionRule.STRUCTURAL, nodes, nodes, over_nodes=True, subtree=roots[0] if branches else None)
+    return found._replace(doubt=Doubt(Reason.SHARED_PART)) if _shares_a_part(recurrence) else found
+
+
+def _shares_a_part(recurrence: Recurrence) -> bool:
+    """Whether two calls on one path get the same child, each paired with another."""
+    walked = {head for head in recurrence.heads.values() if head.kind not in ("number", "string")}
+    for trace in recurrence.traces:
+        given = (call.arguments.values() for call in trace)
+        parts = [{value for value in values if value.is_field and value.parent in walked} for values in given]
+        if any(len(one) > 1 and one & other for one, other in combinations(parts, 2)):
+            return True
+    return False
 
 
 def _routes(recurrence: Recurrence) -> dict[str, dict[SelfCall, Route | None]]:
