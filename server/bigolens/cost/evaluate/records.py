@@ -62,7 +62,8 @@ def go_through(run: Run, instance: Value, node: ir.Node, operation: str, text: s
 def note_operand(run: Run, value: Value) -> None:
     """Only the function's own text counts, since that is what its reader sees."""
     path = value.base.path if value.role is Role.HEAD else value.path
-    if path is not None and value.cls is not None and run.summary.function.encloses(run.frame.function):
+    is_whole = value.cls is not None and not value.is_unit_size
+    if path is not None and is_whole and run.summary.function.encloses(run.frame.function):
         run.summary.operands.add(path)
 
 

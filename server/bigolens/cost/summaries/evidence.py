@@ -100,7 +100,7 @@ class Evidence:
         is_in_arguments = self._is_from_helper and not any(size.path for size in self._passed - self.own)
         if not any(step.kind is StepKind.CALL for step in self._charge.steps):
             return max(own, _HIGHEST_DEGREE_OF_A_CALL if self._is_from_helper else 1)
-        if self._is_from_helper and any(step.counts_states for step in self._passes):
+        if self._is_from_helper and any(step.counts_states and not step.is_guess for step in self._passes):
             return own + inner
         most = own + _HIGHEST_DEGREE_OF_A_CALL if is_in_arguments else max(own, _HIGHEST_DEGREE_OF_A_CALL)
         return max(min(own + inner, most), 1)
@@ -119,7 +119,9 @@ class Evidence:
         for step in self._charge.steps:
             calls += step.kind is StepKind.CALL
             if step.kind is not StepKind.CALL and step.factor.growth.exponential:
-                return self._is_from_helper or calls == 0 or (calls == 1 and step.repeats)
+                is_in_sight = all(self.sight(size) is Sight.VISIBLE for size in step.factor.sizes)
+                is_own = calls == 0 and (is_in_sight or step.kind is StepKind.RECURSION)
+                return self._is_from_helper or is_own or (calls == 1 and step.repeats)
         return False
 
     def _rank(self, atom: Atom) -> tuple[bool, bool, int, int]:
