@@ -2,8 +2,11 @@ import math
 
 import pytest
 
+from bigolens.bounds.algebra import Growth
 from bigolens.bounds.notation import growth_name
+from bigolens.measure.expectation import Expected
 from bigolens.measure.fitting import fit_counts, fit_times
+from bigolens.measure.verdict import judge
 
 SIZES = [2**power for power in range(2, 14)]
 
@@ -52,3 +55,10 @@ def test_inputs_that_are_turned_away_make_no_exponential():
 def test_one_jump_from_a_flat_curve_is_no_growth():
     costs = {4: 2, 6: 2, 8: 2, 16: 2, 32: 40_000}
     assert named(fit_counts(list(costs), [{0: cost} for cost in costs.values()])) is None
+
+
+@pytest.mark.parametrize(("degree", "verdict"), [(0.5, "inconclusive"), (1, "faster")])
+def test_a_logarithm_is_denied_only_where_it_could_be_fitted(degree, verdict):
+    bound = Growth(False, degree, 1)
+    fit = fit_counts(SIZES, [{0: n**degree} for n in SIZES])
+    assert judge(fit, Expected(bound, bound, []), "self").verdict == verdict

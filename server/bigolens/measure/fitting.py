@@ -42,6 +42,11 @@ class Fit(NamedTuple):
     is_faint: bool = False
     """The times are so short that their growth may only be the cache, which making a larger input leaves colder."""
 
+    def beside(self, bound: Growth) -> "Fit":
+        """Logarithms are not told apart on every degree: √n log n is fitted as √n."""
+        is_out_of_reach = self.growth is not None and self.growth[:2] == bound[:2] and bound not in _GROWTHS
+        return self._replace(shows_logs=False) if is_out_of_reach else self
+
 
 def slope_between(first: tuple[int, float], last: tuple[int, float]) -> float:
     return math.log(last[1] / first[1]) / math.log(last[0] / first[0])

@@ -30,6 +30,7 @@ DOUBTFUL_INPUT = Judgement(
 
 def plausible(fit: Fit, expected: Expected | None, is_time: bool = True) -> list[Growth]:
     """The growths that the points allow. Of those that they cannot tell apart, the bound's own comes first."""
+    fit = fit.beside(expected.usual) if expected else fit
     if fit.growth is None or fit.shows_logs or fit.growth.exponential:
         return [fit.growth] if fit.growth else []
     found = [fit.growth, fit.growth._replace(logs=int(fit.growth.degree in (0, 1) and is_time))]
@@ -56,6 +57,7 @@ def exceeds_alone(fit: Fit, expected: Expected) -> bool:
 
 
 def judge(fit: Fit, expected: Expected | None, receiver: str) -> Judgement:
+    fit = fit.beside(expected.usual) if expected else fit
     if fit.growth is None:
         return Judgement("inconclusive", "The points follow no one growth.")
     if expected is None:
