@@ -62,3 +62,10 @@ def test_a_logarithm_is_denied_only_where_it_could_be_fitted(degree, verdict):
     bound = Growth(False, degree, 1)
     fit = fit_counts(SIZES, [{0: n**degree} for n in SIZES])
     assert judge(fit, Expected(bound, bound, []), "self").verdict == verdict
+
+
+@pytest.mark.parametrize(("degree", "verdict"), [(0.79, "agrees"), (1, "slower")])
+def test_a_rare_degree_stands_where_it_fits(degree, verdict):
+    bound = Growth(False, 0.79, 0)
+    fit = fit_counts(SIZES, [{0: n**degree} for n in SIZES])
+    assert judge(fit, Expected(bound, bound, []), "self").verdict == verdict

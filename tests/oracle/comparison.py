@@ -58,7 +58,8 @@ def compare(seed):
             return Comparison(seed, "not derived", source, time.expression, None)
         fit = max((_counted(subject, folder) for subject in subjects), key=lambda fit: fit.growth)
     derived = subjects[0].summary.time.growth
-    grain = 3 if fit.beside(derived).shows_logs else 2
+    fit = fit.beside(derived)
+    grain = 3 if fit.shows_logs else 2
     agrees = fit.growth[:grain] == derived[:grain]
     return Comparison(seed, "agrees" if agrees else "disagrees", source, time.expression, growth_name(fit.growth))
 

@@ -41,11 +41,16 @@ class Fit(NamedTuple):
     """The place in the code whose count grows fastest."""
     is_faint: bool = False
     """The times are so short that their growth may only be the cache, which making a larger input leaves colder."""
+    span: tuple[int, int] | None = None
+    """The sizes between which the slope of counts was taken."""
 
     def beside(self, bound: Growth) -> "Fit":
-        """Logarithms are not told apart on every degree: √n log n is fitted as √n."""
-        is_out_of_reach = self.growth is not None and self.growth[:2] == bound[:2] and bound not in _GROWTHS
-        return self._replace(shows_logs=False) if is_out_of_reach else self
+        """A rare growth, such as √n log n, is never fitted by itself, but stands where it is as near as any."""
+        if self.growth is None or self.span is None or bound.exponential or bound in _GROWTHS:
+            return self
+        own, other = (abs(self.slope - _slope_of(growth, *self.span)) for growth in (self.growth, bound))
+        is_as_near = other <= own or self.growth[:2] == bound[:2]
+        return self._replace(growth=bound, shows_logs=False) if is_as_near else self
 
 
 def slope_between(first: tuple[int, float], last: tuple[int, float]) -> float:
@@ -98,7 +103,7 @@ def fit_exact(curve: Curve, must_be_steady: bool = False) -> Fit:
     growth = _nearest(middle, last, shows_logs)
     if must_be_steady:
         growth = min(growth, _nearest(first, middle, shows_logs) if first is not middle else CONSTANT)
-    return Fit(growth, slope_between(middle, last), shows_logs)
+    return Fit(growth, slope_between(middle, last), shows_logs, span=(middle[0], last[0]))
 
 
 def _is_erratic(curve: Curve) -> bool:
@@ -115,11 +120,15 @@ def _at_most(curve: Curve, size: float) -> tuple[int, float]:
     return next((point for point in reversed(curve) if point[0] <= size), curve[0])
 
 
+def _slope_of(growth: Growth, first: int, last: int) -> float:
+    return slope_between((first, value_at(growth, first)), (last, value_at(growth, last)))
+
+
 def _nearest(first: tuple[int, float], last: tuple[int, float], with_logs: bool) -> Growth:
     slope = slope_between(first, last)
 
     def distance(growth: Growth) -> float:
-        own = slope_between((first[0], value_at(growth, first[0])), (last[0], value_at(growth, last[0])))
+        own = _slope_of(growth, first[0], last[0])
         # Lower terms bend every curve a little, so the plainer growth wins a near tie.
         return abs(slope - own) + 0.02 * growth.logs**2 + 0.05 * (growth.degree % 1 > 0)
 

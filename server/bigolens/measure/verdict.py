@@ -12,8 +12,6 @@ _LINEAR = Growth(False, 1, 0)
 _CLEAR_MARGIN = 0.7
 """How much steeper than the bound a curve must be before its degree is taken to be higher."""
 _SLOPE_OF_A_LOG = 0.15
-_FINEST_DEGREE = 0.5
-"""A fit gives the nearest such degree, which for n^0.79 is n."""
 
 
 class Judgement(NamedTuple):
@@ -41,11 +39,12 @@ def plausible(fit: Fit, expected: Expected | None, is_time: bool = True) -> list
 
 def exceeds(fit: Fit, expected: Expected) -> bool:
     """Whether the points clearly grow faster than the bound."""
+    fit = fit.beside(expected.most)
     if fit.growth is None or fit.is_faint or expected.most.exponential:
         return False
     if fit.growth.exponential:
         return fit.slope > expected.most.degree + 2
-    if fit.shows_logs and expected.most.degree % _FINEST_DEGREE == 0:
+    if fit.shows_logs:
         return fit.growth > expected.most
     steepest = expected.most.degree + _SLOPE_OF_A_LOG * expected.most.logs + _CLEAR_MARGIN
     return fit.growth.degree > expected.most.degree and fit.slope >= steepest
