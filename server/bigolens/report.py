@@ -91,6 +91,8 @@ class Finding:
     message: str
     related: list[Note] = field(default_factory=list)
     fixes: list[Fix] = field(default_factory=list)
+    priority: int = 0
+    """How likely avoidable cost is to matter, from 1 to 100. Other findings have 0."""
 
 
 @dataclass(slots=True)

@@ -28,6 +28,9 @@ _CODE = {
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _PROJECT_MARKS = ("pyproject.toml", "setup.py", "package.json", "tsconfig.json", "pom.xml", "CMakeLists.txt")
 _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
+_TEST_PATH = re.compile(
+    r"(^|/)(tests?|testing|__tests__|__mocks__)/|(^|/)(test[_.]|testutil|conftest\.)|([_.](test|spec)|Tests?)\.\w+$"
+)
 
 
 class Reason(StrEnum):
@@ -104,6 +107,11 @@ def _why_skipped(entry: os.DirEntry[str], settings: Settings, ignores: _Ignores)
     if path.endswith(".min.js"):
         return Reason.MINIFIED
     return Reason.IGNORED if _is_ignored(path, ignores) else None
+
+
+def is_test_path(relative: str) -> bool:
+    """Whether a path from the project's root is that of test code."""
+    return bool(_TEST_PATH.search(relative.replace(os.sep, "/")))
 
 
 def root_of(folder: Path) -> Path:

@@ -1,20 +1,17 @@
 """One module's look-ups in other files: what the languages' resolvers have in common."""
 
 import os
-import re
 from collections.abc import Callable, Iterable
 from typing import ClassVar, TypeVar
 
 from bigolens import ir
+from bigolens.sources import is_test_path
 from bigolens.workspace.disk import Disk, Parsed, Question, family_of
 from bigolens.workspace.survey import Survey
 
 _Answer = TypeVar("_Answer")
 _LONGEST_CHAIN = 100
 _MOST_OVERRIDING_FILES = 40
-_TEST_PATH = re.compile(
-    r"(^|/)(tests?|testing|__tests__|__mocks__)/|(^|/)(test[_.]|testutil|conftest\.)|([_.](test|spec)|Tests?)\.\w+$"
-)
 
 
 class Inquiry:
@@ -96,7 +93,7 @@ class Inquiry:
         return [home, *filter(None, (self.module(path) for path in paths if path != home.path))]
 
     def is_test(self, path: str) -> bool:
-        return bool(_TEST_PATH.search(path.removeprefix(self._inside).replace(os.sep, "/")))
+        return is_test_path(path.removeprefix(self._inside))
 
     def may_use(self, importer: str, path: str) -> bool:
         """Only a test sees the files of tests."""
