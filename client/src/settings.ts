@@ -21,6 +21,7 @@ export function serverSettings(canRunModel: boolean): object {
     codeLens: settings.get("codeLens"),
     inlayHints: settings.get("inlayHints"),
     diagnostics: settings.get("diagnostics"),
+    diagnosticsInHover: true,
     model: { enabled: canRunModel && wantsModel(), device: settings.get("model.device"), path: userPath("model.path") },
   };
 }

@@ -60,6 +60,8 @@ class Complexity:
 class Algorithm:
     name: str
     confidence: float
+    is_purpose: bool = False
+    """Set on an everyday technique, such as a linear search, where it is what the function is for."""
 
 
 @dataclass(slots=True)

@@ -39,14 +39,12 @@ class Reporter:
             naming,
             summary.time.sizes | summary.space.sizes,
         )
-        assumptions = [f"`{name}` is unknown and counts as O(1)" for name in summary.unknown_calls[:_MOST_CALLS_NAMED]]
-        if (more := len(summary.unknown_calls) - _MOST_CALLS_NAMED) > 0:
-            assumptions.append(f"{more} more unknown calls count as O(1)")
+        assumptions = []
+        if calls := summary.unknown_calls:
+            verbs = "is unknown and counts" if len(calls) == 1 else "are unknown and count"
+            assumptions.append(f"{_listed(calls)} {verbs} as O(1)")
         if summary.remainders:
-            named = ", ".join(f"`{name}`" for name in summary.remainders[:_MOST_CALLS_NAMED])
-            assumptions.append(
-                f"plus the inner work of {named}" + " and more" * (len(summary.remainders) > _MOST_CALLS_NAMED)
-            )
+            assumptions.append(f"plus the inner work of {_listed(summary.remainders)}")
         space_basis = "unknown" if summary.time_basis == "unknown" else summary.space_basis
         return FunctionReport(
             function.name,
@@ -97,6 +95,11 @@ class Reporter:
             text = f"`{actor}` {text}"
         span = self.positions(module).span(node.start, node.end)
         return Note(span, f"{text}, {cost}", None if module is self.module else module.path)
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _MOST_CALLS_NAMED
+    return ", ".join(f"`{name}`" for name in names[:_MOST_CALLS_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _complexity(bound: Bound, basis: Basis, reason: str | None, naming: Naming) -> Complexity:

@@ -1,5 +1,6 @@
 """How results are put into words, the same in the editor and the terminal. All of it is plain text."""
 
+import re
 from collections.abc import Iterable
 
 from bigolens.report import Algorithm, Complexity, FunctionReport
@@ -13,6 +14,21 @@ CLASS_BOUNDS = {
     "cubic": "O(n³)",
     "exponential": "O(2ⁿ)",
 }
+CODE = re.compile(r"`([^`]+)`(?!`)")
+"""How a message quotes code."""
+_MEANING = re.compile(rf"(?<=\w = ){CODE.pattern}")
+_EVERYDAY_ALGORITHMS = frozenset({"hash_lookup", "dfs", "linear_search"})
+"""Ordinary code does these in passing."""
+
+
+def plain(message: str) -> str:
+    """For a place that would show the backticks: ‘x in b’ scans ‘b’ (n = len(b))."""
+    return CODE.sub(r"‘\1’", _MEANING.sub(r"\1", message))
+
+
+def notification(message: str) -> str:
+    """Editors make a link of `[a](b)` in one, and messages quote users' names."""
+    return plain(message).replace("](", "] (")
 
 
 def counted(number: int, noun: str) -> str:
@@ -27,6 +43,12 @@ def bound(complexity: Complexity) -> str:
 def time_bound(function: FunctionReport) -> str:
     """`O(n) + 2 unknown calls`."""
     return bound(function.time) + _unknown_calls(function)
+
+
+def marked_time(function: FunctionReport) -> str:
+    """`O(n) + ?` where there are unknown calls."""
+    has_mark = function.unknown_calls and function.time.basis != "unknown"
+    return bound(function.time) + (" + ?" if has_mark else "")
 
 
 def bounds(function: FunctionReport) -> str:
@@ -47,6 +69,11 @@ def algorithms(found: Iterable[Algorithm]) -> str:
     return ", ".join(algorithm(each.name) for each in found)
 
 
+def telling(found: Iterable[Algorithm]) -> list[Algorithm]:
+    """Those that say what a function is for."""
+    return [each for each in found if each.is_purpose or each.name not in _EVERYDAY_ALGORITHMS]
+
+
 def variables(function: FunctionReport) -> list[str]:
     """`n = len(orders)` for each letter of either bound."""
     return [f"{letter} = {size}" for letter, size in (function.space.variables | function.time.variables).items()]
@@ -58,6 +85,20 @@ def doubt(complexity: Complexity) -> str | None:
         return None
     confidence = "" if complexity.confidence is None else f", {complexity.confidence:.0%} confidence"
     return complexity.basis + confidence + (f": {complexity.reason}" if complexity.reason else "")
+
+
+def doubts(function: FunctionReport) -> str:
+    """`Time (82% confidence) and space are estimated: <reason>`, or nothing where both are derived."""
+    by_cause: dict[str, list[str]] = {}
+    for measure, complexity in (("time", function.time), ("space", function.space)):
+        if complexity.basis != "derived":
+            cause = complexity.basis + (f": {complexity.reason}" if complexity.reason else "")
+            confidence = "" if complexity.confidence is None else f" ({complexity.confidence:.0%} confidence)"
+            by_cause.setdefault(cause, []).append(measure + confidence)
+    return " ".join(
+        f"{' and '.join(measures).capitalize()} {'are' if len(measures) > 1 else 'is'} {cause}."
+        for cause, measures in by_cause.items()
+    )
 
 
 def _unknown_calls(function: FunctionReport) -> str:

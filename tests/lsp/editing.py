@@ -46,7 +46,11 @@ def steps(n):
 LINEAR, CONSTANT = "O(n) time · O(1) space", "O(1) time · O(1) space"
 REFRESHES = {"refreshSupport": True}
 MODERN = {
-    "textDocument": {"diagnostic": {}},
+    "textDocument": {
+        "diagnostic": {},
+        "hover": {"contentFormat": ["markdown", "plaintext"]},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix", "source"]}}},
+    },
     "window": {"workDoneProgress": True},
     "workspace": {
         "codeLens": REFRESHES,

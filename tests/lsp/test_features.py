@@ -86,7 +86,7 @@ def test_diagnostics_pulled(editor):
     assert (finding["severity"], finding["range"]["start"]["line"]) == (2, 2)
     link = urlparse(finding["codeDescription"]["href"])
     assert finding["code"] in Path(unquote(link.path)).read_text().split("\n")[int(link.fragment[1:]) - 1]
-    assert (quadratic["severity"], quadratic["range"]) == (3, span((0, 4), (0, 10)))
+    assert (quadratic["severity"], quadratic["range"]) == (4, span((0, 4), (0, 10)))
     assert (logarithmic["severity"], logarithmic["message"]) == (4, "find: " + editor.lenses(uri)[5])
     editor.configure(diagnostics="findings")
     assert editor.diagnostics(uri) == [finding]

@@ -65,7 +65,7 @@ def test_commands_take_any_arity_and_name_wrong_arguments(editor):
     uri = editor.show("total.py", TOTAL)
     for name, argument, message in (
         ("estimate", {"uri": 3}, r"wrong argument.*uri"),
-        ("estimate", {"uri": uri}, "needs a `range`"),
+        ("estimate", {"uri": uri}, "needs a ‘range’"),
         ("estimate", {}, "Open a Python"),
         ("correctEstimate", {"uri": uri, "range": span((0, 5)), "label": "fast"}, "not one of the classes"),
         ("nothing", {}, "no command"),

@@ -3,14 +3,14 @@ import shutil
 
 import pytest
 
-from bigolens import wording
+from bigolens.lsp import entries
 from bigolens.pipeline import Pipeline
 from bigolens.settings import Settings
 from lsp.editing import CONSTANT, LINEAR, SHOP, TOTAL, eventually, patched
 
 CALLER = "from lib.helper import total\n\n\ndef report(rows):\n    return total(rows)\n"
 INSTANT = "def total(items):\n    return 0\n"
-UNRESOLVED = "1 unknown call"
+UNRESOLVED = "+ ? time"
 
 
 def test_results_follow_other_files(editor):
@@ -147,4 +147,4 @@ def test_after_random_changes_results_equal_a_fresh_run(editor, seed):
             fresh.workspace.update(str(editor.folder / own), text, "python")
         for own in unsaved:
             (expected,) = fresh.analyze_file(str(editor.folder / own)).report.functions
-            editor.await_lens((editor.folder / own).as_uri(), 1, wording.headline(expected))
+            editor.await_lens((editor.folder / own).as_uri(), 1, entries.title(entries.Entry(expected, expected), None))

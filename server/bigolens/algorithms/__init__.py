@@ -26,7 +26,7 @@ def detect(analysis: Analysis) -> None:
     file = _LATEST[store] = File(module, summaries, _LATEST.get(store))
     found = names_by_function(file)
     for function, entry in zip(module.functions, report.functions, strict=True):
-        entry.algorithms = _tags([found[function]]) if function in found else []
+        entry.algorithms = _function_tags(function, found.get(function, ()), file)
     for owner, class_entry in zip(module.classes, report.classes, strict=True):
         class_entry.algorithms = _tags(names for function, names in found.items() if function.owner is owner)
     report.algorithms = _tags(found.values())
@@ -34,7 +34,8 @@ def detect(analysis: Analysis) -> None:
 
 def of_function(function: ir.Function, summaries: Mapping[ir.Function, Summary]) -> list[Algorithm]:
     """One function's algorithms, as far as these summaries of its file's functions show them."""
-    return _tags([names_by_function(File(function.module, summaries)).get(function, ())])
+    file = File(function.module, summaries)
+    return _function_tags(function, names_by_function(file).get(function, ()), file)
 
 
 def names_by_function(file: File) -> dict[ir.Function, set[str]]:
@@ -63,8 +64,11 @@ def _restated(names: set[str], function: ir.Function, file: File) -> set[str]:
 
 
 def _stands_alone(entry: Entry, function: ir.Function, file: File) -> bool:
-    inside = (trace for trace in file.examined if function.encloses(trace.function))
-    return entry.stands_alone is not None and any(map(entry.stands_alone, inside))
+    return entry.stands_alone is not None and any(map(entry.stands_alone, _traces_in(function, file)))
+
+
+def _traces_in(function: ir.Function, file: File) -> list[Trace]:
+    return [trace for trace in file.examined if function.encloses(trace.function)]
 
 
 def _implemented(trace: Trace, file: File) -> list[str]:
@@ -82,6 +86,14 @@ def _helpers(trace: Trace, is_part: Callable[[Trace], bool] | None, file: File) 
         return []
     parts = [trace, *filter(is_part, file.reach(trace))]
     return [*(each.function for each in parts), *(swap.event.origin for each in parts for swap in each.swaps)]
+
+
+def _function_tags(function: ir.Function, names: Iterable[str], file: File) -> list[Algorithm]:
+    tags = _tags([names])
+    for tag in tags:
+        if is_purpose := CATALOGUE[tag.name].is_purpose:
+            tag.is_purpose = is_purpose(_traces_in(function, file), file)
+    return tags
 
 
 def _tags(groups: Iterable[Iterable[str]]) -> list[Algorithm]:

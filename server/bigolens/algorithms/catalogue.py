@@ -42,6 +42,8 @@ class Entry(NamedTuple):
     """Whether the function must have a loop or recursion of its own."""
     reads_file: bool = False
     """Whether the verdict rests on the rest of the file too."""
+    is_purpose: Callable[[list[Trace], File], bool] | None = None
+    """For what ordinary code also does in passing: whether a function, with those nested in it, is there for it."""
 
 
 CATALOGUE = {
@@ -52,7 +54,7 @@ CATALOGUE = {
     "selection_sort": Entry(simple_sorts.selection_sort, 0.9, simple_sorts.is_selection_pass),
     "quick_sort": Entry(quick_sort.quick_sort, 0.98, quick_sort.is_partition, ("two_pointers", "backtracking", "dfs")),
     "bubble_sort": Entry(simple_sorts.bubble_sort, 0.98, simple_sorts.is_bubble_pass),
-    "linear_search": Entry(searches.linear_search, 0.92),
+    "linear_search": Entry(searches.linear_search, 0.92, is_purpose=searches.is_only_loop),
     "binary_search": Entry(searches.binary_search, 0.92, repeats=False),
     "linked_list": Entry(lists.linked_list, 0.83, repeats=False, reads_file=True),
     "hash_map": Entry(
@@ -62,7 +64,7 @@ CATALOGUE = {
     "heap_sort": Entry(heaps.heap_sort, 0.9, heaps.is_sift, repeats=False),
     "counting_sort": Entry(counting_sort.counting_sort, 0.8, counting_sort.is_counting_step, repeats=False),
     "bfs": Entry(traversals.bfs, 0.98, absorbs=("hash_lookup",)),
-    "dfs": Entry(traversals.dfs, 0.94, absorbs=("hash_lookup",)),
+    "dfs": Entry(traversals.dfs, 0.94, absorbs=("hash_lookup",), is_purpose=traversals.marks_visits),
     "dijkstra": Entry(
         graph_orders.dijkstra,
         0.95,

@@ -16,7 +16,7 @@ from bigolens import __version__, wording
 from bigolens.cli.grades import Grade, Results
 from bigolens.cli.terminal import findings_of
 from bigolens.contracts.stated import parse_bound
-from bigolens.report import Complexity, FileReport, Finding, FunctionReport, Note, Span
+from bigolens.report import Algorithm, Complexity, FileReport, Finding, FunctionReport, Note, Span
 from bigolens.sources import Skipped
 
 Json = dict[str, Any]
@@ -80,7 +80,7 @@ def _file(report: FileReport) -> Json:
         "language": report.language,
         "error": report.error,
         "program": report.program and _costs(report.program),
-        "algorithms": report.algorithms,
+        "algorithms": _algorithms(report.algorithms),
         "functions": [
             {
                 "name": function.name,
@@ -103,13 +103,17 @@ def _costs(function: FunctionReport) -> Json:
     return {
         "time": _complexity(function.time),
         "space": _complexity(function.space),
-        "algorithms": function.algorithms,
+        "algorithms": _algorithms(function.algorithms),
         "explanation": [_note(note) for note in function.explanation],
         "assumptions": function.assumptions,
         "unknown_calls": function.unknown_calls,
         "has_syntax_error": function.has_syntax_error,
         "findings": [_finding(finding) for finding in function.findings],
     }
+
+
+def _algorithms(found: list[Algorithm]) -> list[dict[str, object]]:
+    return [{"name": each.name, "confidence": each.confidence} for each in found]
 
 
 def _complexity(bound: Complexity) -> Json:

@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 from lsprotocol import types
 
+from bigolens import wording
 from bigolens.labels.placement import Placed
 from bigolens.lsp import entries
 from bigolens.lsp.entries import Entry, View
 from bigolens.lsp.rule_pages import page_of
 from bigolens.lsp.source import Source
-from bigolens.report import CLASSES, Finding, Fix, Span
+from bigolens.report import Finding, Fix, Span
 
 NAME = "Big-O Lens"
 _SEVERITIES = {"warning": types.DiagnosticSeverity.Warning, "information": types.DiagnosticSeverity.Information}
-_COSTLY = CLASSES[CLASSES.index("quadratic") :]
 
 
 def of(view: View, uri: str, level: str, label_of: Callable[[Entry], Placed | None]) -> list[types.Diagnostic]:
@@ -21,7 +21,7 @@ def of(view: View, uri: str, level: str, label_of: Callable[[Entry], Placed | No
     if level == "off":
         return []
     if view.report.error:
-        message = f"Not analysed: {view.report.error}"
+        message = f"Not analysed: {wording.plain(view.report.error)}"
         top = types.Range(types.Position(0, 0), types.Position(0, 0))
         return [types.Diagnostic(top, message, types.DiagnosticSeverity.Information, source=NAME)]
     found = [diagnostic(source, finding) for finding in findings(view) if source.holds(uri, finding.span)]
@@ -31,11 +31,9 @@ def of(view: View, uri: str, level: str, label_of: Callable[[Entry], Placed | No
         growth = label.label if label and label.label and function.time.basis != "derived" else None
         growth = growth or function.time.growth_class
         if growth != "constant":
-            severity = types.DiagnosticSeverity.Information if growth in _COSTLY else types.DiagnosticSeverity.Hint
-            message = f"{function.name}: {entries.title(entry, placed)}"
-            found.append(
-                types.Diagnostic(source.range(function.name_span), message, severity, "complexity", None, NAME)
-            )
+            # A hint stays out of the list of problems, which is for what can be acted on.
+            place, message = source.range(function.name_span), f"{function.name}: {entries.title(entry, placed)}"
+            found.append(types.Diagnostic(place, message, types.DiagnosticSeverity.Hint, "complexity", None, NAME))
     return found
 
 
@@ -44,12 +42,18 @@ def findings(view: View) -> list[Finding]:
     return [finding for function in functions if function for finding in function.findings]
 
 
+def findings_at(view: View, asked: Span) -> list[Finding]:
+    return [each for each in findings(view) if each.span[:2] <= asked[2:] and asked[:2] <= each.span[2:]]
+
+
 def diagnostic(source: Source, finding: Finding) -> types.Diagnostic:
-    related = [types.DiagnosticRelatedInformation(source.place(note), note.text) for note in finding.related]
+    related = [
+        types.DiagnosticRelatedInformation(source.place(note), wording.plain(note.text)) for note in finding.related
+    ]
     page = page_of(finding.rule)
     return types.Diagnostic(
         range=source.range(finding.span),
-        message=finding.message,
+        message=wording.plain(finding.message),
         severity=_SEVERITIES[finding.severity],
         code=finding.rule,
         code_description=types.CodeDescription(page) if page else None,
@@ -60,12 +64,11 @@ def diagnostic(source: Source, finding: Finding) -> types.Diagnostic:
 
 def quick_fixes(view: View, asked: Span) -> list[types.CodeAction]:
     actions = []
-    for finding in findings(view):
-        if finding.span[:2] <= asked[2:] and asked[:2] <= finding.span[2:]:
-            for fix in finding.fixes:
-                actions.append(action(view.source, fix, types.CodeActionKind.QuickFix))
-                actions[-1].diagnostics = [diagnostic(view.source, finding)]
-                actions[-1].is_preferred = fix is finding.fixes[0]
+    for finding in findings_at(view, asked):
+        for fix in finding.fixes:
+            actions.append(action(view.source, fix, types.CodeActionKind.QuickFix))
+            actions[-1].diagnostics = [diagnostic(view.source, finding)]
+            actions[-1].is_preferred = fix is finding.fixes[0]
     return actions
 
 
@@ -74,4 +77,4 @@ def action(source: Source, fix: Fix, kind: str) -> types.CodeAction:
     for edit in fix.edits:
         place = source.location(edit.span)
         changes.setdefault(place.uri, []).append(types.TextEdit(place.range, edit.text))
-    return types.CodeAction(fix.title, kind, edit=types.WorkspaceEdit(changes))
+    return types.CodeAction(wording.plain(fix.title), kind, edit=types.WorkspaceEdit(changes))

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +14,7 @@ from bigolens import settings
 from bigolens.analysis import Analyzer
 from bigolens.lsp.entries import Entry, View
 from bigolens.lsp.glance import glance
+from bigolens.lsp.half_typed import HalfTyped
 from bigolens.lsp.project import Answer, Project
 from bigolens.lsp.source import Source
 from bigolens.pipeline import Pipeline, guarded
@@ -59,13 +60,15 @@ class Engine:
         return reply[1]
 
     async def glance(
-        self, path: str, uri: str, position: Position, last: View | None
+        self, path: str, uri: str, position: Position, last_views: Mapping[str, View]
     ) -> tuple[Source, Entry | list[Note]] | None:
         def job() -> tuple[Source, Entry | list[Note]] | None:
             if (found := self._open(path)) and found[1].has(uri) and (module := found[0].module(found[1])):
                 project, source = found
                 with guarded(FileReport(path, source.language), "a hover"):
-                    return source, glance(project.store, module, last, *source.point(uri, position))
+                    half_typed = HalfTyped.among(project.flawed(source), last_views)
+                    point = source.point(uri, position)
+                    return source, glance(project.store, module, last_views.get(path), half_typed, *point)
             return None
 
         return await asyncio.wrap_future(self._thread.submit(job))

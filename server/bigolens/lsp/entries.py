@@ -1,9 +1,11 @@
 """What the editor shows for each function: the newest report, kept steady while the user types."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from bigolens import wording
+from bigolens import ir, wording
 from bigolens.labels import Label
 from bigolens.labels.placement import Placed, State
 from bigolens.lsp.source import Source
@@ -11,6 +13,9 @@ from bigolens.report import FileReport, FunctionReport, Span
 
 Key = tuple[str, int]
 """A qualified name, and which of its overloads."""
+_Function = TypeVar("_Function", FunctionReport, ir.Function)
+_LONGEST_HINT = 43
+"""VS Code cuts a longer inlay hint off."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +23,16 @@ class Entry:
     analysed: FunctionReport
     shown: FunctionReport
     """`analysed`, joined with the model's word."""
-    is_stale: bool = False
+    half_typed: str | None = None
+    """The function, this or a helper, whose syntax error keeps the last result in place."""
+
+    @property
+    def is_stale(self) -> bool:
+        return self.half_typed is not None
+
+    @property
+    def is_half_typed(self) -> bool:
+        return self.half_typed == self.shown.qualified_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +59,7 @@ class View:
         return None
 
 
-def keyed(functions: list[FunctionReport]) -> dict[Key, FunctionReport]:
+def keyed(functions: list[_Function]) -> dict[Key, _Function]:
     seen: Counter[str] = Counter()
     result = {}
     for function in functions:
@@ -58,15 +72,18 @@ def index_of(key: Key, report: FileReport) -> int | None:
     return next((index for index, own in enumerate(keyed(report.functions)) if own == key), None)
 
 
-def following(last: View | None, source: Source, report: FileReport) -> View:
+def following(last: View | None, source: Source, report: FileReport, half_typed_helpers: Mapping[Key, str]) -> View:
     """The view of a new report, before the model has seen it."""
     before = last.entries if last else {}
-    entries = {key: succeeding(before.get(key), function) for key, function in keyed(report.functions).items()}
+    entries = {
+        key: succeeding(before.get(key), function, half_typed_helpers.get(key))
+        for key, function in keyed(report.functions).items()
+    }
     if last and _has_syntax_error(report):
         # An unclosed quote or bracket hides whole functions. Their lenses stay, or the text below would jump.
         taken = {entry.shown.name_span.line for entry in entries.values()}
         for key in before.keys() - entries.keys():
-            hidden = _relocated(before[key], last.source, source)
+            hidden = relocated(before[key], last.source, source)
             if hidden and hidden.shown.name_span.line not in taken:
                 entries[key] = hidden
     return View(source, report, entries, last.class_algorithms if last else {})
@@ -94,22 +111,43 @@ def remark(placed: Placed) -> str:
 
 
 def title(entry: Entry, placed: Placed | None) -> str:
+    """The text of a lens."""
+    return _line(entry, _title_parts(entry, placed))
+
+
+def hint(entry: Entry, placed: Placed | None) -> str:
+    """The text of an inlay hint: as many whole parts of the title as fit."""
+    parts = _title_parts(entry, placed)
+    while len(parts) > 1 and len(_line(entry, parts)) > _LONGEST_HINT:
+        parts.pop()
+    return _line(entry, [shortened(parts[0], _LONGEST_HINT - len(_line(entry, []))), *parts[1:]])
+
+
+def shortened(text: str, longest: int = _LONGEST_HINT) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def _title_parts(entry: Entry, placed: Placed | None) -> list[str]:
     """A label stands in for an estimate, and beside a derived bound that it contradicts."""
     function, label = entry.shown, current(placed)
-    parts = [wording.bounds(function)]
+    parts = [f"{wording.marked_time(function)} time", f"{wording.bound(function.space)} space"]
     if label and label.label:
         stated = wording.CLASS_BOUNDS[label.label]
         if function.time.basis != "derived":
-            parts = [f"{stated} time (labelled)", f"{wording.bound(function.space)} space"]
+            parts[0] = f"{stated} time (labelled)"
         elif label.label != function.time.growth_class:
             parts.append(f"labelled {stated}")
     if label is None or label.algorithms is None:
-        parts.append(wording.algorithms(function.algorithms))
+        parts.append(wording.algorithms(wording.telling(function.algorithms)))
     elif label.algorithms:
         parts.append(", ".join(map(wording.algorithm, label.algorithms)) + " (labelled)")
     if placed and not label:
         parts.append(remark(placed))
-    return " · ".join(filter(None, parts)) + (" (stale)" if entry.is_stale else "")
+    return [part for part in parts if part]
+
+
+def _line(entry: Entry, parts: list[str]) -> str:
+    return " · ".join(parts) + (" (stale)" if entry.is_stale else "")
 
 
 def _covers(span: Span, line: int) -> bool:
@@ -120,11 +158,13 @@ def _has_syntax_error(report: FileReport) -> bool:
     return any(function.has_syntax_error for function in report.program_and_functions)
 
 
-def succeeding(old: Entry | None, new: FunctionReport) -> Entry:
+def succeeding(old: Entry | None, new: FunctionReport, half_typed_helper: str | None = None) -> Entry:
+    if old and new.has_syntax_error and not old.analysed.has_syntax_error:
+        return _stale(old, new.span, new.name_span)
+    if half_typed_helper:
+        return _waiting(old or Entry(new, new), new, half_typed_helper)
     if old is None:
         return Entry(new, new)
-    if new.has_syntax_error and not old.analysed.has_syntax_error:
-        return _stale(old, new.span, new.name_span)
     was, shown = old.analysed, old.shown
     if shown is was or (was.time, was.space, was.algorithms) != (new.time, new.space, new.algorithms):
         return Entry(new, new)
@@ -134,10 +174,17 @@ def succeeding(old: Entry | None, new: FunctionReport) -> Entry:
 
 def _stale(old: Entry, span: Span, name_span: Span) -> Entry:
     shown = replace(old.shown, span=span, name_span=name_span, explanation=[], findings=[])
-    return Entry(old.analysed, shown, is_stale=True)
+    return Entry(old.analysed, shown, shown.qualified_name)
 
 
-def _relocated(old: Entry, before: Source, after: Source) -> Entry | None:
+def _waiting(old: Entry, new: FunctionReport, helper: str) -> Entry:
+    """A caller keeps its bounds, and the findings that hold with the helper as it was and as it is."""
+    known = {finding.message for finding in old.analysed.findings}
+    findings = [finding for finding in new.findings if finding.message in known]
+    return Entry(old.analysed, replace(_stale(old, new.span, new.name_span).shown, findings=findings), helper)
+
+
+def relocated(old: Entry, before: Source, after: Source) -> Entry | None:
     """A function's name is where it was if the edit came after it, else as far from the end as it was."""
     name, span = old.shown.name_span, old.shown.span
     head = before.lines[name.line - 1][: name.end_column]

@@ -5,13 +5,14 @@ from functools import partial
 
 from lsprotocol import types
 
-from bigolens import wording
+from bigolens import findings, wording
 from bigolens.labels.outline import Definition
 from bigolens.labels.placement import Placed, State
-from bigolens.lsp import commands, diagnostics, entries, labelling, markdown
-from bigolens.lsp.entries import View
+from bigolens.lsp import commands, diagnostics, entries, labelling, legacy_actions, markdown
+from bigolens.lsp.entries import Key, View
 from bigolens.lsp.project import Answer
 from bigolens.lsp.server import Server
+from bigolens.lsp.source import Source
 from bigolens.report import Fix, Span
 
 _OWN_ACTIONS = "source.bigolens"
@@ -31,6 +32,7 @@ def register(server: Server) -> None:
     server.feature(types.TEXT_DOCUMENT_INLAY_HINT)(inlay_hints)
     server.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, pulled)(pulled_diagnostics)
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds))(code_actions)
+    legacy_actions.register(server.protocol)
 
 
 async def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
@@ -38,20 +40,40 @@ async def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     if (reply := await ls.session.at(ls.path_of(uri), uri, params.position)) is None or not reply[1]:
         return None
     source, found = reply
+    document = ls.session.documents.get(source.path)
+    view = document.view if document else None
     if isinstance(found, list):
-        text = markdown.notes(source, found, source.point(uri, params.position)[0])
+        point = source.point(uri, params.position)
+        if view and _warning_says_it(ls, view, source, point):
+            return None
+        text = markdown.notes(source, found, point[0])
     else:
-        document = ls.session.documents.get(source.path)
-        view = document.view if document else None
         text = markdown.function(source, found, ls.session.labels.of(view).of(found) if view else None)
-    return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text))
+    return types.Hover(_content(ls, text))
+
+
+def _warning_says_it(ls: Server, view: View, source: Source, point: tuple[int, int]) -> bool:
+    """Whether the client's hover already gives the cost of the code there, in a warning about that cost."""
+    if not ls.options.diagnostics_in_hover or ls.options.diagnostics == "off" or view.source is not source:
+        return False
+    return any(finding.rule in findings.RULES for finding in diagnostics.findings_at(view, Span(*point, *point)))
+
+
+def _content(ls: Server, text: str) -> types.MarkupContent:
+    if ls.protocol.prefers_markdown():
+        return types.MarkupContent(types.MarkupKind.Markdown, text)
+    return types.MarkupContent(types.MarkupKind.PlainText, markdown.as_plain_text(text))
 
 
 async def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
     uri = params.text_document.uri
+    if not ls.session.client_shows_lenses:
+        ls.session.client_shows_lenses = True
+        if ls.options.inlay_hints:
+            ls.refresh()  # The hints that it got before would double the lenses.
     if ls.options.code_lens == "off" or (view := await ls.view_of(uri)) is None:
         return []
-    label_of, revealed = ls.session.labels.of(view).of, ls.session.revealed(view)
+    label_of = ls.session.labels.of(view).of
     lenses: list[types.CodeLens] = []
 
     def add(span: Span, titles: dict[str, str]) -> None:
@@ -60,13 +82,17 @@ async def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.Co
 
     for key, entry in view.within(uri):
         placed = label_of(entry)
-        if ls.options.code_lens == "automatic" or key in revealed:
+        if _lens_has_bounds(ls, view, key):
             add(entry.shown.name_span, {"estimate": entries.title(entry, placed), **_choices(placed)})
         else:
             add(entry.shown.name_span, {"reveal": _FUNCTION_COMMANDS["estimate"]})
     for span, title, placed in _class_titles(ls, view, uri):
         add(Span(*span[:2], *span[:2]), {"labelAlgorithm": title, **_choices(placed)})
     return lenses
+
+
+def _lens_has_bounds(ls: Server, view: View, key: Key) -> bool:
+    return ls.options.code_lens == "automatic" or key in ls.session.revealed(view)
 
 
 def _choices(placed: Placed | None) -> dict[str, str]:
@@ -88,15 +114,22 @@ async def inlay_hints(ls: Server, params: types.InlayHintParams) -> list[types.I
     uri = params.text_document.uri
     if not ls.options.inlay_hints or (view := await ls.view_of(uri)) is None:
         return []
-    label_of = ls.session.labels.of(view).of
-    titles = [(entry.shown.name_span.line, entries.title(entry, label_of(entry))) for _, entry in view.within(uri)]
-    titles += [(span.line, title) for span, title, _ in _class_titles(ls, view, uri)]
-    hints = []
-    for line, title in titles:
+    label_of, hints = ls.session.labels.of(view).of, []
+
+    def place(line: int) -> types.Position | None:
         end = len(view.source.lines[line - 1].rstrip())
         position = view.source.range(Span(line, end, line, end)).end
-        if params.range.start.line <= position.line <= params.range.end.line:
-            hints.append(types.InlayHint(position, title, padding_left=True))
+        return position if params.range.start.line <= position.line <= params.range.end.line else None
+
+    has_lenses = ls.session.client_shows_lenses and ls.options.code_lens != "off"
+    for key, entry in view.within(uri):
+        if not (has_lenses and _lens_has_bounds(ls, view, key)) and (position := place(entry.shown.name_span.line)):
+            tooltip = _content(ls, markdown.function(view.source, entry, label_of(entry)))
+            label = entries.hint(entry, label_of(entry))
+            hints.append(types.InlayHint(position, label, tooltip=tooltip, padding_left=True))
+    for span, title, _ in _class_titles(ls, view, uri):
+        if not has_lenses and (position := place(span.line)):
+            hints.append(types.InlayHint(position, entries.shortened(title), tooltip=title, padding_left=True))
     return hints
 
 
@@ -108,7 +141,7 @@ async def pulled_diagnostics(
     return types.RelatedFullDocumentDiagnosticReport(ls.diagnostics_of(view, uri) if view else [])
 
 
-async def code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+async def code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction] | list[types.Command]:
     uri = params.text_document.uri
     if (view := await ls.view_of(uri)) is None:
         return []
@@ -133,10 +166,10 @@ async def code_actions(ls: Server, params: types.CodeActionParams) -> list[types
             actions.append(types.CodeAction(title, _OWN_ACTIONS, command=command))
         if key and (reply := await ls.session.ask(view.source.path, partial(_statement, key))) and reply[1]:
             actions.append(diagnostics.action(reply[0].source, reply[1], _OWN_ACTIONS))
-    return actions
+    return actions if ls.protocol.takes_code_actions() else legacy_actions.as_commands(ls.protocol, actions)
 
 
-def _statement(key: entries.Key, answer: Answer) -> Fix | None:
+def _statement(key: Key, answer: Answer) -> Fix | None:
     from bigolens.contracts.documented import write_fix
 
     index = entries.index_of(key, answer.result.report)

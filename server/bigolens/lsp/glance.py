@@ -5,11 +5,14 @@ from bigolens.analysis import Analysis
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
 from bigolens.lsp.entries import Entry, View, succeeding
+from bigolens.lsp.half_typed import HalfTyped
 from bigolens.report import FileReport, Note
 from bigolens.reporting import Reporter
 
 
-def glance(store: Summaries, module: ir.Module, last: View | None, line: int, column: int) -> Entry | list[Note]:
+def glance(
+    store: Summaries, module: ir.Module, last: View | None, half_typed: HalfTyped, line: int, column: int
+) -> Entry | list[Note]:
     """The function whose name is there, or else what the call, loop or operation there costs.
 
     The function lacks its findings, and the algorithms that only its callers or siblings show it to be part of.
@@ -30,4 +33,4 @@ def glance(store: Summaries, module: ir.Module, last: View | None, line: int, co
     helpers = (each for each in summary.callees.values() if each.module is module and each.name)
     found = reporter.function_report(summary)
     found.algorithms = algorithms.of_function(function, {each: store.summary(each) for each in (*nested, *helpers)})
-    return succeeding(old, found)
+    return succeeding(old, found, half_typed.callers(store, [function]).get(function))

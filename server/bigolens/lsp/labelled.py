@@ -23,7 +23,7 @@ class Labelled:
 
     def of(self, entry: Entry) -> Placed | None:
         """A hover's entry may be from a newer version, in which the function has shifted."""
-        if entry.is_stale or not self.placed:
+        if entry.is_half_typed or not self.placed:
             return None
         span, namesakes = entry.shown.span, self.outline.namesakes(entry.shown.qualified_name, False)
         nearest = min(namesakes, key=lambda each: (each.span != span, abs(each.span.line - span.line)), default=None)

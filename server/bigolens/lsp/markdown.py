@@ -11,6 +11,7 @@ from bigolens.report import Note
 
 _MOST_HOVER_LINES = 8
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$@]|:(?=//)|(?<=www)\.|^[#+-]")
+_OWN_MARKUP = re.compile(rf"\\(?P<escaped>.)|(?P<code>{wording.CODE.pattern})|\[(?P<link>(?:\\.|[^]\\])*)]\([^)]*\)|\*")
 
 
 def escaped(text: str) -> str:
@@ -19,20 +20,27 @@ def escaped(text: str) -> str:
 
 def prose(text: str) -> str:
     """Plain text in which code stands between backticks."""
-    parts = re.split(r"(`[^`]+`)(?!`)", re.sub(r"\s+", " ", text))
-    return "".join(part if index % 2 else escaped(part) for index, part in enumerate(parts))
+    parts = wording.CODE.split(re.sub(r"\s+", " ", text))
+    return "".join(f"`{part}`" if index % 2 else escaped(part) for index, part in enumerate(parts))
+
+
+def as_plain_text(text: str) -> str:
+    """What this module wrote, for a client that would show the markup."""
+
+    def bare(found: re.Match[str]) -> str:
+        return as_plain_text(found["link"]) if found["link"] else found["escaped"] or found["code"] or ""
+
+    return wording.plain(_OWN_MARKUP.sub(bare, text))
 
 
 def function(source: Source, entry: Entry, label: Placed | None, in_full: bool = False) -> str:
     """A hover leaves the findings to the diagnostics, and cuts long lists short."""
     report = entry.shown
     blocks = [f"**{escaped(wording.bounds(report))}**"]
-    if entry.is_stale:
-        blocks.append("*Stale: this is the last result from before a syntax error.*")
+    if entry.half_typed:
+        blocks.append(f"*Stale: waiting for the syntax error in {_code(entry.half_typed)} to be mended.*")
     blocks.append(", ".join(map(_code, wording.variables(report))))
-    for measure, complexity in (("Time", report.time), ("Space", report.space)):
-        if doubt := wording.doubt(complexity):
-            blocks.append(prose(f"{measure} is {doubt}"))
+    blocks.append(prose(wording.doubts(report)))
     if report.algorithms:
         found = (f"{wording.algorithm(each.name)} ({each.confidence:.0%})" for each in report.algorithms)
         blocks.append("Algorithms: " + escaped(", ".join(found)))

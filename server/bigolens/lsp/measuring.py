@@ -64,7 +64,7 @@ async def _subject(request: Request) -> tuple[View, Key]:
     if not Path(path).is_absolute():
         raise Failure("Save this document as a file first: measuring runs the code from the disk.")
     if view.entries[key].is_stale or view.entries[key].shown.has_syntax_error:
-        raise Failure(f"Mend the syntax error in {key[0]} first.")
+        raise Failure(f"Mend the syntax error in {view.entries[key].half_typed or key[0]} first.")
     return view, key
 
 

@@ -9,6 +9,7 @@ _CHOICES: dict[str, tuple[str, tuple[object, ...]]] = {
     "codeLens": ("code_lens", ("automatic", "onDemand", "off")),
     "inlayHints": ("inlay_hints", (True, False)),
     "diagnostics": ("diagnostics", ("all", "findings", "off")),
+    "diagnosticsInHover": ("diagnostics_in_hover", (True, False)),
     "model.enabled": ("model_enabled", (True, False)),
     "model.device": ("model_device", ("auto", "cuda", "cpu")),
 }
@@ -19,6 +20,7 @@ class Options:
     code_lens: str = "automatic"
     inlay_hints: bool = False
     diagnostics: str = "all"
+    diagnostics_in_hover: bool = False
     model_enabled: bool = True
     model_device: str = "auto"
     model_path: Path | None = None

@@ -20,6 +20,8 @@ class Answer:
     source: Source
     result: Result
     allows_model: bool
+    flawed: dict[Source, ir.Module]
+    """See `Project.flawed`."""
 
 
 @dataclass(slots=True)
@@ -39,7 +41,7 @@ class Project:
             self.overlays[source.path] = source
             with _left_to_the_answer():
                 self.pipeline.workspace.update(source.path, source.text, source.language)
-            self.outdate({source.path, *self.pipeline.workspace.dependents(source.path)})
+            self.outdate(self._affected_by(source))
 
     def module(self, source: Source) -> ir.Module | None:
         """None if the document is excluded or refused."""
@@ -65,8 +67,20 @@ class Project:
                 result = Result(FileReport(source.path, source.language))
             else:
                 result = self.pipeline.analyze_text(source.path, source.text, source.language)
-            self.answers[source.path] = Answer(source, result, self.pipeline.settings.model)
+            self.answers[source.path] = Answer(source, result, self.pipeline.settings.model, self.flawed(source))
         return self.answers[source.path]
+
+    def flawed(self, source: Source) -> dict[Source, ir.Module]:
+        """The open documents with a syntax error, among this one and those that it rests on."""
+        found = {}
+        for other in self.overlays.values():
+            module = self.module(other)
+            if module and module.top_level.has_syntax_error and source.path in self._affected_by(other):
+                found[other] = module
+        return found
+
+    def _affected_by(self, source: Source) -> set[str]:
+        return {source.path, *self.pipeline.workspace.dependents(source.path)}
 
     def outdate(self, paths: set[str]) -> None:
         for path in paths:

@@ -9,9 +9,12 @@ from typing import Any, NoReturn
 from urllib.parse import unquote
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
 from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.protocol.json_rpc import RPCMessage
 from pygls.workspace import TextDocument, Workspace
+
+from bigolens import wording
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
@@ -20,6 +23,9 @@ class Failure(JsonRpcException):
     """A request that cannot be carried out. Its message is for the user."""
 
     CODE = types.LSPErrorCodes.RequestFailed
+
+    def __init__(self, message: str) -> None:
+        super().__init__(wording.plain(message))
 
 
 logging.getLogger("pygls.protocol.json_rpc").addFilter(
@@ -54,6 +60,11 @@ class _Workspace(Workspace):
 
 
 class Protocol(LanguageServerProtocol):
+    def mend_capabilities(self) -> None:
+        """Call while initialising. pygls would announce the kinds of code actions to any client."""
+        if not self.takes_code_actions():
+            self.fm.feature_options.pop(types.TEXT_DOCUMENT_CODE_ACTION, None)
+
     def mend_workspace(self) -> None:
         """Call while initialising, before any document is open."""
         old = self.workspace
@@ -62,10 +73,38 @@ class Protocol(LanguageServerProtocol):
 
     def supports(self, capability: str) -> bool:
         """Whether the client has a capability, such as `window.work_done_progress`."""
+        return bool(self._capability(capability))
+
+    def prefers_markdown(self) -> bool:
+        formats = self._capability("text_document.hover.content_format")
+        return bool(formats) and formats[0] == types.MarkupKind.Markdown
+
+    def takes_code_actions(self) -> bool:
+        """Without that, a client knows only commands."""
+        return self.supports("text_document.code_action.code_action_literal_support")
+
+    def _capability(self, path: str) -> Any:
         found: object = self.client_capabilities
-        for name in capability.split("."):
+        for name in path.split("."):
             found = getattr(found, name, None)
-        return bool(found)
+        return found
+
+    def handle_message(self, message: RPCMessage) -> None:
+        """pygls serves a request that comes too early, and never answers one that comes too late."""
+        method = getattr(message, "method", None)
+        if method is None or (refusal := self._refusal(method)) is None:
+            super().handle_message(message)
+        elif hasattr(message, "id"):
+            self._send_response(message.id, error=refusal.to_response_error())
+
+    def _refusal(self, method: str) -> JsonRpcException | None:
+        if method == types.EXIT:
+            return None
+        if self._shutdown:
+            return JsonRpcInvalidRequest("The server has been shut down.")
+        if method == types.INITIALIZE:
+            return JsonRpcInvalidRequest("The server is already initialised.") if self._workspace else None
+        return None if self._workspace else JsonRpcServerNotInitialized("The server is not initialised yet.")
 
     @property
     def was_shut_down(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from lsprotocol import types
 
+from bigolens import wording
 from bigolens.lsp.engine import folder_of
 from bigolens.lsp.entries import Key, View
 from bigolens.lsp.protocol import Failure
@@ -71,6 +72,6 @@ class Request:
     async def choice(self, question: str, titles: dict[str, str]) -> str | None:
         """The key of the title that the user picks."""
         actions = [types.MessageActionItem(title) for title in titles.values()]
-        params = types.ShowMessageRequestParams(types.MessageType.Info, question.replace("](", "] ("), actions)
+        params = types.ShowMessageRequestParams(types.MessageType.Info, wording.notification(question), actions)
         chosen = await self.server.window_show_message_request_async(params)
         return next((name for name, title in titles.items() if chosen and title == chosen.title), None)

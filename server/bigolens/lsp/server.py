@@ -10,7 +10,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from bigolens import __version__, labels, settings
+from bigolens import __version__, labels, settings, wording
 from bigolens.languages import registry
 from bigolens.lsp import diagnostics, options, polling, source
 from bigolens.lsp.entries import View
@@ -56,8 +56,7 @@ class Server(LanguageServer):
         return view if view and view.source.has(uri) else None
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        # Editors make a link of `[a](b)` in a message, and messages quote users' names.
-        self.window_show_message(types.ShowMessageParams(kind, message.replace("](", "] (")))
+        self.window_show_message(types.ShowMessageParams(kind, wording.notification(message)))
 
     def warn_once(self, message: str) -> None:
         """Safe to call from any thread."""
@@ -107,6 +106,7 @@ class Server(LanguageServer):
     def _initialize(self, params: types.InitializeParams) -> None:
         self._loop = asyncio.get_running_loop()
         self.protocol.mend_workspace()
+        self.protocol.mend_capabilities()
         self._initial_options = params.initialization_options
         self.options, _ = options.parse(self._initial_options)
         self._read_folders()

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
@@ -13,6 +13,7 @@ from lsprotocol.types import Position
 from bigolens.lsp import entries
 from bigolens.lsp.engine import Engine, folder_of
 from bigolens.lsp.entries import Entry, Key, View
+from bigolens.lsp.half_typed import HalfTyped
 from bigolens.lsp.labelled import LabelStore
 from bigolens.lsp.models import Models
 from bigolens.lsp.project import Answer
@@ -49,6 +50,8 @@ class Session:
         self.documents: dict[str, Document] = {}
         """By path, the most recently touched last."""
         self.labels = LabelStore(on_problem)
+        self.client_shows_lenses = False
+        """Whether it has asked for any. Neovim declares that it can, but asks only if its user has set that up."""
         self._models = models
         self._on_view = on_view
         self._alone = Engine(False, on_problem)
@@ -122,13 +125,22 @@ class Session:
         """The view of the newest text, and what `question` makes of its analysis."""
         if (document := self.documents.get(path)) is None:
             return None
-        epoch, engine = self._epoch, self._engine(document)
-        if (reply := await engine.ask(path, lambda answer: (answer, question(answer)))) is None:
+        epoch, engine, last_views = self._epoch, self._engine(document), self._views()
+
+        def job(answer: Answer) -> tuple[Answer, dict[Key, str], T]:
+            return (
+                answer,
+                {} if answer is document.answer else _half_typed_helpers(answer, last_views),
+                question(answer),
+            )
+
+        if (reply := await engine.ask(path, job)) is None:
             return None
         if engine is not self._engine(document):
             return await self.ask(path, question)
         document.epoch = epoch
-        return self._adopt(document, reply[0]), reply[1]
+        answer, helpers, result = reply
+        return self._adopt(document, answer, helpers), result
 
     async def at(self, path: str, uri: str, position: Position) -> tuple[Source, Entry | list[Note]] | None:
         """The function whose name is at a position, or else what the code there costs."""
@@ -140,24 +152,28 @@ class Session:
                     view = await self.view(path)
                     if view and view.source.has(uri) and (key := view.named_at(*view.source.point(uri, position))):
                         return view.source, view.entries[key]
-                return await self._engine(document).glance(path, uri, position, document.view)
+                return await self._engine(document).glance(path, uri, position, self._views())
         except TimeoutError:
             try:
-                return await self._alone.glance(path, uri, position, document.view)
+                return await self._alone.glance(path, uri, position, self._views())
             finally:
                 self._alone.release(path)
 
     def _engine(self, document: Document) -> Engine:
         return self._linked if document.is_linked else self._alone
 
-    def _adopt(self, document: Document, answer: Answer) -> View:
+    def _views(self) -> dict[str, View]:
+        return {path: document.view for path, document in self.documents.items() if document.view}
+
+    def _adopt(self, document: Document, answer: Answer, half_typed_helpers: dict[Key, str]) -> View:
         if document.view and answer is document.answer:
             return document.view
         _cancel(document.prediction)
         document.answer, document.prediction = answer, None
         if error := answer.result.report.error:
             log.info("%s: %s", document.path, error)
-        return self._show(document, entries.following(document.view, answer.source, answer.result.report))
+        view = entries.following(document.view, answer.source, answer.result.report, half_typed_helpers)
+        return self._show(document, view)
 
     def _show(self, document: Document, view: View) -> View:
         last, document.view = document.view, view
@@ -212,6 +228,15 @@ class Session:
                 report = joined
         if document.view and document.answer is asked:
             self._show(document, entries.joined(document.view, report))
+
+
+def _half_typed_helpers(answer: Answer, last_views: Mapping[str, View]) -> dict[Key, str]:
+    """For each function that rests on a half-typed one, the name of that."""
+    if not answer.flawed or (analysis := answer.result.analysis) is None:
+        return {}
+    functions = analysis.module.functions
+    helpers = HalfTyped.among(answer.flawed, last_views).callers(analysis.store, functions)
+    return {key: helpers[function] for key, function in entries.keyed(functions).items() if function in helpers}
 
 
 def _cancel(task: asyncio.Task[None] | None) -> None:

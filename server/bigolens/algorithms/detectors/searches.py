@@ -32,6 +32,10 @@ def linear_search(trace: Trace, _: File) -> bool:
     return any(_scans(loop, trace) for loop in trace.loops) or _scans_by_recursion(trace)
 
 
+def is_only_loop(traces: list[Trace], _: File) -> bool:
+    return sum(len(trace.loops) for trace in traces) <= 1
+
+
 def binary_search(trace: Trace, _: File) -> bool:
     """`middle = (low + high) // 2`, and a test moves `low` or `high` there; or a library's search."""
     if any(call.name == BISECT and call.origin is trace.function for call in trace.calls):

@@ -62,6 +62,11 @@ def dfs(trace: Trace, file: File) -> bool:
     )
 
 
+def marks_visits(traces: list[Trace], file: File) -> bool:
+    """Whether a search notes where it has been, as that of a graph must. A walk over nested data does not."""
+    return any(marks_of(trace) if trace.recursions else _has_marks(trace) for trace in traces if file.about(trace, dfs))
+
+
 def _fans_out(put: Event, puts: list[Event]) -> bool:
     """Whether one item may lead to several."""
     is_several = type(put.value) is ListOf and set(map(type, put.value.operands)) in ({ListOf}, {Field}, {Sum})
