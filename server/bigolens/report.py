@@ -9,6 +9,7 @@ Severity = Literal["warning", "information"]
 Outcome = Literal["met", "broken", "uncertain"]
 
 CLASSES = ("constant", "logn", "linear", "nlogn", "quadratic", "cubic", "exponential")
+COSTLY_CLASSES = CLASSES[CLASSES.index("quadratic") :]
 ALGORITHMS = (
     *("insertion_sort", "merge_sort", "selection_sort", "quick_sort", "bubble_sort", "linear_search"),
     *("binary_search", "linked_list", "hash_map", "hash_lookup", "heap_sort", "counting_sort", "bfs", "dfs"),
@@ -98,6 +99,25 @@ class Finding:
 
 
 @dataclass(slots=True)
+class Origin:
+    """Where a time that is quadratic or worse arises: in the function itself, or in one that it calls."""
+
+    function: str
+    path: str | None
+    """Set for another file."""
+    calls: int
+    """How many calls lead there."""
+    span: Span | None
+    """The outermost loop or call on the way."""
+    growth: str
+    """As the analysis has it, before the model."""
+    shown: str | None
+    """As much of the growth as comes from plainly repeated work, if any does."""
+    is_square: bool
+    """Whether a size is multiplied by itself."""
+
+
+@dataclass(slots=True)
 class FunctionReport:
     name: str
     qualified_name: str
@@ -110,6 +130,7 @@ class FunctionReport:
     assumptions: list[str] = field(default_factory=list)
     unknown_calls: int = 0
     findings: list[Finding] = field(default_factory=list)
+    origin: Origin | None = None
     has_syntax_error: bool = False
     may_get_worse: bool = False
     """Whether the user has switched off the comparison with a base revision."""

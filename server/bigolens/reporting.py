@@ -5,6 +5,7 @@ from bigolens.bounds.algebra import Bound, Size, of
 from bigolens.bounds.notation import Naming, growth_class, growth_name
 from bigolens.cost.summary import Charge, Step, StepKind, Summary
 from bigolens.facts.syntax import excerpt, last_name
+from bigolens.hotspots.origins import origin_of
 from bigolens.languages.registry import LANGUAGES
 from bigolens.positions import Positions
 from bigolens.report import Basis, Complexity, FunctionReport, Note
@@ -56,6 +57,7 @@ class Reporter:
             explanation=explanation,
             assumptions=assumptions + summary.assumptions,
             unknown_calls=len(summary.unknown_calls),
+            origin=origin_of(summary, self.positions(self.module)),
             has_syntax_error=function.has_syntax_error,
         )
 

@@ -31,6 +31,10 @@ _Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 _TEST_PATH = re.compile(
     r"(^|/)(tests?|testing|__tests__|__mocks__)/|(^|/)(test[_.]|testutil|conftest\.)|([_.](test|spec)|Tests?)\.\w+$"
 )
+_PERIPHERAL_PATH = re.compile(
+    r"(^|/)(tests?[-_][^/]+|[^/]+[-_]tests?|e2e|fixtures|bench|benchmarks?|examples|samples|demos|docs?|_?vendor(ed)?)/"
+    r"|(^|/)bench(mark)?s?[_.]|([_.](bench|benchmark|perftest|stories)|Benchmarks?)\.\w+$"
+)
 
 
 class Reason(StrEnum):
@@ -112,6 +116,11 @@ def _why_skipped(entry: os.DirEntry[str], settings: Settings, ignores: _Ignores)
 def is_test_path(relative: str) -> bool:
     """Whether a path from the project's root is that of test code."""
     return bool(_TEST_PATH.search(relative.replace(os.sep, "/")))
+
+
+def is_peripheral_path(relative: str) -> bool:
+    """Whether it is that of tests, benchmarks, examples or a copy of another project: code that is seldom sped up."""
+    return is_test_path(relative) or bool(_PERIPHERAL_PATH.search(relative.replace(os.sep, "/")))
 
 
 def root_of(folder: Path) -> Path:

@@ -54,6 +54,8 @@ def _parser() -> argparse.ArgumentParser:
     analyze = commands.add_parser("analyze", help="show each function's complexity and algorithms")
     _add_shared(analyze, ("text", "json"))
     analyze.add_argument("--explain", action="store_true", help="also show the lines that make each bound")
+    analyze.add_argument("--top", type=_positive, metavar="N", help="show only the N places most worth speeding up")
+    analyze.add_argument("--include-tests", action="store_true", help="let --top rank tests and examples too")
 
     check = commands.add_parser(
         "check",

@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import closing
 
-from bigolens.cli import formats, terminal
+from bigolens.cli import formats, terminal, top
 from bigolens.cli.grades import Results, by_folder
 from bigolens.cli.runner import Runner
 from bigolens.cli.targets import Target, UsageError, legible, select
@@ -28,11 +28,13 @@ def run(options: Namespace) -> int:
             read_config(options.model)
         if options.output and is_source(options.output):
             raise UsageError(f"--output would overwrite the source file {options.output}")
+        if options.command == "analyze":
+            top.check_options(options)
         selection = select(options)
         reports, skipped = _reports(list(selection.targets.values()), options), list(selection.skipped.values())
         students = by_folder(reports, skipped, selection.students) if getattr(options, "by_folder", False) else None
         results = Results(reports, skipped, students)
-        _write(results, options)
+        _write(_lines(results, list(selection.targets.values()), options), options)
     except (UsageError, SettingsError, ModelError) as error:
         complain(str(error))
         return 2
@@ -93,14 +95,18 @@ def _make_relative(report: FileReport) -> None:
                     note.path = os.path.relpath(note.path)
 
 
-def _write(results: Results, options: Namespace) -> None:
-    lines: Iterable[str]
+def _lines(results: Results, targets: list[Target], options: Namespace) -> Iterable[str]:
+    if getattr(options, "top", None):
+        ranked = top.Top(targets, results.reports, options)
+        return ranked.as_json() if options.format == "json" else ranked.as_text()
     if options.format != "text":
-        lines = _FORMATS[options.format](results)
-    elif options.command == "analyze":
-        lines = map(terminal.printable, terminal.analysis_lines(results.reports, options.explain))
-    else:
-        lines = map(terminal.printable, terminal.check_lines(results))
+        return _FORMATS[options.format](results)
+    if options.command == "analyze":
+        return map(terminal.printable, terminal.analysis_lines(results.reports, options.explain))
+    return map(terminal.printable, terminal.check_lines(results))
+
+
+def _write(lines: Iterable[str], options: Namespace) -> None:
     try:
         if options.output:
             # Spreadsheets take a CSV file without a byte-order mark for the system's own encoding.

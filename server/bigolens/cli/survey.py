@@ -1,5 +1,6 @@
 """The process behind the editor's "Analyse workspace": one JSON line for each file of a folder."""
 
+import os
 import sys
 from argparse import Namespace
 from contextlib import closing
@@ -11,7 +12,7 @@ from bigolens import settings
 from bigolens.cli.runner import Runner
 from bigolens.cli.targets import Project, Target
 from bigolens.languages import is_notebook
-from bigolens.sources import source_files
+from bigolens.sources import is_peripheral_path, source_files
 
 
 def main(folder: str, model: str, device: str) -> None:
@@ -22,7 +23,9 @@ def main(folder: str, model: str, device: str) -> None:
         sys.exit(str(error))
     # The editor places a notebook's results by its open cells, which a file on disk does not have.
     paths = (path for path in source_files(Path(folder), project.settings) if not is_notebook(path))
-    targets = [Target(path, path, project) for path in paths]
+    # Tests are hidden at first, so nobody should wait for them.
+    in_order = sorted(paths, key=lambda path: is_peripheral_path(os.path.relpath(path, folder)))
+    targets = [Target(path, path, project) for path in in_order]
     options = Namespace(jobs=None, no_cache=False, model=None if model == "shipped" else Path(model), device=device)
     with closing(Runner(options, "none" if model == "none" else "all")) as runner:
         for done, (target, report) in enumerate(runner.reports(targets), 1):

@@ -8,7 +8,7 @@ import msgspec
 from lsprotocol import types
 
 from bigolens import labels, wording
-from bigolens.lsp import entries, labelling, markdown, measuring, permission, survey, tasks
+from bigolens.lsp import entries, labelling, listing, markdown, measuring, permission, tasks
 from bigolens.lsp.entries import Entry, Key, View
 from bigolens.lsp.project import Answer
 from bigolens.lsp.protocol import Failure
@@ -84,9 +84,14 @@ async def _reveal(request: Request) -> Outcome:
 
 async def _analyze_workspace(request: Request) -> Outcome:
     request.folder()
-    found = survey.Survey(request.server.session, request.server.models)
-    finished = await tasks.with_progress(request.server.protocol, request.token, "Analysing the workspace", found.run)
-    return found.outcome(cancelled=not finished)
+    survey, functions = request.server.survey, listing.Functions()
+    run = partial(survey.run, functions)
+    finished = await tasks.with_progress(request.server.protocol, request.token, "Analysing the workspace", run)
+    return listing.outcome(await survey.hotspots(), functions, cancelled=not finished)
+
+
+async def _hotspots(request: Request) -> Outcome:
+    return await request.server.survey.hotspots()
 
 
 async def _retrain(request: Request) -> Outcome:
@@ -145,6 +150,7 @@ _COMMANDS = {
     "measurePermission": permission.measure_permission,
     "allowMeasuring": permission.allow_measuring,
     "analyzeWorkspace": _analyze_workspace,
+    "hotspots": _hotspots,
     "retrain": _retrain,
     "resetModel": _reset_model,
     "reloadModel": _reload_model,

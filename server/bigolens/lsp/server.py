@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from bigolens.lsp.entries import View
 from bigolens.lsp.models import Models
 from bigolens.lsp.protocol import Protocol
 from bigolens.lsp.session import Session, background
+from bigolens.lsp.survey import Survey
 
 SECTION = "bigolens"
 _BUSY_FOLDERS = frozenset({".git", "__pycache__", "node_modules", "site-packages"})
@@ -39,6 +41,7 @@ class Server(LanguageServer):
         self.options = options.Options()
         self.models = Models(self.warn_once, lambda status: self.protocol.notify("bigolens/status", status))
         self.session = Session(self.models, self.warn_once, self._on_view)
+        self.survey = Survey(self.session, self.models, partial(self.protocol.notify, "bigolens/hotspots"))
         self.measuring = asyncio.Lock()
         """Two measurements at once would disturb each other's times."""
         self._initial_options: object = None
@@ -184,6 +187,7 @@ class Server(LanguageServer):
             self._read_folders()
         else:
             self.session.changed_on_disk(paths)
+        self.survey.changed_on_disk(paths)
 
     def _on_view(self, view: View, needs_refresh: bool) -> None:
         if needs_refresh:

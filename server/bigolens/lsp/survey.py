@@ -1,99 +1,169 @@
-"""Analyses whole folders in another process, whose memory goes when it does."""
+"""The workspace's hotspots: found in another process, whose memory goes when it does, and kept between sessions."""
 
-from collections.abc import Callable, Iterable
+import asyncio
+import contextlib
+import os
+import time
+from collections.abc import Callable
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from lsprotocol import types
 
-from bigolens import wording
-from bigolens.labels.placement import Placed
-from bigolens.lsp import entries, tasks
+from bigolens import labels, languages, settings
+from bigolens.hotspots import corrections, ranking
+from bigolens.hotspots.candidates import Candidates, candidates_of
+from bigolens.lsp import listing, tasks
 from bigolens.lsp.engine import folder_of
-from bigolens.lsp.entries import Entry
+from bigolens.lsp.listing import SurveyedFile
 from bigolens.lsp.models import Models
-from bigolens.lsp.session import Session
-from bigolens.lsp.source import uri_of
-from bigolens.report import CLASSES, FileReport, Span
+from bigolens.lsp.session import Session, background
+from bigolens.report import FileReport
+from bigolens.sources import is_peripheral_path
+
+_SECONDS_BETWEEN_UPDATES = 1.0
+_PROJECT_FILES = (labels.FILE_NAME, *settings.FILE_NAMES)
+
+
+class State(StrEnum):
+    NONE = "none"
+    RUNNING = "running"
+    COMPLETE = "complete"
+    OUT_OF_DATE = "outOfDate"
+    INCOMPLETE = "incomplete"
+
+
+_SAVED = msgspec.msgpack.Decoder(tuple[State, list[Candidates]])
 
 
 class Survey:
-    def __init__(self, session: Session, models: Models) -> None:
+    """A run replaces each file's results as it reaches the file, so one that is cut short loses nothing."""
+
+    def __init__(self, session: Session, models: Models, on_change: Callable[[dict[str, Any]], None]) -> None:
         self._session = session
         self._models = models
-        self._files = 0
-        self._functions: list[tuple[tuple[int, bool, str], dict[str, Any]]] = []
-        self._errors: list[dict[str, str]] = []
+        self._on_change = on_change
+        self._state = State.NONE
+        self._files: dict[str, Candidates] = {}
+        self._changed: set[str] = set()
+        """The paths that have changed since the last run began."""
+        self._one_run = asyncio.Lock()
+        self._progress = 0.0
+        self._next_update = 0.0
+        self._following: set[asyncio.Task[None]] = set()
 
-    async def run(self, report: tasks.Report) -> bool:
+    async def hotspots(self) -> dict[str, Any]:
+        """What is known without analysing anything."""
+        await self._restore()
+        return self._hotspots()
+
+    async def run(self, functions: listing.Functions, report: tasks.Report) -> bool:
+        async with self._one_run:
+            await self._restore()
+            self._changed, self._progress, self._state = set(), 0.0, State.RUNNING
+            self._announce()
+            try:
+                await self._survey_folders(functions, report)
+                self._files = {path: file for path, file in self._files.items() if path in functions.paths}
+                self._state = State.OUT_OF_DATE if self._changed else State.COMPLETE
+            finally:
+                if self._state is State.RUNNING:
+                    self._state = State.INCOMPLETE
+                self._announce()
+                self._models.cache.set(self._key(), msgspec.msgpack.encode((self._state, list(self._files.values()))))
+        return True
+
+    def changed_on_disk(self, paths: list[str]) -> None:
+        if self._state is State.NONE or not (changed := set(filter(self._matters, paths))):
+            return
+        self._changed |= changed
+        task = background(self._follow(changed))
+        self._following.add(task)
+        task.add_done_callback(self._following.discard)
+
+    async def _follow(self, changed: set[str]) -> None:
+        """Open files are brought up to date at once. The others, and their callers, wait for the next run."""
+        has_new_labels = any(os.path.basename(path) == labels.FILE_NAME for path in changed)
+        for path in self._files.keys() & self._session.documents.keys():
+            if (has_new_labels or path in changed) and (view := await self._session.view(path)):
+                self._put(SurveyedFile.open(view, self._session.labels.of(view)))
+        if self._state is State.COMPLETE and self._changed:
+            self._state = State.OUT_OF_DATE
+        self._announce()
+
+    def _matters(self, path: str) -> bool:
+        """A folder that is moved or deleted is reported without its files."""
+        if folder_of(path, self._session.folders) is None:
+            return False
+        if languages.is_source(path) or os.path.basename(path) in _PROJECT_FILES or os.path.isdir(path):
+            return True
+        inside = os.path.join(path, "")
+        return any(known.startswith(inside) for known in self._files)
+
+    async def _survey_folders(self, functions: listing.Functions, report: tasks.Report) -> None:
         folders, options = self._session.folders, self._models.options
         percent = -1
         for number, folder in enumerate(folders):
+            placed = await asyncio.to_thread(corrections.placed_in, folder, self._session.labels.rows(str(folder)))
             model = str(self._models.folder_for(folder) or "shipped") if options.model_enabled else "none"
             arguments = str(folder), model, options.model_device
             async with tasks.child("Analysing the workspace", "bigolens.cli.survey", *arguments) as lines:
                 async for line in lines:
-                    if folder_of(line["path"], folders) == folder:
-                        await self._add_file(line["path"], line["report"])
-                    if percent != (percent := int(100 * (number + line["progress"]) / len(folders))):
-                        report(percent / 100, Path(line["path"]).name)
-        return True
+                    path = line["path"]
+                    if folder_of(path, folders) == folder:
+                        file = await self._newer_in_editor(path) or SurveyedFile.saved(
+                            path, msgspec.convert(line["report"], FileReport), placed.get(path, {})
+                        )
+                        functions.add(file)
+                        self._put(file)
+                    self._progress = (number + line["progress"]) / len(folders)
+                    if percent != (percent := int(100 * self._progress)):
+                        report(percent / 100, Path(path).name)
+                    if time.monotonic() >= self._next_update:
+                        self._announce()
 
-    def outcome(self, cancelled: bool) -> dict[str, Any]:
-        self._functions.sort(key=lambda pair: (pair[1]["uri"], pair[1]["range"]["start"]["line"]))
-        self._functions.sort(key=lambda pair: pair[0], reverse=True)
-        functions = [row for _, row in self._functions]
-        message = f"{'Cancelled after' if cancelled else 'Analysed'} {wording.counted(self._files, 'file')}."
-        if self._errors:
-            message += f" {len(self._errors)} could not be analysed."
-        if functions:
-            message += " Costliest: " + ", ".join(f"{row['name']} {row['time']}" for row in functions[:5])
-        counts = {"files": self._files, "cancelled": cancelled, "message": message}
-        return {"functions": functions, "errors": self._errors, **counts}
+    async def _newer_in_editor(self, path: str) -> SurveyedFile | None:
+        """Unsaved text wins over the disk, and so does text that was saved after the run began."""
+        if (source := self._session.source(path)) is None:
+            return None
+        with contextlib.suppress(languages.Refusal):
+            if path not in self._changed and source.text == languages.read_source(path):
+                return None
+        view = await self._session.view(path)
+        return SurveyedFile.open(view, self._session.labels.of(view)) if view else None
 
-    async def _add_file(self, path: str, saved: dict[str, Any]) -> None:
-        self._files += 1
-        if view := await self._session.view(path):
-            label_of = self._session.labels.of(view).of
-            self._add(path, view.report, view.entries.values(), label_of, view.source.range)
-        else:
-            report = msgspec.convert(saved, FileReport)
-            found = (Entry(function, function) for function in report.functions)
-            self._add(path, report, found, lambda entry: None, _range)
+    def _put(self, file: SurveyedFile) -> None:
+        if folder := folder_of(file.path, self._session.folders):
+            is_peripheral = is_peripheral_path(os.path.relpath(file.path, folder))
+            self._files[file.path] = candidates_of(
+                file.path, file.report, is_peripheral, corrections.classes(file.placed)
+            )
 
-    def _add(
-        self,
-        path: str,
-        report: FileReport,
-        found: Iterable[Entry],
-        label_of: Callable[[Entry], Placed | None],
-        range_of: Callable[[Span], types.Range],
-    ) -> None:
-        uri = uri_of(path)
-        if report.error:
-            self._errors.append({"uri": uri, "message": report.error})
-        for entry in found:
-            function, time = entry.shown, entry.shown.time
-            if time.growth == "1" and not function.findings:
-                continue
-            row = {
-                "uri": uri,
-                "range": msgspec.to_builtins(range_of(function.name_span)),
-                "name": function.qualified_name,
-                "title": entries.title(entry, label_of(entry)),
-                "time": wording.time_bound(function),
-                "space": wording.bound(function.space),
-                "class": time.growth_class,
-                "basis": time.basis,
-                "algorithms": [each.name for each in function.algorithms],
-                "warnings": sum(finding.severity == "warning" for finding in function.findings),
-            }
-            # Within a class, growths sort by their spelling, once those without a power of n come first.
-            growth = time.growth or ""
-            rank = CLASSES.index(time.growth_class) if time.growth_class else -1
-            self._functions.append(((rank, growth.startswith("n"), growth), row))
+    def _announce(self) -> None:
+        self._on_change(self._hotspots())
+        self._next_update = time.monotonic() + _SECONDS_BETWEEN_UPDATES
 
+    def _hotspots(self) -> dict[str, Any]:
+        files = self._files.values()
+        rows = ranking.rank(files)
+        return {
+            "state": self._state,
+            "percentage": int(100 * self._progress) if self._state is State.RUNNING else None,
+            "summary": ranking.summary(files, rows),
+            "hotspots": [listing.hotspot(row) for row in rows],
+            "errors": [listing.error(file) for file in files if file.error],
+        }
 
-def _range(span: Span) -> types.Range:
-    return types.Range(types.Position(span.line - 1, span.column), types.Position(span.end_line - 1, span.end_column))
+    async def _restore(self) -> None:
+        if self._state is not State.NONE:
+            return
+        saved = await asyncio.to_thread(self._models.cache.get, self._key())
+        if saved and self._state is State.NONE:
+            with contextlib.suppress(msgspec.DecodeError):  # Another version wrote it.
+                state, files = _SAVED.decode(saved)
+                self._files = {file.path: file for file in files}
+                self._state = state if state is State.INCOMPLETE else State.OUT_OF_DATE
+
+    def _key(self) -> str:
+        return f"hotspots:{list(map(str, self._session.folders))!a}"

@@ -1,0 +1,1 @@
+"""What to speed up in a project: one ranking, for the editor and the terminal."""

@@ -1,0 +1,150 @@
+"""The little that the ranking needs of one file's report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
+
+from bigolens import wording
+from bigolens.contracts.rules import BAD_DIRECTIVE, UNCERTAIN
+from bigolens.report import COSTLY_CLASSES, FileReport, Finding, FunctionReport, Span
+
+_TOP_LEVEL = "top-level code"
+_NOT_ABOUT_COST = (BAD_DIRECTIVE, UNCERTAIN)
+
+
+class Section(StrEnum):
+    """In the order of the ranking."""
+
+    FINDINGS = auto()
+    COSTLIEST = auto()
+    UNLIKELY = auto()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Row:
+    section: Section
+    path: str
+    span: Span
+    """Of the finding, or of the function's name."""
+    name: str
+    time: str
+    """The function's bound, as it is shown."""
+    variables: list[str]
+    """`n = len(orders)`."""
+    reasons: list[str]
+    """The finding's message, or the steps that make the bound."""
+    rule: str | None = None
+    is_peripheral: bool = False
+    callers: list[str] = field(default_factory=list)
+    """The functions that cost as much only because they call this one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Flagged:
+    row: Row
+    priority: int
+    growth: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Costly:
+    """A function that the analysis, the model or the user holds to be quadratic or worse."""
+
+    row: Row
+    growth: str | None
+    """None where the model or the user has overruled the analysis with something cheaper."""
+    shown: str | None
+    """As much of the growth as the code plainly shows."""
+    source: tuple[str, str]
+    """The file and the name of the function in which the cost arises."""
+    calls: int = 0
+    """How many calls lead there."""
+    is_certain: bool = False
+    is_square: bool = False
+    finding: Span | None = None
+    """The finding that tells of this cost."""
+
+    @property
+    def is_source(self) -> bool:
+        return self.source == (self.row.path, self.row.name)
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    path: str
+    is_peripheral: bool
+    error: str | None
+    functions: int
+    flagged: list[Flagged]
+    costly: list[Costly]
+
+
+def candidates_of(path: str, report: FileReport, is_peripheral: bool, labelled: Mapping[Span, str]) -> Candidates:
+    """`labelled` has the class that the user has given a function, by the function's span."""
+    flagged, costly = [], []
+    for function in report.program_and_functions:
+        is_program = function is report.program
+        label = None if is_program else labelled.get(function.span)
+        row = _row(path, function, label, is_peripheral)
+        # A file's bound may be that of one of its functions, which has a row of its own.
+        if is_program and function.qualified_name:
+            row = replace(row, name=_TOP_LEVEL, time="", variables=[])
+        elif (cost := _costly(row, function, label)) and (cost.is_source or not is_program):
+            costly.append(cost)
+        flagged += [_flagged(row, function, each) for each in function.findings if each.rule not in _NOT_ABOUT_COST]
+    return Candidates(path, is_peripheral, report.error, len(report.functions), flagged, costly)
+
+
+def _row(path: str, function: FunctionReport, label: str | None, is_peripheral: bool) -> Row:
+    time = function.time
+    is_overruled = label is not None and label != time.growth_class
+    reasons = [note.text for note in function.explanation]
+    if is_overruled:
+        reasons = [f"the analysis gives {wording.bound(time)}"]
+    elif doubt := None if label else wording.doubt(time):
+        reasons.append(doubt)
+    return Row(
+        section=Section.COSTLIEST,
+        path=path,
+        span=function.name_span,
+        name=function.qualified_name or _TOP_LEVEL,
+        time=f"{wording.CLASS_BOUNDS[label]} (labelled)" if label else wording.bound(time),
+        variables=[] if label else [f"{letter} = {size}" for letter, size in time.variables.items()],
+        reasons=reasons,
+        is_peripheral=is_peripheral,
+    )
+
+
+def _flagged(row: Row, function: FunctionReport, finding: Finding) -> Flagged:
+    section = Section.FINDINGS if finding.severity == "warning" else Section.UNLIKELY
+    row = replace(row, section=section, span=finding.span, reasons=[finding.message], rule=finding.rule)
+    return Flagged(row, finding.priority, function.time.growth)
+
+
+def _costly(row: Row, function: FunctionReport, label: str | None) -> Costly | None:
+    time, origin = function.time, function.origin
+    growth = (label or time.growth) if (label or time.growth_class) in COSTLY_CLASSES else None
+    here, finding = (row.path, row.name), _finding_on(function)
+    if growth and label:
+        return Costly(row, growth, label, here, is_certain=True, finding=finding)
+    if origin is None:
+        return Costly(replace(row, section=Section.UNLIKELY), growth, None, here) if growth else None
+    shown = origin.shown if origin.growth == time.growth else None
+    return Costly(
+        replace(row, section=Section.COSTLIEST if shown else Section.UNLIKELY),
+        growth,
+        shown,
+        (origin.path or row.path, origin.function or _TOP_LEVEL),
+        origin.calls,
+        is_certain=time.basis == "derived",
+        is_square=origin.is_square,
+        finding=finding,
+    )
+
+
+def _finding_on(function: FunctionReport) -> Span | None:
+    """The warning inside the loop, or on the call, that makes the time."""
+    if function.origin is None or (place := function.origin.span) is None:
+        return None
+    warnings = (each.span for each in function.findings if each.severity == "warning")
+    return next((span for span in warnings if span.line <= place.end_line and place.line <= span.end_line), None)
