@@ -6,6 +6,7 @@ evaluate    the walk over the IR: expressions, branches, calls and library opera
 idioms      rules for single patterns, one to a file
 solve       the general rules: counting passes and calls, ceilings, amortisation
 domain      values, symbols, scopes, the heap, and the `Run` that holds them
+derivation  what an explanation needs beyond the result
 summary     the result, which later stages read
 reasons     why a bound is an estimate
 """

@@ -67,6 +67,35 @@ class RecursionRule(StrEnum):
     GUESS = auto()
 
 
+class Argument(StrEnum):
+    """Why work that is repeated adds up to less than its most, times the repeats."""
+
+    MARKED = auto()
+    VISITED = auto()
+    """A traversal meets each node once."""
+    ROWS = auto()
+    PIECES = auto()
+    FLUSHED = auto()
+    DRAINED = auto()
+    """Each item is taken out at most once."""
+    ONE_WAY = auto()
+    """A position never moves back."""
+    REFILLED = auto()
+    """A number falls no further than it has risen."""
+    DIVIDED = auto()
+    ADVANCED = auto()
+    GEOMETRIC = auto()
+    HARMONIC = auto()
+    PRIMES = auto()
+    IDIOM = auto()
+
+
+class Saving(NamedTuple):
+    argument: Argument
+    subject: str = ""
+    """The variable that the argument is about, if it has a name."""
+
+
 class Step(NamedTuple):
     """One link in a derivation, made by the rule that made its `factor`."""
 
@@ -79,9 +108,11 @@ class Step(NamedTuple):
     """`{}` stands for the source of `subject`."""
     subject: ir.Node | None
     factor: Bound
+    saving: Saving | None = None
+    """Why the steps below it are a total."""
 
     def with_factor(self, factor: Bound) -> Step:
-        return Step(self.kind, self.rule, self.function, self.node, self.text, self.subject, factor)
+        return Step(self.kind, self.rule, self.function, self.node, self.text, self.subject, factor, self.saving)
 
     @property
     def repeats(self) -> bool:

@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from bigolens import ir
 from bigolens.bounds.algebra import Bound
 from bigolens.bounds.exact import ZERO, Poly
+from bigolens.cost.derivation import Use
 from bigolens.cost.domain.values import Cell, Role, Value
 from bigolens.cost.summary import InputPath
+
+
+@dataclass(slots=True, eq=False)
+class ExtraSpace:
+    use: Use
+    bound: Bound
 
 
 class Heap:
@@ -17,7 +26,7 @@ class Heap:
         self.link_targets: list[Value] = []
         self.allocations = [self.linked]
         """The collections that were made, and the inputs that were added to."""
-        self.extra_space: list[Bound] = []
+        self.extra_space: list[ExtraSpace] = []
         """Stacks, and the working memory of calls."""
         self.graphs: set[InputPath] = set()
         """The inputs that are used as adjacency lists."""
@@ -35,6 +44,10 @@ class Heap:
         """How many of a collection are alive at once."""
         self.field_depth = 0
         """How many reads of a field are under way, each for the sake of the one before."""
+
+    def hold(self, use: Use, bound: Bound) -> None:
+        if bound.sizes:
+            self.extra_space.append(ExtraSpace(use, bound))
 
     def note_graph(self, rows: Value) -> None:
         if rows.path is not None:

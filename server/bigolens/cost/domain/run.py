@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 from bigolens import ir
 from bigolens.bounds.algebra import Bound
 from bigolens.bounds.exact import ZERO, Poly
+from bigolens.cost.derivation import Derivation
 from bigolens.cost.domain.frames import Exit, Frame, Trace
 from bigolens.cost.domain.heap import Heap
 from bigolens.cost.domain.policy import Policy
@@ -81,6 +82,9 @@ class InputOutput:
 
 class Run(Evaluator):
     """The state of interpreting one function, and the closures and small helpers that it calls."""
+
+    derivation: Derivation | None = None
+    """Only in a run that is made for an explanation."""
 
     def __init__(
         self, function: ir.Function, definitions: Definitions, summaries: SummarySource, policy: Policy

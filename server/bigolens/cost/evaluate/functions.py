@@ -9,6 +9,7 @@ from __future__ import annotations
 from bigolens import ir
 from bigolens.bounds.algebra import Measure, Size, of
 from bigolens.bounds.exact import ZERO
+from bigolens.cost.derivation import Use
 from bigolens.cost.domain import elements, merging, variables
 from bigolens.cost.domain.frames import FoundRecursion, Frame, Invocation
 from bigolens.cost.domain.run import CallSite, Run
@@ -115,7 +116,7 @@ def _along_long_cycle(run: Run, function: ir.Function, node: ir.Node) -> Value:
     count = of(Size(Measure.GUESS, "recursive calls"))
     step = run.step(StepKind.RECURSION, RecursionRule.GUESS, node, "`{}` leads back here", node, count)
     run.scope.charges.append(PendingCharge(count, (step,)))
-    run.heap.extra_space.append(count)
+    run.heap.hold(Use.STACK, count)
     return named(f"{function.name}()")
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from bigolens import ir
-from bigolens.cost.domain.run import CallSite, Run
+from bigolens.cost.domain.policy import Policy
+from bigolens.cost.domain.run import CallSite, Run, SummarySource
 from bigolens.cost.domain.symbols import MOST_STEPS, OverBudget
 from bigolens.cost.domain.values import Value
 from bigolens.cost.evaluate import (
@@ -21,12 +22,17 @@ from bigolens.cost.evaluate import (
     names,
     subscripts,
 )
+from bigolens.facts.definitions import Definitions
 
 
 class Interpreter(Run):
+    def __init__(self, function: ir.Function, definitions: Definitions, source: SummarySource, policy: Policy) -> None:
+        super().__init__(function, definitions, source, policy)
+        self.handlers: Mapping[type, Callable[[Any, Any], Value | None]] = HANDLERS
+
     def evaluate(self, node: ir.Node) -> Value:
         self.steps += 1
-        return _HANDLERS[type(node)](self, node) or self.new(None)
+        return self.handlers[type(node)](self, node) or self.new(None)
 
     def execute(self, block: list[ir.Node]) -> None:
         outer_tests, with_items = len(self.passed_tests), self.frame.function.managers
@@ -37,7 +43,7 @@ class Interpreter(Run):
             self.steps += 1
             if self.steps > MOST_STEPS:
                 raise OverBudget
-            value = _HANDLERS[type(node)](self, node)
+            value = self.handlers[type(node)](self, node)
             if with_items and node in with_items and value is not None:
                 managers.enter(self, node, value)
                 entered.append((node, value))
@@ -56,7 +62,7 @@ class Interpreter(Run):
         return calls.call_method(self, owner, name, site, subject)
 
 
-_HANDLERS: dict[type, Callable[[Run, Any], Value | None]] = {
+HANDLERS: dict[type, Callable[[Run, Any], Value | None]] = {
     ir.Const: literals.const,
     ir.Literal: literals.collection,
     ir.Build: literals.comprehension,

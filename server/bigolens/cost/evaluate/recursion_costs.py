@@ -6,6 +6,7 @@ from functools import partial
 
 from bigolens.bounds.algebra import ONE, Bound, Measure, exponential, total
 from bigolens.bounds.exact import Poly
+from bigolens.cost.derivation import Use
 from bigolens.cost.domain import measures, storing
 from bigolens.cost.domain.scopes import Carried, PendingCharge
 from bigolens.cost.domain.symbols import Meaning
@@ -13,7 +14,7 @@ from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.evaluate import rules
 from bigolens.cost.idioms import successor_walk
 from bigolens.cost.reasons import Doubt, Reason
-from bigolens.cost.solve import ceilings, charging, dividing, leaving, nesting, structural
+from bigolens.cost.solve import ceilings, charging, dividing, equations, leaving, nesting, structural
 from bigolens.cost.solve.amortisation import Totals
 from bigolens.cost.solve.recurrence import Recurrence, Solution
 from bigolens.cost.summary import RecursionRule, Step, StepKind
@@ -122,6 +123,7 @@ def _charge(recurrence: Recurrence, solution: Solution, totals: Totals) -> None:
     if not solution.is_proved:
         run.estimate(Doubt(Reason.UNBOUNDED_RECURSION, recurrence.frame.function.name))
     scope.outer.charges.append(PendingCharge(totals.passes, (step,)))
+    work: list[Bound] = []
     for charge in scope.charges:
         if successor_walk.runs_once(recurrence, solution, charge):
             run.estimate(Doubt(Reason.SUCCESSOR_WALK), space_too=False)
@@ -135,18 +137,23 @@ def _charge(recurrence: Recurrence, solution: Solution, totals: Totals) -> None:
             scope.outer.charges.append(charge)
             continue
         if rule is RecursionRule.DIVIDE:
+            work.append(charge.bound)
             charge.bound = dividing.sum_over_levels(recurrence, charge.bound, solution)
+            charging.repeat(scope, charge, step)
         else:
             charge.bound = totals.over_loop(charge.bound)
-        charging.repeat(scope, charge, step)
+            charging.repeat(scope, charge, step._replace(saving=totals.saving) if totals.saving else step)
+    if run.derivation is not None:
+        solved = equations.of_recursion(recurrence, solution, total(work))
+        run.derivation.recursions.setdefault(first.node, []).append(solved)
 
 
 def _hold_frames(recurrence: Recurrence, solution: Solution) -> None:
     """The stack, the memo, and what each waiting call keeps."""
     run, born = recurrence.run, recurrence.scope.born
-    run.heap.extra_space.append(solution.depth)
+    run.heap.hold(Use.STACK, solution.depth)
     if solution.rule is RecursionRule.MEMOISED and solution.mark is not None and solution.mark.size is None:
-        run.heap.extra_space.append(solution.calls)
+        run.heap.hold(Use.MEMO, solution.calls)
     if solution.rule is RecursionRule.DIVIDE:
         return
     inner = {call.result_size.size for call in recurrence.calls if solution.rule is RecursionRule.STRUCTURAL}

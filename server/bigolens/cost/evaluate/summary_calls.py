@@ -8,6 +8,7 @@ from bigolens import ir
 from bigolens.bounds.algebra import ONE, Bound, Measure, Size, of
 from bigolens.bounds.exact import from_bound
 from bigolens.bounds.notation import ELEMENT
+from bigolens.cost.derivation import Use
 from bigolens.cost.domain import activity, elements, measures, shapes, storing, variables
 from bigolens.cost.domain.frames import Invocation
 from bigolens.cost.domain.run import Run
@@ -33,7 +34,7 @@ def apply(run: Run, summary: Summary, invocation: Invocation, node: ir.Node) -> 
     if summary.time_basis != "unknown":
         for charge in summary.leading_charges:
             _pay(run, inputs, charge, node)
-    run.heap.extra_space.append(inputs.substitute(summary.space))
+    run.heap.hold(Use.CALL, inputs.substitute(summary.space))
     for path, amount in summary.growths:
         if (grown := inputs.reach(*path)) is not None:
             storing.grow(run, grown, from_bound(inputs.substitute(amount)))

@@ -18,6 +18,7 @@ from bigolens.cost.domain.symbols import Clamp, Local, Meaning, newest_first
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.solve import marking
+from bigolens.cost.summary import Argument, Saving
 from bigolens.library import HASHED, MAPS
 
 KnownTotal = Callable[[Local], Bound | None]
@@ -26,7 +27,7 @@ _DEEPEST = 24
 
 class _Sum(NamedTuple):
     bound: Bound
-    is_amortised: bool = False
+    saving: Saving | None = None
 
 
 class Totals:
@@ -39,8 +40,9 @@ class Totals:
         self.names_sums = names_sums
         self.by_traversal: KnownTotal = lambda _: None
         """The totals that follow from visiting each state once."""
-        self.was_amortised = False
-        """Whether the latest `over_loop` found less than cost × passes."""
+        self.saving: Saving | None = None
+        """Why the latest `over_loop` found less than cost × passes, if it did."""
+        self._savings: dict[Size, Saving] = {}
         self._totals: dict[Size, Bound | None] = {}
         self._sums: dict[Term, _Sum] = {}
         self._spending: list[Local] = []
@@ -49,13 +51,13 @@ class Totals:
         """Those that refill one another, as two stacks do that hand the same items back and forth."""
 
     def over_loop(self, cost: Bound) -> Bound:
-        whole, self.was_amortised = self._sum_all(cost, 0)
+        whole, self.saving = self._sum_all(cost, 0)
         return whole
 
     def _sum_all(self, cost: Bound, depth: int) -> _Sum:
         self._circular.update(local for local in self._spending if local.size in cost.sizes)
         sums = [self._sum(term, depth) for term in cost.ordered_terms]
-        return _Sum(total(one.bound for one in sums), any(one.is_amortised for one in sums))
+        return _Sum(total(one.bound for one in sums), _first_saving(sums))
 
     def _sum(self, term: Term, depth: int) -> _Sum:
         if term not in self._sums:
@@ -70,7 +72,7 @@ class Totals:
             return self._sum(cancelled, depth + 1)
         for local in varying:
             if powers.get(local.size, 0) >= 1 and (whole := self.total(local)) is not None:
-                return _Sum(self._highest(divided(term, local.size)) * whole, True)
+                return _Sum(self._highest(divided(term, local.size)) * whole, self._savings[local.size])
         counters = [local for local in varying if self._is_counter(local)]
         others = [local for local in varying if local not in counters]
         if others and depth < _DEEPEST:
@@ -79,10 +81,10 @@ class Totals:
             power = powers.get(local.size, 0)
             if power and (local.meaning is Meaning.GEOMETRIC or power < -1):
                 # A geometric or convergent series is of the order of its largest term.
-                return _Sum(self._highest(term), True)
+                return _Sum(self._highest(term), Saving(Argument.GEOMETRIC))
             if power == -1:
                 # The harmonic series.
-                return _Sum(self._highest(term) * self.passes.log(), True)
+                return _Sum(self._highest(term) * self.passes.log(), Saving(Argument.HARMONIC))
         return _Sum(self._highest(term) * self.passes)
 
     def _varying_in(self, term: Term) -> list[Local]:
@@ -113,7 +115,7 @@ class Totals:
         if local.meaning is not Meaning.SIEVE:
             return self._sum_all(widened, depth + 1)
         sums = [self._sum(part, depth + 1) for part in widened.ordered_terms]
-        return _Sum(total(_over_primes(one.bound) for one in sums), any(one.is_amortised for one in sums))
+        return _Sum(total(_over_primes(one.bound) for one in sums), _first_saving(sums) and Saving(Argument.PRIMES))
 
     def _highest(self, term: Term) -> Bound:
         """The most that a term can be in any pass."""
@@ -124,25 +126,36 @@ class Totals:
 
     def assume(self, local: Local, whole: Bound) -> None:
         self._totals[local.size] = whole
+        self._savings[local.size] = Saving(Argument.IDIOM)
+
+    def _by(self, argument: Argument, local: Local, whole: Bound | None, subject: Value | None = None) -> Bound | None:
+        """Notes the argument for a total, if there is one."""
+        if whole is not None:
+            self._savings[local.size] = Saving(argument, subject.name if subject else "")
+        return whole
 
     def total(self, local: Local) -> Bound | None:
         """What a symbol adds up to over all passes, where a rule knows better than multiplying."""
         if local.size not in self._totals:
             self._totals[local.size] = None
-            self._totals[local.size] = self.by_traversal(local) or self._by_rules(local)
+            self._totals[local.size] = self._by_rules(local)
         return self._totals[local.size]
 
     def _by_rules(self, local: Local) -> Bound | None:
-        if self.scope.is_recursion:
-            return self._marked(local) or self._rows(local)
+        table, is_loop = local.row and local.row.parent, not self.scope.is_recursion
+        whole = (
+            self._by(Argument.VISITED, local, self.by_traversal(local), table)
+            or self._by(Argument.PIECES, local, local.whole if is_loop else None)
+            or self._by(Argument.MARKED, local, self._marked(local), local.mark)
+            or self._by(Argument.ROWS, local, self._rows(local), table)
+        )
+        if whole is not None or not is_loop:
+            return whole
         return (
-            local.whole
-            or self._marked(local)
-            or self._rows(local)
-            or self._flushed(local)
+            self._by(Argument.FLUSHED, local, self._flushed(local))
             or self._used_up(local)
-            or self._divided(local)
-            or self._advanced(local)
+            or self._by(Argument.DIVIDED, local, self._divided(local))
+            or self._by(Argument.ADVANCED, local, self._advanced(local))
         )
 
     def _marked(self, local: Local) -> Bound | None:
@@ -241,8 +254,9 @@ class Totals:
                     refills = self._refills(carried, sign, local, amount) if sign else None
                     self._spending.pop()
                     if local in self._circular and (whole := self._handed_back(carried)):
-                        return whole
+                        return self._by(Argument.IDIOM, local, whole)
                     if refills is not None:
+                        self._savings[local.size] = _spending(self.scope, carried, refills)
                         return self._highest_of(amount.substitute({carried.local.size: carried.entry})) + refills
         return None
 
@@ -320,6 +334,17 @@ class Totals:
         }
         exact = self.symbols.exactly(change.substitute(caught_up))
         return min(change.coefficient(spent.size), exact.coefficient(spent.size)) < 0
+
+
+def _first_saving(sums: list[_Sum]) -> Saving | None:
+    return next((one.saving for one in reversed(sums) if one.saving), None)
+
+
+def _spending(scope: Scope, carried: Carried, refills: Bound) -> Saving:
+    name = next((cell.name for cell, head in scope.heads.items() if head is carried.subject), carried.subject.name)
+    if carried.measure is Measure.SIZE:
+        return Saving(Argument.DRAINED, name)
+    return Saving(Argument.REFILLED if refills.sizes else Argument.ONE_WAY, name)
 
 
 def _has_distinct_keys(keys: Value | None, row: Value) -> bool:

@@ -11,7 +11,7 @@ from bigolens.cost.domain.symbols import Meaning, Symbols
 from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.solve import paid_once, tightness
 from bigolens.cost.solve.amortisation import Totals
-from bigolens.cost.summary import Step, StepKind
+from bigolens.cost.summary import Argument, Saving, Step, StepKind
 
 
 def pass_on(totals: Totals, step: Step, collection: Value | None) -> None:
@@ -28,12 +28,14 @@ def pass_on(totals: Totals, step: Step, collection: Value | None) -> None:
         if passes_on_once(totals, charge):
             continue
         charge.bound = totals.over_loop(charge.bound)
-        if step.factor.sizes and not totals.was_amortised:
+        saving = totals.saving
+        if step.factor.sizes and not saving:
             charge.looseness = charge.looseness or tightness.doubt_about(totals.run, scope, step.rule, charge)
         removals = _all_removals(scope, charge) if charge.removes_item and len(charge.steps) > 1 else None
         if removals is not None:
             charge.bound = minimum(charge.bound, removals)
-        repeat(scope, charge, step._replace(kind=StepKind.AMORTISED) if totals.was_amortised or removals else step)
+            saving = saving or Saving(Argument.DRAINED, charge.operand.name if charge.operand else "")
+        repeat(scope, charge, step._replace(kind=StepKind.AMORTISED, saving=saving) if saving else step)
 
 
 def passes_on_once(totals: Totals, charge: PendingCharge) -> bool:

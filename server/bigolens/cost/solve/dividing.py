@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from bigolens.bounds.algebra import Bound, Measure, Term, of_terms, term_growth, total
+from bigolens.bounds.algebra import Bound, Measure, Size, Term, of_terms, term_growth, total
 from bigolens.bounds.exact import ZERO, Poly
 from bigolens.cost.domain.frames import SelfCall, Trace
 from bigolens.cost.domain.scopes import Carried, Guard
@@ -87,13 +87,19 @@ def _critical_exponent(recurrence: Recurrence, moves: dict[SelfCall, list[Move]]
     return max(map(on_path, recurrence.traces))
 
 
+def shrinking_sizes(recurrence: Recurrence, solution: Solution) -> frozenset[Size]:
+    """The amounts that are as large as one call's problem."""
+    lengths = {one.local.size for one in recurrence.carried_parameters() if one.measure is Measure.SIZE}
+    return solution.division.part.sizes | lengths
+
+
 def sum_over_levels(recurrence: Recurrence, work: Bound, solution: Solution) -> Bound:
     """The master theorem."""
     symbols, born = recurrence.run.symbols, recurrence.scope.born
     if solution.over_nodes:
         return symbols.widened(work, born) * solution.depth
-    part, whole, exponent = solution.division
-    varying = part.sizes | {one.local.size for one in recurrence.carried_parameters() if one.measure is Measure.SIZE}
+    _, whole, exponent = solution.division
+    varying = shrinking_sizes(recurrence, solution)
 
     def level_sum(term: Term) -> Bound:
         own = frozenset(factor for factor in term if of_terms([frozenset({factor})]).sizes & varying)

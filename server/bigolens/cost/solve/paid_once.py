@@ -115,7 +115,7 @@ def is_shared(totals: Totals, charge: PendingCharge) -> bool:
 def _has_proved_total(totals: Totals, charge: PendingCharge) -> bool:
     """No general rule knows that an iterator goes on where it stopped."""
     totals.over_loop(charge.bound)
-    return totals.was_amortised and not charge.is_resumed
+    return totals.saving is not None and not charge.is_resumed
 
 
 def _search_from_unmarked(scope: Scope, charge: PendingCharge) -> Once | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Set
 
 from bigolens.bounds.algebra import ONE, Bound, Measure, Size, of, product, tidy, total, without_guesses
 from bigolens.bounds.notation import ELEMENT
+from bigolens.cost.derivation import Derivation
 from bigolens.cost.domain import shapes
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.scopes import PendingCharge
@@ -34,6 +35,8 @@ def summary_of(run: Run, result: Value) -> Summary:
     summary.growths = space.growths(run, resolve)
     if result.kind is not None or result.cls is not None:
         summary.result = shapes.of_value(run, result, resolve)
+    if run.derivation is not None:
+        _complete(run, run.derivation, resolve)
     if summary.time.sizes or summary.space.sizes:
         _weigh_guesses(run, charges, constant_sizes)
     if summary.time_basis == "derived" and (doubt := _looseness(summary, charges, resolve)):
@@ -42,6 +45,12 @@ def summary_of(run: Run, result: Value) -> Summary:
     summary.weight, summary.reads_input, summary.prints = run.steps, run.io.reads > 0, run.io.prints > 0
     summary.depends_on_caller |= bool(summary.needs_caller or summary.time.sizes or run.io.reads or _is_telling(result))
     return summary
+
+
+def _complete(run: Run, derivation: Derivation, resolve: Resolve) -> None:
+    derivation.space = space.parts(run, derivation, resolve)
+    for solved in derivation.recursions.values():
+        solved[:] = [one.resolved(resolve) for one in solved]
 
 
 def _resolver(run: Run, constant_sizes: Set[Size]) -> Resolve:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from bigolens.bounds.algebra import ONE, Bound, total
+from bigolens.cost.derivation import Derivation, Held, Use
 from bigolens.cost.domain import elements, measures
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Role, Value
@@ -13,17 +14,36 @@ from bigolens.library import COLLECTIONS, LAZY
 
 
 def in_use(run: Run, resolve: Callable[[Bound], Bound]) -> Bound:
-    whole = total(map(resolve, run.heap.extra_space))
+    whole = total(resolve(extra.bound) for extra in run.heap.extra_space)
+    for _, bound in _collections(run, resolve):
+        whole += bound
+    return whole
+
+
+def parts(run: Run, derivation: Derivation, resolve: Callable[[Bound], Bound]) -> list[Held]:
+    """What `in_use` adds up."""
+    found = [Held(extra.use, resolve(extra.bound), derivation.sites[extra]) for extra in run.heap.extra_space]
+    by_value: dict[Value, Bound] = {}
+    for value, bound in _collections(run, resolve):
+        by_value[value] = by_value.get(value, ONE) + bound
+    for value, bound in by_value.items():
+        use = Use.LINKED if value is run.heap.linked else Use.BUILT if value.role is Role.NEW else Use.ADDED
+        copies = resolve(run.heap.copies.get(value, ONE))
+        found.append(Held(use, bound, derivation.sites.get(value, ()), value.name, value.kind, copies))
+    return [part for part in found if part.bound.sizes]
+
+
+def _collections(run: Run, resolve: Callable[[Bound], Bound]) -> Iterator[tuple[Value, Bound]]:
+    """A collection with rows comes twice: for their number, and for their items."""
     for value in dict.fromkeys(run.heap.allocations):
         if value.role is not Role.NEW:
             if _is_resized_input(value):
-                whole += _added(run, value, resolve)
+                yield value, _added(run, value, resolve)
         elif _takes_memory(run, value):
-            whole += resolve(measures.peak(run, value) * run.heap.copies.get(value, ONE))
+            yield value, resolve(measures.peak(run, value) * run.heap.copies.get(value, ONE))
             if value.pool is not None:
                 rows = resolve(measures.peak(run, value) * _largest_element(run, value))
-                whole += min(resolve(measures.peak(run, value.pool)), rows, key=lambda bound: bound.growth)
-    return whole
+                yield value, min(resolve(measures.peak(run, value.pool)), rows, key=lambda bound: bound.growth)
 
 
 def _takes_memory(run: Run, made: Value) -> bool:

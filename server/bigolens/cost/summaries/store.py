@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
@@ -120,6 +121,16 @@ class Summaries(Definitions):
             0 < len(members) <= _LARGEST_CYCLE
             and sum(len(self.overview(one).nodes) for one in members) <= HELPER_WEIGHT
         )
+
+    @contextmanager
+    def within_cycle_of(self, function: ir.Function) -> Iterator[None]:
+        """For a further run of a function that is done: calls along its cycle are read as they were at first."""
+        self._notice_edits()
+        self._within = self._cycles.get(function, frozenset())
+        try:
+            yield
+        finally:
+            self._within = frozenset()
 
     def _begin(self, function: ir.Function) -> None:
         self._order[function] = self._lowest[function] = len(self._open)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from bigolens import ir
 from bigolens.bounds.algebra import exponential
 from bigolens.bounds.exact import UNITY, ZERO, Poly, from_bound
+from bigolens.cost.derivation import Use
 from bigolens.cost.domain import measures
 from bigolens.cost.domain.run import Run
 from bigolens.cost.domain.values import Role, Value, alias_of
@@ -137,7 +138,7 @@ def charge(call: LibraryCall) -> None:
         name = first.name if call.subject is None else run.text(call.subject)
         run.estimate(Doubt(Reason.UNKNOWN_KIND, name), space_too=False)
     if operation.space:
-        run.heap.extra_space.append(run.symbols.bound(amount(run, operation.space, operands)))
+        run.heap.hold(Use.WORKING, run.symbols.bound(amount(run, operation.space, operands)))
     run.charge(operation.name, call.node, operation.text, call.subject or call.node, cost, first)
     run.scope.charges[-1].removes_item = _surely_removes(operation, first, operands)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bigolens import ir
 from bigolens.bounds.exact import UNITY, Poly
+from bigolens.cost.derivation import Use
 from bigolens.cost.domain import elements, measures, variables
 from bigolens.cost.domain.values import Iteration, Value, named
 from bigolens.cost.evaluate import names
@@ -52,7 +53,7 @@ def _converted(call: LibraryCall) -> Value:
 def _loaded(call: LibraryCall) -> Value:
     table = named(call.run.text(call.node, 24), born=call.run.clock)
     table.kind = "table"
-    call.run.heap.extra_space.append(measures.size(call.run, table).bound())
+    call.run.heap.hold(Use.BUILT, measures.size(call.run, table).bound())
     return _paid(call, table)
 
 
