@@ -1,6 +1,6 @@
 import { commands, type ExtensionContext, Uri, window, workspace } from "vscode";
 import { Breakdown, RUN_ACTION } from "./breakdown";
-import { CostsView } from "./costs";
+import { HotspotsView } from "./hotspots/view";
 import { OPEN_LINK, rendered } from "./html";
 import { correctEstimate, labelAlgorithm } from "./labels";
 import { Measurer, requireTrust } from "./measure";
@@ -48,7 +48,7 @@ export function activate(context: ExtensionContext): void {
   const session = new Session(context, log);
   const { server } = session;
   const breakdown = new Breakdown(Uri.joinPath(context.extensionUri, "client", "media"));
-  const costs = new CostsView();
+  const hotspots = new HotspotsView(server, context.workspaceState);
   const measurer = new Measurer(server, breakdown);
   active = session;
 
@@ -106,8 +106,7 @@ export function activate(context: ExtensionContext): void {
     keepLabel: (at) => server.execute("keepLabel", placeOf(at)),
     reviewLabels: () => inFolder((uri) => reviewLabels(server, uri)),
     removeLabel: (at) => server.execute("removeLabel", placeOf(at)),
-    analyzeWorkspace: async () =>
-      costs.show(await server.executeWithProgress("Analysing the workspace", "analyzeWorkspace", { quiet: true })),
+    analyzeWorkspace: () => hotspots.analyse(),
     retrain,
     resetModel: () => inFolder((uri) => server.execute("resetModel", { uri })),
     clearCache: () => server.execute("clearCache", {}),
@@ -116,7 +115,7 @@ export function activate(context: ExtensionContext): void {
   context.subscriptions.push(
     log,
     breakdown,
-    costs,
+    hotspots,
     ...Object.entries(serverCommands).map(([name, run]) => register(`${SECTION}.${name}`, run)),
     register(RUN_ACTION, (id: number) => breakdown.runAction(id)),
     commands.registerCommand(OPEN_LINK, (link) => breakdown.openLink(link)),

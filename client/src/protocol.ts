@@ -47,11 +47,17 @@ export interface LabelItem {
   place?: Place;
 }
 
-export interface FunctionCost extends Place {
+export type Section = "findings" | "costliest" | "unlikely";
+
+export interface Hotspot extends Place {
+  section: Section;
   name: string;
-  title: string;
   time: string;
-  warnings: number;
+  variables: string[];
+  rule: string | null;
+  reasons: string[];
+  callers: string[];
+  isPeripheral: boolean;
 }
 
 export interface FileError {
@@ -59,11 +65,12 @@ export interface FileError {
   message: string;
 }
 
-export interface WorkspaceCosts {
-  functions: FunctionCost[];
+export interface Hotspots {
+  state: "none" | "running" | "complete" | "outOfDate" | "incomplete";
+  percentage: number | null;
+  summary: string;
+  hotspots: Hotspot[];
   errors: FileError[];
-  cancelled: boolean;
-  message: string;
 }
 
 export interface Interpreter {
@@ -121,7 +128,8 @@ export interface Commands {
   measureChoices: [Place | NamedFunction, MeasureChoices];
   measurePermission: [{ uri: string }, Permission];
   allowMeasuring: [{ uri: string; allow: boolean; python?: string }, unknown];
-  analyzeWorkspace: [object, WorkspaceCosts];
+  analyzeWorkspace: [object, Hotspots];
+  hotspots: [object, Hotspots];
   retrain: [{ uri: string }, { message: string; outOfDate?: number }];
   resetModel: [{ uri: string }, unknown];
   clearCache: [object, unknown];
@@ -135,3 +143,4 @@ export interface ServerStatus {
 }
 
 export const statusNotification = new NotificationType<ServerStatus>("bigolens/status");
+export const hotspotsNotification = new NotificationType<Hotspots>("bigolens/hotspots");

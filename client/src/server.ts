@@ -3,7 +3,14 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { commands, type LogOutputChannel, ProgressLocation, window } from "vscode";
+import {
+  type CancellationToken,
+  commands,
+  EventEmitter,
+  type LogOutputChannel,
+  ProgressLocation,
+  window,
+} from "vscode";
 import {
   DidChangeConfigurationNotification,
   type Executable,
@@ -15,7 +22,14 @@ import {
   WorkDoneProgressCancelNotification,
 } from "vscode-languageclient/node";
 import { activationEvents } from "../../package.json";
-import { COMMAND_PREFIX, type Commands, type ServerStatus, statusNotification } from "./protocol";
+import {
+  COMMAND_PREFIX,
+  type Commands,
+  type Hotspots,
+  hotspotsNotification,
+  type ServerStatus,
+  statusNotification,
+} from "./protocol";
 import { SECTION } from "./settings";
 
 export const LANGUAGES = activationEvents.map((event) => event.replace("onLanguage:", ""));
@@ -58,6 +72,11 @@ function request(name: string, argument: object) {
 
 export class Server {
   private client?: LanguageClient;
+  private readonly started = new EventEmitter<void>();
+  private readonly hotspots = new EventEmitter<Hotspots>();
+  /** Also after a crash. */
+  readonly onStarted = this.started.event;
+  readonly onHotspots = this.hotspots.event;
 
   constructor(private readonly host: ServerHost) {}
 
@@ -95,6 +114,8 @@ export class Server {
       onFailure();
     };
     client.onNotification(statusNotification, onStatus);
+    client.onNotification(hotspotsNotification, (found) => this.hotspots.fire(found));
+    client.onDidChangeState(({ newState }) => newState === State.Running && this.started.fire());
     // The client passes through Stopped on its way to restarting a crashed server.
     client.onDidChangeState(() => setTimeout(() => client.state === State.Stopped && fail(), 1000));
     await client.start().catch(fail);
@@ -112,8 +133,12 @@ export class Server {
     await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings });
   }
 
-  async execute<Name extends keyof Commands>(name: Name, argument: Argument<Name>): Promise<Commands[Name][1]> {
-    return this.running().sendRequest(ExecuteCommandRequest.type, request(name, argument));
+  async execute<Name extends keyof Commands>(
+    name: Name,
+    argument: Argument<Name>,
+    cancellation?: CancellationToken,
+  ): Promise<Commands[Name][1]> {
+    return this.running().sendRequest(ExecuteCommandRequest.type, request(name, argument), cancellation);
   }
 
   /** Shows a notification with Cancel, which the library's own progress would hide behind the status bar. */

@@ -124,17 +124,6 @@ test("untitled files and notebook cells have lenses", async () => {
   await code.screenshot("notebook");
 });
 
-test("the workspace is listed by cost, and a row opens its function", async () => {
-  await code.command("Big-O Lens: Analyse Workspace");
-  const rows = code.page.getByRole("tree", { name: "Costliest Functions" }).getByRole("treeitem");
-  await expect(rows.first()).toContainText(/O\(2ⁿ\).*ways_to_score.*scores.cpp:15/);
-  await expect(rows.last()).toContainText(/O\(log n\).*find_order/);
-  await rows.filter({ hasText: "unpaid" }).click();
-  await expect(code.page.locator(".statusbar")).toContainText("Ln 17, Col 5");
-  await code.screenshot("workspace");
-  await code.command("View: Show Explorer");
-});
-
 test("results come back after the cache is cleared and the server restarted", async () => {
   await code.command("Big-O Lens: Clear Cache");
   await expect(code.notification(/cache/i)).toBeVisible();
