@@ -23,6 +23,9 @@ class Positions:
         start = self._line_starts[line - 1]
         return start + len(self._source[start : start + 4 * column].decode(errors="ignore")[:column].encode())
 
+    def line_text(self, line: int) -> str:
+        return self._source[self.offset(line, 0) : self.offset(line + 1, 0)].decode(errors="replace")
+
     def _locate(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._line_starts, offset)
         start = self._line_starts[line - 1]

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
+from msgspec import UNSET, UnsetType
+
 Basis = Literal["derived", "estimated", "unknown"]
 Severity = Literal["warning", "information"]
 Outcome = Literal["met", "broken", "uncertain"]
@@ -118,6 +120,62 @@ class Origin:
 
 
 @dataclass(slots=True)
+class Level:
+    """A row of a recursion tree."""
+
+    level: str
+    calls: str
+    size: str
+    work: str
+    share: float
+    """Its work, as a fraction of the costliest row's."""
+
+
+@dataclass(slots=True)
+class Part:
+    """A loop, call, operation or collection in a breakdown. Its texts are plain, with code between backticks."""
+
+    text: str
+    place: Note | None = None
+    """Its `text` is the source line."""
+    count: str = ""
+    """How its cost comes about: `n times × O(m) each`."""
+    cost: str = ""
+    """With the parts inside it, over the whole call of the function that is explained."""
+    is_dominant: bool = False
+    """Whether it gives a term of the bound."""
+    is_guess: bool = False
+    equation: str = ""
+    """A recursion's recurrence, with its solution."""
+    reasons: list[str] = field(default_factory=list)
+    levels: list[Level] = field(default_factory=list)
+    callee: Note | None = None
+    """The name of the function that it calls, where that is defined."""
+    parts: list["Part"] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Account:
+    """Where the time, or the space, goes."""
+
+    bound: str
+    conclusion: str
+    """How the parts give the bound."""
+    parts: list[Part] = field(default_factory=list)
+    letters: dict[str, str] = field(default_factory=dict)
+    """All that it uses, which may be more than the bound has."""
+
+
+@dataclass(slots=True)
+class Breakdown:
+    time: Account
+    space: Account
+    grounds: list[Part] = field(default_factory=list)
+    """What an estimate rests on."""
+    assumptions: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
 class FunctionReport:
     name: str
     qualified_name: str
@@ -134,6 +192,8 @@ class FunctionReport:
     has_syntax_error: bool = False
     may_get_worse: bool = False
     """Whether the user has switched off the comparison with a base revision."""
+    breakdown: Breakdown | UnsetType = UNSET
+    """Only where it was asked for. Unset, it takes no room in the cache."""
 
 
 @dataclass(slots=True)

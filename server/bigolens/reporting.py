@@ -85,18 +85,20 @@ class Reporter:
         )
 
     def _note(self, step: Step, cost: str) -> Note:
-        module, node = step.function.module, step.node
-        text = step.text.replace("{}", excerpt(module, step.subject or node))
-        actor = node.op if isinstance(node, ir.Op) else last_name(node.callee) if isinstance(node, ir.Call) else None
-        if (
-            actor
-            and step.kind is StepKind.OPERATION
-            and text.partition(" ")[0].endswith("s")
-            and not text.startswith("`")
-        ):
-            text = f"`{actor}` {text}"
+        return self.note_at(step.function.module, step.node, f"{step_text(step)}, {cost}")
+
+    def note_at(self, module: ir.Module, node: ir.Node, text: str) -> Note:
         span = self.positions(module).span(node.start, node.end)
-        return Note(span, f"{text}, {cost}", None if module is self.module else module.path)
+        return Note(span, text, None if module is self.module else module.path)
+
+
+def step_text(step: Step) -> str:
+    """An operation whose text starts with a verb gets its name as the subject: "`in` scans `paid`"."""
+    node = step.node
+    text = step.text.replace("{}", excerpt(step.function.module, step.subject or node))
+    actor = node.op if isinstance(node, ir.Op) else last_name(node.callee) if isinstance(node, ir.Call) else None
+    starts_with_verb = text.partition(" ")[0].endswith("s") and not text.startswith("`")
+    return f"`{actor}` {text}" if actor and step.kind is StepKind.OPERATION and starts_with_verb else text
 
 
 def _listed(names: list[str]) -> str:

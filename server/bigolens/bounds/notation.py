@@ -1,6 +1,7 @@
 """How bounds and growths are spelled."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from itertools import chain, count
 
 from bigolens import ir
@@ -79,6 +80,12 @@ class Naming:
                 self._groups.shorten(bound, _is_short)
         for bound in bounds:
             self._name(self._groups.applied(bound))
+
+    def with_letter(self, size: Size, letter: str) -> "Naming":
+        """A copy in which one more size has a letter, which may be that of another."""
+        naming = copy(self)
+        naming._letters = self._letters | {size: letter}
+        return naming
 
     def expression(self, bound: Bound) -> str:
         return f"O({self.formula(bound)})"

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bigolens import __version__
+from bigolens.languages.registry import LANGUAGES
 
 _TRAINING_COMMANDS = {
     "train": "retrain the model on your own labels",
@@ -53,7 +54,10 @@ def _parser() -> argparse.ArgumentParser:
 
     analyze = commands.add_parser("analyze", help="show each function's complexity and algorithms")
     _add_shared(analyze, ("text", "json"))
-    analyze.add_argument("--explain", action="store_true", help="also show the lines that make each bound")
+    analyze.add_argument("--explain", action="store_true", help="show the tree of loops and calls behind each bound")
+    analyze.add_argument("--function", metavar="NAME", help="show only this function, as Class.name")
+    analyze.add_argument("--language", choices=LANGUAGES, help="of the code on standard input, which is read for -")
+    analyze.add_argument("--stdin-filename", metavar="PATH", help="the file that standard input stands for")
     analyze.add_argument("--top", type=_positive, metavar="N", help="show only the N places most worth speeding up")
     analyze.add_argument("--include-tests", action="store_true", help="let --top rank tests and examples too")
 

@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import closing
 
-from bigolens.cli import formats, terminal, top
+from bigolens.cli import explaining, formats, piped, terminal, top
 from bigolens.cli.grades import Results, by_folder
 from bigolens.cli.runner import Runner
 from bigolens.cli.targets import Target, UsageError, legible, select
@@ -32,6 +32,8 @@ def run(options: Namespace) -> int:
             top.check_options(options)
         selection = select(options)
         reports, skipped = _reports(list(selection.targets.values()), options), list(selection.skipped.values())
+        if options.command == "analyze" and options.function:
+            reports = explaining.with_only(options.function, reports)
         students = by_folder(reports, skipped, selection.students) if getattr(options, "by_folder", False) else None
         results = Results(reports, skipped, students)
         _write(_lines(results, list(selection.targets.values()), options), options)
@@ -46,7 +48,8 @@ def run(options: Namespace) -> int:
     if students and options.format in ("sarif", "github"):
         for student in (each for each in students if each.doubts):
             complain(f"{student.path}: {student.doubts[0]}")
-    if missing := [path for path in options.paths if not os.path.lexists(path)]:
+    on_disk = [path for path in options.paths if path != piped.ARGUMENT or options.command != "analyze"]
+    if missing := [path for path in on_disk if not os.path.lexists(path)]:
         complain(f"no such file or folder: {', '.join(missing)}")
         return 2
     if not reports and not options.force_exclude:
@@ -77,7 +80,8 @@ def _reports(targets: list[Target], options: Namespace) -> list[FileReport]:
 
         revision = Revision(options.base, targets)
     with closing(Runner(options, "none" if options.no_model else "all" if shows_bounds else "constrained")) as runner:
-        reports = runner.run(targets)
+        is_analyze = options.command == "analyze"
+        reports = explaining.reports_of(runner, targets, options) if is_analyze else runner.run(targets)
         if revision:
             revision.keep_what_is_new(targets, reports, runner)
     for target, report in zip(targets, reports, strict=True):
@@ -102,7 +106,7 @@ def _lines(results: Results, targets: list[Target], options: Namespace) -> Itera
     if options.format != "text":
         return _FORMATS[options.format](results)
     if options.command == "analyze":
-        return map(terminal.printable, terminal.analysis_lines(results.reports, options.explain))
+        return map(terminal.printable, terminal.analysis_lines(results.reports, shows_files=not options.function))
     return map(terminal.printable, terminal.check_lines(results))
 
 

@@ -16,7 +16,8 @@ from bigolens import __version__, wording
 from bigolens.cli.grades import Grade, Results
 from bigolens.cli.terminal import findings_of
 from bigolens.contracts.stated import parse_bound
-from bigolens.report import Algorithm, Complexity, FileReport, Finding, FunctionReport, Note, Span
+from bigolens.explanation.plain_data import as_data
+from bigolens.report import Algorithm, Breakdown, Complexity, FileReport, Finding, FunctionReport, Note, Span
 from bigolens.sources import Skipped
 
 Json = dict[str, Any]
@@ -109,6 +110,7 @@ def _costs(function: FunctionReport) -> Json:
         "unknown_calls": function.unknown_calls,
         "has_syntax_error": function.has_syntax_error,
         "findings": [_finding(finding) for finding in function.findings],
+        **({"breakdown": as_data(function.breakdown, _note)} if isinstance(function.breakdown, Breakdown) else {}),
     }
 
 

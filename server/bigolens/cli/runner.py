@@ -78,6 +78,8 @@ class Runner:
             freshness.save()
 
     def _key(self, target: Target) -> str | None:
+        if target.content or target.explained is not None:
+            return None
         try:
             digest = hashlib.sha256(read_bytes(target.path))
         except Refusal:

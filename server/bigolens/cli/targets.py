@@ -1,5 +1,7 @@
 """From the command's paths and options to the files to analyse, each with its project."""
 
+from __future__ import annotations
+
 import os
 from argparse import Namespace
 from collections.abc import Iterator
@@ -12,7 +14,10 @@ import msgspec
 from msgspec.structs import replace
 
 from bigolens import settings
-from bigolens.languages import is_foreign_notebook, is_source
+from bigolens.cli import piped
+from bigolens.function_names import Candidate, positions_of
+from bigolens.languages import Refusal, is_foreign_notebook, is_source
+from bigolens.report import FileReport
 from bigolens.settings import Constraint, Settings
 from bigolens.sources import Reason, Skipped, contents, root_of, source_files
 
@@ -32,6 +37,10 @@ class Target(NamedTuple):
     shown: str
     """The path as the user would type it."""
     project: Project
+    content: piped.Piped | None = None
+    """What stands in for the file's content."""
+    explained: str | None = None
+    """The function that is to get a breakdown, or nothing for all of them."""
 
 
 @dataclass(slots=True)
@@ -46,6 +55,8 @@ class Selection:
 
 def select(options: Namespace) -> Selection:
     here = Path.cwd()
+    if options.command == "analyze":
+        _check_analyze(options)
     if options.config and not (options.config.suffix.lower() == ".toml" and options.config.is_file()):
         raise UsageError(f"--config: {options.config} is not a .toml file")
     # Like an editor opened here. It also keeps a submission's own settings file from loosening the task's.
@@ -65,7 +76,12 @@ def select(options: Namespace) -> Selection:
     found = Selection()
     for given in options.paths:
         path = os.path.abspath(given)
-        if given and os.path.isdir(path):
+        if given == piped.ARGUMENT and options.command == "analyze":
+            shown = options.stdin_filename or piped.SHOWN
+            path = os.path.abspath(shown)
+            if not (path in found.targets and found.targets[path].content):
+                found.targets[path] = Target(path, shown, project_of(Path(path).parent), _piped(options))
+        elif given and os.path.isdir(path):
             _add_folder(found, given, project_of(Path(path)), options)
         else:
             project = project_of(Path(path).parent)
@@ -74,6 +90,26 @@ def select(options: Namespace) -> Selection:
                 found.students.setdefault(legible(given), legible(given))
     found.skipped = {path: each for path, each in found.skipped.items() if path not in found.targets}
     return found
+
+
+def _check_analyze(options: Namespace) -> None:
+    if (options.language or options.stdin_filename) and piped.ARGUMENT not in options.paths:
+        raise UsageError("--language and --stdin-filename are for standard input; give - as the PATH")
+    if options.function == "":
+        raise UsageError("--function needs a name")
+
+
+def _piped(options: Namespace) -> piped.Piped:
+    try:
+        return piped.read(options)
+    except Refusal as refusal:
+        raise UsageError(f"standard input: {refusal}") from None
+
+
+def functions_named(wanted: str, report: FileReport) -> list[int]:
+    """Their positions in the report."""
+    functions = [Candidate(each.qualified_name, each.name_span.line, report.language) for each in report.functions]
+    return positions_of(wanted, functions)
 
 
 def _is_left_out(path: str, found: Settings) -> bool:
@@ -115,6 +151,8 @@ def _graded(folder: Path, found: Settings, options: Namespace) -> Iterator[str |
 
 
 def _given_constraint(options: Namespace) -> dict[str, object]:
+    if options.command != "check":
+        return {}
     keys = ("max_time", "max_space", "require", "forbid", "forbid_calls", "function")
     return {key.replace("_", "-"): value for key in keys if (value := getattr(options, key, None)) not in (None, [])}
 

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from bigolens import languages, wording
 from bigolens.cli.grades import Grade, Results
-from bigolens.report import FileReport, Finding, FunctionReport, Note
+from bigolens.explanation import outline
+from bigolens.report import Breakdown, FileReport, Finding, FunctionReport, Note
 
 _CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _WIDEST_EXCERPT = 160
@@ -56,34 +57,47 @@ def source_lines(path: str) -> list[str]:
         return []
 
 
-def analysis_lines(reports: list[FileReport], explains: bool) -> Iterator[str]:
+def analysis_lines(reports: list[FileReport], shows_files: bool = True) -> Iterator[str]:
+    """Without `shows_files`, a file's line is only its path."""
     for report in reports:
         if report.program is None:
             yield f"{report.path}: error: {report.error}"
             continue
-        program = report.program
-        yield " · ".join(
-            filter(None, (f"{report.path}: {wording.bounds(program)}", wording.algorithms(report.algorithms)))
-        )
-        yield from (f"  {_finding(report, finding)}" for finding in program.findings)
+        yield from _file_lines(report, report.program) if shows_files else [f"{report.path}:"]
         for function in report.functions:
             variables = ", ".join(wording.variables(function))
             line = _line(report, function.name_span.line)
             title = f"  {line:>4}  {function.qualified_name}: {wording.headline(function)}"
             yield f"{title}  ({variables})" if variables else title
-            yield from (f"          {detail}" for detail in _details(report, function, explains))
+            yield from (f"          {detail}".rstrip() for detail in _details(report, function))
         yield from (f"  {verdict.constraint}: {verdict.outcome}" for verdict in report.constraints)
 
 
-def _details(report: FileReport, function: FunctionReport, explains: bool) -> Iterator[str]:
+def _file_lines(report: FileReport, program: FunctionReport) -> Iterator[str]:
+    yield " · ".join(filter(None, (f"{report.path}: {wording.bounds(program)}", wording.algorithms(report.algorithms))))
+    if isinstance(program.breakdown, Breakdown):
+        yield from (f"  {line}".rstrip() for line in _explained(report, program, program.breakdown, {}))
+    else:
+        yield from (f"  {_finding(report, finding)}" for finding in program.findings)
+
+
+def _details(report: FileReport, function: FunctionReport) -> Iterator[str]:
     if function.has_syntax_error:
         yield "has a syntax error"
-    if (explains or function.time.basis == "unknown") and (doubt := wording.doubt(function.time)):
+    if isinstance(function.breakdown, Breakdown):
+        yield from _explained(report, function, function.breakdown, function.space.variables | function.time.variables)
+        return
+    if function.time.basis == "unknown" and (doubt := wording.doubt(function.time)):
         yield doubt
-    if explains:
-        yield from (_note(report, note) for note in function.explanation)
-        yield from (f"assumes: {assumption}" for assumption in function.assumptions)
     yield from (_finding(report, finding) for finding in function.findings)
+
+
+def _explained(report: FileReport, function: FunctionReport, tree: Breakdown, letters: dict[str, str]) -> Iterator[str]:
+    yield from outline.lines(tree, lambda note: _place(report, note), letters)
+    for finding in function.findings:
+        yield _finding(report, finding)
+        yield from (f"   quick fix: {fix.title}" for fix in finding.fixes)
+    yield ""
 
 
 def check_lines(results: Results) -> Iterator[str]:
@@ -141,9 +155,12 @@ def _line(report: FileReport, line: int) -> str:
     return f"cell {cell}:{line}" if cell else str(line)
 
 
+def _place(report: FileReport, note: Note) -> str:
+    return f"{note.path}:{note.span.line}" if note.path else report.line_name(note.span.line)
+
+
 def _note(report: FileReport, note: Note) -> str:
-    place = f"{note.path}:{note.span.line}" if note.path else report.line_name(note.span.line)
-    return f"{place}: {note.text}"
+    return f"{_place(report, note)}: {note.text}"
 
 
 def _excerpt(lines: list[str], finding: Finding, number: int) -> Iterator[str]:

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import msgspec
 
-from bigolens.cli.targets import Project, Target
+from bigolens.analysis import Analysis
+from bigolens.cli.targets import Project, Target, functions_named
 from bigolens.contracts.verdicts import Demand, Kind
 from bigolens.inference.messages import Unit
 from bigolens.inference.units import units_of
@@ -98,7 +99,7 @@ def _analyze(targets: list[Target], wants_units: str) -> bytes:
     global _pipeline
     drafts = []
     for target in targets:
-        with _time_limit(target.path):
+        with _time_limit(target):
             draft = _draft(target, wants_units)
         if draft.report.internal_errors:
             _pipeline = None  # the fault may have left it half-way through a change
@@ -107,11 +108,12 @@ def _analyze(targets: list[Target], wants_units: str) -> bytes:
 
 
 @contextmanager
-def _time_limit(path: str) -> Iterator[None]:
+def _time_limit(target: Target) -> Iterator[None]:
     """The analysis has its own limits on work; this is for a fault that gets past them. Windows has no such timer."""
     seconds = _SECONDS_PER_FILE
     with suppress(OSError):
-        seconds += min(os.path.getsize(path), MAX_BYTES) // _BYTES_PER_SECOND
+        size = len(target.content.text) if target.content else os.path.getsize(target.path)
+        seconds += min(size, MAX_BYTES) // _BYTES_PER_SECOND
 
     def interrupt(*_: object) -> None:
         raise TimeoutError(f"stopped after {seconds} s of processor time")
@@ -137,12 +139,16 @@ def _draft(target: Target, wants_units: str) -> Draft:
     if _pipeline is None or _pipeline[0] != target.project:
         _pipeline = target.project, Pipeline([Path(target.project.root)], target.project.settings)
     pipeline = _pipeline[1]
-    result = pipeline.analyze_file(target.path)
+    content = target.content
+    result = pipeline.analyze_text(target.path, *content) if content else pipeline.analyze_file(target.path)
     if not result.analysis:
         return Draft(result.report)
     draft = Draft(result.analysis.report, result.demands)
     with guarded(draft.report, "the search for dependencies"):
         draft.dependencies = pipeline.workspace.dependencies(target.path)
+    if target.explained is not None:
+        with guarded(draft.report, "the explanation"):
+            _explain(result.analysis, target.explained)
     if target.project.settings.model and (wants_units == "all" or (wants_units == "constrained" and result.demands)):
         with guarded(draft.report, "the model's input"):
             units = units_of(result.analysis)
@@ -152,3 +158,15 @@ def _draft(target: Target, wants_units: str) -> Draft:
             if wants_units == "all" or seeks_algorithm or any(unit.time or unit.space for unit in units):
                 draft.units = units
     return draft
+
+
+def _explain(analysis: Analysis, wanted: str) -> None:
+    from bigolens.explanation.building import explain
+
+    report, summaries = analysis.report, list(analysis.summaries.values())
+    for position in functions_named(wanted, report) if wanted else range(len(summaries)):
+        report.functions[position].breakdown = explain(analysis, summaries[position])
+    # A file that costs what one of its functions does needs no breakdown of its own.
+    program = analysis.program
+    if report.program and not wanted and program not in summaries and (program.time.sizes or not summaries):
+        report.program.breakdown = explain(analysis, program)

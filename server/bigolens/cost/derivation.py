@@ -55,7 +55,6 @@ class Held(NamedTuple):
 class Subproblem(NamedTuple):
     """A recursive call. Its problem is the caller's times `ratio`, less `step`; where neither is known, both are 0."""
 
-    site: Site
     times: float
     """Infinite in a loop whose length depends on the input."""
     ratio: float = 0
@@ -70,13 +69,16 @@ class Recursion(NamedTuple):
     subproblems: list[Subproblem]
     """On the path that makes the most calls."""
     whole: Bound
-    """The size of the first call's problem, where the subproblems have a ratio or a step."""
+    """The size of the first call's problem."""
     work: Bound
-    """For divide and conquer: what one call does besides its recursive calls, in terms of `PROBLEM`."""
+    """What one call does besides its recursive calls. Where the problem is split, it is in terms of `PROBLEM`."""
+    cost: Bound
+    """Of all the calls."""
+    is_proved: bool
 
     def resolved(self, resolve: Callable[[Bound], Bound]) -> Recursion:
-        calls, depth, whole, work = map(resolve, (self.calls, self.depth, self.whole, self.work))
-        return self._replace(calls=calls, depth=depth, whole=whole, work=work)
+        calls, depth, whole, work, cost = map(resolve, (self.calls, self.depth, self.whole, self.work, self.cost))
+        return self._replace(calls=calls, depth=depth, whole=whole, work=work, cost=cost)
 
 
 @dataclass(slots=True)

@@ -2,13 +2,13 @@
 
 import os
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
 from bigolens import ir, languages
 from bigolens.analysis import Analyzer
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summary import Summary
+from bigolens.function_names import Candidate, positions_of, suggestions
 from bigolens.measure.result import CannotMeasure
 from bigolens.report import FunctionReport
 from bigolens.reporting import Reporter
@@ -95,30 +95,19 @@ def _load(workspace: Workspace, path: Path) -> ir.Module:
 
 def _named(module: ir.Module, wanted: str) -> ir.Function:
     """`NAME@LINE` picks one of several that share a name."""
-    name, _, line = wanted.replace("::", ".").partition("@")
-    exact = [each for each in module.functions if each.qualified_name == name]
-    found = exact or [each for each in module.functions if _ends_alike(each.qualified_name, name, module)]
-    if line:
-        found = [each for each in found if str(line_of(each)) == line]
+    candidates = [Candidate(each.qualified_name, line_of(each), module.language) for each in module.functions]
+    found = [module.functions[position] for position in positions_of(wanted, candidates)]
     if not found:
-        names = [each.qualified_name for each in module.functions]
-        similar = ", ".join(get_close_matches(name, names, cutoff=0.3) or names[:3])
-        hint = f"; it has {similar}" if similar else ""
+        hint = suggestions(wanted, candidates)
         if mistakes := module.syntax_errors:
             hint += f"; there is a syntax error on line {line_at(module, mistakes[0].start)}"
         raise CannotMeasure(f"no function `{wanted}` in {os.path.basename(module.path)}{hint}")
     if len(found) > 1:
         choices = ", ".join(f"{each.qualified_name}@{line_of(each)}" for each in found)
-        raise CannotMeasure(f"`{name}` names {len(found)} functions; give one of {choices}")
+        raise CannotMeasure(f"`{wanted}` names {len(found)} functions; give one of {choices}")
     if found[0].outer is not None and found[0].outer is not module.top_level:
-        raise CannotMeasure(f"`{name}` exists only inside another function; measure that one")
+        raise CannotMeasure(f"`{wanted}` exists only inside another function; measure that one")
     return found[0]
-
-
-def _ends_alike(qualified: str, name: str, module: ir.Module) -> bool:
-    """Qualified names leave out packages and namespaces, which the user may write."""
-    has_namespaces = module.language in ("java", "cpp")
-    return qualified.endswith(f".{name}") or (has_namespaces and name.endswith(f".{qualified}"))
 
 
 def line_at(module: ir.Module, offset: int) -> int:

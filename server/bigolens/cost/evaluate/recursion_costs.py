@@ -123,7 +123,7 @@ def _charge(recurrence: Recurrence, solution: Solution, totals: Totals) -> None:
     if not solution.is_proved:
         run.estimate(Doubt(Reason.UNBOUNDED_RECURSION, recurrence.frame.function.name))
     scope.outer.charges.append(PendingCharge(totals.passes, (step,)))
-    work: list[Bound] = []
+    work: dict[PendingCharge, Bound] = {}
     for charge in scope.charges:
         if successor_walk.runs_once(recurrence, solution, charge):
             run.estimate(Doubt(Reason.SUCCESSOR_WALK), space_too=False)
@@ -136,15 +136,15 @@ def _charge(recurrence: Recurrence, solution: Solution, totals: Totals) -> None:
             charge.bound = run.symbols.widened(charge.bound, scope.born)
             scope.outer.charges.append(charge)
             continue
+        work[charge] = charge.bound
         if rule is RecursionRule.DIVIDE:
-            work.append(charge.bound)
             charge.bound = dividing.sum_over_levels(recurrence, charge.bound, solution)
             charging.repeat(scope, charge, step)
         else:
             charge.bound = totals.over_loop(charge.bound)
             charging.repeat(scope, charge, step._replace(saving=totals.saving) if totals.saving else step)
     if run.derivation is not None:
-        solved = equations.of_recursion(recurrence, solution, total(work))
+        solved = equations.of_recursion(recurrence, solution, total(work.values()), total(one.bound for one in work))
         run.derivation.recursions.setdefault(first.node, []).append(solved)
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from bigolens.bounds.algebra import ONE, Bound, of
-from bigolens.cost.derivation import PROBLEM, Recursion, Site, Subproblem
+from bigolens.bounds.algebra import Bound, of
+from bigolens.cost.derivation import PROBLEM, Recursion, Subproblem
 from bigolens.cost.domain.frames import SelfCall
 from bigolens.cost.solve import dividing
 from bigolens.cost.solve.movement import Motion, Move
@@ -14,19 +14,29 @@ _TOLERANCE = 0.03
 """The critical exponent is rounded to two places."""
 
 
-def of_recursion(recurrence: Recurrence, solution: Solution, work: Bound) -> Recursion:
-    """`work` is what one call of a divide and conquer does, before it is added up over the levels."""
-    if solution.rule is RecursionRule.DIVIDE:
-        shrinking = dividing.shrinking_sizes(recurrence, solution)
+def of_recursion(recurrence: Recurrence, solution: Solution, work: Bound, cost: Bound) -> Recursion:
+    """`work` is what one call does, and `cost` what that adds up to."""
+    if solution.rule in (RecursionRule.DIVIDE, RecursionRule.PARTITION):
+        shrinking = dividing.shrinking_sizes(recurrence, solution) | {local.size for local in solution.ranges}
         work = recurrence.run.symbols.widened(work, recurrence.scope.born, shrinking)
         work = work.substitute(lambda size: of(PROBLEM) if size in shrinking else None)
+    if solution.rule is RecursionRule.DIVIDE:
         subproblems, whole = _fractions(recurrence, solution), solution.division.whole
     else:
         subproblems, whole = _steps_down(recurrence, solution), solution.depth
     if not subproblems:
-        widest = _widest([[_subproblem(call) for call in trace] for trace in recurrence.traces])
-        subproblems, whole = widest, ONE
-    return Recursion(solution.rule, recurrence.frame.function, solution.calls, solution.depth, subproblems, whole, work)
+        subproblems = _widest([[_subproblem(call) for call in trace] for trace in recurrence.traces])
+    return Recursion(
+        rule=solution.rule,
+        function=recurrence.frame.function,
+        calls=solution.calls,
+        depth=solution.depth,
+        subproblems=subproblems,
+        whole=whole,
+        work=work,
+        cost=cost + solution.calls,
+        is_proved=solution.is_proved,
+    )
 
 
 def _fractions(recurrence: Recurrence, solution: Solution) -> list[Subproblem]:
@@ -63,14 +73,9 @@ def _fixed_step(move: Move) -> float:
 
 
 def _subproblem(call: SelfCall, ratio: float = 0, step: float = 0) -> Subproblem:
-    return Subproblem(Site(call.function, call.node), times_run(call), ratio, step)
+    return Subproblem(times_run(call), ratio, step)
 
 
 def _widest(paths: list[list[Subproblem]]) -> list[Subproblem]:
-    """The paths come from a set, so ties are settled by their places in the source."""
-
-    def weight(path: list[Subproblem]) -> tuple[object, ...]:
-        sizes = [(one.ratio, -one.step) for one in path]
-        return sum(one.times for one in path), sizes, [-one.site.node.start for one in path]
-
-    return max(paths, key=weight)
+    """The one with the most calls, and of those with the largest problems."""
+    return max(paths, key=lambda path: (sum(one.times for one in path), [(one.ratio, -one.step) for one in path]))

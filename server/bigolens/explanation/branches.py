@@ -1,0 +1,88 @@
+"""Merging charges into one tree: those that start with the same steps share the branches for them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from bigolens import ir
+from bigolens.bounds.algebra import Bound, tidy, total
+from bigolens.cost.summary import Charge, Saving, Step, StepKind
+from bigolens.facts.syntax import holds
+
+_COPIES = ("concat", "slice")
+
+
+@dataclass(slots=True)
+class Branch:
+    depth: int
+    """The position of its step in each of its charges."""
+    charges: list[Charge] = field(default_factory=list)
+
+    @property
+    def step(self) -> Step:
+        return self.charges[0].steps[self.depth]
+
+    @property
+    def cost(self) -> Bound:
+        """Over the whole call of the function, with the branches inside it."""
+        return tidy(total(charge.bound for charge in self.charges))
+
+    @property
+    def factor(self) -> Bound:
+        """The passes of one run of a loop, or the cost of one call or operation."""
+        return tidy(total(charge.steps[self.depth].factor for charge in self.charges))
+
+    @property
+    def own_charges(self) -> list[Charge]:
+        """Those that end here: for a loop, the charge for its passes themselves."""
+        return [charge for charge in self.charges if len(charge.steps) == self.depth + 1]
+
+    @property
+    def saving(self) -> Saving | None:
+        """The argument of the nearest loop or recursion around it that adds its work up to a total."""
+        for charge in self.own_charges or self.charges:
+            for step in reversed(charge.steps[: self.depth]):
+                if step.saving and step.kind is not StepKind.LOOP:
+                    return step.saving
+        return None
+
+    @property
+    def inner(self) -> list[Branch]:
+        return branches_of((charge for charge in self.charges if len(charge.steps) > self.depth + 1), self.depth + 1)
+
+
+def branches_of(charges: Iterable[Charge], depth: int = 0) -> list[Branch]:
+    """In the order of the source."""
+    found: dict[tuple[ir.Node, str], Branch] = {}
+    for charge in charges:
+        step = charge.steps[depth]
+        is_loop = step.kind in (StepKind.LOOP, StepKind.AMORTISED)
+        found.setdefault((step.node, StepKind.LOOP if is_loop else step.text), Branch(depth)).charges.append(charge)
+    branches = _without_doubles(list(found.values()))
+    branches = [one for one in branches if not any(_is_piece_of(one, other) for other in branches)]
+    return sorted(branches, key=lambda one: (one.step.function.module.path, one.step.node.start, -one.step.node.end))
+
+
+def _is_piece_of(piece: Branch, whole: Branch) -> bool:
+    """In `a + b[1:] + c` the outermost copy says it all."""
+    inner, outer = piece.step, whole.step
+    are_copies = inner.rule in _COPIES and outer.rule in _COPIES and inner.function is outer.function
+    return are_copies and is_within(inner.node, outer.node) and piece.cost <= whole.cost
+
+
+def is_within(inner: ir.Node, outer: ir.Node) -> bool:
+    return holds(outer, inner) and not holds(inner, outer)
+
+
+def _without_doubles(branches: list[Branch]) -> list[Branch]:
+    """A call such as `items.map(f)` is charged as an operation and as a loop. One is enough, if it covers the other."""
+    operations = {one.step.node: one for one in branches if one.step.kind is StepKind.OPERATION}
+    doubles = []
+    for loop in branches:
+        if loop.step.repeats and (operation := operations.get(loop.step.node)):
+            if loop.cost <= operation.cost and not loop.inner:
+                doubles.append(loop)
+            elif operation.cost <= loop.cost:
+                doubles.append(operation)
+    return [one for one in branches if not any(one is double for double in doubles)]

@@ -1,0 +1,48 @@
+"""Putting a function's breakdown together."""
+
+from bigolens import wording
+from bigolens.analysis import Analysis
+from bigolens.cost.derivation import Derivation
+from bigolens.cost.summaries import Summaries
+from bigolens.cost.summaries.retracing import retrace
+from bigolens.cost.summaries.running import Mode
+from bigolens.cost.summary import Summary
+from bigolens.explanation import grounds, space_tree, time_tree
+from bigolens.explanation.writer import Writer
+from bigolens.report import Account, Breakdown, FunctionReport, Part
+from bigolens.reporting import Reporter
+
+
+def explain(analysis: Analysis, summary: Summary) -> Breakdown:
+    """Of one of the analysis's functions, or of its program. It has the rules' bounds; `shown` fits it to others."""
+    reporter = Reporter(analysis.module)
+    return breakdown_of(reporter, summary, _derivation(analysis.store, summary), reporter.function_report(summary))
+
+
+def _derivation(store: Summaries, summary: Summary) -> Derivation:
+    """The time's tree comes from the summary itself. The details count only if a new run gives the same bounds."""
+    for mode in (Mode.FUNCTION, Mode.PROGRAM) if summary.time_basis != "unknown" else ():
+        again, derivation = retrace(store, summary.function, mode)
+        if (again.time, again.space) == (summary.time, summary.space):
+            return derivation
+    return Derivation()
+
+
+def breakdown_of(reporter: Reporter, summary: Summary, derivation: Derivation, report: FunctionReport) -> Breakdown:
+    if summary.time_basis == "unknown":
+        time = Account(wording.bound(report.time), f"There is no honest bound: {summary.reason}.")
+        return Breakdown(time, Account(wording.bound(report.space), "It is not known either."), [], report.assumptions)
+    writer = Writer(reporter, summary)
+    time, space = time_tree.account(summary, derivation, writer), space_tree.account(summary, derivation, writer)
+    time.bound, space.bound = wording.bound(report.time), wording.bound(report.space)
+    said: set[str] = set()
+    _argue_once(time.parts + space.parts, said)
+    return Breakdown(time, space, grounds.of_estimate(summary, derivation, writer), report.assumptions)
+
+
+def _argue_once(parts: list[Part], said: set[str]) -> None:
+    """An argument is given where it first applies, and the dominant parts come first."""
+    for part in sorted(parts, key=lambda part: not part.is_dominant):
+        part.reasons = [reason for reason in part.reasons if reason not in said]
+        said.update(part.reasons)
+        _argue_once(part.parts, said)

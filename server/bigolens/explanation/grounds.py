@@ -1,0 +1,55 @@
+"""What an estimate rests on: each doubt at its place, with what it puts into the bound."""
+
+from bigolens import ir
+from bigolens.cost.derivation import Derivation, Site
+from bigolens.cost.reasons import Doubt, Reason
+from bigolens.cost.summary import Step, StepKind, Summary
+from bigolens.explanation.writer import Writer
+from bigolens.report import Part
+
+_MOST_DOUBTS = 8
+
+
+def of_estimate(summary: Summary, derivation: Derivation, writer: Writer) -> list[Part]:
+    if summary.doubt is None or "estimated" not in (summary.time_basis, summary.space_basis):
+        return []
+    doubts = {summary.doubt: None} | derivation.doubts
+    parts = [_part(summary, doubt, site, writer) for doubt, site in doubts.items()]
+    # Those that give the bound a factor matter most.
+    parts.sort(key=lambda part: not part.count)
+    if len(parts) > _MOST_DOUBTS + 1:
+        parts[_MOST_DOUBTS:] = [Part(f"{len(parts) - _MOST_DOUBTS} more guesses", is_guess=True)]
+    certain = summary.certain_time
+    if summary.time_basis == "estimated" and certain.growth < summary.time.growth and writer.has_letters_for(certain):
+        parts.append(
+            Part("if the guessed sizes turned out to be constant", count=f"the time would be {writer.big_o(certain)}")
+        )
+    return parts
+
+
+def _part(summary: Summary, doubt: Doubt, site: Site | None, writer: Writer) -> Part:
+    part = Part(doubt.message.replace(f"{ir.THIS}.", ""), is_guess=True)
+    step = _step_in_doubt(summary, doubt, site)
+    if step:
+        site = Site(step.function, step.node)
+    if site:
+        part.place = writer.place(site.function.module, site.node)
+    if step and writer.has_letters_for(step.factor):
+        if step.kind is StepKind.RECURSION:
+            part.count = f"counted as {writer.factor(step.factor)} calls"
+        elif step.repeats:
+            part.count = f"counted as {writer.factor(step.factor)} passes"
+        else:
+            part.count = f"counted as {writer.big_o(step.factor)}"
+    return part
+
+
+def _step_in_doubt(summary: Summary, doubt: Doubt, site: Site | None) -> Step | None:
+    """A recursion is solved after its last statement, so its doubt has no place of its own."""
+    steps = [step for charge in summary.charges for step in charge.steps if step.factor.sizes]
+    if doubt.reason is Reason.UNBOUNDED_RECURSION:
+        recursions = (step for step in steps if step.kind is StepKind.RECURSION)
+        if found := next((step for step in recursions if step.function.name == doubt.subject), None):
+            return found
+    at_site = (step for step in steps if site and step.node is site.node)
+    return max(at_site, key=lambda step: step.factor.growth, default=None)

@@ -1,0 +1,154 @@
+"""A part for each collection, stack and callee that takes memory."""
+
+from bigolens import ir
+from bigolens.bounds.algebra import Bound, Term, tidy, total
+from bigolens.cost.derivation import Derivation, Held, Site, Use
+from bigolens.cost.summary import RecursionRule, Summary
+from bigolens.explanation.branches import is_within
+from bigolens.explanation.writer import Writer, source_order
+from bigolens.facts.syntax import called, excerpt
+from bigolens.report import Account, Part
+
+_MOST_PARTS = 8
+_STACK = "Only the calls on one path wait at the same time, each in a frame of its own, so the depth counts."
+_CHAIN = "A structure that is not balanced may be one long path."
+_COPIES = "Each call that waits keeps its own."
+_SHRINKING = (
+    "The calls that wait at one time have ever smaller problems, so together they hold a multiple of the first."
+)
+_CAPPED = "Filling memory takes time, so it holds no more than the time allows."
+_LOWERED = "The estimate takes this to be no larger than the bound."
+_SORT = "The library's sort needs this much room while it runs."
+_NOUNS = {"string": "characters", "builder": "characters", "map": "entries", "sorted_map": "entries"}
+_KINDS = {"string": "text", "builder": "text", "sorted_map": "map", "sorted_set": "set", "linked": "list"}
+
+
+def account(summary: Summary, derivation: Derivation, writer: Writer) -> Account:
+    bound = writer.big_o(summary.space)
+    if summary.space.is_constant:
+        conclusion = "It keeps only a fixed number of values. The inputs themselves do not count."
+        return Account(bound, conclusion, [], writer.take_letters())
+    tree = _Tree(summary, derivation, writer)
+    held = tree.largest(derivation.space)
+    conclusion = writer.sum_of([tree.cost(one) for one in held], summary.space)
+    return Account(bound, conclusion, tree.parts(held, 0), writer.take_letters())
+
+
+class _Tree:
+    def __init__(self, summary: Summary, derivation: Derivation, writer: Writer) -> None:
+        self._summary = summary
+        self._derivation = derivation
+        self._writer = writer
+
+    def cost(self, held: Held) -> Bound:
+        """The time, or an estimate, may have lowered the space below what a part could hold by itself."""
+        bound, space = tidy(held.bound), self._summary.space
+        return bound if tidy(bound + space) == space else space
+
+    def largest(self, held: list[Held]) -> list[Held]:
+        """One for each place and name: a collection that a loop rebuilds is several values to the analysis."""
+        distinct: dict[tuple[object, ...], Held] = {}
+        for one in held:
+            key = one.use, one.sites[:-1], one.name or one.sites
+            first = distinct.setdefault(key, one)
+            distinct[key] = first._replace(bound=first.bound + one.bound)
+        whole = [one for one in distinct.values() if not any(_is_piece_of(one, other) for other in distinct.values())]
+        covered: set[Term] = set()
+        needed = []
+        for one in whole:
+            if terms := (self.cost(one).terms & self._summary.space.terms) - covered:
+                covered |= terms
+                needed.append(one)
+        others = sorted((one for one in whole if one not in needed), key=self._is_dominant, reverse=True)
+        kept = [*needed, *others][:_MOST_PARTS]
+        return [one for one in whole if one in kept]
+
+    def _is_dominant(self, held: Held) -> bool:
+        return not self.cost(held).terms.isdisjoint(self._summary.space.terms)
+
+    def parts(self, held: list[Held], depth: int) -> list[Part]:
+        """What a helper holds goes under its call."""
+        by_call: dict[Site, list[Held]] = {}
+        parts = []
+        for one in held:
+            if len(one.sites) > depth + 1:
+                by_call.setdefault(one.sites[depth], []).append(one)
+            else:
+                parts.append(self._part(one))
+        parts += [self._call(site, inside, depth) for site, inside in by_call.items()]
+        return sorted(parts, key=source_order)
+
+    def _call(self, site: Site, inside: list[Held], depth: int) -> Part:
+        callee = inside[0].sites[depth + 1].function
+        return Part(
+            f"calls `{callee.qualified_name}`",
+            self._writer.place(site.function.module, site.node),
+            cost=self._writer.big_o(tidy(total(map(self.cost, inside)))),
+            is_dominant=any(map(self._is_dominant, inside)),
+            callee=self._writer.definition(callee),
+            parts=self.parts(inside, depth + 1),
+        )
+
+    def _part(self, held: Held) -> Part:
+        cost = self.cost(held)
+        part = Part("", cost=self._writer.big_o(cost), is_dominant=self._is_dominant(held))
+        site = held.sites[-1] if held.sites else None
+        if site:
+            part.place = self._writer.place(site.function.module, site.node)
+        self._describe(part, held, site, self._writer.factor(cost))
+        if cost != tidy(held.bound):
+            is_capped = self._summary.space == self._summary.time and held.bound.growth > cost.growth
+            part.reasons.append(_CAPPED if is_capped else _LOWERED)
+        return part
+
+    def _describe(self, part: Part, held: Held, site: Site | None, amount: str) -> None:
+        source = excerpt(site.function.module, called(site.node)) if site else ""
+        name = f"`{held.name}`" if held.name.replace(ir.THIS, "this").replace(".", "_").isidentifier() else ""
+        name = name.replace(f"{ir.THIS}.", "")
+        items = f"up to {amount} {_NOUNS.get(held.kind or '', 'items')}"
+        match held.use:
+            case Use.STACK:
+                part.text, part.count = "the call stack", f"up to {amount} calls deep"
+                part.reasons += [_STACK] + [_CHAIN] * self._recurses_by(RecursionRule.STRUCTURAL, site)
+            case Use.MEMO:
+                part.text, part.count = "the cache of results", f"one entry for each of {amount} states"
+            case Use.CALL:
+                callee = self._summary.callees.get(site.node) if site else None
+                part.text = f"calls `{callee.qualified_name if callee else source}`"
+                part.callee = self._writer.definition(callee) if callee and callee.name else None
+            case Use.WORKING:
+                part.text = f"the working memory of `{source}`"
+                use = self._summary.operations.get(site.node) if site else None
+                part.reasons += [_SORT] * bool(use and use.name.startswith("sort"))
+            case Use.LINKED:
+                part.text, part.count = "the objects that it links to others", f"up to {amount}"
+            case Use.ADDED:
+                part.text, part.count = f"what it adds to {name or 'a collection that was there before'}", items
+            case Use.BUILT:
+                part.text, part.count = name or _unnamed(held, site), items
+                if held.copies.sizes:
+                    part.count = f"{self._writer.factor(held.copies)} copies, {items} in all"
+                    part.reasons.append(_COPIES)
+                elif self._recurses_by(RecursionRule.DIVIDE, site):
+                    part.reasons.append(_SHRINKING)
+
+    def _recurses_by(self, rule: RecursionRule, site: Site | None) -> bool:
+        solved = (one for found in self._derivation.recursions.values() for one in found)
+        return any(one.rule is rule and site and one.function is site.function for one in solved)
+
+
+def _is_piece_of(piece: Held, whole: Held) -> bool:
+    """A nameless step on the way to a larger value, as `a[1:]` is in `a[1:] + b`."""
+    if piece.name or not (piece.use is whole.use is Use.BUILT and piece.sites and whole.sites):
+        return False
+    inner, outer = piece.sites[-1], whole.sites[-1]
+    is_beside = piece.sites[:-1] == whole.sites[:-1] and inner.function is outer.function
+    is_expression = isinstance(outer.node, ir.Op | ir.Build | ir.Call)
+    return is_beside and is_expression and is_within(inner.node, outer.node) and piece.bound <= whole.bound
+
+
+def _unnamed(held: Held, site: Site | None) -> str:
+    noun = _KINDS.get(held.kind or "", held.kind or "collection")
+    if site is None or isinstance(site.node, ir.Loop | ir.ForEach | ir.If):
+        return f"a new {noun}"
+    return f"the {noun} from `{excerpt(site.function.module, site.node)}`"
