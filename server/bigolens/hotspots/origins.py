@@ -6,7 +6,7 @@
 from bigolens import ir
 from bigolens.bounds.algebra import Exp, Growth, Measure, Size
 from bigolens.bounds.notation import ELEMENT, growth_class, growth_name
-from bigolens.cost.summary import Charge, RecursionRule, Step, StepKind, Summary
+from bigolens.cost.summary import Charge, LoopRule, RecursionRule, Step, StepKind, Summary
 from bigolens.library import OPERATIONS, TEXTS, Operation
 from bigolens.library.operations import Effect
 from bigolens.positions import Positions
@@ -14,7 +14,7 @@ from bigolens.report import COSTLY_CLASSES, Origin
 
 _VAGUE = (Measure.GUESS, Measure.EXTENT)
 """The nodes that a structure reaches mostly stand for its depth, which is small."""
-_SEARCHES = (RecursionRule.BACKTRACKING, RecursionRule.OVERLAPPING)
+_SEARCHES = (RecursionRule.BACKTRACKING, RecursionRule.BRANCHING, RecursionRule.OVERLAPPING)
 _ONE_PASS = Growth(False, 1, 0)
 
 
@@ -62,7 +62,9 @@ def _shown(summary: Summary, charge: Charge) -> Growth:
     if growth.exponential:
         return growth if is_derived or _is_plain_search(_first_pass(charge)) else _ONE_PASS
     adds_up = sum(map(_degree, passes)) >= growth.degree
-    if not adds_up or _is_on_text(charge) or not all(_is_plain_pass(step, is_derived) for step in passes):
+    if _is_on_text(charge):
+        passes = [step for step in passes if step is not charge.steps[-1]]
+    if not (adds_up and passes) or not all(_is_plain_pass(step, is_derived) for step in passes):
         return _ONE_PASS
     degree = _degree(passes[0]) + sum(_degree(step) for step in passes[1:] if _repeats(summary, charge, step))
     return Growth(False, min(degree, growth.degree), 0)
@@ -79,13 +81,14 @@ def _operation(step: Step) -> Operation | None:
 def _is_plain_search(step: Step) -> bool:
     """An exponent such as n³ comes from a walk whose visited set was not recognised."""
     exponents = [atom.exponent for term in step.factor.terms for atom, _ in term if isinstance(atom, Exp)]
-    is_search = step.rule in _SEARCHES or step.kind is StepKind.OPERATION
-    return is_search and all(exponent.growth <= _ONE_PASS for exponent in exponents)
+    return step.rule in _SEARCHES and all(exponent.growth <= _ONE_PASS for exponent in exponents)
 
 
 def _is_on_text(charge: Charge) -> bool:
-    """A name or a message is seldom what grows."""
+    """A name, a key or a message is seldom what grows."""
     operand, operation = charge.operand, _operation(charge.steps[-1])
+    if charge.steps[-1].rule == "hash":
+        return True
     if operation and operand and operand.kind_is_certain:
         return operand.kind in TEXTS
     return bool(operation and operation.is_textual)
@@ -96,7 +99,8 @@ def _is_plain_pass(step: Step, is_derived: bool) -> bool:
     sizes = step.factor.sizes
     if step.is_guess or any(size.measure in _VAGUE for size in sizes):
         return False
-    is_counted = is_derived and all(size.measure is Measure.NUMBER and not size.path for size in sizes)
+    is_over_numbers = all(size.measure is Measure.NUMBER and not size.path for size in sizes)
+    is_counted = is_derived and (is_over_numbers or len(sizes) == 1)
     return is_counted or step.rule == RecursionRule.MEMOISED or _degree(step) <= _highest_degree(_operation(step))
 
 
@@ -107,11 +111,12 @@ def _highest_degree(operation: Operation | None) -> float:
 
 def _repeats(summary: Summary, charge: Charge, step: Step) -> bool:
     """Whether an inner step goes through the same thing in each pass, and not through that pass's own part."""
-    if (operation := _operation(step)) and operation.effect is Effect.ADDS_ALL:
+    operation = _operation(step)
+    if step.rule == LoopRule.DRAINING or (operation and operation.effect is Effect.ADDS_ALL):
         return False
     if step is charge.steps[-1] and charge.operand and charge.operand.same_in:
         return any(outer.node in charge.operand.same_in for outer in _passes(charge))
-    return all(_is_whole_input(summary.function, size) for size in step.factor.sizes)
+    return any(_is_whole_input(summary.function, size) for size in step.factor.sizes)
 
 
 def _is_whole_input(function: ir.Function, size: Size) -> bool:

@@ -83,7 +83,9 @@ class Survey:
         task.add_done_callback(self._following.discard)
 
     async def _follow(self, changed: set[str]) -> None:
-        """Open files are brought up to date at once. The others, and their callers, wait for the next run."""
+        """Open and deleted files are brought up to date at once. The rest waits for the next run."""
+        gone = tuple(os.path.join(path, "") for path in changed if not os.path.exists(path))
+        self._files = {path: file for path, file in self._files.items() if not os.path.join(path, "").startswith(gone)}
         has_new_labels = any(os.path.basename(path) == labels.FILE_NAME for path in changed)
         for path in self._files.keys() & self._session.documents.keys():
             if (has_new_labels or path in changed) and (view := await self._session.view(path)):
