@@ -14,7 +14,9 @@ PATIENCE = 120
 
 
 class ResponseError(Exception):
-    pass
+    def __init__(self, error: dict[str, Any]) -> None:
+        super().__init__(error["message"])
+        self.code = error["code"]
 
 
 def position(line: int, character: int) -> dict[str, int]:
@@ -110,7 +112,7 @@ class Client:
                     reply = {"id": message["id"], "result": self.replies.get(message["method"])}
                     threading.Thread(target=self._reply, args=(reply,), daemon=True).start()
             elif "error" in message:
-                self._waiting.pop(message["id"]).set_exception(ResponseError(message["error"]["message"]))
+                self._waiting.pop(message["id"]).set_exception(ResponseError(message["error"]))
             else:
                 self._waiting.pop(message["id"]).set_result(message.get("result"))
         for future in self._waiting.values():

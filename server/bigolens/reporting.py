@@ -7,6 +7,7 @@ from bigolens.cost.summary import Charge, Step, StepKind, Summary
 from bigolens.facts.syntax import excerpt, last_name
 from bigolens.hotspots.origins import origin_of
 from bigolens.languages.registry import LANGUAGES
+from bigolens.library import OPERATIONS, library_for
 from bigolens.positions import Positions
 from bigolens.report import Basis, Complexity, FunctionReport, Note
 
@@ -95,10 +96,22 @@ class Reporter:
 def step_text(step: Step) -> str:
     """An operation whose text starts with a verb gets its name as the subject: "`in` scans `paid`"."""
     node = step.node
-    text = step.text.replace("{}", excerpt(step.function.module, step.subject or node))
+    module = step.function.module
+    text = step.text.replace("{}", excerpt(module, _collection_of(module, step.subject) or step.subject or node))
     actor = node.op if isinstance(node, ir.Op) else last_name(node.callee) if isinstance(node, ir.Call) else None
     starts_with_verb = text.partition(" ")[0].endswith("s") and not text.startswith("`")
     return f"`{actor}` {text}" if actor and step.kind is StepKind.OPERATION and starts_with_verb else text
+
+
+def _collection_of(module: ir.Module, iterator: ir.Node | None) -> ir.Node | None:
+    """`b` for a range that starts at `b.begin()`, `begin(b)` or `b.begin() + 1`."""
+    match iterator:
+        case ir.Op(op="+" | "-", args=[start, _]):
+            return _collection_of(module, start)
+        case ir.Call(callee=ir.Attr(owner=collection), args=[]) | ir.Call(args=[collection]):
+            operation = library_for(module.language).method(last_name(iterator.callee) or "", None, 0)
+            return collection if operation is OPERATIONS["begin"] else None
+    return None
 
 
 def _listed(names: list[str]) -> str:

@@ -51,6 +51,13 @@ def parse(module: ir.Module, source: bytes, like: Parsed | None = None) -> Parse
     return _lowering_of(language).parse(_grammar_of(language, module.path), with_line_feeds(source), like)
 
 
+def has_overlooked_mistake(function: ir.Function) -> bool:
+    """Whether an outermost function cannot compile, though the grammar has taken it."""
+    source = function.module.source
+    line_start = max(source.rfind(b"\n", 0, function.start), source.rfind(b"\r", 0, function.start)) + 1
+    return _lowering_of(function.module.language).overlooks_mistake(source[line_start : function.end])
+
+
 def _grammar_of(language: str, path: str) -> str:
     """A suffix may call for another grammar of the same language, as `.tsx` does."""
     by_suffix = BY_SUFFIX.get(os.path.splitext(path)[1].lower(), language)

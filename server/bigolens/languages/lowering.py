@@ -77,6 +77,11 @@ class Lowering(Walker):
         raise NotImplementedError
 
     @classmethod
+    def overlooks_mistake(cls, function_lines: bytes) -> bool:
+        """For a grammar that accepts much more than the language does."""
+        return False
+
+    @classmethod
     def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
         return parse(grammar_name, source, like=like)
 

@@ -121,7 +121,7 @@ class Engine:
             workspace = project.pipeline.workspace
             for path in project.overlays.keys() - sources.keys():
                 project.outdate(set(project.overlays))
-                del project.overlays[path]
+                del project.overlays[path], project.mistakes[path]
                 workspace.close(path)
             for path in changed:
                 project.outdate(workspace.changed_on_disk(path))

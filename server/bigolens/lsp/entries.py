@@ -1,5 +1,6 @@
 """What the editor shows for each function: the newest report, kept steady while the user types."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from typing import TypeVar
 from bigolens import ir, wording
 from bigolens.labels import Label
 from bigolens.labels.placement import Placed, State
+from bigolens.lsp.project import Answer
 from bigolens.lsp.source import Source
 from bigolens.report import FileReport, FunctionReport, Span
 
@@ -72,21 +74,31 @@ def index_of(key: Key, report: FileReport) -> int | None:
     return next((index for index, own in enumerate(keyed(report.functions)) if own == key), None)
 
 
-def following(last: View | None, source: Source, report: FileReport, half_typed_helpers: Mapping[Key, str]) -> View:
+def following(last: View | None, answer: Answer, half_typed_helpers: Mapping[Key, str]) -> View:
     """The view of a new report, before the model has seen it."""
+    source, report = answer.source, answer.result.report
     before = last.entries if last else {}
     entries = {
         key: succeeding(before.get(key), function, half_typed_helpers.get(key))
         for key, function in keyed(report.functions).items()
     }
-    if last and _has_syntax_error(report):
-        # An unclosed quote or bracket hides whole functions. Their lenses stay, or the text below would jump.
-        taken = {entry.shown.name_span.line for entry in entries.values()}
-        for key in before.keys() - entries.keys():
-            hidden = relocated(before[key], last.source, source)
-            if hidden and hidden.shown.name_span.line not in taken:
-                entries[key] = hidden
+    if last and source in answer.flawed:
+        entries = _with_hidden(entries, last, source)
     return View(source, report, entries, last.class_algorithms if last else {})
+
+
+def _with_hidden(entries: dict[Key, Entry], last: View, source: Source) -> dict[Key, Entry]:
+    """An unclosed quote or bracket hides whole functions. Their lenses stay, or the text below would jump."""
+    known = {key: entry for key, entry in entries.items() if key in last.entries}
+    taken = {entry.shown.name_span.line for entry in known.values()}
+    missing = {key: relocated(old, last.source, source) for key, old in last.entries.items() if key not in entries}
+    hidden = {key: entry for key, entry in missing.items() if entry and entry.shown.name_span.line not in taken}
+
+    def is_debris(entry: Entry) -> bool:
+        """The parser may make a function of a hidden one's loop, or put a method outside its class."""
+        return any(_covers(each.shown.span, entry.shown.name_span.line) for each in hidden.values())
+
+    return {key: entry for key, entry in entries.items() if key in known or not is_debris(entry)} | hidden
 
 
 def joined(view: View, report: FileReport) -> View:
@@ -154,10 +166,6 @@ def _covers(span: Span, line: int) -> bool:
     return span.line <= line <= span.end_line
 
 
-def _has_syntax_error(report: FileReport) -> bool:
-    return any(function.has_syntax_error for function in report.program_and_functions)
-
-
 def succeeding(old: Entry | None, new: FunctionReport, half_typed_helper: str | None = None) -> Entry:
     if old and new.has_syntax_error and not old.analysed.has_syntax_error:
         return _stale(old, new.span, new.name_span)
@@ -189,7 +197,8 @@ def relocated(old: Entry, before: Source, after: Source) -> Entry | None:
     name, span = old.shown.name_span, old.shown.span
     head = before.lines[name.line - 1][: name.end_column]
     for shift in (0, len(after.lines) - len(before.lines)):
-        if 0 < name.line + shift <= len(after.lines) and after.lines[name.line + shift - 1].startswith(head):
+        line = after.lines[name.line + shift - 1] if 0 < name.line + shift <= len(after.lines) else ""
+        if line.startswith(head) and not re.match(r"\w", line[len(head) :]):
             return _stale(old, _shifted(span, shift), _shifted(name, shift))
     return None
 

@@ -23,7 +23,12 @@ def glance(
     function = next((each for each in module.functions if each.name_start <= offset <= each.name_end), None)
     if function is None:
         report = FileReport(module.path, module.language)
-        return Analysis(module, positions, report, {}, Summary(module.top_level), store).notes_at(line, column)
+        notes = Analysis(module, positions, report, {}, Summary(module.top_level), store).notes_at(line, column)
+        around = [each for each in module.functions if each.start <= offset < each.end]
+        if notes and around and (helper := half_typed.helper_of(store, around[-1])):
+            warning = f"This may be too low, since `{helper}` has a syntax error."
+            notes.append(Note(positions.span(offset, offset), warning))
+        return notes
     namesakes = [each for each in module.functions if each.qualified_name == function.qualified_name]
     old = last.entries.get((function.qualified_name, namesakes.index(function))) if last else None
     if (unanalysed := succeeding(old, reporter.function_report(Summary(function)))).is_stale:
@@ -33,4 +38,4 @@ def glance(
     helpers = (each for each in summary.callees.values() if each.module is module and each.name)
     found = reporter.function_report(summary)
     found.algorithms = algorithms.of_function(function, {each: store.summary(each) for each in (*nested, *helpers)})
-    return succeeding(old, found, half_typed.callers(store, [function]).get(function))
+    return succeeding(old, found, half_typed.helper_of(store, function))

@@ -66,6 +66,9 @@ class HalfTyped:
                     affected.append(caller)
         return found
 
+    def helper_of(self, store: Summaries, function: ir.Function) -> str | None:
+        return self.callers(store, [function]).get(function)
+
     def _hidden_callee(self, summary: Summary) -> str | None:
         for call in summary.unknown_calls:
             imported = summary.function.module.imports.get(call)

@@ -23,10 +23,11 @@ def as_commands(protocol: Protocol, actions: list[types.CodeAction]) -> list[typ
 
 
 async def _apply_edit(protocol: Protocol, params: types.ExecuteCommandParams) -> dict[str, str]:
-    edit = next(iter(params.arguments or ()), None)
-    if not isinstance(edit, dict) or "changes" not in edit:
+    given = next(iter(params.arguments or ()), None)
+    if not isinstance(given, dict) or "changes" not in given:
         raise Failure(f"{_APPLY_EDIT} needs the edit of a code action.")
-    reply = await protocol.send_request_async(types.WORKSPACE_APPLY_EDIT, {"edit": edit})
+    edit = protocol._converter.structure(given, types.WorkspaceEdit)
+    reply = await protocol.send_request_async(types.WORKSPACE_APPLY_EDIT, types.ApplyWorkspaceEditParams(edit))
     if not reply.applied:
         raise Failure(f"The editor did not apply the edit: {reply.failure_reason or 'it gave no reason'}.")
     return {"message": ""}

@@ -47,7 +47,9 @@ def function(source: Source, entry: Entry, label: Placed | None, in_full: bool =
     if label:
         blocks.append(_label(entry, label))
     blocks.append(bullets([_note(source, note) for note in report.explanation], in_full))
-    if report.assumptions:
+    if len(report.assumptions) == 1:
+        blocks.append(f"Assumption: {prose(report.assumptions[0])}")
+    elif report.assumptions:
         blocks += ["Assumptions:", bullets([*map(prose, report.assumptions)], in_full)]
     if in_full and report.findings:
         found_notes = [Note(finding.span, finding.message) for finding in report.findings]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bigolens import ir
 from bigolens.cost.summaries import Summaries
+from bigolens.lsp.mistakes import OverlookedMistakes
 from bigolens.lsp.source import Source
 from bigolens.pipeline import Pipeline, Result
 from bigolens.report import FileReport
@@ -29,6 +30,7 @@ class Project:
     root: Path | None
     pipeline: Pipeline
     overlays: dict[str, Source] = field(default_factory=dict)
+    mistakes: dict[str, OverlookedMistakes] = field(default_factory=dict)
     pending: dict[str, Iterator[ir.Function]] = field(default_factory=dict)
     answers: dict[str, Answer] = field(default_factory=dict)
 
@@ -39,8 +41,10 @@ class Project:
     def overlay(self, source: Source) -> None:
         if self.overlays.get(source.path) is not source:
             self.overlays[source.path] = source
+            mistakes = self.mistakes.setdefault(source.path, OverlookedMistakes())
+            mistakes.before_edit()
             with _left_to_the_answer():
-                self.pipeline.workspace.update(source.path, source.text, source.language)
+                mistakes.after_edit(self.pipeline.workspace.update(source.path, source.text, source.language))
             self.outdate(self._affected_by(source))
 
     def module(self, source: Source) -> ir.Module | None:

@@ -172,8 +172,7 @@ class Session:
         document.answer, document.prediction = answer, None
         if error := answer.result.report.error:
             log.info("%s: %s", document.path, error)
-        view = entries.following(document.view, answer.source, answer.result.report, half_typed_helpers)
-        return self._show(document, view)
+        return self._show(document, entries.following(document.view, answer, half_typed_helpers))
 
     def _show(self, document: Document, view: View) -> View:
         last, document.view = document.view, view

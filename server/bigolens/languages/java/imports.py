@@ -36,7 +36,7 @@ class Resolver(Inquiry):
         if imported := module.imports.get(name):
             dotted = f"{imported.source}.{name}"
             return self._named(module, dotted) or ir.External(dotted)
-        return self._in_package(module, module.package, name, is_implied=True) if name[0].isupper() else None
+        return self._in_package(module, module.package, name, is_implied=True) if name[:1].isupper() else None
 
     def _on_demand(self, module: ir.Module, name: str) -> ir.Definition | None:
         """Static methods of one name are overloads, whichever classes they come from."""

@@ -1,10 +1,11 @@
 """Python's statements and definitions."""
 
+import codecs
 import re
 from collections.abc import Iterator
 
 from bigolens import ir
-from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
+from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts, with_line_feeds
 from bigolens.languages.python.expressions import PythonExpressions
 from bigolens.languages.python.layout import COMMENT, for_the_parser
 from bigolens.languages.python.mistakes import python_errors
@@ -45,6 +46,13 @@ class Python(PythonExpressions):
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
         return parse(grammar_name, for_the_parser(source), source, like)
+
+    @classmethod
+    def overlooks_mistake(cls, function_lines: bytes) -> bool:
+        text = with_line_feeds(function_lines).removeprefix(codecs.BOM_UTF8)
+        if not re.match(rb"\s*(def\s|async\s|@)", text):
+            return False  # A lambda's lines may end within a statement.
+        return bool(python_errors(cls.read("python", b"if 1:\n" + text if text[:1].isspace() else text)))
 
     def comments(self, root: Syntax) -> Iterator[ir.Comment]:
         span = root.byte_range if root.parent else (0, len(self.source))
