@@ -111,8 +111,6 @@ class Origin:
     """How many calls lead there."""
     span: Span | None
     """The outermost loop or call on the way."""
-    growth: str
-    """As the analysis has it, before the model."""
     shown: str | None
     """As much of the growth as comes from plainly repeated work, if any does."""
     is_square: bool

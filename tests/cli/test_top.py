@@ -73,6 +73,12 @@ def test_a_finding_stands_for_its_own_cost_and_no_other(project):
     assert rows(project) == [("findings", "unpaid", []), ("costliest", "unpaid", [])]
 
 
+def test_further_findings_of_a_function_come_after_those_of_the_others(project):
+    twice = LOOKUP.replace("    return", "    print([p for p in paid if p in orders])\n    return")
+    project.write("a.py", twice + twice.replace("unpaid", "due"))
+    assert [row["line"] for row in ranked(project)["hotspots"]] == [2, 5, 3, 6]
+
+
 def test_overloads_and_top_level_code(project):
     loops = "{ int s = 0; for (int a : xs) for (int b : xs) s += a * b; return s; }"
     project.write("A.java", f"class A {{\nint f(int[] xs) {loops}\nint f(int[] xs, int unused) {loops}\n}}")

@@ -48,7 +48,7 @@ class Flagged:
 
 @dataclass(frozen=True, slots=True)
 class Costly:
-    """A function that the analysis, the model or the user holds to be quadratic or worse."""
+    """A function that the analysis or the user holds to be quadratic or worse."""
 
     row: Row
     growth: str | None
@@ -124,16 +124,15 @@ def _flagged(row: Row, function: FunctionReport, finding: Finding) -> Flagged:
 def _costly(row: Row, function: FunctionReport, label: str | None) -> Costly | None:
     time, origin = function.time, function.origin
     growth = (label or time.growth) if (label or time.growth_class) in COSTLY_CLASSES else None
-    here, finding = (row.path, row.name), _finding_on(function)
+    finding = _finding_on(function)
     if growth and label:
-        return Costly(row, growth, label, here, is_certain=True, finding=finding)
+        return Costly(row, growth, label, (row.path, row.name), is_certain=True, finding=finding)
     if origin is None:
-        return Costly(replace(row, section=Section.UNLIKELY), growth, None, here) if growth else None
-    shown = origin.shown if origin.growth == time.growth else None
+        return None  # Where only the model says quadratic, no line can be pointed to, and it is seldom right.
     return Costly(
-        replace(row, section=Section.COSTLIEST if shown else Section.UNLIKELY),
+        replace(row, section=Section.COSTLIEST if origin.shown else Section.UNLIKELY),
         growth,
-        shown,
+        origin.shown,
         (origin.path or row.path, origin.function or _TOP_LEVEL),
         origin.calls,
         is_certain=time.basis == "derived",

@@ -34,7 +34,6 @@ def origin_of(summary: Summary, positions: Positions) -> Origin | None:
         path=None if source.module is summary.function.module else source.module.path,
         calls=_calls_before(charge),
         span=positions.span(outermost.node.start, outermost.node.end) if is_here else None,
-        growth=growth_name(growth),
         shown=growth_name(shown) if shown > _ONE_PASS else None,
         is_square=any(power > 1 for term in charge.bound.terms for _, power in term),
     )
@@ -116,7 +115,7 @@ def _repeats(summary: Summary, charge: Charge, step: Step) -> bool:
         return False
     if step is charge.steps[-1] and charge.operand and charge.operand.same_in:
         return any(outer.node in charge.operand.same_in for outer in _passes(charge))
-    return any(_is_whole_input(summary.function, size) for size in step.factor.sizes)
+    return all(_is_whole_input(summary.function, size) for size in step.factor.sizes)
 
 
 def _is_whole_input(function: ir.Function, size: Size) -> bool:

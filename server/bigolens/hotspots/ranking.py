@@ -27,7 +27,7 @@ def rank(files: Collection[Candidates]) -> list[Row]:
         for each in file.flagged
     ]
     unflagged = [cost for cost in costs if not cost.finding]
-    rows = [each.row for each in sorted(flagged, key=_finding_order)]
+    rows = _repeats_last(each.row for each in sorted(flagged, key=_finding_order))
     rows += [each.row for each in sorted(unflagged, key=_cost_order)]
     return sorted(rows, key=lambda row: list(Section).index(row.section))
 
@@ -62,14 +62,22 @@ def _each_once(costs: Iterable[Costly]) -> Iterator[Costly]:
         yield from (cost for cost in (first, *others) if cost.growth)
 
 
+def _repeats_last(findings: Iterable[Row]) -> list[Row]:
+    """Whoever opens a function for one finding sees the others of its kind there."""
+    firsts: dict[tuple[str, str, str | None], Row] = {}
+    repeats = [row for row in findings if firsts.setdefault((row.path, row.name, row.rule), row) is not row]
+    return [*firsts.values(), *repeats]
+
+
 def _finding_order(flagged: Flagged) -> tuple[object, ...]:
     return -flagged.priority, -len(flagged.row.callers), falling(flagged.growth), _place(flagged.row)
 
 
 def _cost_order(cost: Costly) -> tuple[object, ...]:
     """In n·m, one of the two is mostly small, so n² comes first."""
-    growths = falling(cost.shown), falling(cost.growth)
-    return *growths, not cost.is_square, not cost.is_certain, -len(cost.row.callers), _place(cost.row)
+    growth = falling(cost.growth)
+    shown = max(falling(cost.shown), growth)  # The model may have lowered the growth.
+    return shown, growth, not cost.is_square, not cost.is_certain, -len(cost.row.callers), _place(cost.row)
 
 
 def _place(row: Row) -> tuple[object, ...]:
