@@ -3,6 +3,22 @@
 import { expect, test } from "@playwright/test";
 import { CHECKOUT_SERVER, VSCode } from "./vscode";
 
+const SUMS = `def total(items):
+    result = 0
+    for item in items:
+        result += item
+    return result
+
+def mean(items):
+    return total(items) / len(items)
+`;
+const REPORT = `from sums import mean
+
+def report(rows):
+    notify()
+    return mean(rows)
+`;
+
 let code: VSCode;
 
 test.beforeAll(async () => {
@@ -11,6 +27,8 @@ test.beforeAll(async () => {
   const metadata = { language_info: { name: "python" } };
   code.write("notes.ipynb", JSON.stringify({ nbformat: 4, nbformat_minor: 2, metadata, cells: [cell] }));
   code.write("count.c", "int count(int new) {\n  int s = 0;\n  while (new--) s++;\n  return s;\n}\n");
+  code.write("sums.py", SUMS);
+  code.write("report.py", REPORT);
   await code.start();
 });
 
@@ -22,6 +40,8 @@ test.afterEach(async () => {
 test.afterAll(() => code.stop());
 
 const lens = (text: string | RegExp) => code.lenses.filter({ hasText: text }).first();
+const hover = () => code.page.locator(".monaco-hover").visible();
+const timesInHover = async (text: string) => (await hover().innerText()).split(text).length - 1;
 
 async function revertShop(): Promise<void> {
   await code.command("File: Revert File");
@@ -58,15 +78,59 @@ test("a C file has lenses and commands", async () => {
 test("results follow an edit, and a half-typed function keeps its last one", async () => {
   await code.open("shop.py");
   await expect(lens("O(n·m) time")).toBeVisible();
-  await expect(code.page.locator(".squiggly-info")).toHaveCount(1);
+  await expect(code.page.locator(".squiggly-warning")).toHaveCount(1);
   await code.click("payments]");
   await code.page.keyboard.press("End");
   await code.page.keyboard.insertText("; paid = set(");
   await expect(lens(/O\(n·m\)\stime.*stale/)).toBeVisible();
   await code.page.keyboard.insertText("paid)");
   await expect(lens("O(n + m) time")).toBeVisible();
-  await expect(code.page.locator(".squiggly-warning, .squiggly-info")).toHaveCount(0);
+  await expect(code.page.locator(".squiggly-warning")).toHaveCount(0);
   await revertShop();
+});
+
+test("Problems holds only findings, in plain text, and a hover states a bound once", async () => {
+  await code.command("View: Close All Editors");
+  await code.open("shop.py");
+  await expect(code.page.locator(".squiggly-hint")).toHaveCount(3);
+  await code.expectHover("unpaid", "unpaid", "len(payments)");
+  expect(await timesInHover("O(n·m)")).toBe(1);
+  await code.expectHover("not in", "not in", /Quick\sFix\.\.\./);
+  expect(await timesInHover("O(n·m)")).toBe(1);
+  await code.command("View: Toggle Problems");
+  const problems = code.page.locator(".markers-panel .marker-message-details-container");
+  await expect(problems).toHaveText([/‘order not in paid’ scans ‘paid’.*n = len\(orders\)/]);
+  await expect(code.page.locator(".markers-panel")).not.toContainText("`");
+  await code.screenshot("problems");
+  await code.command("View: Toggle Panel Visibility");
+});
+
+test("a lens leaves everyday tags and unknown calls to the hover", async () => {
+  await code.open("shop.py");
+  await expect(code.lenses.last()).toHaveText("O(n log n) time · O(n) space");
+  await code.expectHover("best_sellers", "best_sellers", "hash lookup");
+  await code.open("report.py");
+  await expect(code.lenses).toHaveText(["O(n) + ? time · O(1) space"]);
+  await code.expectHover("report", "def report", "notify is unknown");
+});
+
+test("the callers of a half-typed helper keep their results, in other files too", async () => {
+  await code.open("report.py");
+  await expect(code.lenses).toHaveText(["O(n) + ? time · O(1) space"]);
+  await code.command("View: Keep Editor");
+  await code.open("sums.py");
+  await expect(code.lenses).toHaveText(Array(2).fill("O(n) time · O(1) space"));
+  await code.page.mouse.dblclick(...(await code.pointAt("items", "for item in")));
+  await code.page.keyboard.press("Delete");
+  await expect(code.lenses).toHaveText(Array(2).fill("O(n) time · O(1) space (stale)"));
+  await code.open("report.py");
+  await expect(code.lenses).toHaveText(["O(n) + ? time · O(1) space (stale)"]);
+  await code.expectHover("report", "def report", "syntax error in total");
+  await code.screenshot("stale caller");
+  await code.open("sums.py");
+  await code.command("View: Revert and Close Editor");
+  await code.open("report.py");
+  await expect(code.lenses).toHaveText(["O(n) + ? time · O(1) space"]);
 });
 
 test("a quick fix mends the accidental quadratic", async () => {
@@ -106,10 +170,13 @@ test("the lens modes and inlay hints apply live", async () => {
   await code.screenshot("on demand");
   code.configure({ "bigolens.codeLens": "off", "bigolens.inlayHints": true });
   await expect(code.lenses).toHaveCount(0);
-  await expect(code.line("def find_order")).toContainText("O(log n)");
+  await expect(code.line("def find_order")).toContainText("O(log n) time · O(1) space · binary search");
+  await code.expectHover("time", "def find_order", "len(order_ids)");
   await code.screenshot("inlay hints");
-  code.configure({ "bigolens.codeLens": "automatic", "bigolens.inlayHints": false });
+  code.configure({ "bigolens.codeLens": "automatic" });
   await expect(lens("O(log n) time")).toBeVisible();
+  await expect(code.line("def find_order")).not.toContainText("O(log n)");
+  code.configure({ "bigolens.inlayHints": false });
 });
 
 test("untitled files and notebook cells have lenses", async () => {

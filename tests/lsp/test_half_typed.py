@@ -64,6 +64,18 @@ def test_callers_in_other_files_through_a_closed_one(editor):
     assert editor.lenses(uri) == {1: CONSTANT}
 
 
+def test_caller_without_a_last_result_is_unknown(editor):
+    helper = editor.show("helper.py", TOTAL)
+    editor.lenses(helper)
+    editor.retype(helper, BROKEN["no body"])
+    assert editor.lenses(helper) == {0: STALE}
+    uri = editor.show("main.py", "from helper import total\n" + CALLERS)
+    unknown = "O(?) time · O(?) space (stale)"
+    assert editor.lenses(uri) == {1: unknown, 3: unknown, 5: LINEAR}
+    editor.retype(helper, "def total(items):\n    return 0\n")
+    assert editor.lenses(uri) == {1: CONSTANT, 3: CONSTANT, 5: LINEAR}
+
+
 def test_callers_in_every_language(editor):
     for name, text in BRACED.items():
         uri = editor.show(name, text)

@@ -11,7 +11,7 @@ from bigolens.labels import Label
 from bigolens.labels.placement import Placed, State
 from bigolens.lsp.project import Answer
 from bigolens.lsp.source import Source
-from bigolens.report import FileReport, FunctionReport, Span
+from bigolens.report import Complexity, FileReport, FunctionReport, Span
 
 Key = tuple[str, int]
 """A qualified name, and which of its overloads."""
@@ -170,7 +170,7 @@ def succeeding(old: Entry | None, new: FunctionReport, half_typed_helper: str | 
     if old and new.has_syntax_error and not old.analysed.has_syntax_error:
         return _stale(old, new.span, new.name_span)
     if half_typed_helper:
-        return _waiting(old or Entry(new, new), new, half_typed_helper)
+        return _waiting(old or _without_result(new), new, half_typed_helper)
     if old is None:
         return Entry(new, new)
     was, shown = old.analysed, old.shown
@@ -183,6 +183,12 @@ def succeeding(old: Entry | None, new: FunctionReport, half_typed_helper: str | 
 def _stale(old: Entry, span: Span, name_span: Span) -> Entry:
     shown = replace(old.shown, span=span, name_span=name_span, explanation=[], findings=[])
     return Entry(old.analysed, shown, shown.qualified_name)
+
+
+def _without_result(function: FunctionReport) -> Entry:
+    unknown = Complexity("O(?)", {}, None, None, "unknown")
+    blank = replace(function, time=unknown, space=unknown, assumptions=[], unknown_calls=0, findings=[])
+    return Entry(blank, blank)
 
 
 def _waiting(old: Entry, new: FunctionReport, helper: str) -> Entry:

@@ -65,7 +65,7 @@ class Session:
 
     def put(self, source: Source) -> None:
         known = self.documents.pop(source.path, None)
-        self.documents[source.path] = known or Document(source.path)
+        self.documents[source.path] = known or Document(source.path, is_linked=self._has_stale_results())
         self._alone.sources = self._linked.sources = self._linked.sources | {source.path: source}
         self._changed(_TYPING_PAUSE if known else 0)
 
@@ -161,6 +161,10 @@ class Session:
 
     def _engine(self, document: Document) -> Engine:
         return self._linked if document.is_linked else self._alone
+
+    def _has_stale_results(self) -> bool:
+        """Then what a new document's own text says would be taken for its last good result, and be kept."""
+        return any(entry.is_stale for view in self._views().values() for entry in view.entries.values())
 
     def _views(self) -> dict[str, View]:
         return {path: document.view for path, document in self.documents.items() if document.view}
