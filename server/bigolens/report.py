@@ -111,6 +111,8 @@ class Origin:
     """How many calls lead there."""
     span: Span | None
     """The outermost loop or call on the way."""
+    steps: list[str]
+    """How this part of the time comes about."""
     shown: str | None
     """As much of the growth as comes from plainly repeated work, if any does."""
     is_square: bool

@@ -36,11 +36,9 @@ class Reporter:
         function, naming = summary.function, naming_of(summary)
         span = self.positions(self.module).span
         leading = summary.leading_charges[:_MOST_CHARGES_EXPLAINED]
-        explanation = self.notes(
-            sorted(leading, key=lambda charge: charge.steps[0].node.start),
-            naming,
-            summary.time.sizes | summary.space.sizes,
-        )
+        sizes = summary.time.sizes | summary.space.sizes
+        explanation = self.notes(sorted(leading, key=lambda charge: charge.steps[0].node.start), naming, sizes)
+        origin = origin_of(summary, self.positions(self.module), lambda charge: self.notes([charge], naming, sizes))
         assumptions = []
         if calls := summary.unknown_calls:
             verbs = "is unknown and counts" if len(calls) == 1 else "are unknown and count"
@@ -58,7 +56,7 @@ class Reporter:
             explanation=explanation,
             assumptions=assumptions + summary.assumptions,
             unknown_calls=len(summary.unknown_calls),
-            origin=origin_of(summary, self.positions(self.module)),
+            origin=origin,
             has_syntax_error=function.has_syntax_error,
         )
 

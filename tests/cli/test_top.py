@@ -51,6 +51,11 @@ def test_text(project):
     assert lines[-1] == "1 more with a larger --top. 1 more in tests and examples, with --include-tests."
 
 
+def test_a_row_gives_only_the_steps_of_its_own_cost(project):
+    project.write("a.py", "def f(xs, ys):\n    print(sorted(ys))\n    return [(a, b) for a in xs for b in xs]\n")
+    assert [reason.partition(",")[0] for reason in ranked(project)["hotspots"][0]["reasons"]] == ["loop over `xs`"] * 2
+
+
 def test_a_cost_is_listed_where_it_arises(project):
     project.write("helper.py", QUADRATIC)
     project.write("main.py", CALLER + "def outer(rows):\n    return report(rows)\n")

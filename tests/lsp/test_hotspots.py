@@ -63,6 +63,17 @@ def test_other_files_leave_the_results_current(editor):
     assert editor.command("hotspots")["state"] == "complete"
 
 
+def test_another_folder_outdates_the_results(editor, tmp_path):
+    editor.write("geometry.py", PAIRS)
+    editor.command("analyzeWorkspace")
+    (other := tmp_path / "other").mkdir()
+    (other / "shop.py").write_text(SHOP)
+    event = {"added": [{"uri": other.as_uri(), "name": "other"}], "removed": []}
+    editor.notify("workspace/didChangeWorkspaceFolders", {"event": event})
+    announced(editor, "outOfDate", 0)
+    assert names(editor.command("analyzeWorkspace")) == ["unpaid", "pairs"]
+
+
 def test_a_correction_holds_for_a_closed_file(editor):
     editor.write("main.py", CALLER)
     uri = editor.show("geometry.py", PAIRS)

@@ -98,7 +98,7 @@ def candidates_of(path: str, report: FileReport, is_peripheral: bool, labelled: 
 def _row(path: str, function: FunctionReport, label: str | None, is_peripheral: bool) -> Row:
     time = function.time
     is_overruled = label is not None and label != time.growth_class
-    reasons = [note.text for note in function.explanation]
+    reasons = list(function.origin.steps if function.origin else ())
     if is_overruled:
         reasons = [f"the analysis gives {wording.bound(time)}"]
     elif doubt := None if label else wording.doubt(time):

@@ -3,6 +3,8 @@
 `for a in xs: for b in ys` repeats work. `for row in rows: for cell in row` is also O(n·m), but reads its data once.
 """
 
+from collections.abc import Callable
+
 from bigolens import ir
 from bigolens.bounds.algebra import Exp, Growth, Measure, Size
 from bigolens.bounds.notation import ELEMENT, growth_class, growth_name
@@ -10,7 +12,7 @@ from bigolens.cost.summary import Charge, LoopRule, RecursionRule, Step, StepKin
 from bigolens.library import OPERATIONS, TEXTS, Operation
 from bigolens.library.operations import Effect
 from bigolens.positions import Positions
-from bigolens.report import COSTLY_CLASSES, Origin
+from bigolens.report import COSTLY_CLASSES, Note, Origin
 
 _VAGUE = (Measure.GUESS, Measure.EXTENT)
 """The nodes that a structure reaches mostly stand for its depth, which is small."""
@@ -18,7 +20,7 @@ _SEARCHES = (RecursionRule.BACKTRACKING, RecursionRule.BRANCHING, RecursionRule.
 _ONE_PASS = Growth(False, 1, 0)
 
 
-def origin_of(summary: Summary, positions: Positions) -> Origin | None:
+def origin_of(summary: Summary, positions: Positions, explain: Callable[[Charge], list[Note]]) -> Origin | None:
     """None unless the time is quadratic or worse."""
     growth = summary.time.growth
     if growth_class(growth) not in COSTLY_CLASSES:
@@ -34,6 +36,7 @@ def origin_of(summary: Summary, positions: Positions) -> Origin | None:
         path=None if source.module is summary.function.module else source.module.path,
         calls=_calls_before(charge),
         span=positions.span(outermost.node.start, outermost.node.end) if is_here else None,
+        steps=[note.text for note in explain(charge)],
         shown=growth_name(shown) if shown > _ONE_PASS else None,
         is_square=any(power > 1 for term in charge.bound.terms for _, power in term),
     )

@@ -152,6 +152,7 @@ class Server(LanguageServer):
             self.warn_once(problem)
         if self.models.configure(self.options):
             self.session.model_changed()
+            self.survey.outdate()
         if self.options != before:
             self.session.show_again()
             self.refresh()
@@ -160,6 +161,7 @@ class Server(LanguageServer):
         known = self.workspace.folders.values()
         uris = [folder.uri for folder in known] if known or self.session.folders else [self.workspace.root_uri or ""]
         self.session.reset([Path(path) for path in map(to_fs_path, uris) if path])
+        self.survey.outdate()
         if self.models.workspace not in self.session.folders:
             self.models.workspace = next(iter(self.session.folders), None)
 

@@ -48,6 +48,7 @@ class Survey:
         self._files: dict[str, Candidates] = {}
         self._changed: set[str] = set()
         """The paths that have changed since the last run began."""
+        self._is_out_of_date = False
         self._one_run = asyncio.Lock()
         self._progress = 0.0
         self._next_update = 0.0
@@ -61,12 +62,13 @@ class Survey:
     async def run(self, functions: listing.Functions, report: tasks.Report) -> bool:
         async with self._one_run:
             await self._restore()
-            self._changed, self._progress, self._state = set(), 0.0, State.RUNNING
+            self._changed, self._is_out_of_date = set(), False
+            self._progress, self._state = 0.0, State.RUNNING
             self._announce()
             try:
                 await self._survey_folders(functions, report)
                 self._files = {path: file for path, file in self._files.items() if path in functions.paths}
-                self._state = State.OUT_OF_DATE if self._changed else State.COMPLETE
+                self._state = State.COMPLETE
             finally:
                 if self._state is State.RUNNING:
                     self._state = State.INCOMPLETE
@@ -74,10 +76,17 @@ class Survey:
                 self._models.cache.set(self._key(), msgspec.msgpack.encode((self._state, list(self._files.values()))))
         return True
 
+    def outdate(self) -> None:
+        """For a change that bears on every file, such as another model."""
+        if self._state is not State.NONE:
+            self._is_out_of_date = True
+            self._announce()
+
     def changed_on_disk(self, paths: list[str]) -> None:
         if self._state is State.NONE or not (changed := set(filter(self._matters, paths))):
             return
         self._changed |= changed
+        self._is_out_of_date = True
         task = background(self._follow(changed))
         self._following.add(task)
         task.add_done_callback(self._following.discard)
@@ -90,8 +99,6 @@ class Survey:
         for path in self._files.keys() & self._session.documents.keys():
             if (has_new_labels or path in changed) and (view := await self._session.view(path)):
                 self._put(SurveyedFile.open(view, self._session.labels.of(view)))
-        if self._state is State.COMPLETE and self._changed:
-            self._state = State.OUT_OF_DATE
         self._announce()
 
     def _matters(self, path: str) -> bool:
@@ -150,7 +157,7 @@ class Survey:
         files = self._files.values()
         rows = ranking.rank(files)
         return {
-            "state": self._state,
+            "state": State.OUT_OF_DATE if self._state is State.COMPLETE and self._is_out_of_date else self._state,
             "percentage": int(100 * self._progress) if self._state is State.RUNNING else None,
             "summary": ranking.summary(files, rows),
             "hotspots": [listing.hotspot(row) for row in rows],
@@ -163,9 +170,8 @@ class Survey:
         saved = await asyncio.to_thread(self._models.cache.get, self._key())
         if saved and self._state is State.NONE:
             with contextlib.suppress(msgspec.DecodeError):  # Another version wrote it.
-                state, files = _SAVED.decode(saved)
-                self._files = {file.path: file for file in files}
-                self._state = state if state is State.INCOMPLETE else State.OUT_OF_DATE
+                self._state, files = _SAVED.decode(saved)
+                self._files, self._is_out_of_date = {file.path: file for file in files}, True
 
     def _key(self) -> str:
         return f"hotspots:{list(map(str, self._session.folders))!a}"
