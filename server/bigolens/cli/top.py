@@ -106,11 +106,5 @@ def _labels_in(home: Path) -> dict[str, dict[Span, str]]:
     from bigolens.hotspots import corrections  # Placing labels takes the parsers, which a cached run does without.
     from bigolens.labels import placement
 
-    try:
-        found = labels.read(home / labels.FILE_NAME)
-    except labels.LabelsError as error:
-        found = labels.Labels(problems=[str(error)])
-    for problem in found.problems[:1]:
-        complain(problem)
-    placed = corrections.placed_in(home, placement.distinct(found.rows))
+    placed = corrections.placed_in(home, placement.labels_of(home, complain))
     return {path: corrections.classes(own) for path, own in placed.items()}

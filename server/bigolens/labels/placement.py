@@ -79,6 +79,17 @@ def distinct(rows: Iterable[Label]) -> list[Label]:
     return sorted((label for known in places.values() for label in known), key=lambda label: label.lines[-1])
 
 
+def labels_of(root: Path, on_problem: Callable[[str], None]) -> list[Label]:
+    """As many of a folder's labels as can be read. `on_problem` is told of the first that cannot."""
+    try:
+        found = labels.read(root / labels.FILE_NAME)
+    except labels.LabelsError as error:
+        found = labels.Labels(problems=[str(error)])
+    for problem in found.problems[:1]:
+        on_problem(problem)
+    return distinct(found.rows)
+
+
 @dataclass(frozen=True, slots=True)
 class Folder:
     root: Path

@@ -54,13 +54,7 @@ class LabelStore:
         if (root := folder_of(path, self.folders)) is None:
             return []
         if root not in self._rows:
-            try:
-                found = labels.read(root / labels.FILE_NAME)
-            except labels.LabelsError as error:
-                found = labels.Labels(problems=[str(error)])
-            for problem in found.problems[:1]:
-                self._on_problem(problem)
-            self._rows[root] = placement.distinct(found.rows)
+            self._rows[root] = placement.labels_of(root, self._on_problem)
         return self._rows[root]
 
     def of(self, view: View) -> Labelled:
