@@ -1,9 +1,10 @@
 import { commands, type ExtensionContext, Uri, window, workspace } from "vscode";
-import { Breakdown, RUN_ACTION } from "./breakdown";
+import { Breakdown } from "./breakdown";
+import { toPlace } from "./followed";
 import { HotspotsView } from "./hotspots/view";
-import { OPEN_LINK, rendered } from "./html";
 import { correctEstimate, labelAlgorithm } from "./labels";
 import { Measurer, requireTrust } from "./measure";
+import { Panel, RUN_ACTION } from "./panel";
 import { changePermission } from "./permission";
 import type { Place } from "./protocol";
 import { reviewLabels } from "./review";
@@ -18,14 +19,7 @@ function placeOf(argument?: Place | Uri): Place {
   if (argument && !(argument instanceof Uri)) return { uri: argument.uri, range: argument.range };
   const editor = window.activeTextEditor;
   if (!editor) throw new Error("Put the cursor in a function first.");
-  const { start, end } = editor.selection;
-  return {
-    uri: editor.document.uri.toString(),
-    range: {
-      start: { line: start.line, character: start.character },
-      end: { line: end.line, character: end.character },
-    },
-  };
+  return toPlace(editor.document, editor.selection);
 }
 
 async function inFolder(run: (uri: string) => Promise<unknown>): Promise<void> {
@@ -47,19 +41,11 @@ export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel("Big-O Lens", { log: true });
   const session = new Session(context, log);
   const { server } = session;
-  const breakdown = new Breakdown(Uri.joinPath(context.extensionUri, "client", "media"));
+  const panel = new Panel(Uri.joinPath(context.extensionUri, "client", "media"));
+  const breakdown = new Breakdown(server, panel);
   const hotspots = new HotspotsView(server, context.workspaceState);
-  const measurer = new Measurer(server, breakdown);
+  const measurer = new Measurer(server, panel, breakdown);
   active = session;
-
-  async function estimate(place: Place): Promise<void> {
-    const { markdown, function: key } = await server.execute("estimate", { ...place, quiet: true });
-    const measure = key && {
-      title: "Measure Function",
-      run: () => measurer.measure({ uri: place.uri, function: key }),
-    };
-    breakdown.show(rendered(markdown), measure ? [measure] : []);
-  }
 
   async function allowMeasuring(): Promise<void> {
     requireTrust();
@@ -98,7 +84,7 @@ export function activate(context: ExtensionContext): void {
   }
 
   const serverCommands: Record<string, (argument?: Place | Uri) => Promise<unknown>> = {
-    estimate: (at) => estimate(placeOf(at)),
+    estimate: (at) => breakdown.show(placeOf(at)),
     measure: (at) => measurer.measure(placeOf(at)),
     allowMeasuring,
     correctEstimate: (at) => correctEstimate(server, placeOf(at)),
@@ -114,11 +100,11 @@ export function activate(context: ExtensionContext): void {
 
   context.subscriptions.push(
     log,
+    panel,
     breakdown,
     hotspots,
     ...Object.entries(serverCommands).map(([name, run]) => register(`${SECTION}.${name}`, run)),
-    register(RUN_ACTION, (id: number) => breakdown.runAction(id)),
-    commands.registerCommand(OPEN_LINK, (link) => breakdown.openLink(link)),
+    register(RUN_ACTION, (id: number) => panel.runAction(id)),
     commands.registerCommand("bigolens.restart", () => session.open()),
     commands.registerCommand("bigolens.setUp", () => session.setUp()),
     commands.registerCommand("bigolens.repair", () => session.setUp(true)),

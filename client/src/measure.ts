@@ -1,14 +1,22 @@
-/** Measure Function: the steps before a run, and the page that shows what came of it. */
+/** Measure Function: the steps before a run, and the section of the breakdown that shows what came of it. */
 
 import { Uri, window, workspace } from "vscode";
-import type { Action, Breakdown } from "./breakdown";
-import { escaped, rendered } from "./html";
+import type { Breakdown } from "./breakdown";
+import { escaped, prose, rendered } from "./html";
+import type { Action, Panel } from "./panel";
 import { allowsIo, isPermitted } from "./permission";
 import { plot } from "./plot";
 import type { MeasureChoices, Measured, MeasureOptions, NamedFunction, NotMeasured, Place } from "./protocol";
 import type { Server } from "./server";
 
 const GENERATOR_HELP = "A generator is your own function that takes a size n and returns the arguments for a call";
+
+interface Run {
+  subject: NamedFunction;
+  options: MeasureOptions;
+  /** The file as it was run. */
+  text: string;
+}
 
 export function requireTrust(): void {
   if (workspace.isTrusted) return;
@@ -21,8 +29,11 @@ export class Measurer {
 
   constructor(
     private readonly server: Server,
-    private readonly panel: Breakdown,
-  ) {}
+    private readonly panel: Panel,
+    private readonly breakdown: Breakdown,
+  ) {
+    breakdown.measure = (subject) => this.measure(subject);
+  }
 
   async measure(at: Place | NamedFunction, changes: MeasureOptions = {}, allowIo = false): Promise<void> {
     requireTrust();
@@ -36,43 +47,49 @@ export class Measurer {
     const id = JSON.stringify(subject);
     const options = { ...this.options.get(id), ...changes };
     this.options.set(id, options);
+    const run = { subject, options, text: document.getText() };
     const argument = { ...subject, ...options, allowIo, quiet: true };
     const outcome = await this.server.executeWithProgress(`Measuring ${subject.function[0]}`, "measure", argument);
-    if (outcome.state === "measured") this.showResult(subject, options, outcome);
-    else if (outcome.state !== "cancelled") this.showFailure(subject, options, outcome);
+    if (outcome.state === "measured") await this.showResult(run, outcome);
+    else if (outcome.state !== "cancelled") await this.showFailure(run, outcome);
   }
 
-  private showResult(subject: NamedFunction, options: MeasureOptions, found: Measured, remark = ""): void {
+  private async showResult(measured: Run, found: Measured, remark = ""): Promise<void> {
+    const { subject, options, text } = measured;
     const { measurement, texts, label } = found;
     const actions = [this.again(subject), this.otherSize(subject), this.otherInputs(subject)];
     if (label) {
       const run = async () => {
         const argument = { ...subject, label: label.name, version: label.version, quiet: true };
         const { message } = await this.server.execute("correctEstimate", argument);
-        this.showResult(subject, options, { ...found, label: null }, message);
+        await this.showResult(measured, { ...found, label: null }, message);
       };
       // A faster result may only mean that no input met the worst case.
       actions.unshift({ title: `Save ${label.title} as Label`, run, isMain: measurement.verdict === "slower" });
     }
-    const top = `${heading(subject, options)}
+    const top = `${inputs(options)}
       <div class="verdict ${measurement.verdict}">${rendered(texts.verdict)}</div>
       <div class="beside">${plot(found)}<div>${rendered(texts.facts)}</div></div>
       ${remark && `<p role="status"><strong>${escaped(remark)}</strong></p>`}`;
-    this.panel.show(top, actions, rendered(texts.details));
+    await this.breakdown.showMeasurement(
+      subject,
+      text,
+      () => top + this.panel.buttons(actions) + rendered(texts.details),
+    );
   }
 
-  private showFailure(subject: NamedFunction, options: MeasureOptions, failure: NotMeasured): void {
+  private async showFailure({ subject, options, text }: Run, failure: NotMeasured): Promise<void> {
     const isRefused = failure.state === "refused";
     const paragraphs = (isRefused ? failure.message : failure.reason)
       .split("\n")
-      .map((line) => `<p class="reason">${escaped(line).replace(/`([^`]+)`/g, "<code>$1</code>")}</p>`);
-    const top = `${heading(subject, options)}
+      .map((line) => `<p class="reason">${prose(line)}</p>`);
+    const top = `${inputs(options)}
       <div class="verdict failed"><p><strong>Could not be measured.</strong></p></div>
       ${paragraphs.join("")}`;
     const remedy = isRefused
       ? this.withIo(subject, failure)
       : { ...this.otherInputs(subject), isMain: failure.needsGenerator };
-    this.panel.show(top, [remedy, this.again(subject)]);
+    await this.breakdown.showMeasurement(subject, text, () => top + this.panel.buttons([remedy, this.again(subject)]));
   }
 
   /** Behind a button: a question that opened by itself could be answered by an Enter meant for the editor. */
@@ -105,9 +122,8 @@ export class Measurer {
   }
 }
 
-function heading(subject: NamedFunction, { generator }: MeasureOptions): string {
-  const inputs = generator ? `<p>On inputs from <code>${escaped(generator)}</code>.</p>` : "";
-  return `<h3>Measurement of ${escaped(subject.function[0])}</h3>${inputs}`;
+function inputs({ generator }: MeasureOptions): string {
+  return generator ? `<p>On inputs from <code>${escaped(generator)}</code>.</p>` : "";
 }
 
 async function askSize(): Promise<number | undefined> {

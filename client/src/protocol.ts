@@ -17,10 +17,68 @@ export interface NamedFunction {
   function: FunctionKey;
 }
 
-export interface Estimate {
+export interface SourcePlace extends Place {
+  /** `line 12`, or `shop.py:12` in another file. */
+  name: string;
+  text: string;
+}
+
+export interface Level {
+  level: string;
+  calls: string;
+  size: string;
+  work: string;
+  share: number;
+}
+
+export interface Part {
+  text: string;
+  place: SourcePlace | null;
+  count: string;
+  cost: string;
+  is_dominant: boolean;
+  is_guess: boolean;
+  equation: string;
+  reasons: string[];
+  levels: Level[];
+  callee: SourcePlace | null;
+  parts: Part[];
+}
+
+export interface Account {
+  bound: string;
+  conclusion: string;
+  parts: Part[];
+  letters: Record<string, string>;
+}
+
+export interface Fix {
+  title: string;
+  edits: SourcePlace[];
+}
+
+export interface Finding {
+  severity: "warning" | "information";
+  /** Its text is the message. */
+  place: SourcePlace;
+  fixes: Fix[];
+}
+
+export interface Explained {
+  name: string;
   function: FunctionKey | null;
   title: string;
-  markdown: string;
+  warning: string;
+  /** Null while the result is stale. */
+  tree: { time: Account; space: Account; grounds: Part[]; assumptions: string[] } | null;
+  findings: Finding[];
+}
+
+export interface Estimate {
+  function: FunctionKey | null;
+  range: Range;
+  covered: string;
+  breakdowns: Explained[];
 }
 
 export interface Choice {
@@ -117,7 +175,7 @@ export interface NotMeasured {
 
 /** Each command's argument and result. */
 export interface Commands {
-  estimate: [Place, Estimate];
+  estimate: [Place | NamedFunction, Estimate];
   correctEstimate: [(Place | NamedFunction) & { label: string; version?: string }, { message: string }];
   labelAlgorithm: [Place & { algorithms: string[] }, unknown];
   keepLabel: [Place, unknown];

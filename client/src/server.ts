@@ -74,9 +74,12 @@ export class Server {
   private client?: LanguageClient;
   private readonly started = new EventEmitter<void>();
   private readonly hotspots = new EventEmitter<Hotspots>();
+  private readonly newResults = new EventEmitter<void>();
   /** Also after a crash. */
   readonly onStarted = this.started.event;
   readonly onHotspots = this.hotspots.event;
+  /** The server has the lenses asked for again when imports, the model or a label have changed a result. */
+  readonly onNewResults = this.newResults.event;
 
   constructor(private readonly host: ServerHost) {}
 
@@ -100,6 +103,10 @@ export class Server {
         workspace: {
           configuration: ({ items }) => items.map(() => settings()),
           didChangeConfiguration: () => this.sendSettings(),
+        },
+        provideCodeLenses: (document, token, next) => {
+          this.newResults.fire();
+          return next(document, token);
         },
         executeCommand: (command, args, next) =>
           TAKEN_OVER.includes(command)

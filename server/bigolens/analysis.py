@@ -13,7 +13,7 @@ from bigolens.cost.summaries.whole_file import summarise_program
 from bigolens.cost.summary import Step, StepKind, Summary
 from bigolens.linking import Linker
 from bigolens.positions import Positions
-from bigolens.report import ClassReport, FileReport, FunctionReport, Note
+from bigolens.report import ClassReport, FileReport, Note
 from bigolens.reporting import Reporter, naming_of
 
 _PYTHON_FRAMES = 6000
@@ -35,7 +35,7 @@ class Analysis:
     def notes_at(self, line: int, column: int) -> list[Note]:
         """What the call, loop or library operation at a position costs."""
         offset = self.positions.offset(line, column)
-        function = self._function_at(offset, offset)
+        function = self._function_at(offset)
         summary = self.summaries.get(function) or self.store.summary(function)
         reporter, naming = Reporter(self.module), naming_of(summary)
         own = [(step, charge) for charge in summary.charges for step in charge.steps if step.function is function]
@@ -61,24 +61,8 @@ class Analysis:
                 return [Note(report.name_span, text, None if callee.module is self.module else callee.module.path)]
         return []
 
-    def selection(self, first_line: int, last_line: int) -> FunctionReport | None:
-        """The cost of the statements on these lines."""
-        start, end = self.positions.offset(first_line, 0), self.positions.offset(last_line + 1, 0)
-        holder = self._function_at(start, start, end)
-        chosen: list[ir.Node] = []
-        for node in ir.walk(holder.body):
-            if start <= node.start and node.end <= end and (not chosen or node.start >= chosen[-1].end):
-                chosen.append(node)
-        if not chosen:
-            return None
-        first, last = chosen[0].start, chosen[-1].end
-        part = ir.Function("selection", "selection", first, last, first, first, self.module, body=chosen, outer=holder)
-        return Reporter(self.module).function_report(self.store.interpret(part))
-
-    def _function_at(self, start: int, inside: int, end: int = 0) -> ir.Function:
-        holders = [
-            one for one in self.module.functions if one.start <= inside < one.end and (not end or one.start < start)
-        ]
+    def _function_at(self, offset: int) -> ir.Function:
+        holders = [one for one in self.module.functions if one.start <= offset < one.end]
         return max(holders, key=lambda function: function.start, default=self.module.top_level)
 
 

@@ -98,10 +98,6 @@ def test_notes_on_a_loop_an_operation_and_a_call():
     assert analysis.notes_at(1, 0) == []
 
 
-def test_a_selection_is_costed_with_the_variables_around_it():
-    assert analyse(UNPAID).selection(2, 2).time.variables == {"n": "len(payments)"}
-
-
 def test_an_edit_goes_no_further_up_than_summaries_change(tmp_path, monkeypatch):
     code = "def a(x):\n    print(x + 1)\n" + "".join(
         f"def {name}(x):\n    {callee}(x)\n" for callee, name in ("ab", "bc", "cd")

@@ -1,6 +1,6 @@
 """Putting a function's breakdown together."""
 
-from bigolens import wording
+from bigolens import ir, wording
 from bigolens.analysis import Analysis
 from bigolens.cost.derivation import Derivation
 from bigolens.cost.summaries import Summaries
@@ -16,7 +16,15 @@ from bigolens.reporting import Reporter
 def explain(analysis: Analysis, summary: Summary) -> Breakdown:
     """Of one of the analysis's functions, or of its program. It has the rules' bounds; `shown` fits it to others."""
     reporter = Reporter(analysis.module)
-    return breakdown_of(reporter, summary, _derivation(analysis.store, summary), reporter.function_report(summary))
+    return _breakdown(reporter, summary, _derivation(analysis.store, summary), reporter.function_report(summary))
+
+
+def explain_made_up(analysis: Analysis, function: ir.Function) -> tuple[FunctionReport, Breakdown]:
+    """Of a function that stands for a selection, and so has no summary yet."""
+    reporter = Reporter(analysis.module)
+    summary, derivation = retrace(analysis.store, function)
+    report = reporter.function_report(summary)
+    return report, _breakdown(reporter, summary, derivation, report)
 
 
 def _derivation(store: Summaries, summary: Summary) -> Derivation:
@@ -28,15 +36,14 @@ def _derivation(store: Summaries, summary: Summary) -> Derivation:
     return Derivation()
 
 
-def breakdown_of(reporter: Reporter, summary: Summary, derivation: Derivation, report: FunctionReport) -> Breakdown:
+def _breakdown(reporter: Reporter, summary: Summary, derivation: Derivation, report: FunctionReport) -> Breakdown:
     if summary.time_basis == "unknown":
         time = Account(wording.bound(report.time), f"There is no honest bound: {summary.reason}.")
         return Breakdown(time, Account(wording.bound(report.space), "It is not known either."), [], report.assumptions)
     writer = Writer(reporter, summary)
     time, space = time_tree.account(summary, derivation, writer), space_tree.account(summary, derivation, writer)
     time.bound, space.bound = wording.bound(report.time), wording.bound(report.space)
-    said: set[str] = set()
-    _argue_once(time.parts + space.parts, said)
+    _argue_once(time.parts + space.parts, set())
     return Breakdown(time, space, grounds.of_estimate(summary, derivation, writer), report.assumptions)
 
 

@@ -18,7 +18,7 @@ def of_estimate(summary: Summary, derivation: Derivation, writer: Writer) -> lis
     # Those that give the bound a factor matter most.
     parts.sort(key=lambda part: not part.count)
     if len(parts) > _MOST_DOUBTS + 1:
-        parts[_MOST_DOUBTS:] = [Part(f"{len(parts) - _MOST_DOUBTS} more guesses", is_guess=True)]
+        parts[_MOST_DOUBTS:] = [Part(f"{len(parts) - _MOST_DOUBTS} more guesses")]
     certain = summary.certain_time
     if summary.time_basis == "estimated" and certain.growth < summary.time.growth and writer.has_letters_for(certain):
         parts.append(
@@ -28,7 +28,7 @@ def of_estimate(summary: Summary, derivation: Derivation, writer: Writer) -> lis
 
 
 def _part(summary: Summary, doubt: Doubt, site: Site | None, writer: Writer) -> Part:
-    part = Part(doubt.message.replace(f"{ir.THIS}.", ""), is_guess=True)
+    part = Part(doubt.message.replace(f"{ir.THIS}.", ""))
     step = _step_in_doubt(summary, doubt, site)
     if step:
         site = Site(step.function, step.node)

@@ -17,13 +17,14 @@ def lines(breakdown: Breakdown, place_name: PlaceName, defined: dict[str, str]) 
         yield from _account(name, account, place_name, defined)
     if breakdown.grounds:
         yield "The estimate rests on"
-        yield from _parts([Part(one.text, one.place, one.count) for one in breakdown.grounds], "", place_name)
+        yield from _parts(breakdown.grounds, "", place_name)
     yield from (f"assumes: {assumption}" for assumption in breakdown.assumptions)
 
 
 def headline(part: Part) -> str:
-    """What it is, and how its cost comes about."""
-    return part.text + (f": {part.count}" if part.count else "") + " (a guess)" * part.is_guess
+    """Its cost, what it is, and how the cost comes about."""
+    cost = f"{DOMINANT} " * part.is_dominant + f"{part.cost}  " * bool(part.cost)
+    return cost + part.text + f": {part.count}" * bool(part.count) + " (a guess)" * part.is_guess
 
 
 def _account(name: str, account: Account, place_name: PlaceName, defined: dict[str, str]) -> Iterator[str]:
@@ -36,8 +37,7 @@ def _account(name: str, account: Account, place_name: PlaceName, defined: dict[s
 def _parts(parts: list[Part], indent: str, place_name: PlaceName, last_place: str = "") -> Iterator[str]:
     for part in parts:
         is_last = part is parts[-1]
-        mark = f"{DOMINANT} " * part.is_dominant
-        yield f"{indent}{'└─' if is_last else '├─'} {mark}{f'{part.cost}  ' * bool(part.cost)}{headline(part)}"
+        yield f"{indent}{'└─' if is_last else '├─'} {headline(part)}"
         inner = indent + ("   " if is_last else "│  ")
         beside = inner + ("│  " if part.parts else "   ")
         place = place_name(part.place) if part.place else ""

@@ -16,7 +16,7 @@ def as_shown(breakdown: Breakdown, report: FunctionReport, label: str | None = N
         time = _with_model(time, report.time)
     space = _with_model(space, report.space)
     if time.bound != breakdown.time.bound:
-        grounds = [replace(part, count="") for part in grounds if part.is_guess]
+        grounds = [replace(part, count="") for part in grounds if part.place or not part.count]
     return Breakdown(time, space, grounds + _confidences(report, time, space), breakdown.assumptions)
 
 

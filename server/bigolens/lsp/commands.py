@@ -7,14 +7,11 @@ from functools import partial
 import msgspec
 from lsprotocol import types
 
-from bigolens import labels, wording
-from bigolens.lsp import entries, labelling, listing, markdown, measuring, permission, tasks
-from bigolens.lsp.entries import Entry, Key, View
-from bigolens.lsp.project import Answer
+from bigolens import labels
+from bigolens.lsp import estimate, labelling, listing, measuring, permission, tasks
 from bigolens.lsp.protocol import Failure
 from bigolens.lsp.request import Argument, Outcome, Request
 from bigolens.lsp.server import Server
-from bigolens.report import FunctionReport
 from bigolens.settings import SettingsError
 
 PREFIX = "bigolens.lsp."
@@ -43,43 +40,6 @@ async def _run(
     if outcome.setdefault("message", "") and not argument.quiet:
         server.tell(outcome["message"])
     return outcome
-
-
-async def _estimate(request: Request) -> Outcome:
-    view, start, end = await request.selection()
-    placed, key = None, None
-    if start == end:
-        view, key = await _revealed(request)
-        entry = view.entries[key]
-        placed = request.server.session.labels.of(view).of(entry)
-        name, span = entry.shown.qualified_name, entry.shown.name_span
-    else:
-        last_line = end[0] - (end[1] == 0)
-        reply = await request.server.session.ask(view.source.path, partial(_cost_of_lines, start[0], last_line))
-        if reply is None or reply[1] is None:
-            raise Failure("The selection holds no whole statement.")
-        view, entry = reply[0], Entry(reply[1], reply[1])
-        name, span = "Selection", entry.shown.span
-    function, title, label = entry.shown, entries.title(entry, placed), entries.current(placed)
-    algorithms = label.algorithms if label else None
-    sizes = ", ".join(wording.variables(function))
-    return {
-        "title": title,
-        "markdown": f"### {markdown.escaped(name)}\n\n{markdown.function(view.source, entry, placed, in_full=True)}",
-        "range": view.source.range(span),
-        "function": key,
-        "class": (label and label.label) or function.time.growth_class,
-        "algorithms": [each.name for each in function.algorithms] if algorithms is None else algorithms,
-        "message": "\n".join(
-            [f"{name}: {title}" + (f", where {sizes}" if sizes else "")]
-            + [f"line {view.source.place(note).range.start.line + 1}: {note.text}" for note in function.explanation]
-        ),
-    }
-
-
-async def _reveal(request: Request) -> Outcome:
-    await _revealed(request)
-    return {}
 
 
 async def _analyze_workspace(request: Request) -> Outcome:
@@ -124,21 +84,9 @@ async def _clear_cache(request: Request) -> Outcome:
     return {"message": "The cache is cleared."}
 
 
-async def _revealed(request: Request) -> tuple[View, Key]:
-    view, key = await request.function()
-    request.server.session.revealed(view).add(key)
-    if request.server.options.code_lens == "onDemand":
-        request.server.refresh()
-    return view, key
-
-
-def _cost_of_lines(first: int, last: int, answer: Answer) -> FunctionReport | None:
-    return answer.result.analysis.selection(first, last) if answer.result.analysis else None
-
-
 _COMMANDS = {
-    "estimate": _estimate,
-    "reveal": _reveal,
+    "estimate": estimate.estimate,
+    "reveal": estimate.reveal,
     "correctEstimate": labelling.correct_estimate,
     "labelAlgorithm": labelling.label_algorithm,
     "keepLabel": labelling.keep_label,
