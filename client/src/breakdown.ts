@@ -2,7 +2,7 @@
 
 import { type Disposable, Range, type TextDocument, Uri, WorkspaceEdit, workspace } from "vscode";
 import { Followed, toRange } from "./followed";
-import { element, prose } from "./html";
+import { element, escaped, prose } from "./html";
 import { Page, section } from "./page";
 import type { Panel } from "./panel";
 import type { Estimate, Explained, Fix, NamedFunction, Place, SourcePlace } from "./protocol";
@@ -129,7 +129,7 @@ export class Breakdown {
       const covered = element("p", "covered", prose(estimate.covered));
       const isOne = estimate.breakdowns.length === 1;
       const pages = estimate.breakdowns.map((one) => this.breakdown(one, followed.uri, isOne ? covered : ""));
-      const body = (isOne ? "" : covered) + pages.join("") + measured(measurement, text);
+      const body = (isOne ? "" : covered) + pages.join("") + measured(followed, measurement, text);
       return outdated ? `${notice(outdated)}<div class="outdated">${body}</div>` : body;
     };
     this.panel.show({ subject: JSON.stringify([followed.uri, followed.key]), html, scrollTo });
@@ -172,8 +172,8 @@ function notice(text: string): string {
   return text && `<p class="notice" role="status">${prose(text)}</p>`;
 }
 
-function measured(measurement: Measurement | undefined, text: string): string {
+function measured({ key }: Followed, measurement: Measurement | undefined, text: string): string {
   if (!measurement) return "";
   const remark = measurement.text === text ? "" : "The file has changed since this was measured.";
-  return section("Measurement", notice(remark) + measurement.html(), MEASUREMENT);
+  return section(`Measurement of ${escaped(key?.[0] ?? "")}`, notice(remark) + measurement.html(), MEASUREMENT);
 }

@@ -61,7 +61,7 @@ const estimate = () => code.command("Big-O Lens: Estimate Function or Selection"
 /** In the first group, which a click in the panel takes the focus from. Lenses move the lines as they arrive. */
 async function open(name: string): Promise<void> {
   const tab = code.page.locator(".editor-group-container").first().locator(".tab.active");
-  if (await tab.count()) await tab.click();
+  if (await tab.count()) await tab.click({ position: { x: 20, y: 10 } });
   await code.open(name);
   await expect(code.lenses.first()).toContainText("time");
 }

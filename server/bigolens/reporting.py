@@ -97,8 +97,11 @@ def step_text(step: Step) -> str:
     module = step.function.module
     text = step.text.replace("{}", excerpt(module, _collection_of(module, step.subject) or step.subject or node))
     actor = node.op if isinstance(node, ir.Op) else last_name(node.callee) if isinstance(node, ir.Call) else None
-    starts_with_verb = text.partition(" ")[0].endswith("s") and not text.startswith("`")
-    return f"`{actor}` {text}" if actor and step.kind is StepKind.OPERATION and starts_with_verb else text
+    return f"`{actor}` {text}" if actor and lacks_subject(step, text) else text
+
+
+def lacks_subject(step: Step, text: str) -> bool:
+    return step.kind is StepKind.OPERATION and text.partition(" ")[0].endswith("s") and not text.startswith("`")
 
 
 def _collection_of(module: ir.Module, iterator: ir.Node | None) -> ir.Node | None:

@@ -87,6 +87,10 @@ class Naming:
         naming._letters = self._letters | {size: letter}
         return naming
 
+    def merged(self, bound: Bound) -> Bound:
+        """With one size for all that share a letter."""
+        return self._groups.applied(bound)
+
     def expression(self, bound: Bound) -> str:
         return f"O({self.formula(bound)})"
 

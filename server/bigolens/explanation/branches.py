@@ -13,7 +13,7 @@ from bigolens.facts.syntax import holds
 _COPIES = ("concat", "slice")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Branch:
     depth: int
     """The position of its step in each of its charges."""
@@ -85,4 +85,4 @@ def _without_doubles(branches: list[Branch]) -> list[Branch]:
                 doubles.append(loop)
             elif operation.cost <= loop.cost:
                 doubles.append(operation)
-    return [one for one in branches if not any(one is double for double in doubles)]
+    return [one for one in branches if one not in doubles]

@@ -1,5 +1,7 @@
 """Putting a function's breakdown together."""
 
+from dataclasses import replace
+
 from bigolens import ir, wording
 from bigolens.analysis import Analysis
 from bigolens.cost.derivation import Derivation
@@ -7,7 +9,7 @@ from bigolens.cost.summaries import Summaries
 from bigolens.cost.summaries.retracing import retrace
 from bigolens.cost.summaries.running import Mode
 from bigolens.cost.summary import Summary
-from bigolens.explanation import grounds, space_tree, time_tree
+from bigolens.explanation import grounds, sentences, space_tree, time_tree
 from bigolens.explanation.writer import Writer
 from bigolens.report import Account, Breakdown, FunctionReport, Part
 from bigolens.reporting import Reporter
@@ -41,15 +43,32 @@ def _breakdown(reporter: Reporter, summary: Summary, derivation: Derivation, rep
         time = Account(wording.bound(report.time), f"There is no honest bound: {summary.reason}.")
         return Breakdown(time, Account(wording.bound(report.space), "It is not known either."), [], report.assumptions)
     writer = Writer(reporter, summary)
+    summary = _in_its_letters(summary, writer)
     time, space = time_tree.account(summary, derivation, writer), space_tree.account(summary, derivation, writer)
     time.bound, space.bound = wording.bound(report.time), wording.bound(report.space)
-    _argue_once(time.parts + space.parts, set())
+    _without_repeats(time.parts + space.parts, set())
     return Breakdown(time, space, grounds.of_estimate(summary, derivation, writer), report.assumptions)
 
 
-def _argue_once(parts: list[Part], said: set[str]) -> None:
-    """An argument is given where it first applies, and the dominant parts come first."""
-    for part in sorted(parts, key=lambda part: not part.is_dominant):
-        part.reasons = [reason for reason in part.reasons if reason not in said]
-        said.update(part.reasons)
-        _argue_once(part.parts, said)
+def _in_its_letters(summary: Summary, writer: Writer) -> Summary:
+    """Sizes that share a letter become one, so that the tree's arithmetic is the one that the reader sees."""
+    charges = [
+        charge._replace(
+            bound=writer.merged(charge.bound),
+            steps=tuple(step.with_factor(writer.merged(step.factor)) for step in charge.steps),
+        )
+        for charge in summary.charges
+    ]
+    return replace(summary, time=writer.merged(summary.time), space=writer.merged(summary.space), charges=charges)
+
+
+def _without_repeats(parts: list[Part], told: set[str]) -> None:
+    """A general fact is told once, on the dominant path if it is there, and an argument once among siblings."""
+    among_siblings: set[str] = set()
+    ranked = sorted(parts, key=lambda part: not part.is_dominant)
+    for part in ranked:
+        part.reasons = [reason for reason in part.reasons if reason not in told and reason not in among_siblings]
+        among_siblings.update(part.reasons)
+    told |= among_siblings & sentences.GENERAL
+    for part in ranked:
+        _without_repeats(part.parts, told)

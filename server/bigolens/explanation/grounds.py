@@ -1,6 +1,7 @@
 """What an estimate rests on: each doubt at its place, with what it puts into the bound."""
 
 from bigolens import ir
+from bigolens.bounds.algebra import tidy, total
 from bigolens.cost.derivation import Derivation, Site
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summary import Step, StepKind, Summary
@@ -8,6 +9,7 @@ from bigolens.explanation.writer import Writer
 from bigolens.report import Part
 
 _MOST_DOUBTS = 8
+_ABOUT_THE_COUNT = (Reason.UNBOUNDED_LOOP, Reason.UNBOUNDED_RECURSION, Reason.LONG_CYCLE, Reason.INPUT_LIMIT)
 
 
 def of_estimate(summary: Summary, derivation: Derivation, writer: Writer) -> list[Part]:
@@ -34,14 +36,23 @@ def _part(summary: Summary, doubt: Doubt, site: Site | None, writer: Writer) -> 
         site = Site(step.function, step.node)
     if site:
         part.place = writer.place(site.function.module, site.node)
-    if step and writer.has_letters_for(step.factor):
-        if step.kind is StepKind.RECURSION:
-            part.count = f"counted as {writer.factor(step.factor)} calls"
-        elif step.repeats:
-            part.count = f"counted as {writer.factor(step.factor)} passes"
-        else:
-            part.count = f"counted as {writer.big_o(step.factor)}"
+    if step:
+        part.count = _effect(summary, doubt, step, writer)
     return part
+
+
+def _effect(summary: Summary, doubt: Doubt, step: Step, writer: Writer) -> str:
+    """Nothing where that would take a letter that the bound does not have."""
+    if step.repeats and doubt.reason not in _ABOUT_THE_COUNT:
+        cost = tidy(
+            total(charge.bound for charge in summary.charges if any(one.node is step.node for one in charge.steps))
+        )
+        return f"counted as {writer.big_o(cost)} in all" if writer.has_letters_for(cost) else ""
+    if not writer.has_letters_for(step.factor):
+        return ""
+    if step.repeats:
+        return f"counted as {writer.factor(step.factor)} {'calls' if step.kind is StepKind.RECURSION else 'passes'}"
+    return f"counted as {writer.big_o(step.factor)}"
 
 
 def _step_in_doubt(summary: Summary, doubt: Doubt, site: Site | None) -> Step | None:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from bigolens.report import Account, Breakdown, Level, Note, Part
 
@@ -31,7 +32,24 @@ def _account(name: str, account: Account, place_name: PlaceName, defined: dict[s
     letters = ", ".join(f"{one} = {meaning}" for one, meaning in account.letters.items() if defined.get(one) != meaning)
     yield f"{name} {account.bound}" + f"  ({letters})" * bool(letters)
     yield from _wrapped(account.conclusion, "│  " if account.parts else "   ")
-    yield from _parts(account.parts, "", place_name)
+    yield from _parts(_with_callees_once(account.parts, []), "", place_name)
+
+
+def _with_callees_once(parts: list[Part], shown: list[object]) -> list[Part]:
+    """A panel keeps a callee closed. In text, one that comes again with the same figures is not spelled out again."""
+    kept = []
+    for part in parts:
+        figures = part.callee and part.parts and _figures(part)
+        if figures and figures in shown:
+            kept.append(replace(part, parts=[], reasons=[*part.reasons, "Inside, it is as above."]))
+        else:
+            shown.append(figures)
+            kept.append(replace(part, parts=_with_callees_once(part.parts, shown)))
+    return kept
+
+
+def _figures(part: Part) -> object:
+    return part.text, part.count, part.cost, [_figures(inner) for inner in part.parts if inner.cost]
 
 
 def _parts(parts: list[Part], indent: str, place_name: PlaceName, last_place: str = "") -> Iterator[str]:

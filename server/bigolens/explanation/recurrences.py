@@ -177,8 +177,11 @@ class _Solver:
         elif isinstance(power.base, Bound):
             width = writer.factor(power.base)
             calls, choices = f"{width}·T({letter} − 1)", f"Each call makes up to {width} more"
+        elif any(one.step for one in recursion.subproblems):
+            # The count is that of subsets, which this form of call does not bear out.
+            return Solved("", [])
         else:
-            calls, choices = f"T({letter} − 1) + … + T(0)", "Each call makes one for every later position"
+            calls, choices = f"T({letter} − 1) + … + T(0)", "Each call makes at most one for each smaller problem"
         depth, count = writer.factor(recursion.depth), writer.factor(recursion.calls)
         reasons = [f"{choices}, and there are {depth} levels, so the calls multiply up to {count}."]
         if recursion.rule is RecursionRule.OVERLAPPING:

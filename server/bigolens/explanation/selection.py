@@ -90,6 +90,6 @@ def _inside(block: Statements, statement: ir.Node, chosen: ir.Node) -> Statement
     if any(_overlap(node, chosen) for node in head):
         closures = (node.function for node in ir.walk(head) if isinstance(node, ir.Lambda))
         around = (one for one in closures if holds(one, chosen) and not _touches_head(one, chosen))
-        inner = [Statements(one, one.body) for one in around]
+        inner = [Statements(one, one.body, is_in_loop) for one in around]
     found = [narrow for one in inner if (narrow := _narrowest(one, chosen))]
     return found[0] if len(found) == 1 else None

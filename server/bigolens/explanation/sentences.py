@@ -54,12 +54,32 @@ _LINKS = "A linked list reaches a position only by following the links that lead
 HASHING = "A hash table works out where a key belongs from the key itself, so it need not search: O(1) on average."
 INDEXING = "An item's place in memory follows from its index, so no other item is touched."
 APPENDING = (
-    "An array that is full moves to one a multiple as long. That gets rarer as it grows, so an append is O(1) "
-    "amortised."
+    "A full array is copied to a much larger one. That happens ever more rarely, so an append is O(1) amortised."
 )
 AT_THE_END = "Taking the last item moves no other."
 AT_EITHER_END = "A queue adds and removes at its ends without moving the other items."
 FIXED_LOOP = "The number of passes does not depend on the input, so it is only a constant factor."
+
+SHRINKING = "Deeper calls have smaller problems, so this costs less there than in the first call."
+NOT_MULTIPLIED = "The estimate takes its runs to share this work, and does not multiply it."
+PAID_ONCE = "It is inside the loop or recursion, but is not multiplied: it runs once, or its runs share the work."
+ON_THE_WAY_OUT = "It is inside the loop, but only on the way out of it, so it runs once."
+KEPT = "It is inside the loop, but its result is kept, so only the first pass pays for it."
+
+STACK = "Only the calls on one path wait at the same time, each in a frame of its own, so the depth is what counts."
+CHAIN = "A structure that is not balanced may be one long path."
+COPIES = "Each call that waits keeps its own."
+SMALLER_FRAMES = (
+    "The calls that wait at one time have ever smaller problems, so together they hold about what the first does."
+)
+CAPPED = "Filling memory takes time, so it holds no more than the time allows."
+LOWERED = "The estimate takes this to be no larger than the bound."
+SORTING_ROOM = "The library's sort needs this much room while it runs."
+
+GENERAL = frozenset(
+    (*_BY_LOOP_RULE.values(), *_BY_OPERATION.values(), _TREE, _LINKS, FIXED_LOOP, STACK, CHAIN, SMALLER_FRAMES)
+) | {HASHING, INDEXING, APPENDING, AT_THE_END, AT_EITHER_END}
+"""What a reader needs to be told only once. The others say why one part's figure is what it is."""
 
 
 def of_loop(rule: str) -> str | None:

@@ -4,21 +4,14 @@ from bigolens import ir
 from bigolens.bounds.algebra import Bound, Term, tidy, total
 from bigolens.cost.derivation import Derivation, Held, Site, Use
 from bigolens.cost.summary import RecursionRule, Summary
+from bigolens.explanation import sentences
 from bigolens.explanation.branches import is_within
 from bigolens.explanation.writer import Writer, source_order
 from bigolens.facts.syntax import called, excerpt
+from bigolens.library import OPERATIONS
 from bigolens.report import Account, Part
 
 _MOST_PARTS = 8
-_STACK = "Only the calls on one path wait at the same time, each in a frame of its own, so the depth counts."
-_CHAIN = "A structure that is not balanced may be one long path."
-_COPIES = "Each call that waits keeps its own."
-_SHRINKING = (
-    "The calls that wait at one time have ever smaller problems, so together they hold a multiple of the first."
-)
-_CAPPED = "Filling memory takes time, so it holds no more than the time allows."
-_LOWERED = "The estimate takes this to be no larger than the bound."
-_SORT = "The library's sort needs this much room while it runs."
 _NOUNS = {"string": "characters", "builder": "characters", "map": "entries", "sorted_map": "entries"}
 _KINDS = {"string": "text", "builder": "text", "sorted_map": "map", "sorted_set": "set", "linked": "list"}
 
@@ -26,10 +19,12 @@ _KINDS = {"string": "text", "builder": "text", "sorted_map": "map", "sorted_set"
 def account(summary: Summary, derivation: Derivation, writer: Writer) -> Account:
     bound = writer.big_o(summary.space)
     if summary.space.is_constant:
-        conclusion = "It keeps only a fixed number of values. The inputs themselves do not count."
+        is_sure = summary.space_basis == "derived" and not summary.unknown_calls
+        conclusion = f"{'It' if is_sure else 'As far as can be seen, it'} keeps only a fixed number of values."
+        conclusion += " The inputs themselves do not count."
         return Account(bound, conclusion, [], writer.take_letters())
     tree = _Tree(summary, derivation, writer)
-    held = tree.largest(derivation.space)
+    held = tree.largest([one._replace(bound=writer.merged(one.bound)) for one in derivation.space])
     conclusion = writer.sum_of([tree.cost(one) for one in held], summary.space)
     return Account(bound, conclusion, tree.parts(held, 0), writer.take_letters())
 
@@ -98,7 +93,7 @@ class _Tree:
         self._describe(part, held, site, self._writer.factor(cost))
         if cost != tidy(held.bound):
             is_capped = self._summary.space == self._summary.time and held.bound.growth > cost.growth
-            part.reasons.append(_CAPPED if is_capped else _LOWERED)
+            part.reasons.append(sentences.CAPPED if is_capped else sentences.LOWERED)
         return part
 
     def _describe(self, part: Part, held: Held, site: Site | None, amount: str) -> None:
@@ -109,7 +104,9 @@ class _Tree:
         match held.use:
             case Use.STACK:
                 part.text, part.count = "the call stack", f"up to {amount} calls deep"
-                part.reasons += [_STACK] + [_CHAIN] * self._recurses_by(RecursionRule.STRUCTURAL, site)
+                part.reasons += [sentences.STACK] + [sentences.CHAIN] * self._recurses_by(
+                    RecursionRule.STRUCTURAL, site
+                )
             case Use.MEMO:
                 part.text, part.count = "the cache of results", f"one entry for each of {amount} states"
             case Use.CALL:
@@ -119,18 +116,27 @@ class _Tree:
             case Use.WORKING:
                 part.text = f"the working memory of `{source}`"
                 use = self._summary.operations.get(site.node) if site else None
-                part.reasons += [_SORT] * bool(use and use.name.startswith("sort"))
+                part.reasons += [sentences.SORTING_ROOM] * bool(use and use.name.startswith("sort"))
             case Use.LINKED:
                 part.text, part.count = "the objects that it links to others", f"up to {amount}"
             case Use.ADDED:
                 part.text, part.count = f"what it adds to {name or 'a collection that was there before'}", items
             case Use.BUILT:
-                part.text, part.count = name or _unnamed(held, site), items
+                part.text, part.count = name or self._unnamed(held, site), items
                 if held.copies.sizes:
                     part.count = f"{self._writer.factor(held.copies)} copies, {items} in all"
-                    part.reasons.append(_COPIES)
+                    part.reasons.append(sentences.COPIES)
                 elif self._recurses_by(RecursionRule.DIVIDE, site):
-                    part.reasons.append(_SHRINKING)
+                    part.reasons.append(sentences.SMALLER_FRAMES)
+
+    def _unnamed(self, held: Held, site: Site | None) -> str:
+        noun = _KINDS.get(held.kind or "", held.kind or "collection")
+        if site is None or isinstance(site.node, ir.Loop | ir.ForEach | ir.If):
+            return f"a new {noun}"
+        source, use = excerpt(site.function.module, site.node), self._summary.operations.get(site.node)
+        if isinstance(site.node, ir.Assign) or (use and use.name in OPERATIONS and OPERATIONS[use.name].effect):
+            return f"what `{source}` stores"
+        return f"the {noun} from `{source}`"
 
     def _recurses_by(self, rule: RecursionRule, site: Site | None) -> bool:
         solved = (one for found in self._derivation.recursions.values() for one in found)
@@ -145,10 +151,3 @@ def _is_piece_of(piece: Held, whole: Held) -> bool:
     is_beside = piece.sites[:-1] == whole.sites[:-1] and inner.function is outer.function
     is_expression = isinstance(outer.node, ir.Op | ir.Build | ir.Call)
     return is_beside and is_expression and is_within(inner.node, outer.node) and piece.bound <= whole.bound
-
-
-def _unnamed(held: Held, site: Site | None) -> str:
-    noun = _KINDS.get(held.kind or "", held.kind or "collection")
-    if site is None or isinstance(site.node, ir.Loop | ir.ForEach | ir.If):
-        return f"a new {noun}"
-    return f"the {noun} from `{excerpt(site.function.module, site.node)}`"

@@ -1,65 +1,33 @@
 """A part for each step of the charges.
 
-A part's cost is the sum of the charges that run through it, so the tree adds up to the bound. Its arithmetic is
-checked against that cost: a product is written only where it holds, and otherwise the total stands with its argument.
+A part's cost is the sum of the charges that run through it, so the tree adds up to the bound.
 """
 
-from typing import NamedTuple
-
 from bigolens import ir
-from bigolens.bounds.algebra import ONE, Bound, tidy, total
+from bigolens.bounds.algebra import tidy, total
 from bigolens.cost.derivation import Derivation, Recursion
-from bigolens.cost.summary import LoopRule, RecursionRule, StepKind, Summary
-from bigolens.explanation import recurrences, sentences
+from bigolens.cost.summary import LoopRule, RecursionRule, Step, StepKind, Summary
+from bigolens.explanation import arithmetic, recurrences, sentences
+from bigolens.explanation.arithmetic import Around, Count, Division
 from bigolens.explanation.branches import Branch, branches_of
 from bigolens.explanation.free_work import FreeWork
 from bigolens.explanation.writer import Writer, source_order
-from bigolens.facts.syntax import holds
+from bigolens.facts.syntax import BLOCKS, excerpt, holds, statements_in
 from bigolens.report import Account, Part
-from bigolens.reporting import step_text
+from bigolens.reporting import lacks_subject, step_text
 
 _MOST_PARTS = 10
-_SHRINKING = "Deeper calls have smaller problems, so this costs less there than in the first call."
-_NOT_MULTIPLIED = "The estimate takes the runs to share this work, and does not multiply it."
-_PAID_ONCE = "It stands in a loop or recursion, but only one pass pays for it, or the passes share it."
-
-
-class _Repeats(NamedTuple):
-    """How often the code at some place runs in the whole call."""
-
-    runs: Bound
-    unit: str = "time"
-    """`level` where the calls on one level of a recursion share the work of the first."""
-
-
-class _Around(NamedTuple):
-    """What the loops and recursions around a part do to it."""
-
-    repeats: tuple[_Repeats, ...] = (_Repeats(ONE),)
-    """The ways to count its runs. There are several only in divide and conquer, where the runs differ in size."""
-
-    @property
-    def is_dividing(self) -> bool:
-        return len(self.repeats) > 1
-
-    def fitting(self, each: Bound, whole: Bound) -> _Repeats | None:
-        return next((one for one in self.repeats if tidy(one.runs * each) == whole), None)
 
 
 def account(summary: Summary, derivation: Derivation, writer: Writer) -> Account:
     bound = writer.big_o(summary.time)
     tree, branches = _Tree(summary, derivation, writer), branches_of(summary.charges)
-    parts = tree.parts(branches, _Around())
-    if not branches:
-        parts = tree.free_work.parts_in(summary.function.module, summary.function.body)
-    return Account(bound, _conclusion(summary, branches, writer), parts, writer.take_letters())
-
-
-def _conclusion(summary: Summary, branches: list[Branch], writer: Writer) -> str:
-    if not branches:
-        known = " that could be read" if summary.unknown_calls else ""
-        return f"No loop, recursion or call{known} grows with the input."
-    return writer.sum_of([branch.cost for branch in branches], summary.time)
+    if branches:
+        parts, conclusion = tree.parts(branches, Around()), writer.sum_of([one.cost for one in branches], summary.time)
+    else:
+        parts = tree.with_free_work([], summary.function.module, summary.function.body)
+        conclusion = f"No loop, recursion or {'known ' * bool(summary.unknown_calls)}call grows with the input."
+    return Account(bound, conclusion, parts, writer.take_letters())
 
 
 class _Tree:
@@ -67,33 +35,27 @@ class _Tree:
         self._summary = summary
         self._derivation = derivation
         self._writer = writer
-        self.free_work = FreeWork(summary, writer)
+        self._free_work = FreeWork(summary, writer)
 
-    def parts(self, branches: list[Branch], around: _Around) -> list[Part]:
-        shown = sorted(branches, key=self._is_dominant, reverse=True)
-        if len(shown) > _MOST_PARTS + 1:
-            del shown[_MOST_PARTS:]
-        parts, others = [], []
-        for branch in branches:
-            if any(branch is one for one in shown):
-                parts.append(self._part(branch, around))
-                if any(_stands_in(branch, other) for other in branches):
-                    parts[-1].reasons.append(_PAID_ONCE)
-            else:
-                others.append(branch)
+    def parts(self, branches: list[Branch], around: Around) -> list[Part]:
+        ranked = sorted(branches, key=self._is_dominant, reverse=True)
+        others = ranked[_MOST_PARTS:] if len(ranked) > _MOST_PARTS + 1 else []
+        parts = [self._part(branch, around, branches) for branch in branches if branch not in others]
         if others:
             cost = self._writer.big_o(tidy(total(one.cost for one in others)))
             parts.append(Part(f"{len(others)} more parts", cost=cost, is_dominant=any(map(self._is_dominant, others))))
         return parts
 
+    def with_free_work(self, parts: list[Part], module: ir.Module, code: list[ir.Node]) -> list[Part]:
+        return sorted(parts + self._free_work.parts_in(module, code), key=source_order)
+
     def _is_dominant(self, branch: Branch) -> bool:
         return not branch.cost.terms.isdisjoint(self._summary.time.terms)
 
-    def _part(self, branch: Branch, around: _Around) -> Part:
+    def _part(self, branch: Branch, around: Around, siblings: list[Branch]) -> Part:
         step = branch.step
-        part = Part(step_text(step), self._writer.place(step.function.module, step.node))
+        part = Part(_text(step), self._writer.place(step.function.module, step.node), is_guess=step.is_guess)
         part.cost, part.is_dominant = self._writer.big_o(branch.cost), self._is_dominant(branch)
-        part.is_guess = step.is_guess
         if step.kind is StepKind.RECURSION:
             self._fill_recursion(part, branch, around)
         elif step.repeats:
@@ -102,115 +64,102 @@ class _Tree:
             self._fill_call(part, branch, around)
         else:
             self._fill_operation(part, branch, around)
+        if repeating := next((other.step for other in siblings if _is_written_in(step, other.step)), None):
+            part.reasons.append(_why_once(branch, repeating))
         return part
 
-    def _fill_loop(self, part: Part, branch: Branch, around: _Around) -> None:
-        step = branch.step
+    def _fill_loop(self, part: Part, branch: Branch, around: Around) -> None:
+        step, counted = branch.step, self._summary.loops.get(branch.step.node)
         if step.rule == LoopRule.CASES:
-            part.count, inner = "each test case is costed by itself", around
-        elif branch.factor.is_constant:
-            part.count, inner = "a fixed number of passes", around
-            part.reasons += [sentences.FIXED_LOOP] * (step.rule == LoopRule.CONSTANT)
+            part.count = "each test case is costed by itself"
+        elif branch.factor.sizes:
+            around = self._count_repeats(part, branch, around, "passes")
+            if not part.reasons:
+                part.reasons += filter(None, [sentences.of_loop(step.rule)])
+        elif branch.own_charges or (counted and counted.trips.sizes) or step.is_guess:
+            part.count, part.is_guess = "its passes are not counted", True
+            part.reasons.append(sentences.NOT_MULTIPLIED)
         else:
-            inner = _Around((_Repeats(self._count_repeats(part, branch, around, "passes")),))
-            if sentence := None if part.reasons else sentences.of_loop(step.rule):
-                part.reasons.append(sentence)
-        part.parts = self._with_free_work(self.parts(branch.inner, inner), step.function.module, [step.node])
+            part.count = "a fixed number of passes"
+            part.reasons.append(sentences.FIXED_LOOP)
+        part.parts = self.with_free_work(self.parts(branch.inner, around), step.function.module, [step.node])
 
-    def _fill_recursion(self, part: Part, branch: Branch, around: _Around) -> None:
-        recursion = self._recursion(branch)
+    def _fill_recursion(self, part: Part, branch: Branch, around: Around) -> None:
+        recursion, inner = self._recursion(branch), around
         if recursion:
             part.equation, part.reasons, levels = recurrences.solved(recursion, self._writer)
             part.levels, part.is_guess = list(levels), not recursion.is_proved
-        if branch.factor.is_constant:
-            part.count, inner = "a fixed number of calls", around
+        if branch.factor.sizes:
+            inner = self._count_repeats(part, branch, around, "calls")
         else:
-            inner = _Around((_Repeats(self._count_repeats(part, branch, around, "calls")),))
+            part.count = "a fixed number of calls" if recursion else "its calls are not counted"
         if branch.step.rule == RecursionRule.DIVIDE:
-            starts = around.repeats[0].runs
-            depth = recursion.depth if recursion else branch.factor.log()
-            inner = _Around((*inner.repeats, _Repeats(starts * depth, "level"), _Repeats(starts)))
+            division = Division(around.runs, recursion.depth, recursion.whole) if recursion else None
+            inner = Around(inner.runs, division, shrinks=True)
         function = recursion.function if recursion else branch.step.function
-        part.parts = self._with_free_work(self.parts(branch.inner, inner), function.module, function.body)
+        part.parts = self.with_free_work(self.parts(branch.inner, inner), function.module, function.body)
 
     def _recursion(self, branch: Branch) -> Recursion | None:
         """None where a callee's summary gave the step, or where an estimate has cut the recursion's cost down."""
-        found = self._derivation.recursions.get(branch.step.node, ())
+        found = (one.resolved(self._writer.merged) for one in self._derivation.recursions.get(branch.step.node, ()))
         return next((one for one in found if one.calls == branch.factor and one.cost <= branch.cost), None)
 
-    def _count_repeats(self, part: Part, branch: Branch, around: _Around, noun: str) -> Bound:
-        """Says how many passes or calls there are, and gives their number in the whole call."""
-        writer, each = self._writer, branch.factor
-        most = tidy(around.repeats[0].runs * each)
-        if branch.own_charges:
-            count = tidy(total(charge.bound for charge in branch.own_charges))
-        else:
-            # A callee's summary keeps only its costliest charges.
-            count = most if most <= branch.cost else branch.cost
-        repeats = around.fitting(each, count)
-        if repeats is None and not branch.own_charges:
-            part.count = f"at most {writer.factor(count)} {noun} in all"
-        elif repeats is None:
-            part.count = f"{writer.factor(count)} {noun} in all{self._not(most, count, around)}"
-            self._add_saving(part, branch, around)
-        elif repeats.runs.is_constant:
-            part.count = f"{writer.factor(count)} {noun}" + " over all levels" * around.is_dividing
-        else:
-            product = f"{writer.factor(repeats.runs)} {repeats.unit}s × {writer.factor(each)} {noun}"
-            part.count = f"{product} = {writer.formula(count)}"
-        return count
+    def _count_repeats(self, part: Part, branch: Branch, around: Around, noun: str) -> Around:
+        """Gives what is around the parts inside it."""
+        count = arithmetic.of_repeats(branch, around, noun, self._writer)
+        self._show_count(part, count, branch, around)
+        return around.repeated(count.amount)
 
-    def _fill_call(self, part: Part, branch: Branch, around: _Around) -> None:
-        inner = branch.inner
-        self._count_runs(part, branch, around, argues=not inner)
-        part.parts = self.parts(inner, around)
-        if callee := self._summary.callees.get(branch.step.node) or (inner and inner[0].step.function):
-            is_named = bool(callee.name) and callee.qualified_name in branch.step.text
-            part.callee = self._writer.definition(callee) if is_named else None
-        part.is_guess = not inner
+    def _fill_call(self, part: Part, branch: Branch, around: Around) -> None:
+        inner, count = branch.inner, arithmetic.of_runs(branch, around, self._writer)
+        # The parts inside it give the argument for a total.
+        self._show_count(part, count._replace(is_total=count.is_total and not inner), branch, around)
+        part.parts, part.is_guess = self.parts(inner, around), not inner
+        candidates = (self._summary.callees.get(branch.step.node), *(one.step.function for one in inner))
+        callee = next((one for one in candidates if one and f"`{one.qualified_name}`" in part.text), None)
+        part.callee = self._writer.definition(callee) if callee and callee.name else None
 
-    def _fill_operation(self, part: Part, branch: Branch, around: _Around) -> None:
+    def _fill_operation(self, part: Part, branch: Branch, around: Around) -> None:
         use, operand = self._summary.operations.get(branch.step.node), branch.charges[0].operand
         kind = use.kind if use and use.name == branch.step.rule else operand.kind if operand else None
         part.reasons += filter(None, [sentences.of_costly_operation(branch.step.rule, kind)])
-        self._count_runs(part, branch, around, argues=True)
+        self._show_count(part, arithmetic.of_runs(branch, around, self._writer), branch, around)
 
-    def _count_runs(self, part: Part, branch: Branch, around: _Around, argues: bool) -> None:
-        """`argues` is false where the parts inside it say why it is less than a product."""
-        writer, each = self._writer, branch.factor
-        repeats = around.fitting(each, branch.cost)
-        if repeats is None:
-            most = tidy(around.repeats[0].runs * each)
-            if around.repeats[0].runs.sizes:
-                part.count = f"{writer.big_o(branch.cost)} in all{self._not(most, branch.cost, around)}"
-            if argues:
-                self._add_saving(part, branch, around)
-        elif repeats.runs.sizes:
-            part.count = f"{writer.factor(repeats.runs)} {repeats.unit}s × {writer.big_o(each)}"
-        elif around.is_dividing:
-            part.count = f"{writer.big_o(each)} over all levels"
-
-    def _not(self, product: Bound, actual: Bound, around: _Around) -> str:
-        """The product that a reader would expect, if that is more and takes no new letter."""
-        writer = self._writer
-        if around.is_dividing or not actual.growth < product.growth or not writer.has_letters_for(product):
-            return ""
-        return f", not {writer.formula(product)}"
-
-    def _add_saving(self, part: Part, branch: Branch, around: _Around) -> None:
+    def _show_count(self, part: Part, count: Count, branch: Branch, around: Around) -> None:
+        part.count = count.text
+        if not count.is_total:
+            return
         if saving := branch.saving:
             part.reasons.append(sentences.of_saving(saving))
-        elif around.is_dividing:
-            part.reasons.append(_SHRINKING)
-        elif self._summary.time_basis == "estimated" and around.repeats[0].runs.sizes:
-            part.reasons.append(_NOT_MULTIPLIED)
-
-    def _with_free_work(self, parts: list[Part], module: ir.Module, code: list[ir.Node]) -> list[Part]:
-        return sorted(parts + self.free_work.parts_in(module, code), key=source_order)
+        elif around.shrinks:
+            part.reasons.append(sentences.SHRINKING)
+        elif self._summary.time_basis == "estimated":
+            part.reasons.append(sentences.NOT_MULTIPLIED)
 
 
-def _stands_in(branch: Branch, other: Branch) -> bool:
-    """Whether it is written in the body of a loop that stands beside it in the tree."""
-    loop, step = other.step.node, branch.step
-    is_loop = isinstance(loop, ir.Loop | ir.ForEach) and other.step.function is step.function and other.step.repeats
-    return is_loop and any(holds(statement, step.node) for statement in getattr(loop, "body", ()))
+def _text(step: Step) -> str:
+    """A subscript has no name to be the subject of "finds a place in `ages`", so it stands there whole."""
+    text, source = step_text(step), f"`{excerpt(step.function.module, step.node)}`"
+    return f"{source} {text}" if lacks_subject(step, text) and source not in text else text
+
+
+def _is_written_in(step: Step, other: Step) -> bool:
+    """Whether its code is in the body of a loop or recursion that only stands beside it in the tree."""
+    if other is step or other.function is not step.function or not other.repeats:
+        return False
+    if isinstance(other.node, ir.Loop | ir.ForEach):
+        return any(holds(statement, step.node) for statement in other.node.body)
+    return other.kind is StepKind.RECURSION and not other.is_guess and step.kind is not StepKind.RECURSION
+
+
+def _why_once(branch: Branch, repeating: Step) -> str:
+    recorded = branch.charges[0].recorded
+    if recorded and recorded.doubt is None:
+        return sentences.KEPT
+    loop = repeating.node
+    if not isinstance(loop, ir.Loop | ir.ForEach) or recorded:
+        return sentences.PAID_ONCE
+    inner = (getattr(one, name) for one in statements_in(loop.body) for name in BLOCKS.get(type(one), ()))
+    around = (block for block in (loop.body, *inner) if any(holds(one, branch.step.node) for one in block))
+    leaves = (isinstance(last, ir.Return) or (isinstance(last, ir.Jump) and last.breaks) for *_, last in around)
+    return sentences.ON_THE_WAY_OUT if any(leaves) else sentences.PAID_ONCE

@@ -16,7 +16,8 @@ class Writer:
     def __init__(self, reporter: Reporter, summary: Summary) -> None:
         self._reporter = reporter
         self._naming = naming_of(summary)
-        self._known = summary.time.sizes | summary.space.sizes
+        self.merged = self._naming.merged
+        self._known = self.merged(summary.time).sizes | self.merged(summary.space).sizes
         self._written: list[Bound] = []
 
     def formula(self, bound: Bound) -> str:
@@ -51,7 +52,7 @@ class Writer:
 
     def has_letters_for(self, bound: Bound) -> bool:
         """Whether writing it would bring in no letter that the function's bounds lack."""
-        return bound.sizes <= self._known
+        return self.merged(bound).sizes <= self._known
 
     def spare_letter(self, choices: str) -> str:
         taken = self._naming.variables(*self._written)
