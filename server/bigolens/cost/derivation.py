@@ -50,6 +50,8 @@ class Held(NamedTuple):
     kind: str | None = None
     copies: Bound = ONE
     """How many are alive at once; `bound` is for all of them."""
+    length: Bound | None = None
+    """Of a collection, without the items of its rows."""
 
 
 class Subproblem(NamedTuple):

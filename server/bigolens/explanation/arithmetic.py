@@ -6,6 +6,8 @@ from bigolens.bounds.algebra import ONE, Bound, tidy, total
 from bigolens.explanation.branches import Branch
 from bigolens.explanation.writer import Writer
 
+_MOST_TERMS = 2
+
 
 class Division(NamedTuple):
     """A divide and conquer, in which the same code costs less in each deeper call."""
@@ -49,11 +51,11 @@ def of_repeats(branch: Branch, around: Around, noun: str, writer: Writer) -> Cou
     most = tidy(around.runs * branch.factor)
     if branch.own_charges:
         amount = tidy(total(charge.bound for charge in branch.own_charges))
-    elif most <= branch.cost:
+    elif most <= branch.own_cost:
         amount = most
     else:
         # A callee's summary, or an estimate, keeps only the costliest charges.
-        return Count(f"at most {writer.factor(branch.cost)} {noun} in all", branch.cost)
+        return Count(f"at most {writer.factor(branch.own_cost)} {noun} in all", branch.own_cost)
     product = _product(branch.factor, amount, around)
     if product is None:
         return Count(f"{writer.factor(amount)} {noun} in all{_not(most, amount, around, writer)}", amount, True)
@@ -87,6 +89,7 @@ def _product(each: Bound, amount: Bound, around: Around) -> _Product | None:
 
 
 def _not(product: Bound, actual: Bound, around: Around, writer: Writer) -> str:
-    """The product that a reader would expect, if that is more and takes no new letter."""
-    is_telling = not around.shrinks and actual.growth < product.growth and writer.has_letters_for(product)
+    """The product that a reader would expect, if that is more, is short and takes no new letter."""
+    is_plain = len(product.terms) <= _MOST_TERMS and writer.has_letters_for(product)
+    is_telling = is_plain and not around.shrinks and actual.growth < product.growth
     return f", not {writer.formula(product)}" if is_telling else ""

@@ -18,6 +18,8 @@ class Branch:
     depth: int
     """The position of its step in each of its charges."""
     charges: list[Charge] = field(default_factory=list)
+    guests: list[Branch] = field(default_factory=list)
+    """Those that are written in its loop, but whose charges the loop does not multiply."""
 
     @property
     def step(self) -> Step:
@@ -26,6 +28,11 @@ class Branch:
     @property
     def cost(self) -> Bound:
         """Over the whole call of the function, with the branches inside it."""
+        return tidy(self.own_cost + total(guest.cost for guest in self.guests))
+
+    @property
+    def own_cost(self) -> Bound:
+        """Without its guests."""
         return tidy(total(charge.bound for charge in self.charges))
 
     @property
@@ -60,7 +67,27 @@ def branches_of(charges: Iterable[Charge], depth: int = 0) -> list[Branch]:
         is_loop = step.kind in (StepKind.LOOP, StepKind.AMORTISED)
         found.setdefault((step.node, StepKind.LOOP if is_loop else step.text), Branch(depth)).charges.append(charge)
     branches = _without_doubles(list(found.values()))
-    branches = [one for one in branches if not any(_is_piece_of(one, other) for other in branches)]
+    return _in_source_order([one for one in branches if not any(_is_piece_of(one, other) for other in branches)])
+
+
+def nested(branches: list[Branch]) -> list[Branch]:
+    """Makes each a guest of the outermost loop among them that it is written in, so the tree nests as the code does."""
+    outermost: list[Branch] = []
+    for branch in _in_source_order(branches):
+        host = next((one for one in outermost if _is_in_loop(branch.step, one.step)), None)
+        (host.guests if host else outermost).append(branch)
+    return outermost
+
+
+def _is_in_loop(step: Step, other: Step) -> bool:
+    """The head of a loop over a collection is evaluated once, before the loop."""
+    loop = other.node
+    if step.function is not other.function or not other.repeats or not isinstance(loop, ir.Loop | ir.ForEach):
+        return False
+    return any(holds(statement, step.node) for statement in loop.body)
+
+
+def _in_source_order(branches: list[Branch]) -> list[Branch]:
     return sorted(branches, key=lambda one: (one.step.function.module.path, one.step.node.start, -one.step.node.end))
 
 
@@ -76,9 +103,17 @@ def is_within(inner: ir.Node, outer: ir.Node) -> bool:
 
 
 def _without_doubles(branches: list[Branch]) -> list[Branch]:
-    """A call such as `items.map(f)` is charged as an operation and as a loop. One is enough, if it covers the other."""
-    operations = {one.step.node: one for one in branches if one.step.kind is StepKind.OPERATION}
+    """`items.map(f)` is charged as an operation and as a loop, and `text.append(a, b, c)` as two operations.
+
+    One is enough, if it covers the other.
+    """
+    operations: dict[ir.Node, Branch] = {}
     doubles = []
+    for one in branches:
+        if one.step.kind is StepKind.OPERATION:
+            first = operations.setdefault(one.step.node, one)
+            if first is not one and one.cost <= first.cost:
+                doubles.append(one)
     for loop in branches:
         if loop.step.repeats and (operation := operations.get(loop.step.node)):
             if loop.cost <= operation.cost and not loop.inner:

@@ -1,5 +1,6 @@
 """Putting a function's breakdown together."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from bigolens import ir, wording
@@ -46,7 +47,7 @@ def _breakdown(reporter: Reporter, summary: Summary, derivation: Derivation, rep
     summary = _in_its_letters(summary, writer)
     time, space = time_tree.account(summary, derivation, writer), space_tree.account(summary, derivation, writer)
     time.bound, space.bound = wording.bound(report.time), wording.bound(report.space)
-    _without_repeats(time.parts + space.parts, set())
+    _without_repeats(time.parts + space.parts)
     return Breakdown(time, space, grounds.of_estimate(summary, derivation, writer), report.assumptions)
 
 
@@ -62,13 +63,33 @@ def _in_its_letters(summary: Summary, writer: Writer) -> Summary:
     return replace(summary, time=writer.merged(summary.time), space=writer.merged(summary.space), charges=charges)
 
 
-def _without_repeats(parts: list[Part], told: set[str]) -> None:
-    """A general fact is told once, on the dominant path if it is there, and an argument once among siblings."""
-    among_siblings: set[str] = set()
-    ranked = sorted(parts, key=lambda part: not part.is_dominant)
-    for part in ranked:
-        part.reasons = [reason for reason in part.reasons if reason not in told and reason not in among_siblings]
-        among_siblings.update(part.reasons)
-    told |= among_siblings & sentences.GENERAL
-    for part in ranked:
-        _without_repeats(part.parts, told)
+def _without_repeats(parts: list[Part]) -> None:
+    """A general fact is told where it is first read, and an argument once among siblings."""
+    told: set[str] = set()
+    for part in _in_reading_order(parts):
+        part.reasons = [reason for reason in part.reasons if reason not in told]
+        told |= sentences.GENERAL.intersection(part.reasons)
+    _without_repeats_among_siblings(parts)
+
+
+def _in_reading_order(parts: list[Part]) -> Iterator[Part]:
+    """What is inside a callee or off the dominant path comes last, since a panel may keep it closed."""
+    closed: list[Part] = []
+    waiting = parts[::-1]
+    while waiting:
+        part = waiting.pop()
+        yield part
+        if part.callee or (part.cost and not part.is_dominant):
+            closed += part.parts
+        else:
+            waiting += part.parts[::-1]
+    if closed:
+        yield from _in_reading_order(closed)
+
+
+def _without_repeats_among_siblings(parts: list[Part]) -> None:
+    told: set[str] = set()
+    for part in sorted(parts, key=lambda part: not part.is_dominant):
+        part.reasons = [reason for reason in part.reasons if reason not in told]
+        told.update(part.reasons)
+        _without_repeats_among_siblings(part.parts)

@@ -45,4 +45,9 @@ def _name(module: ir.Module, node: ir.Node) -> str:
         return f"loop over `{excerpt(module, node.iterable, _LONGEST_EXCERPT)}`"
     if isinstance(node, ir.Loop):
         return f"loop while `{excerpt(module, node.test, _LONGEST_EXCERPT)}`" if node.test else "loop"
-    return f"`{excerpt(module, node, _LONGEST_EXCERPT)}`"
+    source = excerpt(module, node, _LONGEST_EXCERPT)
+    if source.endswith("…") and isinstance(node, ir.Call) and isinstance(node.callee, ir.Attr):
+        # The calls of a chain all start alike, and it is the method that is O(1).
+        owner = excerpt(module, node.callee.owner, _LONGEST_EXCERPT)
+        source = f"{'…' if owner.endswith('…') else owner}.{node.callee.name}(…)"
+    return f"`{source}`"

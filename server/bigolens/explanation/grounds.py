@@ -1,11 +1,12 @@
 """What an estimate rests on: each doubt at its place, with what it puts into the bound."""
 
 from bigolens import ir
-from bigolens.bounds.algebra import tidy, total
+from bigolens.bounds.algebra import Bound, tidy, total
 from bigolens.cost.derivation import Derivation, Site
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.summary import Step, StepKind, Summary
 from bigolens.explanation.writer import Writer
+from bigolens.facts.syntax import holds
 from bigolens.report import Part
 
 _MOST_DOUBTS = 8
@@ -31,6 +32,10 @@ def of_estimate(summary: Summary, derivation: Derivation, writer: Writer) -> lis
 
 def _part(summary: Summary, doubt: Doubt, site: Site | None, writer: Writer) -> Part:
     part = Part(doubt.message.replace(f"{ir.THIS}.", ""))
+    if shared := [charge for charge in summary.charges if charge.recorded and charge.recorded.doubt == doubt]:
+        first, cost = shared[0].steps[0], tidy(total(charge.bound for charge in shared))
+        part.place, part.count = writer.place(first.function.module, first.node), _in_all(cost, writer)
+        return part
     step = _step_in_doubt(summary, doubt, site)
     if step:
         site = Site(step.function, step.node)
@@ -44,15 +49,21 @@ def _part(summary: Summary, doubt: Doubt, site: Site | None, writer: Writer) -> 
 def _effect(summary: Summary, doubt: Doubt, step: Step, writer: Writer) -> str:
     """Nothing where that would take a letter that the bound does not have."""
     if step.repeats and doubt.reason not in _ABOUT_THE_COUNT:
-        cost = tidy(
-            total(charge.bound for charge in summary.charges if any(one.node is step.node for one in charge.steps))
-        )
-        return f"counted as {writer.big_o(cost)} in all" if writer.has_letters_for(cost) else ""
+        inside = (charge for charge in summary.charges if any(_is_within(one, step) for one in charge.steps))
+        return _in_all(tidy(total(charge.bound for charge in inside)), writer)
     if not writer.has_letters_for(step.factor):
         return ""
     if step.repeats:
         return f"counted as {writer.factor(step.factor)} {'calls' if step.kind is StepKind.RECURSION else 'passes'}"
     return f"counted as {writer.big_o(step.factor)}"
+
+
+def _in_all(cost: Bound, writer: Writer) -> str:
+    return f"counted as {writer.big_o(cost)} in all" if writer.has_letters_for(cost) else ""
+
+
+def _is_within(inner: Step, outer: Step) -> bool:
+    return inner.function is outer.function and holds(outer.node, inner.node)
 
 
 def _step_in_doubt(summary: Summary, doubt: Doubt, site: Site | None) -> Step | None:

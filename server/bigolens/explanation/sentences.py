@@ -1,5 +1,7 @@
 """The standing arguments of a breakdown. Each must hold wherever the rule that it is filed under applies."""
 
+from bigolens import ir
+from bigolens.cost.reasons import Doubt
 from bigolens.cost.summary import Argument, LoopRule, Saving
 from bigolens.library import HASHED, OPERATIONS
 
@@ -36,7 +38,7 @@ _BY_ARGUMENT = {
 
 _SCAN = "Nothing says where a value is in a sequence, so the items are compared one by one."
 _SHIFT = "An array keeps its items side by side, so those behind the place have to move."
-_COPY = "The result is a new sequence, so it costs its length although it is one expression."
+_COPY = "The result is built item by item, so it costs its length although it is one expression."
 _SORT = "Sorting by comparisons takes a logarithmic number of them for each item."
 _HEAP = "A heap is a balanced tree, and an item moves along one path of it, which is logarithmic in its size."
 _TREE = "A sorted collection is a balanced tree, whose height is logarithmic in its size."
@@ -53,18 +55,16 @@ _LINKS = "A linked list reaches a position only by following the links that lead
 
 HASHING = "A hash table works out where a key belongs from the key itself, so it need not search: O(1) on average."
 INDEXING = "An item's place in memory follows from its index, so no other item is touched."
-APPENDING = (
-    "A full array is copied to a much larger one. That happens ever more rarely, so an append is O(1) amortised."
-)
+APPENDING = "An append is O(1) amortised: a full array is copied to a much larger one, which happens ever more rarely."
 AT_THE_END = "Taking the last item moves no other."
 AT_EITHER_END = "A queue adds and removes at its ends without moving the other items."
 FIXED_LOOP = "The number of passes does not depend on the input, so it is only a constant factor."
 
 SHRINKING = "Deeper calls have smaller problems, so this costs less there than in the first call."
 NOT_MULTIPLIED = "The estimate takes its runs to share this work, and does not multiply it."
-PAID_ONCE = "It is inside the loop or recursion, but is not multiplied: it runs once, or its runs share the work."
-ON_THE_WAY_OUT = "It is inside the loop, but only on the way out of it, so it runs once."
-KEPT = "It is inside the loop, but its result is kept, so only the first pass pays for it."
+PAID_ONCE = "It is not multiplied by the passes or calls around it: it runs once, or its runs share the work."
+ON_THE_WAY_OUT = "It is only on the way out of the loop, so it runs once."
+KEPT = "Its result is kept, so it is paid for only the first time."
 
 STACK = "Only the calls on one path wait at the same time, each in a frame of its own, so the depth is what counts."
 CHAIN = "A structure that is not balanced may be one long path."
@@ -94,6 +94,10 @@ def of_saving(saving: Saving) -> str:
         collection=name or "the collection",
         position=name or "The position",
     )
+
+
+def of_doubt(doubt: Doubt) -> str:
+    return f"It is not multiplied, since {doubt.message.replace(f'{ir.THIS}.', '')}."
 
 
 def of_costly_operation(name: str, kind: str | None) -> str | None:

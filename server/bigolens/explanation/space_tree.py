@@ -13,6 +13,7 @@ from bigolens.report import Account, Part
 
 _MOST_PARTS = 8
 _NOUNS = {"string": "characters", "builder": "characters", "map": "entries", "sorted_map": "entries"}
+_EMPTY = ("[]", "{}")
 _KINDS = {"string": "text", "builder": "text", "sorted_map": "map", "sorted_set": "set", "linked": "list"}
 
 
@@ -25,8 +26,8 @@ def account(summary: Summary, derivation: Derivation, writer: Writer) -> Account
         return Account(bound, conclusion, [], writer.take_letters())
     tree = _Tree(summary, derivation, writer)
     held = tree.largest([one._replace(bound=writer.merged(one.bound)) for one in derivation.space])
-    conclusion = writer.sum_of([tree.cost(one) for one in held], summary.space)
-    return Account(bound, conclusion, tree.parts(held, 0), writer.take_letters())
+    costs = [tidy(total(map(tree.cost, group))) for group in _by_call(held, 0)]
+    return Account(bound, writer.sum_of(costs, summary.space), tree.parts(held, 0), writer.take_letters())
 
 
 class _Tree:
@@ -44,9 +45,8 @@ class _Tree:
         """One for each place and name: a collection that a loop rebuilds is several values to the analysis."""
         distinct: dict[tuple[object, ...], Held] = {}
         for one in held:
-            key = one.use, one.sites[:-1], one.name or one.sites
-            first = distinct.setdefault(key, one)
-            distinct[key] = first._replace(bound=first.bound + one.bound)
+            key = Use.BUILT if one.use is Use.ADDED else one.use, one.sites[:-1], one.name or one.sites
+            distinct[key] = _joined(distinct[key], one) if key in distinct else one
         whole = [one for one in distinct.values() if not any(_is_piece_of(one, other) for other in distinct.values())]
         covered: set[Term] = set()
         needed = []
@@ -63,18 +63,12 @@ class _Tree:
 
     def parts(self, held: list[Held], depth: int) -> list[Part]:
         """What a helper holds goes under its call."""
-        by_call: dict[Site, list[Held]] = {}
-        parts = []
-        for one in held:
-            if len(one.sites) > depth + 1:
-                by_call.setdefault(one.sites[depth], []).append(one)
-            else:
-                parts.append(self._part(one))
-        parts += [self._call(site, inside, depth) for site, inside in by_call.items()]
+        groups = _by_call(held, depth)
+        parts = (self._call(one, depth) if len(one[0].sites) > depth + 1 else self._part(one[0]) for one in groups)
         return sorted(parts, key=source_order)
 
-    def _call(self, site: Site, inside: list[Held], depth: int) -> Part:
-        callee = inside[0].sites[depth + 1].function
+    def _call(self, inside: list[Held], depth: int) -> Part:
+        site, callee = inside[0].sites[depth], inside[0].sites[depth + 1].function
         return Part(
             f"calls `{callee.qualified_name}`",
             self._writer.place(site.function.module, site.node),
@@ -98,9 +92,9 @@ class _Tree:
 
     def _describe(self, part: Part, held: Held, site: Site | None, amount: str) -> None:
         source = excerpt(site.function.module, called(site.node)) if site else ""
-        name = f"`{held.name}`" if held.name.replace(ir.THIS, "this").replace(".", "_").isidentifier() else ""
-        name = name.replace(f"{ir.THIS}.", "")
-        items = f"up to {amount} {_NOUNS.get(held.kind or '', 'items')}"
+        name = held.name.removeprefix(ir.THIS).removeprefix(".")
+        name = f"`{name}`" if name.replace(".", "_").isidentifier() else ""
+        items = self._items(held, amount)
         match held.use:
             case Use.STACK:
                 part.text, part.count = "the call stack", f"up to {amount} calls deep"
@@ -129,11 +123,22 @@ class _Tree:
                 elif self._recurses_by(RecursionRule.DIVIDE, site):
                     part.reasons.append(sentences.SMALLER_FRAMES)
 
+    def _items(self, held: Held, amount: str) -> str:
+        """Where most of the memory is in its rows, it has fewer entries than that."""
+        noun = _NOUNS.get(held.kind or "", "items")
+        length, cost = tidy(self._writer.merged(held.length or held.bound)), self.cost(held)
+        if length == cost or not length <= cost or held.copies.sizes:
+            return f"up to {amount} {noun}"
+        rows = f"up to {self._writer.factor(length)}" if length.sizes else "a few"
+        return f"{rows} {'rows' if noun == 'items' else noun}, with up to {amount} items in them"
+
     def _unnamed(self, held: Held, site: Site | None) -> str:
         noun = _KINDS.get(held.kind or "", held.kind or "collection")
-        if site is None or isinstance(site.node, ir.Loop | ir.ForEach | ir.If):
+        if site is None or _is_statement(site):
             return f"a new {noun}"
         source, use = excerpt(site.function.module, site.node), self._summary.operations.get(site.node)
+        if source in _EMPTY:
+            return f"the {noun} that starts as `{source}`"
         if isinstance(site.node, ir.Assign) or (use and use.name in OPERATIONS and OPERATIONS[use.name].effect):
             return f"what `{source}` stores"
         return f"the {noun} from `{source}`"
@@ -141,6 +146,26 @@ class _Tree:
     def _recurses_by(self, rule: RecursionRule, site: Site | None) -> bool:
         solved = (one for found in self._derivation.recursions.values() for one in found)
         return any(one.rule is rule and site and one.function is site.function for one in solved)
+
+
+def _by_call(held: list[Held], depth: int) -> list[list[Held]]:
+    """What one call holds is one group, and anything else a group by itself."""
+    groups: dict[object, list[Held]] = {}
+    for at, one in enumerate(held):
+        groups.setdefault(one.sites[depth] if len(one.sites) > depth + 1 else at, []).append(one)
+    return list(groups.values())
+
+
+def _joined(first: Held, other: Held) -> Held:
+    """At an expression rather than at the loop that carries it, and as made here if either is."""
+    sites = other.sites if first.sites and other.sites and _is_statement(first.sites[-1]) else first.sites
+    length = (first.length or first.bound) + (other.length or other.bound)
+    kept = other if other.use is Use.BUILT and first.use is Use.ADDED else first
+    return kept._replace(bound=first.bound + other.bound, sites=sites, length=length)
+
+
+def _is_statement(site: Site) -> bool:
+    return isinstance(site.node, ir.Loop | ir.ForEach | ir.If)
 
 
 def _is_piece_of(piece: Held, whole: Held) -> bool:

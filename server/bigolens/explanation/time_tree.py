@@ -3,13 +3,15 @@
 A part's cost is the sum of the charges that run through it, so the tree adds up to the bound.
 """
 
+from collections.abc import Sequence
+
 from bigolens import ir
 from bigolens.bounds.algebra import tidy, total
 from bigolens.cost.derivation import Derivation, Recursion
 from bigolens.cost.summary import LoopRule, RecursionRule, Step, StepKind, Summary
 from bigolens.explanation import arithmetic, recurrences, sentences
 from bigolens.explanation.arithmetic import Around, Count, Division
-from bigolens.explanation.branches import Branch, branches_of
+from bigolens.explanation.branches import Branch, branches_of, nested
 from bigolens.explanation.free_work import FreeWork
 from bigolens.explanation.writer import Writer, source_order
 from bigolens.facts.syntax import BLOCKS, excerpt, holds, statements_in
@@ -23,7 +25,8 @@ def account(summary: Summary, derivation: Derivation, writer: Writer) -> Account
     bound = writer.big_o(summary.time)
     tree, branches = _Tree(summary, derivation, writer), branches_of(summary.charges)
     if branches:
-        parts, conclusion = tree.parts(branches, Around()), writer.sum_of([one.cost for one in branches], summary.time)
+        branches = tree.placed(branches, Around())
+        parts, conclusion = tree.parts(branches), writer.sum_of([one.cost for one in branches], summary.time)
     else:
         parts = tree.with_free_work([], summary.function.module, summary.function.body)
         conclusion = f"No loop, recursion or {'known ' * bool(summary.unknown_calls)}call grows with the input."
@@ -36,11 +39,17 @@ class _Tree:
         self._derivation = derivation
         self._writer = writer
         self._free_work = FreeWork(summary, writer)
+        self._arounds: dict[Branch, Around] = {}
 
-    def parts(self, branches: list[Branch], around: Around) -> list[Part]:
+    def placed(self, branches: list[Branch], around: Around, guests: Sequence[Branch] = ()) -> list[Branch]:
+        """A guest keeps what was around it where it was charged."""
+        self._arounds |= dict.fromkeys(branches, around)
+        return nested([*branches, *guests])
+
+    def parts(self, branches: list[Branch], host: Branch | None = None) -> list[Part]:
         ranked = sorted(branches, key=self._is_dominant, reverse=True)
         others = ranked[_MOST_PARTS:] if len(ranked) > _MOST_PARTS + 1 else []
-        parts = [self._part(branch, around, branches) for branch in branches if branch not in others]
+        parts = [self._part(branch, host, branches) for branch in branches if branch not in others]
         if others:
             cost = self._writer.big_o(tidy(total(one.cost for one in others)))
             parts.append(Part(f"{len(others)} more parts", cost=cost, is_dominant=any(map(self._is_dominant, others))))
@@ -52,8 +61,11 @@ class _Tree:
     def _is_dominant(self, branch: Branch) -> bool:
         return not branch.cost.terms.isdisjoint(self._summary.time.terms)
 
-    def _part(self, branch: Branch, around: Around, siblings: list[Branch]) -> Part:
-        step = branch.step
+    def _inside(self, branch: Branch, around: Around) -> list[Part]:
+        return self.parts(self.placed(branch.inner, around, branch.guests), branch)
+
+    def _part(self, branch: Branch, host: Branch | None, siblings: list[Branch]) -> Part:
+        step, around = branch.step, self._arounds[branch]
         part = Part(_text(step), self._writer.place(step.function.module, step.node), is_guess=step.is_guess)
         part.cost, part.is_dominant = self._writer.big_o(branch.cost), self._is_dominant(branch)
         if step.kind is StepKind.RECURSION:
@@ -64,8 +76,11 @@ class _Tree:
             self._fill_call(part, branch, around)
         else:
             self._fill_operation(part, branch, around)
-        if repeating := next((other.step for other in siblings if _is_written_in(step, other.step)), None):
-            part.reasons.append(_why_once(branch, repeating))
+        if host and branch in host.guests:
+            part.count = _as_total(part, branch, around)
+            part.reasons.append(_why_once(branch, host.step))
+        elif recursion := next((other.step for other in siblings if _is_in_recursion(step, other.step)), None):
+            part.reasons.append(_why_once(branch, recursion))
         return part
 
     def _fill_loop(self, part: Part, branch: Branch, around: Around) -> None:
@@ -82,7 +97,7 @@ class _Tree:
         else:
             part.count = "a fixed number of passes"
             part.reasons.append(sentences.FIXED_LOOP)
-        part.parts = self.with_free_work(self.parts(branch.inner, around), step.function.module, [step.node])
+        part.parts = self.with_free_work(self._inside(branch, around), step.function.module, [step.node])
 
     def _fill_recursion(self, part: Part, branch: Branch, around: Around) -> None:
         recursion, inner = self._recursion(branch), around
@@ -97,7 +112,7 @@ class _Tree:
             division = Division(around.runs, recursion.depth, recursion.whole) if recursion else None
             inner = Around(inner.runs, division, shrinks=True)
         function = recursion.function if recursion else branch.step.function
-        part.parts = self.with_free_work(self.parts(branch.inner, inner), function.module, function.body)
+        part.parts = self.with_free_work(self._inside(branch, inner), function.module, function.body)
 
     def _recursion(self, branch: Branch) -> Recursion | None:
         """None where a callee's summary gave the step, or where an estimate has cut the recursion's cost down."""
@@ -114,7 +129,7 @@ class _Tree:
         inner, count = branch.inner, arithmetic.of_runs(branch, around, self._writer)
         # The parts inside it give the argument for a total.
         self._show_count(part, count._replace(is_total=count.is_total and not inner), branch, around)
-        part.parts, part.is_guess = self.parts(inner, around), not inner
+        part.parts, part.is_guess = self._inside(branch, around), not inner
         candidates = (self._summary.callees.get(branch.step.node), *(one.step.function for one in inner))
         callee = next((one for one in candidates if one and f"`{one.qualified_name}`" in part.text), None)
         part.callee = self._writer.definition(callee) if callee and callee.name else None
@@ -143,21 +158,26 @@ def _text(step: Step) -> str:
     return f"{source} {text}" if lacks_subject(step, text) and source not in text else text
 
 
-def _is_written_in(step: Step, other: Step) -> bool:
-    """Whether its code is in the body of a loop or recursion that only stands beside it in the tree."""
-    if other is step or other.function is not step.function or not other.repeats:
-        return False
-    if isinstance(other.node, ir.Loop | ir.ForEach):
-        return any(holds(statement, step.node) for statement in other.node.body)
-    return other.kind is StepKind.RECURSION and not other.is_guess and step.kind is not StepKind.RECURSION
+def _is_in_recursion(step: Step, other: Step) -> bool:
+    """Whether its code is in the body of a recursion that only stands beside it in the tree."""
+    is_solved = other.kind is StepKind.RECURSION and not other.is_guess
+    return is_solved and other.function is step.function and step.kind is not StepKind.RECURSION
+
+
+def _as_total(part: Part, branch: Branch, around: Around) -> str:
+    """Under a loop that does not multiply it, a bare count would be read as that of each pass."""
+    is_bare = around.runs.is_constant and branch.factor.sizes and not part.count.endswith(" in all")
+    return f"{part.count or part.cost} in all" if is_bare or not part.count else part.count
 
 
 def _why_once(branch: Branch, repeating: Step) -> str:
     recorded = branch.charges[0].recorded
     if recorded and recorded.doubt is None:
         return sentences.KEPT
+    if recorded and recorded.doubt:
+        return sentences.of_doubt(recorded.doubt)
     loop = repeating.node
-    if not isinstance(loop, ir.Loop | ir.ForEach) or recorded:
+    if not isinstance(loop, ir.Loop | ir.ForEach):
         return sentences.PAID_ONCE
     inner = (getattr(one, name) for one in statements_in(loop.body) for name in BLOCKS.get(type(one), ()))
     around = (block for block in (loop.body, *inner) if any(holds(one, branch.step.node) for one in block))

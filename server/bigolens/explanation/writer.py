@@ -44,6 +44,8 @@ class Writer:
         if len(costs) < 2:
             return ""
         is_long = len(costs) > _MOST_TERMS
+        if is_long and set(costs) == {whole}:
+            return f"The parts add up, and a fixed number of parts of {self.big_o(whole)} is still {self.big_o(whole)}."
         if is_long:
             costs = sorted(dict.fromkeys(costs), key=lambda cost: cost.terms.isdisjoint(whole.terms))
         terms = [self.big_o(cost) for cost in costs[:_MOST_TERMS]] + ["…"] * is_long

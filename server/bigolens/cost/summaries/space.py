@@ -23,13 +23,14 @@ def in_use(run: Run, resolve: Callable[[Bound], Bound]) -> Bound:
 def parts(run: Run, derivation: Derivation, resolve: Callable[[Bound], Bound]) -> list[Held]:
     """What `in_use` adds up."""
     found = [Held(extra.use, resolve(extra.bound), derivation.sites[extra]) for extra in run.heap.extra_space]
-    by_value: dict[Value, Bound] = {}
+    by_value: dict[Value, list[Bound]] = {}
     for value, bound in _collections(run, resolve):
-        by_value[value] = by_value.get(value, ONE) + bound
-    for value, bound in by_value.items():
+        by_value.setdefault(value, []).append(bound)
+    for value, bounds in by_value.items():
         use = Use.LINKED if value is run.heap.linked else Use.BUILT if value.role is Role.NEW else Use.ADDED
         copies = resolve(run.heap.copies.get(value, ONE))
-        found.append(Held(use, bound, derivation.sites.get(value, ()), value.name, value.kind, copies))
+        sites = derivation.sites.get(value, ())
+        found.append(Held(use, total(bounds), sites, value.name, value.kind, copies, length=bounds[0]))
     return [part for part in found if part.bound.sizes]
 
 
