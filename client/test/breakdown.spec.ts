@@ -41,12 +41,23 @@ const MERGING = `def merge(left: list[int], right: list[int]):
     return merged + left[i:] + right[j:]
 `;
 
+const WARMER = `def warmer(days: list[int]):
+    waiting, found = [], 0
+    for day in days:
+        while waiting and waiting[-1] < day:
+            waiting.pop()
+            found += 1
+        waiting.append(day)
+    return found
+`;
+
 let code: VSCode;
 
 test.beforeAll(async () => {
   code = new VSCode({ ...CHECKOUT_SERVER, "bigolens.model.enabled": false });
   code.write("sorting.py", SORTING);
   code.write("merging.py", MERGING);
+  code.write("warmer.py", WARMER);
   await code.start();
 });
 
@@ -157,6 +168,14 @@ test("a selection is widened to whole statements or functions, and is followed t
   await select("return merge", "def pairs");
   await estimate();
   await expect(heading()).toHaveText(["merge_sort", "pairs"]);
+});
+
+test("an amortised loop gives its total, and the argument for it", async () => {
+  await open("warmer.py");
+  await code.lenses.first().click();
+  await expect(row("loop while")).toContainText("n passes in all, not n²");
+  await expect(code.panel.locator(".time .dominant .dominant")).toContainText("taken out of waiting is gone");
+  await expect(code.panel.locator(".space")).toContainText(/waiting\s+up to n items/);
 });
 
 test("an estimate says what it rests on, and the user's text stays text", async () => {

@@ -3,6 +3,7 @@
 from bigolens import ir
 from bigolens.bounds.algebra import Bound, Size, of
 from bigolens.bounds.notation import Naming, growth_class, growth_name
+from bigolens.cost.reasons import Doubt
 from bigolens.cost.summary import Charge, Step, StepKind, Summary
 from bigolens.facts.syntax import excerpt, last_name
 from bigolens.hotspots.origins import origin_of
@@ -46,13 +47,14 @@ class Reporter:
         if summary.remainders:
             assumptions.append(f"plus the inner work of {_listed(summary.remainders)}")
         space_basis = "unknown" if summary.time_basis == "unknown" else summary.space_basis
+        reason = doubt_text(summary.doubt, function) if summary.doubt else None
         return FunctionReport(
             function.name,
             function.qualified_name,
             span(function.start, function.end),
             span(function.name_start, function.name_end),
-            _complexity(summary.time, summary.time_basis, summary.reason, naming),
-            _complexity(summary.space, space_basis, summary.reason, naming),
+            _complexity(summary.time, summary.time_basis, reason, naming),
+            _complexity(summary.space, space_basis, reason, naming),
             explanation=explanation,
             assumptions=assumptions + summary.assumptions,
             unknown_calls=len(summary.unknown_calls),
@@ -98,6 +100,10 @@ def step_text(step: Step) -> str:
     text = step.text.replace("{}", excerpt(module, _collection_of(module, step.subject) or step.subject or node))
     actor = node.op if isinstance(node, ir.Op) else last_name(node.callee) if isinstance(node, ir.Call) else None
     return f"`{actor}` {text}" if actor and lacks_subject(step, text) else text
+
+
+def doubt_text(doubt: Doubt, function: ir.Function) -> str:
+    return doubt.message.replace(ir.THIS, LANGUAGES[function.module.language].receiver)
 
 
 def lacks_subject(step: Step, text: str) -> bool:

@@ -60,3 +60,14 @@ def test_a_label_does_not_set_a_derived_tree_aside():
     analysis = analysed("def f(xs: list[int]):\n    return sum(xs)\n")
     rules = explain(analysis, *analysis.summaries.values())
     assert as_shown(rules, analysis.report.functions[0], "cubic") == rules
+
+
+def test_a_guess_about_the_receiver_names_it_as_the_language_does():
+    analysis = analysed("""
+        from collections.abc import Mapping
+        class Table(Mapping):
+            def cells(self, keys):
+                return [cell for key in keys for cell in self[key]]
+    """)
+    tree = explain(analysis, list(analysis.summaries.values())[-1])
+    assert "`self`" in tree.grounds[0].text and tree.grounds[0].text == analysis.report.functions[-1].time.reason

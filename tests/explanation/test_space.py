@@ -55,3 +55,25 @@ def test_memory_on_the_way_to_throwing_is_no_part():
     code = "def f(xs: list[int], n: int):\n    if n < 0:\n        {}(sorted(xs))\n    return [0] * n\n"
     assert [row[0] for row in rows(breakdown(code.format("raise ValueError")).space)] == [4]
     assert [row[0] for row in rows(breakdown(code.format("print")).space)] == [3, 4]
+
+
+def test_a_table_has_fewer_rows_than_items():
+    code = "def f(a: list[int], b: list[int]):\n    table = {}\n"
+    (table,) = breakdown(code.format("[[0] * len(b) for _ in a]")).space.parts
+    assert (table.count, table.cost) == ("up to n rows, with up to n·m items in them", "O(n·m)")
+    (flat,) = breakdown(code.format("[0] * (len(a) * len(b))")).space.parts
+    assert flat.count == "up to n·m items"
+
+
+def test_the_sum_has_a_term_for_each_part_that_is_shown():
+    space = breakdown("""
+        def copies(xs: list[int]):
+            unique, ordered = set(xs), sorted(xs)
+            return len(unique) + len(ordered)
+        def f(xs: list[int], ys: list[int]):
+            kept = list(ys)
+            for _ in range(3):
+                copies(xs)
+    """).space
+    assert [len(each.parts) for each in space.parts] == [0, 2]
+    assert space.conclusion.count(" + O(") == 1

@@ -167,3 +167,56 @@ def test_an_unknown_bound_has_its_reason_and_no_tree():
     time = breakdown("def serve(server):\n    while True:\n        server.handle(1)\n").time
     assert (time.bound, time.parts) == ("O(?)", [])
     assert "something outside it stops it" in time.conclusion
+
+
+def test_work_that_a_loop_does_not_multiply_still_stands_under_it():
+    code = """
+        def f(rows: list[int], xs: list[int]):
+            for row in rows:
+                for other in rows:
+                    if row == -other:
+                        {} sorted(xs)
+            sum(xs)
+    """
+    once = [(5, "O(m log m) in all", "O(m log m)", True, [])]
+    whole = "O(n² + m log m)"
+    assert shape(breakdown(code.format("return")).time.parts) == [
+        (2, "n passes", whole, True, [(3, "n times × n passes = n²", whole, True, once)]),
+        (6, "", "O(m)", False, []),
+    ]
+    assert part(breakdown(code.format("y =")).time, "sorts").count == "n² times × O(m log m)"
+
+
+def test_the_collection_that_a_loop_goes_over_is_made_beside_it():
+    time = breakdown("def f(xs: list[int]):\n    for x in sorted(xs):\n        print(x)\n").time
+    assert sorted((each.cost, each.parts) for each in time.parts) == [("O(n log n)", []), ("O(n)", [])]
+
+
+def test_one_call_that_is_charged_twice_is_one_part():
+    code = "class A { void f(StringBuilder to, char[] from, int size) { to.append(from, 0, size); %s } }"
+    assert len(breakdown(code % "", "java").time.parts) == 1
+    assert len(breakdown(code % "to.append(from, 0, size);", "java").time.parts) == 2
+
+
+def test_a_general_fact_is_told_where_it_is_first_read():
+    time = breakdown("""
+        def has(seen: set[int], xs: list[int]):
+            return [x in seen for x in xs]
+        def f(xs: list[int], seen: set[int]):
+            has(seen, xs)
+            for x in xs:
+                print(x in seen)
+            for x in xs:
+                seen.add(x)
+    """).time
+    assert [(each.place.span.line, bool(each.reasons)) for each in everything(time.parts) if not each.cost] == [
+        (2, False),
+        (6, True),
+        (8, False),
+    ]
+
+
+def test_the_look_ups_of_a_chain_go_by_their_methods():
+    code = "def f(groups: dict[str, list[int]], a_rather_long_key: str):\n"
+    time = breakdown(code + "    groups.setdefault(a_rather_long_key, []).append(1)\n").time
+    assert {each.text for each in time.parts} == {"`groups.setdefault(…)`", "`….append(…)`"}

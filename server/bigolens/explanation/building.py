@@ -41,7 +41,7 @@ def _derivation(store: Summaries, summary: Summary) -> Derivation:
 
 def _breakdown(reporter: Reporter, summary: Summary, derivation: Derivation, report: FunctionReport) -> Breakdown:
     if summary.time_basis == "unknown":
-        time = Account(wording.bound(report.time), f"There is no honest bound: {summary.reason}.")
+        time = Account(wording.bound(report.time), f"There is no honest bound: {report.time.reason}.")
         return Breakdown(time, Account(wording.bound(report.space), "It is not known either."), [], report.assumptions)
     writer = Writer(reporter, summary)
     summary = _in_its_letters(summary, writer)

@@ -1,6 +1,5 @@
 """What an estimate rests on: each doubt at its place, with what it puts into the bound."""
 
-from bigolens import ir
 from bigolens.bounds.algebra import Bound, tidy, total
 from bigolens.cost.derivation import Derivation, Site
 from bigolens.cost.reasons import Doubt, Reason
@@ -8,6 +7,7 @@ from bigolens.cost.summary import Step, StepKind, Summary
 from bigolens.explanation.writer import Writer
 from bigolens.facts.syntax import holds
 from bigolens.report import Part
+from bigolens.reporting import doubt_text
 
 _MOST_DOUBTS = 8
 _ABOUT_THE_COUNT = (Reason.UNBOUNDED_LOOP, Reason.UNBOUNDED_RECURSION, Reason.LONG_CYCLE, Reason.INPUT_LIMIT)
@@ -31,7 +31,7 @@ def of_estimate(summary: Summary, derivation: Derivation, writer: Writer) -> lis
 
 
 def _part(summary: Summary, doubt: Doubt, site: Site | None, writer: Writer) -> Part:
-    part = Part(doubt.message.replace(f"{ir.THIS}.", ""))
+    part = Part(doubt_text(doubt, summary.function))
     if shared := [charge for charge in summary.charges if charge.recorded and charge.recorded.doubt == doubt]:
         first, cost = shared[0].steps[0], tidy(total(charge.bound for charge in shared))
         part.place, part.count = writer.place(first.function.module, first.node), _in_all(cost, writer)

@@ -1,7 +1,5 @@
 """The standing arguments of a breakdown. Each must hold wherever the rule that it is filed under applies."""
 
-from bigolens import ir
-from bigolens.cost.reasons import Doubt
 from bigolens.cost.summary import Argument, LoopRule, Saving
 from bigolens.library import HASHED, OPERATIONS
 
@@ -74,6 +72,7 @@ SMALLER_FRAMES = (
 )
 CAPPED = "Filling memory takes time, so it holds no more than the time allows."
 LOWERED = "The estimate takes this to be no larger than the bound."
+UNTRACED = "This bound is for the function as a whole. It could not be traced to single collections or calls."
 SORTING_ROOM = "The library's sort needs this much room while it runs."
 
 GENERAL = frozenset(
@@ -94,10 +93,6 @@ def of_saving(saving: Saving) -> str:
         collection=name or "the collection",
         position=name or "The position",
     )
-
-
-def of_doubt(doubt: Doubt) -> str:
-    return f"It is not multiplied, since {doubt.message.replace(f'{ir.THIS}.', '')}."
 
 
 def of_costly_operation(name: str, kind: str | None) -> str | None:

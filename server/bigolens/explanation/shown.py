@@ -29,14 +29,19 @@ def _with_model(account: Account, shown: Complexity) -> Account:
 def _set_aside(account: Account, bound: str, letters: dict[str, str], source: str) -> Account:
     """The rules' figures would add up to another bound, so only the parts themselves stay."""
     conclusion = f"{source}, in place of a guess by the rules."
-    if account.parts:
+    parts = _without_figures(account.parts)
+    if parts:
         conclusion += " These are the parts that the rules found, without their figures."
-    return Account(bound, conclusion, list(map(_without_figures, account.parts)), letters)
+    return Account(bound, conclusion, parts, letters)
 
 
-def _without_figures(part: Part) -> Part:
-    inner = list(map(_without_figures, part.parts))
-    return Part(part.text, part.place, is_guess=part.is_guess, callee=part.callee, parts=inner)
+def _without_figures(parts: list[Part]) -> list[Part]:
+    """A look-up that costs nothing is there only for its figure."""
+    return [
+        Part(part.text, part.place, is_guess=part.is_guess, callee=part.callee, parts=_without_figures(part.parts))
+        for part in parts
+        if part.cost
+    ]
 
 
 def _confidences(report: FunctionReport, time: Account, space: Account) -> list[Part]:

@@ -24,6 +24,8 @@ def account(summary: Summary, derivation: Derivation, writer: Writer) -> Account
         conclusion = f"{'It' if is_sure else 'As far as can be seen, it'} keeps only a fixed number of values."
         conclusion += " The inputs themselves do not count."
         return Account(bound, conclusion, [], writer.take_letters())
+    if not derivation.space:
+        return Account(bound, sentences.UNTRACED, [], writer.take_letters())
     tree = _Tree(summary, derivation, writer)
     held = tree.largest([one._replace(bound=writer.merged(one.bound)) for one in derivation.space])
     costs = [tidy(total(map(tree.cost, group))) for group in _by_call(held, 0)]

@@ -16,7 +16,7 @@ from bigolens.explanation.free_work import FreeWork
 from bigolens.explanation.writer import Writer, source_order
 from bigolens.facts.syntax import BLOCKS, excerpt, holds, statements_in
 from bigolens.report import Account, Part
-from bigolens.reporting import lacks_subject, step_text
+from bigolens.reporting import doubt_text, lacks_subject, step_text
 
 _MOST_PARTS = 10
 
@@ -175,7 +175,7 @@ def _why_once(branch: Branch, repeating: Step) -> str:
     if recorded and recorded.doubt is None:
         return sentences.KEPT
     if recorded and recorded.doubt:
-        return sentences.of_doubt(recorded.doubt)
+        return f"It is not multiplied, since {doubt_text(recorded.doubt, branch.step.function)}."
     loop = repeating.node
     if not isinstance(loop, ir.Loop | ir.ForEach):
         return sentences.PAID_ONCE
