@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from benchmarks.client import ResponseError
-from lsp.editing import TOTAL, span
+from lsp.editing import TOTAL, patched, span
 
 PAIRS = """\
 from sums import total
@@ -17,12 +17,18 @@ def pairs(xs: list[int], ys: list[int]):
 def report(rows):
     return total(rows)
 """
+SLOW_IMPORTS = """
+import asyncio
+from bigolens.lsp.session import Session
+async def late(session, document, link=Session._link):
+    await asyncio.sleep(0.5)
+    await link(session, document)
+Session._link = late
+"""
 
 
 @pytest.fixture
-def estimate(start, folder):
-    (folder / "sums.py").write_text(TOTAL)
-    editor = start()
+def estimate(editor):
     uri = editor.show("pairs.py", PAIRS)
     return lambda *points: editor.command("estimate", uri=uri, range=span(*points), quiet=True)
 
@@ -48,8 +54,11 @@ def test_blank_lines_hold_nothing_to_explain(estimate):
         estimate((6, 0), (7, 0))
 
 
-def test_a_callees_parts_are_at_their_lines_in_its_own_file(folder, estimate):
-    (call,) = estimate((8, 5))["breakdowns"][0]["tree"]["time"]["parts"]
+def test_a_callee_in_another_file_is_waited_for_and_shown_at_its_own_lines(start, folder):
+    (folder / "sums.py").write_text(TOTAL)
+    editor = start(command=patched(SLOW_IMPORTS))
+    found = editor.command("estimate", uri=editor.show("pairs.py", PAIRS), range=span((8, 5)), quiet=True)
+    (call,) = found["breakdowns"][0]["tree"]["time"]["parts"]
     place = call["parts"][0]["place"]
     assert (place["uri"], place["name"]) == ((folder / "sums.py").as_uri(), "sums.py:3")
     assert place["text"] == "for item in items:"

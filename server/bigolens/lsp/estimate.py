@@ -41,6 +41,8 @@ class _Found(NamedTuple):
 async def estimate(request: Request) -> Outcome:
     view, start, end = await request.selection()
     question = partial(_of_function, await _reveal(request)) if start == end else partial(_of_selection, start, end)
+    # A lens is corrected when the imports have been followed, but a message is not.
+    await request.server.session.until_linked(view.source.path)
     reply = await request.server.session.ask(view.source.path, partial(_guarded, question))
     if reply is None:
         raise Failure("The file has been closed.")

@@ -142,6 +142,13 @@ class Session:
         answer, helpers, result = reply
         return self._adopt(document, answer, helpers), result
 
+    async def until_linked(self, path: str) -> None:
+        """Wait until the document's imports have been followed."""
+        while (document := self.documents.get(path)) and not document.is_linked:
+            if self._linking is None or self._linking.done():
+                self._linking = background(self._link(document))
+            await asyncio.shield(self._linking)
+
     async def at(self, path: str, uri: str, position: Position) -> tuple[Source, Entry | list[Note]] | None:
         """The function whose name is at a position, or else what the code there costs."""
         if (document := self.documents.get(path)) is None:
@@ -196,10 +203,7 @@ class Session:
         await asyncio.sleep(pause)
         for path, document in reversed([*self.documents.items()]):
             await self.view(path)
-            while not document.is_linked:
-                if self._linking is None or self._linking.done():
-                    self._linking = background(self._link(document))
-                await asyncio.shield(self._linking)
+            await self.until_linked(path)
             await self.view(path)
             if document.prediction is None:
                 document.prediction = background(self._predict(document, pause and _MODEL_PAUSE))
