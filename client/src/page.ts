@@ -44,12 +44,14 @@ export class Page {
     );
     const hasFigures = account.parts.some((part) => part.cost);
     const column = name === "Time" ? "cost in the whole call" : "held at once, besides the inputs";
+    const tree = this.parts(account.parts, key);
+    // Without figures, the conclusion says why there are none, which is best known first.
+    const conclusion = element("p", "conclusion", prose(account.conclusion));
     return `<section class="${name.toLowerCase()}">
       <h3>${name} <span class="formula">${escaped(account.bound)}</span></h3>
       ${element("ul", "letters", meanings.join(""))}
       ${hasFigures ? `<p class="key"><span>${STAR} gives the bound</span><span>${column}</span></p>` : ""}
-      ${this.parts(account.parts, key)}
-      ${element("p", "conclusion", prose(account.conclusion))}
+      ${hasFigures ? tree + conclusion : conclusion + tree}
     </section>`;
   }
 

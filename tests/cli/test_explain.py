@@ -1,6 +1,8 @@
 """`analyze --explain`, `--function` and standard input."""
 
 import io
+import os
+import subprocess
 import sys
 
 import pytest
@@ -39,6 +41,13 @@ def test_the_tree_comes_with_the_findings_and_their_fixes(project):
         "   └─ ★ O(n·m)  `in` scans `paid`: n times × O(m)",
     ]
     assert "[repeated-lookup]" in lines[-3] and lines[-2].endswith("quick fix: Look in a set made from `paid`")
+
+
+def test_a_pipe_without_line_drawing_characters_gets_a_plain_tree(project):
+    project.write("shop.py", SHOP)
+    command = [sys.executable, "-m", "bigolens", "analyze", "shop.py", "--no-model", "--explain"]
+    out = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode("cp1252")
+    assert "`- * O(n·m)  loop over `orders`" in out and "\\u" not in out
 
 
 def test_a_cached_file_is_explained_too_and_only_on_request(project):
@@ -105,6 +114,7 @@ def test_standard_input_stands_in_for_a_file_and_leaves_no_trace_of_itself(proje
     [
         ("f(x);", ["-"], "could be python or"),
         ("def half(:", ["-"], "give --language"),
+        ("\n", ["-"], "it is empty"),
         (b"\0\1\2", ["-", "--language", "python"], "standard input: "),
         ("", [".", "--language", "java"], "give - as the PATH"),
     ],

@@ -118,7 +118,7 @@ def _write(lines: Iterable[str], options: Namespace) -> None:
             options.output.write_text("".join(f"{line}\n" for line in lines), encoding)
         else:
             encoding = sys.stdout.encoding if options.format == "text" else "utf-8"
-            sys.stdout.buffer.writelines(f"{line}\n".encode(encoding, "backslashreplace") for line in lines)
+            sys.stdout.buffer.writelines(terminal.encoded(f"{line}\n", encoding) for line in lines)
             sys.stdout.flush()
     except BrokenPipeError:
         raise

@@ -34,6 +34,8 @@ def read(options: Namespace) -> Piped:
 
 def _only_language(text: str) -> str:
     """The same text may cost more in one language than in another, so a likely one is not good enough."""
+    if not text.strip():
+        raise languages.Refusal("it is empty")
     found = [next((key for key in family if _is_valid(text, key)), None) for family in _FAMILIES]
     fitting = [key for key in found if key]
     if len(fitting) == 1:

@@ -13,6 +13,7 @@ from bigolens.explanation import outline
 from bigolens.report import Breakdown, FileReport, Finding, FunctionReport, Note
 
 _CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_PLAIN = str.maketrans("├└─│★−", "+`-|*-")
 _WIDEST_EXCERPT = 160
 _SECONDS_BEFORE_BAR = 2
 _SECONDS_BETWEEN_LOG_LINES = 30
@@ -22,6 +23,14 @@ _Item = TypeVar("_Item")
 def printable(text: str) -> str:
     """Source text and file names must not steer the terminal."""
     return text if text.isprintable() else _CONTROLS.sub("?", text)
+
+
+def encoded(line: str, encoding: str) -> bytes:
+    """A pipe on Windows has no characters to draw a tree with, and escapes in their place would bury it."""
+    try:
+        return line.encode(encoding)
+    except UnicodeEncodeError:
+        return line.translate(_PLAIN).encode(encoding, "backslashreplace")
 
 
 def complain(message: str) -> None:
