@@ -96,6 +96,8 @@ export class Breakdown {
     if (found instanceof Error) shown.outdated = found.message;
     else shown.outdated = found.breakdowns.find((one) => !one.tree)?.warning ?? "";
     if (!(found instanceof Error) && !shown.outdated) {
+      // A selected function is asked for again by its name, and that answer does not speak of the selection.
+      if (found.function && found.function[0] === shown.followed.key?.[0]) found.covered ||= shown.estimate.covered;
       Object.assign(shown, { estimate: found, text });
       if (shown.followed.key && document.getText() === text) shown.followed = new Followed(document, found);
     }

@@ -165,6 +165,12 @@ test("a selection is widened to whole statements or functions, and is followed t
   await select("def pairs", "return found");
   await estimate();
   await expect(code.panel).toContainText("The selection covers all of pairs.");
+  await click("found = []");
+  await code.page.keyboard.press("End");
+  await code.page.keyboard.insertText("; sorted(people)");
+  await expect(row("sorts people")).toBeVisible();
+  await expect(code.panel).toContainText("The selection covers all of pairs.");
+  await code.command("File: Revert File");
   await select("return merge", "def pairs");
   await estimate();
   await expect(heading()).toHaveText(["merge_sort", "pairs"]);
