@@ -2,37 +2,22 @@
 
 import os
 import subprocess
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
 from filecmp import cmp
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import msgspec
 
-from bigolens import wording
+from bigolens.cli.changes import Change, keep_what_is_new
 from bigolens.cli.runner import Runner
 from bigolens.cli.targets import Project, Target, UsageError
-from bigolens.cli.terminal import findings_of, source_lines
-from bigolens.contracts import rules
-from bigolens.contracts.stated import parse_bound
-from bigolens.contracts.verdicts import exceeds
 from bigolens.languages import may_be_source
-from bigolens.report import Complexity, FileReport, Finding, FunctionReport
+from bigolens.report import FileReport
 
 _CONFIGURATION = (
     *(".json", ".toml", ".cfg", ".xml", ".gradle", ".gradle.kts", "CMakeLists.txt", "Makefile", "makefile"),
     *("Makefile.am", "meson.build", "MODULE.bazel", "WORKSPACE"),
 )
-
-
-class _Identity(NamedTuple):
-    content: tuple[str, str]
-    """A finding's rule and its code."""
-    path: str
-    function: str
 
 
 class Revision:
@@ -65,10 +50,8 @@ class Revision:
                 and not (_is_trivial(report) and cmp(target.path, former.path, shallow=False))
             ] + [each for each in gone if os.path.isfile(each.path)]
             before = dict(zip((each.path for each in old), runner.run(old, is_cached=False), strict=True))
-            _drop_known_findings(pairs, before)
-        for _, report, former in pairs:
-            if former.path in before:
-                self._add_regressions(report, before[former.path])
+            changes = [Change(report, target.path, former.path) for target, report, former in pairs]
+            keep_what_is_new(changes, before, self.name)
 
     def _moves(self) -> tuple[dict[str, str], list[str]]:
         """The former paths of renamed files, and the paths of deleted ones."""
@@ -114,35 +97,6 @@ class Revision:
             inside(path), target.shown, Project(copy, msgspec.structs.replace(settings, constraints=tuple(everywhere)))
         )
 
-    def _add_regressions(self, report: FileReport, before: FileReport) -> None:
-        namesakes = defaultdict(list)
-        for function in before.functions:
-            namesakes[function.qualified_name].append(function)
-        count = Counter(function.qualified_name for function in report.functions)
-        seen: Counter[str] = Counter()
-        for function in report.functions:
-            name = function.qualified_name
-            # Overloads pair off in order, unless one came or went.
-            formers = namesakes[name][seen[name] :][:1] if len(namesakes[name]) == count[name] else namesakes[name]
-            seen[name] += 1
-            function.findings += self._regression(function, formers, f"`{name}`")
-        if report.program and before.program and not report.functions and not before.functions:
-            report.program.findings += self._regression(report.program, [before.program], "The program")
-
-    def _regression(self, function: FunctionReport, formers: list[FunctionReport], subject: str) -> Iterator[Finding]:
-        if not formers or function.may_get_worse:
-            return
-        former = formers[0]
-        if all(_is_worse(function.time, each.time) for each in formers):
-            measure, old, new = "time", former.time, function.time
-        elif all(_is_worse(function.space, each.space) and not _is_worse(each.time, function.time) for each in formers):
-            measure, old, new = "space", former.space, function.space
-        else:
-            return
-        message = f"{subject} now takes {wording.bound(new)} {measure}; at {self.name} it took {wording.bound(old)}"
-        finding = Finding(rules.WORSE, "warning", function.name_span, message, function.explanation[:])
-        yield finding if old.basis == new.basis == "derived" else replace(finding, severity="information")
-
     def _git(self, *arguments: str, feed: bytes = b"") -> bytes:
         try:
             return subprocess.run(
@@ -159,39 +113,3 @@ def _is_trivial(report: FileReport) -> bool:
     return bool(functions) and all(
         each.time.growth == each.space.growth == "1" and not each.findings for each in functions
     )
-
-
-def _is_worse(new: Complexity, old: Complexity) -> bool:
-    if new.growth == old.growth != "exp" or old.growth is None:
-        return False
-    limit = (parse_bound(old.expression) if old.growth == "exp" else None) or parse_bound(old.growth)
-    return limit is not None and exceeds(new, limit)
-
-
-def _drop_known_findings(pairs: list[tuple[Target, FileReport, Target]], before: dict[str, FileReport]) -> None:
-    """An old finding is looked for in the same function first, then wherever its code may have moved."""
-    known = Counter(identity for path, report in before.items() for *_, identity in _identified(report, path, path))
-    unmatched = []
-    for target, report, former in pairs:
-        for function, finding, identity in _identified(report, target.path, former.path):
-            if known[identity]:
-                known[identity] -= 1
-                function.findings.remove(finding)
-            else:
-                unmatched.append((function, finding, identity.content))
-    moved = Counter(identity.content for identity in known.elements())
-    for function, finding, content in unmatched:
-        if moved[content]:
-            moved[content] -= 1
-            function.findings.remove(finding)
-
-
-def _identified(report: FileReport, path: str, former_path: str) -> Iterator[tuple[FunctionReport, Finding, _Identity]]:
-    findings = findings_of(report)
-    lines = source_lines(path) if findings else []
-    for function, finding in findings:
-        line, column, end_line, end_column = finding.span
-        text = "".join(lines[line - 1 : end_line - 1]) + "".join(lines[end_line - 1 : end_line])[:end_column]
-        # A constraint's finding points at a name; only its message tells it from another.
-        code = finding.message if finding.rule in (rules.BROKEN, rules.UNCERTAIN) else "".join(text[column:].split())
-        yield function, finding, _Identity((finding.rule, code), former_path, function.qualified_name)

@@ -119,7 +119,9 @@ class _Search:
         elsewhere = [step for step in steps if not is_own(step, site.code.function) or step.node is not found.node]
         reporter = Reporter(self.module)
         related = [reporter.note(step, naming) for step in elsewhere]
-        finding = Finding(found.rule.name, "warning", span(found.node.start, found.node.end), message, related)
+        finding = Finding(
+            found.rule.name, "warning", span(found.node.start, found.node.end), message, related, priority=50
+        )
         # Fixes are written in the language that a dialect is only read as.
         if waste.repair and not self.module.dialect:
             from bigolens.findings.fixes import offer  # Most files need none, and the server starts sooner.
