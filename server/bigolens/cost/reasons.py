@@ -48,6 +48,7 @@ class Reason(StrEnum):
     JUMPS_FORWARD = "jumpsforward"
     HANDED_BACK = "handedback"
     SHARED_PART = "sharedpart"
+    SHARED_NODES = "sharednodes"
     MAY_STAY_SMALL = "maystaysmall"
     MAY_NOT_REPEAT = "maynotrepeat"
     MULTIPLIED_CEILINGS = "multipliedceilings"
@@ -116,6 +117,7 @@ _MESSAGES = {
     Reason.MAY_NOT_REPEAT: "this is an upper bound: the data may keep an inner loop from running in full in every pass",
     Reason.MULTIPLIED_CEILINGS: "this is an upper bound: it multiplies lengths that may not all be reached at once",
     Reason.SHARED_PART: "two calls get the same child, which is still taken to be visited once",
+    Reason.SHARED_NODES: "two entries may lead to the same key, which is then walked once for each path to it",
     Reason.CAUGHT: "work on the way to an exception that may be caught is not counted",
     Reason.UNREADABLE: "`{}` could not be read",
     Reason.DOUBLING: "`{}` grows by its own length, which may double it each time",

@@ -219,6 +219,8 @@ class Summary:
     """Where the basis is `estimated`: the bounds if every guess made in this function turned out constant."""
     charges: list[Charge] = field(default_factory=list)
     """Every part of the time that is not constant, dominated parts included."""
+    charges_as_counted: list[Charge] = field(default_factory=list)
+    """The same before an estimate's factors are folded and shared, which may drop the very work that a loop repeats."""
     unknown_calls: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
     remainders: list[str] = field(default_factory=list)

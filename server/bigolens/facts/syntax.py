@@ -131,8 +131,12 @@ def always_raises(block: list[ir.Node]) -> bool:
     """Whether throwing is the only way out of a block."""
     if not block or not isinstance(block[-1], ir.Return) or not block[-1].raises:
         return False
-    exits = (one for one in ir.walk(block) if isinstance(one, ir.Return | ir.Jump | ir.Yield))
-    return all(isinstance(one, ir.Return) and one.raises for one in exits)
+    nodes = list(ir.walk(block))
+    loops = [one for one in nodes if isinstance(one, ir.Loop | ir.ForEach)]
+    jumps = (one for one in nodes if isinstance(one, ir.Jump))
+    if any(sum(holds(loop, jump) for loop in loops) <= jump.outward for jump in jumps):
+        return False
+    return all(isinstance(one, ir.Return) and one.raises for one in nodes if isinstance(one, ir.Return | ir.Yield))
 
 
 def is_null(node: ir.Node) -> bool:

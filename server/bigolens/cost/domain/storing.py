@@ -24,8 +24,13 @@ def add_key(run: Run, collection: Value, key: Value) -> None:
     """Make room for a key, unless it came from going through the collection's own keys."""
     is_own = key.role is Role.VIEW and key.members[0] is collection.keys and not key.is_taken
     if not is_own or run.scope.activity.removes_from(collection.base):
-        grow(run, collection, UNITY, key)
+        grow(run, collection, ZERO if run.in_loop and _is_written_out(key) else UNITY, key)
     store(run, collection, key, keys=True)
+
+
+def _is_written_out(key: Value) -> bool:
+    """One of a few constants, which later passes only store under again."""
+    return all(map(_is_written_out, key.members)) if key.role is Role.JOIN else key.literal is not None
 
 
 def grow(run: Run, collection: Value, amount: Poly, key: Value | None = None) -> None:
@@ -46,7 +51,18 @@ def grow(run: Run, collection: Value, amount: Poly, key: Value | None = None) ->
             if option.role in (Role.NEW, Role.INPUT) and option.literal is None:
                 grow(run, option, amount)
     elif adds and collection.parent is not None and role is Role.VIEW:
+        for alias in _other_names(run, collection):
+            grow(run, alias, amount, key)
         _grow_owner(run, collection, collection.parent, amount)
+
+
+def _other_names(run: Run, row: Value) -> list[Value]:
+    """The collections with names of their own that a row of `(left, right)` or `[(a, left), (b, right)]` may be."""
+    table = row.base
+    if row.is_field or table.role is not Role.NEW or table.kind in MAPS:
+        return []
+    named = [one for one in row.members[0].members if one.role is Role.NEW and one.name and one.kind == row.kind]
+    return named if named and measures.first_size(run, table).constant else []
 
 
 def _grow_owner(run: Run, row: Value, owner: Value, amount: Poly) -> None:
@@ -59,11 +75,6 @@ def _grow_owner(run: Run, row: Value, owner: Value, amount: Poly) -> None:
     grow(run, pool, amount)
     if outermost.sizes_seen is None and outermost.role is not Role.NEW:
         run.heap.allocations.append(pool)
-    if owner.role is Role.NEW and measures.first_size(run, owner).constant and owner.kind not in MAPS:
-        # Rows that are written out, as in `(left, right)[side]`, may go by names of their own too.
-        for member in row.members[0].members:
-            if member.role is Role.NEW and member.name and member.kind == row.kind:
-                grow(run, member, amount)
     # One row may get everything that is added to any row.
     added = elements.pool_of(row.members[0])
     grow(run, added, amount)

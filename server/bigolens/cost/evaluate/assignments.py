@@ -98,7 +98,10 @@ def _update(run: Run, node: ir.Assign, op: str, operand: ir.Node) -> Value:
     if result := hidden_calls.operator(run, op, node, operands, sources):
         new = result
     elif op == "+" and "string" in (old.kind, change.kind) and old.kind not in ("list", "deque", "number", "builder"):
-        new = arithmetic.concatenate(run, [old, change], node, in_place=not run.library.copies_text_to_append)
+        # CPython extends text in place only while a local variable is all that holds it.
+        is_held_elsewhere = run.library.extends_text_in_place and isinstance(node.target, ir.Attr)
+        is_copied = run.library.copies_text_to_append or is_held_elsewhere
+        new = arithmetic.concatenate(run, [old, change], node, in_place=not is_copied)
     elif _extends(op, old, change):
         operate(run, OPERATIONS["extend"], [old, change], node, node.target)
         return old

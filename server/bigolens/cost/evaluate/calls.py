@@ -22,8 +22,9 @@ from bigolens.cost.evaluate.operations.applying import operate, with_ranges
 from bigolens.cost.evaluate.operations.sequences import result_of
 from bigolens.cost.idioms import child_nodes
 from bigolens.cost.reasons import Doubt, Reason
+from bigolens.facts import roles
 from bigolens.facts.definitions import class_of, is_imported
-from bigolens.facts.syntax import called
+from bigolens.facts.syntax import called, method_call
 from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAYBE_RECORDS, OPERATIONS, RECORDS
 
 
@@ -57,6 +58,8 @@ def _call_inherited(run: Run, this: Value, name: str, site: CallSite) -> Value:
         return functions.invoke(run, overloads.choose(run, inherited, site.args), site, this)
     if name == ir.CONSTRUCTOR:
         return run.new(None)
+    if this.kind in COLLECTIONS:
+        return _call_library_method(run, this, name, site, None)
     stream = streams.stream_behind(run, cls)
     return call_method(run, stream, name, site, None) if stream else _unknown(run, site.node, site.args)
 
@@ -171,6 +174,10 @@ def _call_function(run: Run, callee: Value, function: ir.Function, site: CallSit
         elif receiver is not None and (function.is_abstract or receiver.role is not Role.NEW):
             chosen = overloads.shared_override(run, receiver.cls or function.owner, function, site.args)
     function = chosen.function
+    if function.is_abstract and receiver is not None and _hands_out_items(function.name, site):
+        run.estimate(Doubt(Reason.UNKNOWN_CALLBACK, run.text(called(site.node))))
+        written = method_call(site.node)
+        return operate(run, OPERATIONS["for_each"], [receiver, *site.args], site.node, written and written.receiver)
     if function.is_abstract:
         return variables.apply_result_type(run, _unknown(run, site.node, site.args), function)
     if not chosen.has_rivals or function is run.frame.function:
@@ -182,6 +189,11 @@ def _call_function(run: Run, callee: Value, function: ir.Function, site: CallSit
     if receiver is None or site.args or result.kind not in MAYBE_RECORDS:
         return result
     return variables.apply_result_type(run, _got(run, receiver, function.name), function)
+
+
+def _hands_out_items(method: str, site: CallSite) -> bool:
+    """The project's own `forEach` does what the library's does."""
+    return method in roles.FOR_EACH and len(site.args) == 1 and site.args[0].function is not None
 
 
 def _call_library(run: Run, name: str, site: CallSite) -> Value | None:

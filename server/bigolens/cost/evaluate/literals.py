@@ -109,7 +109,10 @@ def yielded(run: Run, node: ir.Yield) -> None:
     frame = run.frame
     result = frame.yielded = frame.yielded or run.new("iterator", ZERO)
     if isinstance(node.value, ir.Spread):
-        containers.add_all(run, result, run.evaluate(node.value))
+        items = run.evaluate(node.value)
+        containers.add_all(run, result, items)
+        if any(call.result is items for call in frame.self_calls):
+            run.charge("relay", node, "`{}` hands each item up one level", node, measures.size(run, items), items)
     elif node.value is not None:
         value = run.evaluate(node.value)
         if result.kind == "map" and value.items:

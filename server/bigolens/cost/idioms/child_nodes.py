@@ -25,7 +25,8 @@ def is_child(run: Run, receiver: Value, name: str, args: list[Value]) -> bool:
     if name != function.name or function.owner is None or this is None or len(args) != len(function.params):
         return False
     route, overview = receiver.route_from(this), run.overview
-    if not route or not (args or any(isinstance(one, ir.Return) and one.value for one in overview.nodes)):
+    gives = function.is_generator or any(isinstance(one, ir.Return) and one.value for one in overview.nodes)
+    if not route or not (args or gives):
         return False
     is_element_of_field = len(route) == 2 and not isinstance(route[1], str)
     return is_element_of_field or (

@@ -8,7 +8,8 @@
         return size
 
 Proves one call for each vertex where the walk hands on its parent to skip it. Otherwise it estimates that, since
-the lists may form an acyclic graph whose paths meet.
+the lists may form an acyclic graph whose paths meet. Nothing makes a tree of a map that is handed in, in which any
+two entries may name the same key, so there it estimates one call for each path.
 Near misses: marks that are undone, or copied for each call.
 """
 
@@ -16,11 +17,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from bigolens.bounds.algebra import exponential
 from bigolens.cost.domain.symbols import Local, Meaning
-from bigolens.cost.domain.values import Role
+from bigolens.cost.domain.values import Role, Value
+from bigolens.cost.reasons import Doubt, Reason
 from bigolens.cost.solve import marking
 from bigolens.cost.solve.recurrence import Recurrence, Solution
 from bigolens.cost.summary import RecursionRule
+from bigolens.library import MAPS
 
 
 def solve(recurrence: Recurrence) -> Solution | None:
@@ -31,6 +35,9 @@ def solve(recurrence: Recurrence) -> Solution | None:
         if states is None or not all(one.role is Role.VIEW and head in one.origins for one in recurrence.passed(head)):
             continue
         skips_parent = len(recurrence.heads) > 1 and all(head in call.arguments.values() for call in recurrence.calls)
+        if not skips_parent and _follows_given_map(recurrence, head):
+            paths = exponential(2.0, states)
+            return Solution(RecursionRule.OVERLAPPING, paths, states, doubt=Doubt(Reason.SHARED_NODES))
         if skips_parent or not recurrence.undoes():
             branches = _number_of_branches(recurrence) if skips_parent and not _heeds_marks(recurrence) else None
             return Solution(RecursionRule.STRUCTURAL, states, states, is_proved=skips_parent, adds_up_to_calls=branches)
@@ -40,6 +47,15 @@ def solve(recurrence: Recurrence) -> Solution | None:
 def solve_if_surely_a_tree(recurrence: Recurrence) -> Solution | None:
     walk = solve(recurrence)
     return walk if walk and walk.adds_up_to_calls else None
+
+
+def _follows_given_map(recurrence: Recurrence, head: Value) -> bool:
+    """Whether the calls branch over the entry of an input map, and nothing that they write can stop them."""
+    activity = recurrence.scope.activity
+    if not recurrence.branches or recurrence.memo or any(mark in activity.tested for mark in activity.writes):
+        return False
+    tables = [one.base for one in recurrence.passed(head)]
+    return all(table.kind in MAPS and table.role is Role.INPUT and table not in activity.writes for table in tables)
 
 
 def _heeds_marks(recurrence: Recurrence) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
+from bigolens import ir
 from bigolens.bounds.algebra import Bound, Measure, exponential, total
 from bigolens.bounds.exact import ZERO
 from bigolens.cost.domain import measures
@@ -86,5 +87,15 @@ def _numbers_of_children(recurrence: Recurrence, solution: Solution) -> set[Loca
                 widths.add(one.local)
     if solution.rule is RecursionRule.STRUCTURAL:
         for loop in recurrence.loops():
-            widths |= {one for one in recurrence.run.symbols.within(loop.trips or ZERO) if one.meaning is Meaning.LINKS}
+            counts = recurrence.run.symbols.within(loop.trips or ZERO)
+            widths |= {one for one in counts if one.meaning is Meaning.LINKS or _counts_own_children(recurrence, one)}
     return widths
+
+
+def _counts_own_children(recurrence: Recurrence, count: Local) -> bool:
+    """Whether it is the length of one field of the receiver, in a method that recurses on that field's items."""
+    this, symbols = recurrence.frame.this, recurrence.run.symbols
+    if this is None or this.path is None or ir.THIS not in _routes(recurrence):
+        return False
+    length = symbols.widened(count.bound, recurrence.scope.born)
+    return length.growth.degree == 1 and all(size.root == this.path.root for size in length.sizes)

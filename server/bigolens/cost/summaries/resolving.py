@@ -26,6 +26,7 @@ def summary_of(run: Run, result: Value) -> Summary:
     resolve = _resolver(run, constant_sizes)
     charges = [charge for charge in run.scope.charges if resolve(charge.bound).sizes]
     summary.charges = run.policy.review_charges(run, [_resolved(charge, resolve) for charge in charges])
+    summary.charges_as_counted = summary.charges
     summary.time = tidy(total(charge.bound for charge in summary.charges))
     summary.loops = {node: LoopFact(fact.rule, resolve(fact.trips)) for node, fact in summary.loops.items()}
     used = space.in_use(run, resolve)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from bigolens.bounds.exact import ZERO, Poly
-from bigolens.cost.domain.values import Value, alias_of
+from bigolens.cost.domain.values import Role, Value, alias_of
 from bigolens.cost.evaluate.operations import tables
 from bigolens.cost.evaluate.operations.library_call import LibraryCall
 from bigolens.cost.reasons import Doubt, Reason
@@ -70,8 +70,8 @@ def _next_place(call: LibraryCall) -> Operation | None:
 
 
 def _reserve(call: LibraryCall) -> Operation | None:
-    """Reserving the present size and a little more, in a loop, defeats the doubling."""
-    if len(call.operands) != 2 or not call.run.in_loop:
+    """Reserving the present size and a little more defeats the doubling, unless it is done once to a new vector."""
+    if len(call.operands) != 2 or (call.first.role is Role.NEW and not call.run.in_loop):
         return None
     size = call.size()
     spare = call.number(1) - size
