@@ -130,3 +130,22 @@ def test_a_withheld_loop_gets_a_guess():
     analyzer = Analyzer()
     analyzer.store.withheld_loops.add(module.functions[0].body[0])
     assert analyzer.analyze(module).report.functions[0].time.basis == "estimated"
+
+
+@pytest.mark.parametrize(
+    ("call", "expression"), [("choose(xs, at + 1)", "O(n·n!)"), ("choose(xs, other + 1)", "O(n·2ⁿ)")]
+)
+def test_one_choice_fewer_on_each_level_is_a_factorial(call, expression):
+    code = f"def choose(xs, at):\n    for other in range(at, len(xs)):\n        {call}\n"
+    assert last(code).time.expression == expression
+
+
+def test_an_interval_is_measured_by_its_upper_end():
+    code = """\
+def search(xs, x, low, high):
+    if low > high:
+        return -1
+    middle = (low + high) // 2
+    return search(xs, x, middle + 1, high) if xs[middle] < x else search(xs, x, low, middle - 1)
+"""
+    assert last(code).time.variables == {"n": "high"}

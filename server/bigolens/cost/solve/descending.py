@@ -90,13 +90,30 @@ def _exponential(recurrence: Recurrence, depth: Bound, width: Bound, is_proved: 
         # Permutations: each level has one choice fewer.
         calls = exponential(None, depth)
     else:
-        # Subsets, if each level's loop takes up where the one above stands.
-        resumes = any(recurrence.progress.carried_in(slack) for loop in recurrence.loops() for slack in loop.slacks)
-        calls = exponential(2.0 if resumes else width, depth)
+        calls = exponential(_base_of_looped_calls(recurrence, width), depth)
     if undoes:
         return Solution(RecursionRule.BACKTRACKING, calls, depth, is_proved)
     rule = RecursionRule.OVERLAPPING if _repeats_subproblems(recurrence) else RecursionRule.BRANCHING
     return Solution(rule, calls, depth, is_proved)
+
+
+def _base_of_looped_calls(recurrence: Recurrence, width: Bound) -> float | Bound | None:
+    """2 for subsets, where each level's loop takes up where the one above stands. None for permutations, where it is
+    only one shorter. Otherwise every level has the same choices.
+    """
+    slacks = [slack for loop in recurrence.loops() for slack in loop.slacks]
+    limits = [one for slack in slacks for one in recurrence.progress.carried_in(slack)]
+    if not limits:
+        return width
+    calls = recurrence.following.values()
+    is_one_shorter = any(all(_loses_one(recurrence, one, call[one.local.size]) for call in calls) for one in limits)
+    return None if is_one_shorter else 2.0
+
+
+def _loses_one(recurrence: Recurrence, limit: Carried, passed: Poly) -> bool:
+    """By a fixed step, or as `xs[:i] + xs[i + 1:]` does."""
+    is_both_sides = limit.measure is Measure.SIZE and len(passed.positive_part.sizes()) > 1
+    return is_both_sides or bool((recurrence.run.symbols.exactly(passed) - limit.local.poly).constant)
 
 
 def _repeats_subproblems(recurrence: Recurrence) -> bool:

@@ -146,6 +146,10 @@ class Recurrence:
         guards = [Guard(slack, Strength.SOME_PATHS) for slack in slacks]
         guards += [Guard(slack, Strength.IMPLIED) for slack in (*implied, *lengths_and_numbers, *intervals)]
         self.guards = self.progress.moving([guard for guard in guards if not self._is_on_links(guard)], 20)
+        # Where every call has `lo <= hi`, the other side of that test, `lo - hi`, measures nothing.
+        deciding = self.tested_by_every_call()
+        backwards = {one.slack.varying.scaled(-1) for one in deciding if len(self.progress.carried_in(one.slack)) > 1}
+        self.guards = [one for one in self.guards if one in deciding or one.slack.varying not in backwards]
         self.moves = self.moves_of(self.guards)
 
     def is_untested_interval(self, guard: Guard) -> bool:
