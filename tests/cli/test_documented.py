@@ -165,3 +165,46 @@ def test_mutated_comments_never_raise():
         if number % 10 == 0:
             warnings(above(text, QUADRATIC))
     assert found > 500
+
+
+DESCENT = """def find(node, key):
+    while node and node.key != key:
+        node = node.left if key < node.key else node.right
+    return node
+"""
+INSERTION = """def put(node, key):
+    if node is None:
+        return key
+    if key < node.key:
+        node.left = put(node.left, key)
+    else:
+        node.right = put(node.right, key)
+    return node
+"""
+LEAPS = """def peak(tree, values, low, high):
+    best = 0
+    while low <= high:
+        start = (high & (high + 1)) - 1
+        if low <= start:
+            best, high = max(best, tree[high]), start
+        else:
+            best, high = max(best, values[high]), high - 1
+    return best
+"""
+WHOLE_TREE = "def size(node):\n    return 0 if node is None else size(node.left) + size(node.right) + 1\n"
+STEPS = "def find(xs, x):\n    at = 0\n    while at < len(xs) and xs[at] != x:\n        at += 1\n    return at\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "warns"),
+    [
+        ("Time: O(log n)", DESCENT, False),
+        ("Time: O(1)", DESCENT, True),
+        ("Time: O(log n)", INSERTION, False),
+        ("Time: O(log n)", WHOLE_TREE, True),
+        ("Time: O(log^2 n)", LEAPS, False),
+        ("Time: O(log n)", STEPS, True),
+    ],
+)
+def test_a_logarithm_that_the_analysis_cannot_show_is_not_denied(text, code, warns):
+    assert bool(warnings(above(text, code))) == warns

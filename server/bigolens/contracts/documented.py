@@ -10,6 +10,7 @@ from bigolens.bounds.algebra import ONE, Bound, Size
 from bigolens.bounds.notation import ELEMENT, growth_name
 from bigolens.contracts import rules
 from bigolens.contracts.comments import Comments
+from bigolens.contracts.shortcuts import may_take_shortcut
 from bigolens.contracts.statements import Measure, Statement, definition_of, statements_in
 from bigolens.cost.summary import Summary
 from bigolens.languages.registry import LANGUAGES
@@ -115,6 +116,8 @@ def _is_worse(analysis: Analysis, index: int, stated: _Stated) -> bool:
     assert statement.bound is not None
     if statement.measure == "space" and (summary.recursion or _gives_collection(summary)):
         return False  # authors often leave out the call stack and the result
+    if statement.bound.growth.logs and may_take_shortcut(summary):
+        return False
     derived = summary.time if statement.measure == "time" else summary.space
     readings = list(_readings(function, derived, statement.bound, analysis.module.text(*block)))
     limit = statement.bound.growth

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from bigolens import ir
-from bigolens.facts.syntax import inside
+from bigolens.facts.syntax import holds, inside
 
 
 class Tree:
@@ -68,6 +68,18 @@ class Tree:
         """Whether a statement runs on every way to a node."""
         block = self.block_of(statement) or ()
         return statement.end <= node.start and any(one in block for one in (node, *self.ancestors(node)))
+
+    def runs_with(self, node: ir.Node, later: ir.Node) -> bool:
+        """Whether no test of its own stands between a node and the block or expression that holds a later one."""
+        for part in (node, *self.ancestors(node)):
+            parent, block = self.parents.get(part), self.block_of(part)
+            if block is not None:
+                return any(holds(statement, later) for statement in block)
+            if isinstance(parent, ir.Op) and parent.op in ("?:", "and", "or") and part is not parent.args[0]:
+                return False
+            if parent is not None and holds(parent, later):
+                return True
+        return False
 
     def consumer(self, node: ir.Node) -> ir.Node | None:
         """The expression or statement that uses a value: for a method's receiver, the call."""
