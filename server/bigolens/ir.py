@@ -329,6 +329,13 @@ class Function:
         """Whether this function or one around it declares the name."""
         return name in self.locals or (self.outer is not None and self.outer.sees_local(name))
 
+    def is_outer_variable(self, name: str) -> bool:
+        """Whether a function around this one declares the name, and not as a parameter."""
+        holder = self
+        while name not in holder.locals and holder.outer is not None:
+            holder = holder.outer
+        return holder is not self and name in holder.locals and all(param.name != name for param in holder.params)
+
 
 @dataclass(slots=True, eq=False, repr=False)
 class Variable:

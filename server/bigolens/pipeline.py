@@ -85,7 +85,7 @@ class Pipeline:
         report, comments = analysis.report, Comments(analysis.module)
         assert report.program is not None
         with guarded(report, "the search for avoidable cost"):
-            findings.attach(analysis)
+            findings.attach(analysis, self.workspace.is_test(analysis.module))
         with guarded(report, "the check of stated bounds"):
             check_statements(analysis, comments)
         directives = read_directives(analysis, comments, self.settings)

@@ -124,6 +124,43 @@ def test_base_is_silent_on_improvements(project, code):
     assert project.check("--base", "HEAD").findings == []
 
 
+@pytest.mark.parametrize(
+    ("result", "status"), [("name.strip().lower()", 0), ("[a + b for a in name for b in name]", 1)]
+)
+def test_base_fails_only_on_growth_above_linear(project, result, status):
+    project.write("a.py", "def key(name: str):\n    return name\n")
+    project.commit()
+    project.write("a.py", f"def key(name: str):\n    return {result}\n")
+    assert project.check("--base", "HEAD").status == status
+
+
+@pytest.mark.parametrize(
+    ("edited", "status"),
+    [
+        ("def kept(rows, ids: list):\n    return [row for row in rows if row.key in ids]\n", 0),
+        ("def chosen(rows, ids: list):\n    return [row.name for row in rows if row.id in ids]\n", 0),
+        (
+            "def kept(rows, ids: list, tags: list):\n    return [r for r in rows if r.id in ids and r.tag in tags]\n",
+            1,
+        ),
+    ],
+)
+def test_base_knows_edited_waste_again_but_not_more_of_it(project, edited, status):
+    project.write("a.py", "def kept(rows, ids: list):\n    return [row for row in rows if row.id in ids]\n")
+    project.commit()
+    project.write("a.py", edited)
+    assert project.check("--base", "HEAD").status == status
+
+
+def test_information_does_not_fail_a_check(project):
+    project.write("tests/a.py", "def kept(rows, ids: list):\n    return [row for row in rows if row.id in ids]\n")
+    run = project.check()
+    assert (run.status, [(one["severity"], one["priority"] < 50) for one in run.findings]) == (
+        0,
+        [("information", True)],
+    )
+
+
 def test_base_needs_a_repository_and_a_revision(project):
     project.write("a.py", LINEAR)
     assert "one git repository" in project.check("--base", "HEAD").err

@@ -1,4 +1,4 @@
-"""Source examples in which a comment `warns: rule` marks each line that must have a finding, and no other has one."""
+"""Source examples in which `warns: rule` or `informs: rule` marks each line with a finding, and no other has one."""
 
 import re
 from pathlib import Path

@@ -12,7 +12,8 @@ from bigolens.settings import Settings
 from findings.annotated import findings_in, marked, read
 
 ROOT = Path(__file__).parents[2]
-CASES = [case for case in tomllib.loads((ROOT / "tests" / "cases.toml").read_text("utf-8"))["case"] if "warns" in case]
+FILES = [ROOT / "tests" / "cases.toml", ROOT / "tests" / "cost" / "waste.toml"]
+CASES = [case for path in FILES for case in tomllib.loads(path.read_text("utf-8"))["case"] if "warns" in case]
 EXAMPLES = sorted(path for path in Path(__file__).parent.glob("*/*.txt") if path.parent.name != "fixes")
 JOIN = """\
 def with_owners(pets, people):
@@ -29,7 +30,9 @@ def owner_of(pet, people):
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_marked_lines_warn_and_their_look_alikes_do_not(path):
     source, language = read(path.parent.name, path.stem), path.stem
-    assert {(one.span.line, one.rule) for one in findings_in(source, language)} == marked(source, "warns")
+    found = findings_in(source, language)
+    for severity, marker in (("warning", "warns"), ("information", "informs")):
+        assert {(one.span.line, one.rule) for one in found if one.severity == severity} == marked(source, marker)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
@@ -37,7 +40,7 @@ def test_acceptance_case(case):
     analysis = Analyzer().analyze(languages.lower(case["code"], case["language"]))
     findings.attach(analysis)
     function = next(one for one in analysis.report.functions if one.name == case["function"])
-    assert bool(function.findings) == case["warns"]
+    assert {one.severity for one in function.findings} == ({"warning"} if case["warns"] else set())
 
 
 @pytest.mark.parametrize("rule", findings.RULES.values(), ids=findings.RULES)
@@ -69,7 +72,7 @@ def test_a_memo_is_costed_by_the_analysis():
 def test_a_loop_without_a_bound_is_described_in_sizes_of_its_own():
     source = "def f(feed):\n    seen = []\n    while item := feed.read():\n        seen.insert(0, item)\n"
     [finding] = findings_in(source, "python")
-    assert "O(n·m) (n = how often it runs, m = the items that it goes through)" in finding.message
+    assert "O(n²) (n = `len(seen)`)" in finding.message
 
 
 def test_top_level_code_warns_on_the_program():
@@ -96,3 +99,39 @@ def test_a_caller_warns_once_its_helper_becomes_a_scan(tmp_path):
     indexed = "def owner_of(pet, people):\n    return people[pet.owner]\n"
     reports = [pipeline.analyze_text(path, JOIN + helper, "python").report for helper in (indexed, HELPER, indexed)]
     assert [len(report.functions[0].findings) for report in reports] == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("path", "severity"),
+    [
+        ("tests/check.py", "information"),
+        ("test_owners.py", "information"),
+        ("test.py", "warning"),
+        ("contest.py", "warning"),
+    ],
+)
+def test_waste_in_a_test_is_information(path, severity, tmp_path):
+    report = Pipeline([tmp_path], Settings()).analyze_text(str(tmp_path / path), JOIN + HELPER, "python").report
+    assert [one.severity for one in report.functions[0].findings] == [severity]
+
+
+def test_loops_that_share_a_helpers_scan_share_one_finding():
+    source = JOIN + JOIN.replace("with_owners", "again") + HELPER
+    [finding] = findings_in(source, "python")
+    assert (finding.span.line, finding.related[-1].span.line) == (2, 4)
+
+
+def test_an_exponential_ranks_above_a_square_and_that_above_a_product():
+    sources = [
+        "def f(n):\n    return 1 if n < 2 else f(n - 1) + f(n - 2)\n",
+        "def f(xs: list):\n    return [xs.index(x) for x in xs]\n",
+        "def f(xs: list, ys):\n    return [xs.index(y) for y in ys]\n",
+    ]
+    exponential, square, product = (findings_in(source, "python")[0].priority for source in sources)
+    assert exponential > square > product
+
+
+@pytest.mark.parametrize("names", [("text", "word"), ("items", "item"), ("ALLOWED", "key")])
+def test_names_play_no_part(names):
+    source = "function f(keys, {0}) {{ return keys.filter(({1}) => {0}.includes({1})); }}".format(*names)
+    assert [one.priority for one in findings_in(source, "javascript")] == [58]

@@ -70,7 +70,12 @@ def _reworded(known: _Known) -> object:
     return known.finding.rule, known.finding.severity, known.former_path, known.holder.qualified_name
 
 
-_IDENTITIES: list[Callable[[_Known], object]] = [_in_place, _moved, _reworded]
+def _extracted(known: _Known) -> object:
+    """Avoidable cost that is worded as before, up to its bound, in whichever function of the file."""
+    return known.finding.message.partition(", which costs")[0], known.finding.severity, known.former_path
+
+
+_IDENTITIES: list[Callable[[_Known], object]] = [_in_place, _moved, _reworded, _extracted]
 
 
 def _known(change: Change) -> Iterator[_Known]:

@@ -138,6 +138,7 @@ def _finding(finding: Finding) -> Json:
     return {
         "rule": finding.rule,
         "severity": finding.severity,
+        "priority": finding.priority,
         **_place(finding.span),
         "message": finding.message,
         "related": [_note(note) for note in finding.related],

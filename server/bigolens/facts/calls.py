@@ -31,7 +31,7 @@ class CallResolver:
             if call in found.operations:
                 return None
             if (callee := found.callees.get(call)) and callee.name:
-                return None if _is_constructor(callee) else callee
+                return None if is_constructor(callee) else callee
         name = last_name(call.callee) or ""
         if _hands_itself_on(call, name, caller):
             return caller if isinstance(call.callee, ir.Name) else None
@@ -122,7 +122,7 @@ def is_library_memoiser(module: ir.Module, decorator: ir.Node) -> bool:
     return last_name(called(decorator)) in library_for(module.language).names.memoisers
 
 
-def _is_constructor(function: ir.Function) -> bool:
+def is_constructor(function: ir.Function) -> bool:
     return function.owner is not None and function in function.owner.methods.get(ir.CONSTRUCTOR, ())
 
 

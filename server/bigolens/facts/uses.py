@@ -10,7 +10,7 @@ from functools import cached_property
 from bigolens import ir
 from bigolens.facts import roles
 from bigolens.facts.bindings import Bindings
-from bigolens.facts.syntax import COMPARISONS, last_name, method_call, path_of
+from bigolens.facts.syntax import COMPARISONS, method_call, path_of
 from bigolens.library import OPERATIONS, Effect, library_for
 
 
@@ -78,6 +78,8 @@ class Uses(Bindings):
                 return Use.SPREAD
             case ir.Index(owner=owner) | ir.Slice(owner=owner) if owner is node and self.use(user) == Use.ASSIGNED:
                 return "set_at"
+            case ir.Slice(owner=owner) if owner is node and getattr(self.parents.get(user), "op", None) == "delete":
+                return "splice"
             case ir.Call() | ir.New():
                 return self._use_in_call(node, user, operation)
         return operation or Use.ESCAPES
@@ -129,22 +131,15 @@ class Uses(Bindings):
                 return self.source_of(inner)
             case ir.Call(args=args) | ir.New(args=args) if operation := OPERATIONS.get(self.operation(node)):
                 call = method_call(node)
-                is_static = call is None or (args and path_of(call.receiver)[:1].isupper())
+                is_static = call is None or (args and self._is_namespace(call.receiver))
                 operands = args if call is None or is_static else [call.receiver]
                 if operands and operation.result not in ("element", "extreme", "range"):
                     return self.source_of(operands[0])
         return node
 
-    def is_constant(self, node: ir.Node | None) -> bool:
-        """Whether a collection has a size that the source fixes: a named constant, an enum, or variadic arguments."""
-        if node is None:
-            return False
-        source = self.source_of(node)
-        if param := self.parameter(source):
-            return param.variadic
-        name = last_name(source) or ""
-        is_class = isinstance(self.module.definitions.get(name), ir.Class) or (source is not node and name.istitle())
-        return len(name) > 2 and (name.isupper() or is_class) and not self.is_local(source)
+    def _is_namespace(self, node: ir.Node) -> bool:
+        name = path_of(node)
+        return name in roles.NAMESPACES or name in self.library.types or name in self.module.imports
 
     def is_own_collection(self, node: ir.Node) -> bool:
         """Whether a local variable always holds a collection that is made right there."""

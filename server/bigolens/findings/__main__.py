@@ -7,8 +7,8 @@ _INTRODUCTION = """\
 
 # Rules for avoidable cost
 
-[Avoidable cost](avoidable-cost.md) says when a warning is given, how to read it and how to switch it off.
-The rules for stated bounds and constraints are in [Contracts](contracts.md).
+[Avoidable cost](avoidable-cost.md) says when there is a finding, whether it is a warning, how to read it and how to
+switch it off. The rules for stated bounds and constraints are in [Contracts](contracts.md).
 """
 
 

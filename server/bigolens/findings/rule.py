@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from bigolens.findings.sites import Site
 
 
+DOUBTFUL = -20
+"""The weight of a form of waste that seldom matters. It makes information of a finding, unless signs outweigh it."""
+
+
 class Waste(NamedTuple):
     """Work that a fix takes out of a loop. It reads "`problem`, which costs … `remedy`: that costs `after`"."""
 
@@ -30,6 +34,12 @@ class Waste(NamedTuple):
     """The collection's name, where the site does not give it."""
     counts_logs: bool = False
     """Whether taking a logarithm off the loop's growth is worth a warning."""
+    grows: bool = False
+    """Whether the work goes through what the earlier passes have gathered."""
+    cost: Bound | None = None
+    """What the work costs now, where the rule knows more than the function's bound says."""
+    weight: int = 0
+    """What this form of the waste adds to its priority, or takes off it."""
 
 
 class Rule(NamedTuple):
@@ -39,3 +49,7 @@ class Rule(NamedTuple):
     steps: Set[str]
     """The operations, loops or recursions that the rule looks at."""
     detect: Callable[[Site], Waste | None]
+    across_calls: bool = False
+    """Whether it also looks at a method's work on its state, which the calls repeat as a loop would."""
+    mends_collection: bool = False
+    """Whether one remedy ends all that a function wastes on a collection, in whichever loop."""

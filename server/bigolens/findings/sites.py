@@ -2,41 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 from itertools import pairwise
 
 from bigolens import ir
-from bigolens.bounds.algebra import ONE, Bound, Measure, Size, of, product
+from bigolens.bounds.algebra import ONE, Bound, product
 from bigolens.cost.summary import Charge, Operand, Step
 from bigolens.facts import roles
 from bigolens.facts.syntax import always_raises, arguments, holds, inside, last_name, method_call, path_of
 from bigolens.findings.code import FunctionCode
 from bigolens.findings.variation import Variation
 
-_REPEATS_ITSELF = frozenset(("sum_lists", "contains_all", "remove_listed", "overlapping", "branching", "divide"))
-_REPEATING = ("loop", "amortised", "recursion")
-PASSES, ITEMS = Size(Measure.GUESS, "how often it runs"), Size(Measure.GUESS, "the items that it goes through")
-_MOST_SIZES = 3
+CALLS = "calls"
+"""The rule of the step that stands for a method's being called again and again."""
 _MOST_CALLS = 3
 _DRAINS = ("pop_front", "take_front")
-_CONSTANT_CAPACITY = re.compile(rf"\b({'|'.join(roles.CAPACITY)})\s*=\s*(\d|[A-Z_]{{2}})")
+_REMOVES = (*_DRAINS, "remove_at", "splice")
+_ASKS_LENGTH = ("size", "is_empty", "has_items", "truth", "compared")
 _NO_OPERAND = Operand(None, False, "")
-
-
-def repeating_loop(charge: Charge, function: ir.Function) -> int | None:
-    """Which step is the innermost loop of this function that makes many passes over the last step."""
-    steps, found = charge.steps, None
-    # A helper's loop counts as this function's where all that it repeats is a callback from here.
-    is_callback = not steps[-1].function.name and is_own(steps[-1], function)
-    for at, step in enumerate(steps):
-        if not is_callback and (step.kind == "call" or not is_own(step, function)):
-            break
-        if step is steps[-1]:
-            return at if step.rule in _REPEATS_ITSELF else found
-        if step.kind in _REPEATING and (step.factor.growth >= (False, 0.5, 0) or step.rule == "divide"):
-            found = at
-    return found
 
 
 def is_own(step: Step, function: ir.Function) -> bool:
@@ -47,7 +30,8 @@ def is_own(step: Step, function: ir.Function) -> bool:
 
 
 class Site:
-    def __init__(self, code: FunctionCode, charge: Charge, depth: int) -> None:
+    def __init__(self, code: FunctionCode, charge: Charge, depth: int, is_restated: bool = False) -> None:
+        """`depth` is the loop's place among the steps. A restated charge has sizes that the summary does not."""
         self.code = code
         self.charge = charge
         self.depth = depth
@@ -55,6 +39,8 @@ class Site:
         self.work = charge.steps[-1]
         self.operand = charge.operand or _NO_OPERAND
         self.is_recursion = self.loop.kind == "recursion"
+        self.is_across_calls = self.loop.rule == CALLS
+        self._is_restated = is_restated
 
     @property
     def is_own(self) -> bool:
@@ -75,7 +61,7 @@ class Site:
     def is_direct(self) -> bool:
         """Whether no helper's loop stands between this loop and the work."""
         between = self.charge.steps[self.depth + 1 : -1]
-        return not any(step.kind in _REPEATING and step.factor.growth.degree for step in between)
+        return not any(step.repeats and step.factor.growth.degree for step in between)
 
     @property
     def is_same(self) -> bool:
@@ -86,6 +72,24 @@ class Site:
     @property
     def is_changed(self) -> bool:
         return self._is_among(self.loop, self.operand.changed_in)
+
+    @property
+    def is_built_up(self) -> bool:
+        """Whether the collection gains items: in the loop, or for a method's state anywhere in the file."""
+        if self.is_changed or not self.is_across_calls:
+            return self.is_changed
+        (state,) = self.loop.factor.sizes
+        name = (state.root, *state.path)[-1]
+        return name == ir.THIS or self.code.store.may_grow(self.code.module, name, self.operand.kind)
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether the way from the loop to the work is free of syntax errors, which may hide what it does."""
+        if not self.code.function.has_syntax_error:
+            return True
+        start = self.loop.node.start if isinstance(self.loop.node, ir.Loop | ir.ForEach) else self.code.function.start
+        errors = (one for one in self.code.nodes if isinstance(one, ir.Opaque) and one.hides_cost)
+        return not any(start <= one.start < self.anchor.end for one in errors)
 
     def _is_among(self, step: Step, loops: frozenset[ir.Node]) -> bool:
         if step.kind == "recursion":
@@ -109,6 +113,8 @@ class Site:
 
     def _of_own_loop(self) -> Variation:
         code, node = self.code, self.loop.node
+        if self.is_across_calls:
+            return Variation(code, code.nodes, {param.name for param in code.function.params})
         if self.is_recursion:
             overview = code.store.overview(code.function)
             moving = {one.name for at, one in enumerate(code.function.params) if not overview.passes_on(at, one.name)}
@@ -158,12 +164,29 @@ class Site:
         breaks = isinstance(last, ir.Jump) and last.breaks and not is_nested
         return isinstance(self.loop.node, ir.Loop | ir.ForEach) and (isinstance(last, ir.Return) or breaks)
 
+    @property
+    def is_conditional(self) -> bool:
+        """Whether the work stands in a branch of the loop's body."""
+        around = self.code.ancestors(self.anchor, None if self.is_recursion else self.loop.node)
+        return any(isinstance(one, ir.If) and not holds(one.test, self.anchor) for one in around)
+
+    @property
+    def only_trims(self) -> bool:
+        """Whether the loop throws items away for as long as the one at the end is of some kind, such as a blank."""
+        loop, code = self.loop.node, self.code
+        if not isinstance(loop, ir.Loop) or loop.test is None or self.collection is None or not self.is_own:
+            return False
+        tested = code.mentions(code.source_of(self.collection), inside(loop.test))
+        looks_at_item = any(code.use(one) not in _ASKS_LENGTH for one in tested)
+        return looks_at_item and all(code.operation(one) in _REMOVES or _is_cut(code, one) for one in loop.body)
+
     def is_kept_short(self, collection: ir.Node) -> bool:
         """Whether a collection has a constant capacity, or the loop tests its length against a constant."""
         code = self.home
         field = code.function.owner.fields.get(last_name(collection) or "") if code.function.owner else None
         made = [*code.definitions(collection), *(value for value, _ in (field.assignments if field else ()))]
-        if any(_CONSTANT_CAPACITY.search(code.text(one)) for one in made):
+        keywords = (one.keywords or {} for one in inside(*made) if isinstance(one, ir.Call))
+        if any(code.is_fixed(value) for given in keywords for name, value in given.items() if name in roles.CAPACITY):
             return True
         sizes = (code.consumer(use) for use in code.mentions(collection, self.at_home.body) if code.use(use) == "size")
         return any(self._is_limited(size) for size in sizes if size is not None)
@@ -172,8 +195,8 @@ class Site:
         test = self.home.parents.get(size)
         if not isinstance(test, ir.Op) or test.op not in ("<", "<=", ">", ">=", "=="):
             return False
-        limits = [one.value if isinstance(one, ir.Const) else last_name(one) or "" for one in test.args]
-        is_limit = any(one.isupper() if isinstance(one, str) else (one or 0) > 1 for one in limits)
+        limit = test.args[test.args[0] is size]
+        is_limit = self.home.is_fixed(limit) and not (isinstance(limit, ir.Const) and limit.value in (0, 1))
         # `while len(xs) > 2` drains a collection of any length; `while len(xs) < 2` fills a short one.
         is_filled = test.op in ("<", "<=") and test.args[0] is size
         return is_limit and (is_filled or self.home.parents.get(test) is not self.loop.node)
@@ -181,12 +204,13 @@ class Site:
     @property
     def collection(self) -> ir.Node | None:
         """The expression that the work is done on."""
-        subject = self.work.subject
+        subject, call = self.work.subject, method_call(self.work.node)
         if isinstance(subject, ir.Spread):
             return subject.value
-        if subject is None or (
-            subject is self.work.node and isinstance(subject, ir.Call) and self.loop.node is subject
-        ):
+        if call is not None and path_of(call.receiver) == ir.SUPER:
+            return call.receiver
+        is_callback = isinstance(subject, ir.Call) and self.loop.node is subject and self.loop is not self.work
+        if subject is None or (subject is self.work.node and is_callback):
             # The work is a method that is handed over as the loop's callback.
             given = arguments(subject) if isinstance(subject, ir.Call) else []
             return next((one.owner for one in reversed(inside(*given)) if isinstance(one, ir.Attr)), None)
@@ -201,45 +225,29 @@ class Site:
 
     @property
     def when(self) -> str:
+        if self.is_across_calls:
+            return "on every call"
         if self.is_recursion:
             return "in every recursive call"
         if self.loop.rule == "each" and self.loop.subject is not None and self.loop.function.module is self.code.module:
             return f"for each item of {self.code.quoted(self.loop.subject)}"
         return "on every pass of the loop"
 
-    def in_plain_sizes(self) -> Site | None:
-        """The same site in two sizes of its own, where the function's sizes would make a message hard to read."""
-        bound = self.charge.bound
-        is_readable = len(bound.sizes) <= _MOST_SIZES and len(bound.terms) < _MOST_SIZES
-        is_readable &= all(power < _MOST_SIZES for term in bound.terms for _, power in term)
-        is_readable &= not any(size.measure == "guess" or size.root.startswith("<arg") for size in bound.sizes)
-        if self.loop is self.work or is_readable:
-            return None
-        items = of(ITEMS) * of(ITEMS).log() if self.work.factor.growth.logs else of(ITEMS)
-        steps = self.charge.steps
-        factors = (
-            [ONE] * self.depth
-            + [of(PASSES)]
-            + [items if one.kind == "call" else ONE for one in steps[self.depth + 1 : -1]]
-        )
-        plain = tuple(step._replace(factor=factor) for step, factor in zip(steps, [*factors, items], strict=True))
-        return Site(self.code, Charge(of(PASSES) * items, plain, self.charge.operand), self.depth)
-
     def after(self, each: Bound = ONE, once: Bound = ONE) -> Bound:
         """The cost when a pass pays `each`, and `once` is paid whenever the collection is another."""
-        loops = [step for step in self.charge.steps[: self.depth + 1] if step.kind in _REPEATING]
+        loops = [step for step in self.charge.steps[: self.depth + 1] if step.repeats]
         anew = [step for step in loops[:-1] if self.is_same and not self._is_among(step, self.operand.same_in)]
         # An amortised loop makes fewer passes than the product says, and its own charge has their number.
         path = [step.node for step in self.charge.steps[: self.depth + 1]]
-        own = (one.bound for one in self.code.summary.charges if [step.node for step in one.steps] == path)
-        passes = of(PASSES) if PASSES in self.loop.factor.sizes else next(own, _product(loops))
+        own = (one.bound for one in self.code.summary.charges_as_counted if [step.node for step in one.steps] == path)
+        passes = self.loop.factor if self._is_restated else next(own, _product(loops))
         return passes * each + _product(anew) * once
 
     @property
     def is_steady(self) -> bool:
         """Whether every pass works on the same collection, or on one made from it in the same way."""
         whole = self.collection.owner if isinstance(self.collection, ir.Slice) else self.collection
-        return self.is_same or (whole is not None and not self.at_home.varies(whole))
+        return self.is_same or (whole is not None and not self.at_home.may_be_another(whole))
 
     @property
     def is_far_fetched(self) -> bool:
@@ -260,8 +268,8 @@ class Site:
     def is_of_fixed_size(self) -> bool:
         """Whether the loop or the work goes over a constant whose size the analysis could not see."""
         is_each = self.loop.rule == "each" and is_own(self.loop, self.code.function)
-        over = self.loop.subject if is_each and not self.code.parameter(self.loop.subject) else None
-        return self.code.is_constant(over) or (not self.is_changed and self.home.is_constant(self.collection))
+        is_searched_constant = not self.is_built_up and self.home.is_constant(self.collection)
+        return is_searched_constant or (is_each and self.code.is_constant(self.loop.subject))
 
 
 def _product(steps: list[Step]) -> Bound:
@@ -270,3 +278,7 @@ def _product(steps: list[Step]) -> Bound:
 
 def _is_lambda(node: ir.Node) -> bool:
     return isinstance(node, ir.Lambda)
+
+
+def _is_cut(code: FunctionCode, node: ir.Node) -> bool:
+    return isinstance(node, ir.Assign) and code.operation(node.value).startswith("slice")

@@ -61,6 +61,17 @@ class Variation:
         """Whether one of these may be another value, or another collection, on the next pass."""
         return any(self._varies(node, self.names) for node in nodes)
 
+    def may_be_another(self, collection: ir.Node) -> bool:
+        """As `varies`, but a getter is taken to give the same collection for the same object."""
+        while (call := method_call(collection)) and not call.args and not self._takes(collection):
+            collection = call.receiver
+        return self.varies(collection)
+
+    def _takes(self, call: ir.Node) -> bool:
+        operation = OPERATIONS.get(self.code.operation(call))
+        is_named_so = isinstance(call, ir.Call) and last_name(call.callee) in roles.UNREPEATABLE | roles.TAKE_FRONT
+        return is_named_so or (operation is not None and (bool(operation.effect) or operation.result == "read"))
+
     def _varies(self, node: ir.Node, names: set[str]) -> bool:
         free = free_names(node)
         if free & names:
@@ -111,16 +122,11 @@ class Variation:
         for around in self.code.ancestors(node):
             if around not in self.body:
                 break
+            if any(map(_picks_one_value, _conditions(around, node))):
+                return True
             if isinstance(around, ir.If) and not holds(around.test, node):
-                is_lazy = (
-                    assigned_in(around.then)
-                    & {last_name(one) for one in inside(around.test)}
-                    & assigned_in([self.code.statement_of(node)])
-                )
-                match around.test:
-                    case ir.Op(op="==", args=[ir.Name(), ir.Const(value=int()) | ir.Op(op="-")]):
-                        return any(holds(one, node) for one in around.then)
-                if is_lazy:
+                tested_here = {last_name(one) for one in inside(around.test)}
+                if assigned_in(around.then) & tested_here & assigned_in([self.code.statement_of(node)]):
                     return True
         return False
 
@@ -209,6 +215,29 @@ class Variation:
             changing = {name for name, value in given.items() if self.varies(value)}
         changing |= self.names - callee.function.locals
         changing |= {name for name in self._fields if name.startswith(".")}
-        if (method := method_call(call)) and self.varies(method.receiver):
+        method = method_call(call)
+        if not isinstance(call, ir.Call) or (method and self.varies(method.receiver)):
             changing |= {ir.THIS, *(callee.function.owner.fields if callee.function.owner else ())}
         return changing
+
+
+def _conditions(around: ir.Node, node: ir.Node) -> list[ir.Node]:
+    """The tests of a branch or an `and` that must hold for a node in it to run."""
+    match around:
+        case ir.If(test=test, then=then) if any(holds(one, node) for one in then):
+            return _conjuncts(test)
+        case ir.Op(op="and", args=args):
+            return [part for one in args if one.end <= node.start for part in _conjuncts(one)]
+    return []
+
+
+def _conjuncts(test: ir.Node) -> list[ir.Node]:
+    is_and = isinstance(test, ir.Op) and test.op == "and"
+    return [part for one in test.children() for part in _conjuncts(one)] if is_and else [test]
+
+
+def _picks_one_value(test: ir.Node) -> bool:
+    match test:
+        case ir.Op(op="==", args=[ir.Name(), ir.Const(value=int() | str()) | ir.Op(op="-")]):
+            return True
+    return False

@@ -181,6 +181,11 @@ class Workspace(Linker):
             self._inquiries[path] = kind(self._disk, root, self._dependency, asked) if root else None
         return self._inquiries[path]
 
+    def is_test(self, module: ir.Module) -> bool:
+        """A file that is called just `test` is as a rule somebody's first try, and tests nothing."""
+        inquiry = self._inquiry(module)
+        return inquiry is not None and inquiry.is_test(module.path) and Path(module.path).stem.lower() != "test"
+
     def lookup(self, module: ir.Module, name: str) -> ir.Definition | None:
         inquiry = self._inquiry(module)
         return inquiry.lookup(module, name) if inquiry else super().lookup(module, name)

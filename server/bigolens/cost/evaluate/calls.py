@@ -25,7 +25,7 @@ from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts import roles
 from bigolens.facts.definitions import class_of, is_imported
 from bigolens.facts.syntax import called, method_call
-from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAYBE_RECORDS, OPERATIONS, RECORDS
+from bigolens.library import COLLECTIONS, FIXED_LENGTH, MAPS, MAYBE_RECORDS, OPERATIONS, RECORDS, SETS
 
 
 def call(run: Run, node: ir.Call) -> Value:
@@ -273,6 +273,8 @@ def _unknown(run: Run, node: ir.Node, args: list[Value]) -> Value:
     for value in filter(_may_be_filled, args):
         storing.resize(run, value, measures.size(run, named(value.name)))
         run.estimate(Doubt(Reason.UNKNOWN_CALL, callee))
+    for name, value in _empty_members(args):
+        storing.resize(run, value, measures.size(run, named(name)))
     if not run.policy.run_tasks(run, args, node) and any(_is_closure_with_loop(run, one) for one in args):
         run.estimate(Doubt(Reason.UNKNOWN_CALLBACK, callee))
     for scope in run.scope.nest:
@@ -295,3 +297,10 @@ def _may_be_filled(value: Value) -> bool:
     """An empty collection that has a name is handed over to get results in."""
     can_grow = value.kind in COLLECTIONS and value.kind not in FIXED_LENGTH
     return can_grow and bool(value.name) and value.literal is None and value.is_blank
+
+
+def _empty_members(records: list[Value]) -> list[tuple[str, Value]]:
+    """So is one in a record that has a name."""
+    cells = ((one, name, cell) for one in records if one.name for name, cell in (one.fields or {}).items())
+    members = ((f"{one.name}.{name}", cell.initial) for one, name, cell in cells if one.role is Role.NEW)
+    return [(name, one) for name, one in members if one and one.kind in MAPS | SETS | {"list"} and one.is_blank]

@@ -13,7 +13,7 @@ from bigolens.cost.domain.frames import Exit
 from bigolens.cost.domain.run import CallSite, Run
 from bigolens.cost.domain.scopes import Carried, Count, Guard, Scope, Strength
 from bigolens.cost.domain.symbols import Local, Meaning
-from bigolens.cost.domain.values import Value
+from bigolens.cost.domain.values import Role, Value, named
 from bigolens.cost.evaluate import branching, hidden_calls, likely_kinds, loop_costs, rules, streams
 from bigolens.cost.solve import charging, conditions, loop_carried, paid_once, trips
 from bigolens.cost.solve.progress import Progress
@@ -75,7 +75,9 @@ def items_of(run: Run, value: Value, node: ir.Node) -> Value:
         return streams.lines_of(run, value, node)
     name = run.library.operators.get("iterate")
     if value.cls is None or name is None or not run.definitions.methods(value.cls, name):
-        return value
+        # An object that was just made has no length of its own, yet it may range over anything.
+        is_range = value.cls is not None and value.kind == "object" and value.role is Role.NEW
+        return named(run.text(node), born=value.born) if is_range else value
     items = run.call_method(value, name, CallSite(node, []), node)
     hidden_calls.doubt_steps(run, items, node)
     return items if items.kind in COLLECTIONS else value

@@ -55,7 +55,11 @@ def _follows_given_map(recurrence: Recurrence, head: Value) -> bool:
     if not recurrence.branches or recurrence.memo or any(mark in activity.tested for mark in activity.writes):
         return False
     tables = [one.base for one in recurrence.passed(head)]
-    return all(table.kind in MAPS and table.role is Role.INPUT and table not in activity.writes for table in tables)
+    given = [table for table in tables if table.role is Role.INPUT and table.path is not None]
+    # The function around may well have made the map from a list of parents.
+    is_made_nearby = any(recurrence.frame.function.is_outer_variable(one.path.root) for one in given if one.path)
+    is_read_only = all(table.kind in MAPS and table not in activity.writes for table in tables)
+    return is_read_only and given == tables and not is_made_nearby
 
 
 def _heeds_marks(recurrence: Recurrence) -> bool:

@@ -66,7 +66,8 @@ class Proof:
         hidden = _REFLECTION.union(name.decode() for name in _MACRO_WITH_PARAMETERS.findall(function.module.source))
         declared = {node.id for node in self.code.nodes if isinstance(node, ir.Name) and self.code.is_local(node)}
         for before, token in zip(self._tokens, self._tokens[1:], strict=False):
-            is_directive = self.code.library.copies_values and (token.text[:1] == "#" or token.text in _STORAGE_CLASSES)
+            is_hash = token.text[:1] == "#" and before.text not in ('"', "'")
+            is_directive = self.code.library.copies_values and (is_hash or token.text in _STORAGE_CLASSES)
             is_hidden = (
                 token.text in hidden and token.text not in declared and before.text not in (*_MEMBER_MARKS, '"', "'")
             )

@@ -18,15 +18,20 @@ std::vector<int> doubled(const std::vector<int>& values) {
 }
 ```
 
-Reserve once before the loop, or not at all.
+Reserve once before the loop, or not at all. A method that does this to a member, or to a vector that it is handed, has
+the same cost over its calls.
 """
 
 
 def _detect(site: Site) -> Waste | None:
-    if not (site.is_direct and site.is_same and site.operand.kind == "list"):
+    if not (site.is_direct and site.is_same and site.operand.kind == "list") or (
+        site.is_across_calls and not site.is_own
+    ):
         return None
     problem = f"{site.home.quoted(site.work.node)} moves all of {site.label} {site.when}"
     return Waste(site.work.node, problem, "Reserve once, or not at all", site.after(once=site.work.factor))
 
 
-RULE = Rule("exact-reserve", "`reserve` grows a vector a little at a time", _DOCS, {"reserve_more"}, _detect)
+RULE = Rule(
+    "exact-reserve", "`reserve` grows a vector a little at a time", _DOCS, {"reserve_more"}, _detect, across_calls=True
+)

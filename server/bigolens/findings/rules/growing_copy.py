@@ -1,17 +1,18 @@
 """An accumulator is copied whole each time that it grows."""
 
 from bigolens import ir
-from bigolens.bounds.algebra import ONE, of_terms
+from bigolens.bounds.algebra import Measure, Size, of
 from bigolens.facts import roles
-from bigolens.facts.syntax import holds, inside, items_of, method_call, path_of
+from bigolens.facts.syntax import excerpt, holds, inside, items_of, method_call, path_of
 from bigolens.facts.uses import Use
 from bigolens.findings.code import FunctionCode
-from bigolens.findings.rule import Rule, Waste
+from bigolens.findings.rule import DOUBTFUL, Rule, Waste
 from bigolens.findings.sites import Site
 
 _DOCS = """
 Each pass makes a new copy of everything gathered so far: `xs = xs + [x]`, `sum(lists, [])`, a spread or `concat` in
-`reduce`, `+=` on a Java string, `s = s + x` in C++, `Arrays.copyOf`, `pd.concat` or `np.append`.
+`reduce`, `+=` on a Java string or on text in a Python field, `s = s + x` in C++, `Arrays.copyOf`, `pd.concat` or
+`np.append`. A method that adds its argument to a field in this way is repeated by its calls.
 
 ```java
 class Export {
@@ -31,14 +32,14 @@ version, as it then needs the copies, or for text that the language extends in p
 **Quick fix:** a `StringBuilder` in Java, and adding in place in Python and C++, for a local variable of a known type
 that nothing else can see while it grows.
 """
-_STEPS = {"concat", "spread", "union", "copy", "to_list", "copy_to_length", "extend", "sum_lists"}
+_STEPS = {"concat", "spread", "union", "copy", "to_list", "copy_to_length", "extend", "sum_lists", "join_text"}
 
 
 def _detect(site: Site) -> Waste | None:
     home, node = site.home, site.work.node
     if site.work.rule == "sum_lists":
         return _sum_of_lists(site)
-    if not site.is_direct or not _copies_whole(site):
+    if not site.is_direct or not _copies_whole(site) or (site.is_across_calls and not site.is_own):
         return None
     accumulator = next((part for part in _copied(home, node) if _comes_back(site, part)), None)
     is_fold = site.loop.node is node and site.work.rule == "concat"
@@ -51,10 +52,24 @@ def _detect(site: Site) -> Waste | None:
     name = home.quoted(accumulator) if accumulator is not None else "the result so far"
     problem = f"{home.quoted(node)} copies all of {name} {site.when}"
     after = site.after(once=site.work.factor)
+    weight = DOUBTFUL * _is_seldom_long(site)
     also = [user for user in home.users(node) if home.operation(user) == "copy"]
     return Waste(
-        node, problem, _remedy(site), after, lambda fixes: fixes.grow_in_place(site, accumulator), also=also, about=name
+        node,
+        problem,
+        _remedy(site),
+        after,
+        lambda fixes: fixes.grow_in_place(site, accumulator),
+        also=also,
+        about=name,
+        weight=weight,
+        grows=True,
     )
+
+
+def _is_seldom_long(site: Site) -> bool:
+    """A tuple is as a rule a record, and a method that copies a list in order to add to it means to."""
+    return _kind(site) == "tuple" or (site.is_across_calls and _kind(site) not in ("string", "table", "array"))
 
 
 def _copies_whole(site: Site) -> bool:
@@ -62,14 +77,42 @@ def _copies_whole(site: Site) -> bool:
     node, kind, library = site.work.node, _kind(site), site.home.library
     if (kind == "table" and not isinstance(node, ir.Call)) or (kind == "string" and library.joins_text_lazily):
         return False
-    if isinstance(node, ir.Assign) and not library.copies_text_to_append and kind != "tuple":
+    if isinstance(node, ir.Assign) and site.work.rule == "extend":
+        return False
+    if isinstance(node, ir.Assign) and kind not in ("string", "tuple") and not library.copies_text_to_append:
         return False
     return not any(isinstance(one, ir.Op) and one.op in ("*", "<<", ">>", "/") for one in _new_length(site))
 
 
 def _keeps_growing(site: Site, accumulator: ir.Node) -> bool:
-    is_reset = site.at_home.is_reset(accumulator, site.work.node)
+    if _is_entry_of_pass(site, accumulator) or (site.is_across_calls and not _takes_input_in(site, accumulator)):
+        return False
+    is_reset = site.at_home.is_reset(accumulator, site.work.node) or _helper_starts_anew(site, accumulator)
     return not (is_reset or _copies_on_write(site, accumulator) or site.is_kept_short(accumulator))
+
+
+def _helper_starts_anew(site: Site, accumulator: ir.Node) -> bool:
+    """As one does that keeps the current line."""
+    home = site.home
+    values = (one.value for one in home.definitions(accumulator) if isinstance(one, ir.Assign) and not one.op)
+    return not site.is_own and any(value and not home.mentions(accumulator, inside(value)) for value in values)
+
+
+def _is_entry_of_pass(site: Site, accumulator: ir.Node) -> bool:
+    """Whether it is the entry for the loop's own item, and so another one in each pass."""
+    loop, call = site.loop.node, method_call(accumulator)
+    key = accumulator.index if isinstance(accumulator, ir.Index) else call.args[0] if call and call.args else None
+    if key is None or not isinstance(loop, ir.ForEach) or not site.is_own:
+        return False
+    return path_of(key) == path_of(loop.target) != ""
+
+
+def _takes_input_in(site: Site, accumulator: ir.Node) -> bool:
+    """A method makes its state longer with what it is given or reads. Any other copy leaves it about as it was."""
+    node, home = site.work.node, site.home
+    is_removal = isinstance(node, ir.Op) and node.op == "-"
+    is_fed = site.work.rule == "copy_to_length" or any(home.is_local(one) for one in inside(node))
+    return site.work.rule not in ("copy", "to_list") and not is_removal and is_fed and not home.is_local(accumulator)
 
 
 def _kind(site: Site) -> str | None:
@@ -87,10 +130,11 @@ def _new_length(site: Site) -> list[ir.Node]:
 
 
 def _sum_of_lists(site: Site) -> Waste | None:
-    terms = site.charge.bound.terms
-    after = of_terms(frozenset((atom, min(power, 1.0)) for atom, power in term) for term in terms)
-    problem = f"{site.home.quoted(site.work.node)} copies the total so far for each list"
-    return Waste(site.work.node, problem, "Use `itertools.chain.from_iterable`", after or ONE)
+    node = site.work.node
+    lists = site.home.source_of(node.args[0]) if isinstance(node, ir.Call) else node
+    count = of(Size(Measure.GUESS, f"len({excerpt(site.home.module, lists)})"))
+    problem = f"{site.home.quoted(node)} copies the total so far for each list"
+    return Waste(node, problem, "Use `itertools.chain.from_iterable`", count, cost=count * count)
 
 
 def _remedy(site: Site) -> str:
@@ -220,9 +264,17 @@ def _keeps_versions(site: Site, accumulator: ir.Node) -> bool:
             or _is_extended(home, use)
         ):
             continue
+        if _is_in_other_branch(home, use, copying):
+            continue
         if (is_key and _kind(site) == "string") or not (home.only_reads(use) or home.changes(use)):
             return True
     return False
+
+
+def _is_in_other_branch(code: FunctionCode, use: ir.Node, copying: ir.Node) -> bool:
+    """Whether it waits for a case of its own, such as the end of the input."""
+    own, copies = ([one for one in code.ancestors(node) if isinstance(one, ir.If)] for node in (use, copying))
+    return bool(set(own) - set(copies)) and bool(set(copies) - set(own))
 
 
 def _is_extended(code: FunctionCode, use: ir.Node) -> bool:
@@ -249,4 +301,6 @@ def _is_in_place(site: Site, accumulator: ir.Node) -> bool:
     return site.home.library.extends_text_in_place and _kind(site) == "string" and is_pair and is_assigned
 
 
-RULE = Rule("growing-copy", "An accumulator is copied each time that it grows", _DOCS, _STEPS, _detect)
+RULE = Rule(
+    "growing-copy", "An accumulator is copied each time that it grows", _DOCS, _STEPS, _detect, across_calls=True
+)

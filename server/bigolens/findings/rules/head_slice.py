@@ -2,10 +2,10 @@
 
 from bigolens import ir
 from bigolens.facts import roles
-from bigolens.facts.syntax import holds, method_call, path_of
+from bigolens.facts.syntax import holds, is_own_field, method_call, path_of
 from bigolens.facts.uses import Use
 from bigolens.findings.code import FunctionCode
-from bigolens.findings.rule import Rule, Waste
+from bigolens.findings.rule import DOUBTFUL, Rule, Waste
 from bigolens.findings.sites import Site
 
 _DOCS = """
@@ -17,18 +17,28 @@ def total(prices: list[int]) -> int:
     return prices[0] + total(prices[1:]) if prices else 0
 ```
 
+So does `text[at:].startswith(word)`, and a method that cuts the front off a field.
+
 Keep the sequence whole and move an index. There is no warning where each step goes through the rest anyway, as a merge
 sort does.
 """
+_READ_FROM_START = ("equals", "match", "index", "find_key")
 _GO_ON_FROM_INDEX = ("index", "contains", "find_key", "slice", "slice_by_length")
 
 
 def _detect(site: Site) -> Waste | None:
     code, node = site.code, site.work.node
     source = _source(code, node) if site.is_own else None
-    if source is None or not path_of(source) or _is_shared(site, source) or not _takes_its_place(site, source):
+    if source is None or not path_of(source) or _is_shared(site, source):
         return None
-    if not site.is_recursion and (site.is_kept_short(source) or site.passes.is_reset(source, node) or _trims(site)):
+    if site.loop.rule == "divide" and len(code.self_calls) > 1:
+        return None
+    if not _takes_its_place(site, source):
+        return _look_at_the_rest(site, source)
+    if not site.is_recursion and (site.is_kept_short(source) or site.passes.is_reset(source, node) or site.only_trims):
+        return None
+    cuts_the_end = isinstance(node, ir.Slice) and node.lower is None and not site.is_recursion
+    if cuts_the_end and site.is_across_calls:
         return None
     # What is handed whole to an unknown function, as in a loop of partial writes, has to be made.
     calls = (code.consumer(one) for one in code.mentions(source, site.passes.body) if code.use(one) == Use.ESCAPES)
@@ -38,7 +48,24 @@ def _detect(site: Site) -> Waste | None:
     # With an index, each search and each slice of the head would go on where the last one ended.
     users = [] if site.is_recursion else [code.consumer(one) or one for one in code.mentions(source)]
     also = [user for user in users if code.operation(user) in _GO_ON_FROM_INDEX]
-    return Waste(node, problem, "Keep it whole and move an index", site.after(), also=also)
+    weight = 2 * DOUBTFUL * cuts_the_end
+    return Waste(node, problem, "Keep it whole and move an index", site.after(), also=also, weight=weight)
+
+
+def _look_at_the_rest(site: Site, source: ir.Node) -> Waste | None:
+    """`text[at:].startswith(word)` copies all that follows in order to read a little of it."""
+    code, node = site.code, site.work.node
+    call = method_call(node)
+    start = node.lower if isinstance(node, ir.Slice) and node.upper is None else None
+    start = call.args[0] if call is not None and len(call.args) == 1 else start
+    if start is None or not site.is_same or site.operand.kind != "string":
+        return None
+    is_moving = is_own_field(start) if site.is_across_calls else site.passes.varies(start)
+    if not is_moving or not all(code.operation(user) in _READ_FROM_START for user in code.users(node) or [node]):
+        return None
+    problem = f"{code.quoted(node)} copies the rest of {code.quoted(source)} {site.when}"
+    remedy = "Give the position to the search or comparison"
+    return Waste(node, problem, remedy, site.after(), also=code.users(node))
 
 
 def _is_shared(site: Site, source: ir.Node) -> bool:
@@ -60,12 +87,6 @@ def _takes_its_place(site: Site, source: ir.Node) -> bool:
     versions = [copy, *code.mentions(named)] if code.is_local(named) else [copy]
     versions = [one for one in versions if site.is_recursion or code.parents.get(one) not in code.self_calls]
     return path_of(named) == path_of(source) or any(_replaces(code, one, source) for one in versions)
-
-
-def _trims(site: Site) -> bool:
-    """Whether the loop does nothing but take some characters off an end of a text."""
-    loop = site.loop.node
-    return isinstance(loop, ir.Loop) and len(loop.body) == 1 and isinstance(loop.body[0], ir.Assign) and not loop.update
 
 
 def _source(code: FunctionCode, node: ir.Node) -> ir.Node | None:
@@ -91,4 +112,6 @@ def _replaces(code: FunctionCode, version: ir.Node, source: ir.Node) -> bool:
     return any(param.name == path_of(source) and holds(arg, version) for param, arg in pairs)
 
 
-RULE = Rule("head-slice", "The rest of a sequence is copied at every step", _DOCS, {"slice", "copy"}, _detect)
+RULE = Rule(
+    "head-slice", "The rest of a sequence is copied at every step", _DOCS, {"slice", "copy"}, _detect, across_calls=True
+)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.facts import roles
-from bigolens.facts.syntax import free_names, inside, last_name, method_call, path_of
+from bigolens.facts.syntax import COMPARISONS, free_names, inside, last_name, method_call, path_of
 from bigolens.facts.uses import Use
 from bigolens.facts.writes import assigned_in
 from bigolens.findings.code import FunctionCode
-from bigolens.findings.rule import Rule, Waste
+from bigolens.findings.rule import DOUBTFUL, Rule, Waste
 from bigolens.findings.sites import Site
 
 _DOCS = """
@@ -21,8 +21,9 @@ function withAuthors(posts, authors) {
 }
 ```
 
-Index the collection by that key once, in a map. There is no warning where the inner loop does anything for the items
-that do not match, or where it matches by anything but equality.
+Index the collection by that key once, in a map. A key that is sought in each row of a table needs a map from the key
+to its rows. There is no finding where the inner loop does anything for the items that do not match, or where it
+matches by anything but equality.
 """
 _SEARCHES = ("find", "find_index", "find_place", "test_each", "filter", "filter_lazily", "remove_if", "for_each")
 
@@ -36,6 +37,8 @@ class _Search(NamedTuple):
 
 def _detect(site: Site) -> Waste | None:
     home, scan = site.home, site.work.node
+    if site.is_across_calls and not site.is_changed:
+        return None
     if not site.is_direct or site.operand.kind == "string" or (found := _parts(site)) is None:
         return None
     items, test, on_match = found
@@ -49,8 +52,8 @@ def _detect(site: Site) -> Waste | None:
         return None
     also = [*home.removals_at(scan), *_work_on_matches(home, scan, on_match)]
     problem = f"This goes through {home.quoted(home.source_of(source))} {site.when} to match {home.quoted(matched)}"
-    after = site.after(once=site.work.factor)
-    return Waste(_pointed_at(scan), problem, "Index it by that key once, in a map", after, also=also)
+    after, weight = site.after(once=site.work.factor), DOUBTFUL * site.is_across_calls
+    return Waste(home.head_of(scan), problem, "Index it by that key once, in a map", after, also=also, weight=weight)
 
 
 def _is_other_algorithm(site: Site, items: set[str], test: ir.Node, on_match: list[ir.Node]) -> bool:
@@ -68,16 +71,6 @@ def _scanned(site: Site, matched: ir.Node, items: set[str]) -> ir.Node | None:
     if isinstance(scan, ir.Loop) or (isinstance(scan, ir.ForEach) and site.operand.kind == "range"):
         return _indexed(site.home, [matched, *inside(*scan.body)], items)
     return scan.iterable if isinstance(scan, ir.ForEach) else site.collection
-
-
-def _pointed_at(scan: ir.Node) -> ir.Node:
-    """The head of a loop, or a call from its method's name on."""
-    match scan:
-        case ir.ForEach(iterable=last) | ir.Loop(test=ir.Node() as last):
-            return ir.Node(scan.start, max(last.end, scan.start))
-        case ir.Call(callee=ir.Attr() as method):
-            return ir.Node(method.end - len(method.name), scan.end)
-    return scan
 
 
 def _work_on_matches(code: FunctionCode, scan: ir.Node, on_match: list[ir.Node]) -> list[ir.Node]:
@@ -100,15 +93,29 @@ def _parts(site: Site) -> _Search | None:
         items, body = {param.name for param in callback.params[:1]}, callback.body
     else:
         return None
-    while body and isinstance(first := body[0], ir.Assign) and first.value is not None and not first.op:
-        if not _only_names_a_value(home, first):
-            return None
-        items |= free_names(first.target) if free_names(first.value) & items else set()
+    while body[1:] and (_only_names_a_value(home, body[0]) or _only_checks(home, body[0], items, site)):
+        if isinstance(first := body[0], ir.Assign) and free_names(first) & items:
+            items |= free_names(first.target)
         body = body[1:]
     return _split_at_test(site, items, body)
 
 
-def _only_names_a_value(code: FunctionCode, statement: ir.Assign) -> bool:
+def _only_checks(code: FunctionCode, statement: ir.Node, items: set[str], site: Site) -> bool:
+    """Whether it validates or skips the item, whatever the key is."""
+    names = free_names(statement)
+    if not names & items or names & site.at_home.names - items:
+        return False
+    match statement:
+        case ir.If(then=[ir.Jump(breaks=False) | ir.Return(raises=True)], otherwise=[]):
+            return True
+        case ir.Call(args=[_, *_]) if helper := code.callees.get(statement):
+            return code.other(helper).is_pure
+    return isinstance(statement, ir.Call) and last_name(statement.callee) in roles.CHECKS
+
+
+def _only_names_a_value(code: FunctionCode, statement: ir.Node) -> bool:
+    if not isinstance(statement, ir.Assign) or statement.value is None or statement.op:
+        return False
     helpers = [code.callees[one] for one in inside(statement) if one in code.callees]
     is_store = isinstance(statement.target, ir.Index | ir.Attr)
     return not is_store and all(code.other(one).is_pure for one in helpers if one.name)
@@ -116,6 +123,10 @@ def _only_names_a_value(code: FunctionCode, statement: ir.Assign) -> bool:
 
 def _split_at_test(site: Site, items: set[str], body: list[ir.Node]) -> _Search | None:
     match body:
+        case [ir.Call(callee=ir.Attr(owner=row), args=[key]) as removal, *rest] if _only_follows_up(
+            site, removal, rest
+        ):
+            return _Search(items, ir.Op(removal.start, removal.end, "in", [key, row]), body)
         case [ir.If(test=test, then=[ir.Jump(breaks=False) | ir.Return(value=None)], otherwise=[]), _, *_]:
             return _Search(items, ir.Op(test.start, test.end, "not", [test]), body[1:])
         case [ir.If(test=test, then=then, otherwise=[])]:
@@ -125,6 +136,13 @@ def _split_at_test(site: Site, items: set[str], body: list[ir.Node]) -> _Search 
         case [ir.Return(value=ir.Node() as test) | ir.Yield(value=ir.Node() as test)] if _wants_matches(site):
             return _Search(items, ir.Op(test.start, test.end, "not", [test]) if _wants_others(site) else test, [])
     return None
+
+
+def _only_follows_up(site: Site, removal: ir.Call, rest: list[ir.Node]) -> bool:
+    """Whether a key is struck from each row, and the rest only asks if that has emptied the row."""
+    row = free_names(removal.callee)
+    asks_row = all(isinstance(one, ir.If) and not one.otherwise and free_names(one.test) & row for one in rest)
+    return site.home.operation(removal) == "discard" and asks_row
 
 
 def _callback(code: FunctionCode, call: ir.Call) -> ir.Function | None:
@@ -155,7 +173,13 @@ def _matched(site: Site, test: ir.Node, items: set[str], written: set[str], equa
             return _matched(site, inner, items, written, not equal)
         case ir.Op(op="and" | "or" as op, args=args):
             found = [_matched(site, one, items, written, equal) for one in args]
-            return next(filter(None, found), None) if (op == "and") == equal or all(found) else None
+            is_enough = (op == "and") == equal or all(found)
+            is_enough |= all(
+                match or _is_fixed_key(site, one, items, equal) for match, one in zip(found, args, strict=True)
+            )
+            return next(filter(None, found), None) if is_enough else None
+        case ir.Op(op="in", args=[key, row]) if equal and isinstance(key, ir.Name) and _is_row(site.home, test):
+            sides = [row, key]
         case ir.Op(op="==" | "!=" as op, args=sides) if (op == "==") == equal:
             pass
         case _ if call and call.name in roles.EQUALS and equal:
@@ -169,9 +193,21 @@ def _matched(site: Site, test: ir.Node, items: set[str], written: set[str], equa
         is_of_item = free_names(own) & items and not free_names(own) & changing
         is_key = free_names(key) & changing and not free_names(key) & (items | written)
         is_position = isinstance(own, ir.Name) and own.id in _counters(site.work.node, site.operand.kind)
-        if is_of_item and is_key and not is_position:
+        is_truth = isinstance(key, ir.Op) and key.op in COMPARISONS
+        if is_of_item and is_key and not is_position and not is_truth:
             return own
     return None
+
+
+def _is_fixed_key(site: Site, test: ir.Node, items: set[str], equal: bool) -> bool:
+    """Whether the item is compared with one more key, which is the same in every pass."""
+    is_comparison = isinstance(test, ir.Op) and test.op == ("==" if equal else "!=")
+    return is_comparison and not free_names(test) & site.at_home.names - items
+
+
+def _is_row(code: FunctionCode, test: ir.Node) -> bool:
+    """Whether `in` asks a collection, and does not search a text."""
+    return code.summary.operations.get(test, ("", "set"))[1] in ("set", "map", "list")
 
 
 def _compares_keys(code: FunctionCode, call: ir.Call) -> bool:
@@ -215,7 +251,7 @@ def _indexed(code: FunctionCode, nodes: list[ir.Node], counters: set[str]) -> ir
 
 def _is_steady(site: Site, source: ir.Node) -> bool:
     root = site.home.source_of(source)
-    return not site.at_home.varies(root) or (isinstance(root, ir.Name) and site.is_same and site.is_changed)
+    return not site.at_home.may_be_another(root) or (isinstance(root, ir.Name) and site.is_same and site.is_changed)
 
 
 def _is_text(code: FunctionCode, source: ir.Node) -> bool:
@@ -238,4 +274,11 @@ def _whole(code: FunctionCode, scan: ir.Node) -> ir.Node:
     return scan
 
 
-RULE = Rule("nested-loop-join", "A collection is scanned for each key", _DOCS, {*_SEARCHES, "each", "counted"}, _detect)
+RULE = Rule(
+    "nested-loop-join",
+    "A collection is scanned for each key",
+    _DOCS,
+    {*_SEARCHES, "each", "counted"},
+    _detect,
+    across_calls=True,
+)

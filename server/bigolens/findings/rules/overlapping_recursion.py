@@ -4,7 +4,8 @@ from itertools import combinations
 
 from bigolens import ir
 from bigolens.cost.summaries import Mode
-from bigolens.facts.syntax import holds, path_of
+from bigolens.facts.syntax import free_names, holds, path_of
+from bigolens.facts.writes import assigned_in
 from bigolens.findings.code import FunctionCode
 from bigolens.findings.rule import Rule, Waste
 from bigolens.findings.sites import Site
@@ -26,7 +27,7 @@ _SMALL = ("size", "at", "min_of", "max_of")
 
 def _detect(site: Site) -> Waste | None:
     code, node = site.code, site.work.node
-    if len(site.charge.steps) > 1 or not code.is_pure:
+    if len(site.charge.steps) > 1 or not code.is_pure or code.store.is_memoised(code.function):
         return None
     twin = next((one for one, other in combinations(code.self_calls, 2) if _are_twins(code, one, other)), None)
     if twin is not None:
@@ -74,18 +75,9 @@ def _gives_a_value(code: FunctionCode) -> bool:
 
 def _are_twins(code: FunctionCode, one: ir.Call, other: ir.Call) -> bool:
     """Whether the later of two calls always repeats the earlier."""
-    if code.text(one) != code.text(other):
-        return False
-    for node in (one, *code.ancestors(one)):
-        parent, block = code.parents.get(node), code.block_of(node)
-        if block is not None and any(holds(statement, other) for statement in block):
-            return True
-        is_optional = isinstance(parent, ir.Op) and parent.op in ("?:", "and", "or") and node is not parent.args[0]
-        if block is not None or is_optional:
-            return False
-        if parent is not None and holds(parent, other):
-            return True
-    return False
+    between = [node for node in code.nodes if one.start < node.end <= other.start and not holds(node, other)]
+    is_same = code.text(one) == code.text(other) and not assigned_in(between) & free_names(one)
+    return is_same and code.runs_with(one, other)
 
 
 RULE = Rule(

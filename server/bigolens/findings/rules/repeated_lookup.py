@@ -1,13 +1,12 @@
 """A list is searched once for each item."""
 
-import re
-
 from bigolens import ir
 from bigolens.bounds.algebra import of, total
 from bigolens.facts import roles
 from bigolens.facts.syntax import last_name, method_call, path_of
+from bigolens.facts.uses import Use
 from bigolens.findings.code import FunctionCode
-from bigolens.findings.rule import Rule, Waste
+from bigolens.findings.rule import DOUBTFUL, Rule, Waste
 from bigolens.findings.sites import Site
 
 _DOCS = """
@@ -37,11 +36,6 @@ _REMEDIES = {
 }
 _STEPS = {*_REMEDIES, "remove_at", "find_place", "find_index", "remove_if", "contains_all", "remove_listed"}
 _SEQUENCES = ("list", "array", "tuple", "deque", "linked", "heap", "iterator")
-_TEXT_NAMES = re.compile(
-    r"(\A|_|(?<=[a-z]))(text|str|string|line|content|source|src|code|body|html|message|msg|url|path|name|title|query"
-    r"|word|sentence|description|output|haystack|lower)\Z|\As\Z",
-    re.IGNORECASE,
-)
 
 
 def _detect(site: Site) -> Waste | None:
@@ -51,14 +45,43 @@ def _detect(site: Site) -> Waste | None:
     search = _search(site)
     if search is None or not (site.is_direct and site.is_steady and _is_scanned(site, search)):
         return None
+    if (site.is_across_calls and not _keeps_up_state(site)) or _seeks_one_constant(site):
+        return None
     if site.is_changed and site.collection is not None and site.is_kept_short(site.collection):
         return None
     is_method = site.loop.node is work.node
     problem = f"{home.quoted(work.node)} scans {site.label}" + (" for each item" if is_method else f" {site.when}")
     removals = home.removals_at(work.node)
     remedy = _REMEDIES["remove" if removals else search]
+    if site.operand.kind == "heap" and search == "remove":
+        remedy = "Mark the item as removed, and skip it when it comes to the top"
+    elif site.is_changed and search in ("contains", "index") and not removals and _is_only_tested(site):
+        remedy = "Keep its items in a set as well"
+    elif search == "index" and _is_only_tested(site):
+        remedy = _REMEDIES["contains"]
+    elif site.is_across_calls:
+        remedy = "Keep the items in an ordered set or map"
+    weight = DOUBTFUL if site.is_across_calls and site.operand.kind != "heap" else 0
     fix = (lambda fixes: fixes.look_in_set(site)) if search == "contains" and not removals else None
-    return Waste(work.node, problem, remedy, site.after(once=work.factor), fix, also=removals)
+    return Waste(work.node, problem, remedy, site.after(once=work.factor), fix, also=removals, weight=weight)
+
+
+def _seeks_one_constant(site: Site) -> bool:
+    """`while 0 in xs` goes round once for each such item, and there are as a rule few."""
+    return isinstance(_key(site), ir.Const) and isinstance(site.loop.node, ir.Loop) and site.work.rule != "remove"
+
+
+def _is_only_tested(site: Site) -> bool:
+    """Whether the search only asks if the item is there, as `indexOf(x) < 0` does."""
+    return site.work.rule == "contains" or site.home.use(site.work.node) == Use.COMPARED
+
+
+def _keeps_up_state(site: Site) -> bool:
+    """Whether a method adds to the very list that it searches, or takes an item out of a heap."""
+    if site.operand.kind == "heap":
+        return site.work.rule.startswith("remove")
+    uses = site.home.mentions(site.collection) if site.collection is not None else ()
+    return site.is_own and any(site.home.use(one) in ("push", "push_front") for one in uses)
 
 
 def _search(site: Site) -> str | None:
@@ -130,9 +153,11 @@ def _key(site: Site) -> ir.Node | None:
 
 
 def _may_be_text(site: Site) -> bool:
-    key = _key(site)
-    is_built = (isinstance(key, ir.Op) and key.op in ("format", "+")) or isinstance(key, ir.Const)
-    return is_built or _TEXT_NAMES.search(last_name(site.collection or site.work.node) or "") is not None
+    key, test = _key(site), site.home.parents.get(site.work.node)
+    match test:
+        case ir.Op(op="==" | "!=", args=[_, ir.Const(value=0)]) if site.work.rule == "index":
+            return True  # It asks for a prefix.
+    return (isinstance(key, ir.Op) and key.op in ("format", "+")) or isinstance(key, ir.Const)
 
 
 def _seeks_character(site: Site) -> bool:
@@ -165,7 +190,7 @@ def _bulk(site: Site) -> Waste | None:
     searched = call.receiver if work.rule == "contains_all" else call.args[0]
     written = site.home.types.of(searched)
     may_be_set = written is not None and written.name in roles.ANY_COLLECTION_TYPES
-    if may_be_set or (searched is call.receiver and site.operand.kind is None):
+    if may_be_set or (searched is call.receiver and site.operand.kind not in _SEQUENCES):
         return None
     problem = f"`{call.name}` scans the list {site.home.quoted(searched)} once for each item"
     after = total(map(of, site.charge.bound.sizes))
@@ -174,4 +199,12 @@ def _bulk(site: Site) -> Waste | None:
     )
 
 
-RULE = Rule("repeated-lookup", "A list is searched once for each item", _DOCS, _STEPS, _detect)
+RULE = Rule(
+    "repeated-lookup",
+    "A list is searched once for each item",
+    _DOCS,
+    _STEPS,
+    _detect,
+    mends_collection=True,
+    across_calls=True,
+)

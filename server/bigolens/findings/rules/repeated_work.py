@@ -2,11 +2,11 @@
 
 from bigolens import ir
 from bigolens.facts import roles
-from bigolens.facts.syntax import arguments, free_names, inside, last_name
+from bigolens.facts.syntax import arguments, free_names, inside, last_name, method_call
 from bigolens.facts.uses import Use
 from bigolens.facts.writes import assigned_in
 from bigolens.findings.code import FunctionCode
-from bigolens.findings.rule import Rule, Waste
+from bigolens.findings.rule import DOUBTFUL, Rule, Waste
 from bigolens.findings.sites import Site
 from bigolens.findings.variation import Variation
 from bigolens.library import COLLECTIONS
@@ -20,8 +20,8 @@ def shares(amounts):
     return [amount / sum(amounts) for amount in amounts]
 ```
 
-Work it out once, before the loop. There is no warning for a copy that the pass changes or keeps, or for a call whose
-result is not used.
+Work it out once, before the loop. There is no warning for a copy that the pass changes or keeps, for a call whose
+result is not used, or for one that is not known to be pure.
 """
 _VALUES = {
     *("sum", "min", "max", "measure", "fold", "size", "is_empty", "at", "peek_end", "contains", "has_key", "index"),
@@ -33,6 +33,7 @@ _COPIES = {
     *("filter", "filter_lazily", "flat_map", "generate", "list_keys", "list_values", "list_entries", "split", "join"),
     *("union", "concat", "slice", "heap_select", "top_counts"),
 }
+_GONE_THROUGH = (Use.EACH, "test_each", "for_each", "map", "filter", "fold", "find", "find_index")
 _SORTS = ("sort", "sort_in_place")
 _STEPS = {*_VALUES, *_COPIES, *_SORTS, "each", "counted", "links", "for_each"} - {"at", "peek_end"}
 _EXPRESSIONS = (ir.Call, ir.New, ir.Op, ir.Attr, ir.Index, ir.Slice, ir.Build, ir.Literal)
@@ -53,14 +54,25 @@ def _detect(site: Site) -> Waste | None:
         candidates += [] if is_timed else [(site.at_home, site.work.node)]
     for variation, node in candidates:
         whole = _unchanging(site, variation, node)
-        if whole is not None and not variation.is_seldom(whole) and not site.passes.is_seldom(site.anchor):
+        if whole is None or not _is_known_pure(variation.code, whole):
+            continue
+        if not variation.is_seldom(whole) and not site.passes.is_seldom(site.anchor):
             return _waste(site, variation, whole)
     return None
 
 
 def _splits_at_first(site: Site) -> bool:
     """Such a call reads only up to its separator, which is as a rule near."""
-    return any(name in site.home.text(site.work.node)[-40:] for name in roles.SPLIT_ONCE)
+    call = method_call(site.work.node)
+    return call is not None and call.name in roles.SPLIT_ONCE
+
+
+def _is_known_pure(code: FunctionCode, whole: ir.Node) -> bool:
+    """Only then is one run as good as many."""
+    nodes = inside(whole)
+    helpers = (code.other(code.callees[one]) for one in nodes if one in code.callees and code.callees[one].name)
+    calls = (one for one in nodes if isinstance(one, ir.Call))
+    return all(map(code.is_known_call, calls)) and all(helper.is_known_pure for helper in helpers)
 
 
 def _waste(site: Site, variation: Variation, whole: ir.Node) -> Waste:
@@ -68,8 +80,20 @@ def _waste(site: Site, variation: Variation, whole: ir.Node) -> Waste:
     what = "This loop" if isinstance(whole, ir.Loop | ir.ForEach) else code.quoted(whole)
     after = site.after(once=next(step.factor for step in site.charge.steps[site.depth + 1 :] if step.factor.sizes))
     copies = [one for one in code.definitions(site.collection or whole) if one in variation.body and site.is_own]
+    # Before the loop it would always be paid for, so it may have been put in its branch on purpose.
+    weight = DOUBTFUL // 2 * site.is_conditional
     problem, remedy = f"{what} gives the same result {site.when}", "Work it out once, beforehand"
-    return Waste(whole, problem, remedy, after, is_own=code is site.code, also=copies, about=what, counts_logs=True)
+    return Waste(
+        whole,
+        problem,
+        remedy,
+        after,
+        is_own=code is site.code,
+        also=copies,
+        about=what,
+        counts_logs=True,
+        weight=weight,
+    )
 
 
 def _unchanging(site: Site, variation: Variation, node: ir.Node) -> ir.Node | None:
@@ -99,12 +123,14 @@ def _unchanging_expression(site: Site, variation: Variation, node: ir.Node) -> i
     chain: list[ir.Node] = []
     user: ir.Node | None = node
     while isinstance(user, _EXPRESSIONS) and user is not site.loop.node and not variation.varies(user):
+        if variation.may_change(user):
+            break
         chain.append(user)
         user = code.consumer(user)
     costly = [one for one in chain if one is node or code.operation(one) in _VALUES or code.operation(one) in _COPIES]
-    if not chain or code.is_statement(chain[-1]) or variation.may_change(chain[-1]):
+    if not chain or code.is_statement(chain[-1]):
         return None
-    if code.use(costly[-1]) == Use.EACH and not code.operation(costly[-1]).startswith("sort"):
+    if code.use(costly[-1]) in _GONE_THROUGH and not code.operation(costly[-1]).startswith("sort"):
         return None
     return costly[-1] if any(_is_value(code, one) for one in chain) or _is_only_read(code, costly[-1]) else None
 
@@ -144,6 +170,8 @@ def _is_closed_loop(variation: Variation, loop: ir.Loop | ir.ForEach) -> bool:
     bound = free_names(*(one.target for one in nodes if isinstance(one, ir.ForEach)))
     counters = assigned_in(loop.update) if isinstance(loop, ir.Loop) else set()
     results = written - declared - bound - counters
+    if isinstance(loop, ir.ForEach) and free_names(loop.iterable) & bound:
+        return False
     if not results or not results | counters <= _reset_before(variation, loop):
         return False
     if (free_names(loop) - written) & variation.names or any(_does_more(variation, loop, one) for one in nodes):

@@ -5,7 +5,7 @@ from bigolens.bounds.algebra import ONE
 from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, inside, last_name, path_of
 from bigolens.findings.code import FunctionCode
-from bigolens.findings.rule import Rule, Waste
+from bigolens.findings.rule import DOUBTFUL, Rule, Waste
 from bigolens.findings.sites import Site
 
 _DOCS = """
@@ -33,6 +33,7 @@ _KINDS = {
     **dict.fromkeys(("join", "to_text", "concat_all", "measure"), "join"),
 }
 _GLANCES = {"is_empty", "at", "peek_end", "slice", "equals", "contains", "index", "truth", "top_counts", "returned"}
+_COMBINES = ("concat", "union", "intersect", "subtract")
 _ADVICE = {
     "sort": ("sorts", "Keep a heap or a sorted container, or sort once after the loop"),
     "sum": ("adds up", "Keep a running total"),
@@ -45,6 +46,8 @@ _ADVICE = {
 def _detect(site: Site) -> Waste | None:
     home, node, kind = site.home, site.work.node, _KINDS[site.work.rule]
     source = home.source_of(site.collection) if site.collection is not None else None
+    if site.is_across_calls and not (site.is_own and site.is_changed and _adds_few(home)):
+        return None
     if source is None or not site.is_direct or not isinstance(node, ir.Call | ir.New) or not _fits(site, kind):
         return None
     is_window = any(_is_part(home, one) for one in inside(node))
@@ -55,16 +58,23 @@ def _detect(site: Site) -> Waste | None:
         return None
     verb, remedy = _ADVICE[kind]
     problem = f"{home.quoted(node)} {verb} {'much' if is_window else 'all'} of {home.quoted(source)} again {site.when}"
-    size = site.work.factor
+    size, weight = site.work.factor, DOUBTFUL * (site.is_across_calls and kind == "join")
     each = size.log() if kind in ("sort", "extreme") else ONE
     also = [user for user in home.users(node) if home.operation(user) and not isinstance(user, ir.Assign)]
-    return Waste(node, problem, remedy, site.after(each, size), also=also)
+    return Waste(node, problem, remedy, site.after(each, size), also=also, weight=weight)
+
+
+def _adds_few(code: FunctionCode) -> bool:
+    """A method that takes in a whole batch has already done what a fix would."""
+    return not any(growth.amount.sizes for growth in code.summary.growths)
 
 
 def _is_same_work(site: Site, call: ir.Call | ir.New, source: ir.Node) -> bool:
     """Whether every pass makes the call, with the same key or callback."""
     keywords = (call.keywords or {}).values() if isinstance(call, ir.Call) else ()
     given = [*keywords, *(one for one in inside(call) if isinstance(one, ir.Lambda | ir.Build))]
+    if any(site.home.operation(one) in _COMBINES for one in inside(*given)):
+        return False  # A key that is worked out from other collections changes along with them.
     return not free_names(*given) & site.at_home.names - free_names(source) and not site.at_home.is_seldom(call)
 
 
@@ -128,5 +138,10 @@ def _is_concatenation(code: FunctionCode, node: ir.Node) -> bool:
 
 
 RULE = Rule(
-    "rework-after-change", "A collection is gone through again after each small change", _DOCS, _KINDS.keys(), _detect
+    "rework-after-change",
+    "A collection is gone through again after each small change",
+    _DOCS,
+    _KINDS.keys(),
+    _detect,
+    across_calls=True,
 )
