@@ -8,7 +8,7 @@ from bigolens import ir
 from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts, with_line_feeds
 from bigolens.languages.python.expressions import PythonExpressions
 from bigolens.languages.python.layout import COMMENT, for_the_parser
-from bigolens.languages.python.mistakes import python_errors
+from bigolens.languages.python.mistakes import compiles, python_errors
 from bigolens.languages.python.recovery import PythonRecovery
 from bigolens.languages.variables import unpack
 from bigolens.languages.walker import Arm, operator
@@ -52,7 +52,8 @@ class Python(PythonExpressions):
         text = with_line_feeds(function_lines).removeprefix(codecs.BOM_UTF8)
         if not re.match(rb"\s*(def\s|async\s|@)", text):
             return False  # A lambda's lines may end within a statement.
-        return bool(python_errors(cls.read("python", b"if 1:\n" + text if text[:1].isspace() else text)))
+        text = b"if 1:\n" + text if text[:1].isspace() else text
+        return not compiles(text) and bool(python_errors(cls.read("python", text)))
 
     def comments(self, root: Syntax) -> Iterator[ir.Comment]:
         span = root.byte_range if root.parent else (0, len(self.source))

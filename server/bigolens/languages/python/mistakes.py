@@ -33,11 +33,11 @@ _IN_SOME_VERSION = re.compile(r"unpacking cannot be used in (dict )?comprehensio
 
 def python_errors(parsed: Parsed) -> list[ir.Mistake]:
     """Only the first, since the compiler stops there."""
-    if _complaint(parsed.source) is None:
+    if compiles(parsed.source):
         return []
     text, is_python2 = _in_this_version(parsed)
     if is_python2 and b"\t" in text:
-        is_sound = _complaint(text.expandtabs()) is None  # Python 2 lets tabs and spaces mix.
+        is_sound = compiles(text.expandtabs())  # Python 2 lets tabs and spaces mix.
         text = b"" if is_sound else text
     error = _complaint(text)
     if error is None or _IN_SOME_VERSION.search(error.msg) or (is_python2 and not _IN_EVERY_VERSION.search(error.msg)):
@@ -47,6 +47,10 @@ def python_errors(parsed: Parsed) -> list[ir.Mistake]:
     if "character" in error.msg and not character.isascii():
         return [stray_character(start, character)]
     return [ir.Mistake(start, start + len(character.encode()), _LINE_NUMBER.sub("", error.msg))]
+
+
+def compiles(text: bytes) -> bool:
+    return _complaint(text) is None
 
 
 def _complaint(text: bytes) -> SyntaxError | None:
