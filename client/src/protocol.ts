@@ -128,6 +128,8 @@ export interface Hotspots {
   percentage: number | null;
   summary: string;
   hotspots: Hotspot[];
+  /** How many files of tests and examples were not analysed. */
+  hidden: number;
   errors: FileError[];
 }
 
@@ -186,7 +188,7 @@ export interface Commands {
   measureChoices: [Place | NamedFunction, MeasureChoices];
   measurePermission: [{ uri: string }, Permission];
   allowMeasuring: [{ uri: string; allow: boolean; python?: string }, unknown];
-  analyzeWorkspace: [object, Hotspots];
+  analyzeWorkspace: [{ includeTests: boolean }, Hotspots];
   hotspots: [object, Hotspots];
   retrain: [{ uri: string }, { message: string; outOfDate?: number }];
   resetModel: [{ uri: string }, unknown];

@@ -40,7 +40,7 @@ test.afterAll(() => code.stop());
 test("a summary, the findings, and then each cost where it arises", async () => {
   await code.page.getByRole("tab", { name: "Big-O Lens" }).click();
   await view().locator(".welcome-view").getByRole("button", { name: "Analyse Workspace" }).click();
-  await expect(view()).toContainText("13 functions in 7 files: 5 findings, 3 costly functions. 1 more in tests");
+  await expect(view()).toContainText("13 functions in 7 files: 5 findings, 3 costly functions. Tests and examples are");
   await expect(names(1)).toHaveText(["Findings", "Costliest functions"]);
   await expectUsualRows();
   await expect(row("unpaid")).toHaveText(/^unpaid\s*O\(n·m\) · shop.py:19 · repeated lookup/);
@@ -55,6 +55,7 @@ test("a summary, the findings, and then each cost where it arises", async () => 
 test("tests on request, a filter, and grouping by file", async () => {
   await press("Show Hotspots in Tests and Examples");
   await expect(row("test_pairs")).toBeVisible();
+  await expect(view()).toContainText("1 more in tests and examples");
   await press("Filter Hotspots");
   await code.picker.locator("input[type=text]").fill("PAIRS .py");
   await expect(names()).toHaveText(["pairs", "test_pairs"]);

@@ -111,6 +111,8 @@ class Origin:
     """How many calls lead there."""
     span: Span | None
     """The outermost loop or call on the way."""
+    time: Complexity
+    """As the analysis has it, whatever the model makes of it. The steps are in its letters."""
     steps: list[str]
     """How this part of the time comes about."""
     shown: str | None

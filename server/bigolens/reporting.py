@@ -39,7 +39,6 @@ class Reporter:
         leading = summary.leading_charges[:_MOST_CHARGES_EXPLAINED]
         sizes = summary.time.sizes | summary.space.sizes
         explanation = self.notes(sorted(leading, key=lambda charge: charge.steps[0].node.start), naming, sizes)
-        origin = origin_of(summary, self.positions(self.module), lambda charge: self.notes([charge], naming, sizes))
         assumptions = []
         if calls := summary.unknown_calls:
             verbs = "is unknown and counts" if len(calls) == 1 else "are unknown and count"
@@ -48,12 +47,16 @@ class Reporter:
             assumptions.append(f"plus the inner work of {_listed(summary.remainders)}")
         space_basis = "unknown" if summary.time_basis == "unknown" else summary.space_basis
         reason = doubt_text(summary.doubt, function) if summary.doubt else None
+        time = _complexity(summary.time, summary.time_basis, reason, naming)
+        origin = origin_of(
+            summary, time, self.positions(self.module), lambda charge: self.notes([charge], naming, summary.time.sizes)
+        )
         return FunctionReport(
             function.name,
             function.qualified_name,
             span(function.start, function.end),
             span(function.name_start, function.name_end),
-            _complexity(summary.time, summary.time_basis, reason, naming),
+            time,
             _complexity(summary.space, space_basis, reason, naming),
             explanation=explanation,
             assumptions=assumptions + summary.assumptions,

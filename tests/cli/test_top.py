@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -48,7 +49,7 @@ def test_text(project):
     assert lines[3:5] == ["Findings", "   1  unpaid  O(n·m)  main.py:7"] and lines[5].endswith("[repeated-lookup]")
     assert lines[7:10] == ["Costliest functions", "   2  solve  O(n²)  helper.py:1", "        n = len(xs)"]
     assert lines[-3].strip() == "also the cost of 1 caller: report"
-    assert lines[-1] == "1 more with a larger --top. 1 more in tests and examples, with --include-tests."
+    assert lines[-1] == "1 more with a larger --top. --include-tests adds 1 file of tests and examples."
 
 
 def test_a_row_gives_only_the_steps_of_its_own_cost(project):
@@ -108,10 +109,15 @@ def test_a_wrong_comment_on_the_bound_is_a_finding_and_a_bad_directive_is_none(p
         ("return [text[j:i] for i in range(len(text)) for j in range(i)]", "costliest"),
         ("while more():\n        print([x for x in xs])", "unlikely"),
         ("for x in xs:\n        ys.extend(fetch(x))", "unlikely"),
+        ("for x in xs:\n        for y in fetch(x): print(y)", "unlikely"),
+        ("for x in xs:\n        for y in sorted(ys, key=x): print(y)", "costliest"),
+        ("for x in xs:\n        for option in options: print(x, option)", "unlikely"),
+        ("for x in xs:\n        for y in ys: print(x, y, [each for each in options])", "costliest"),
+        ("s = ''\n    for line in text.splitlines():\n        for word in line.split(): s = word + s", "unlikely"),
     ],
 )
 def test_only_plainly_repeated_work_is_among_the_costliest(project, body, section):
-    project.write("a.py", f"def f(xs: list, ys: list, text: str):\n    {body}\n")
+    project.write("a.py", f"def f(xs: list, ys: list, text: str, *options):\n    {body}\n")
     assert rows(project) == [(section, "f", [])]
 
 
@@ -120,6 +126,28 @@ def test_a_square_that_is_plain_ranks_above_a_cube_that_is_not(project):
         "a.py", "def cells(cube):\n    return [x for plane in cube for row in plane for x in row]\n" + PRODUCT
     )
     assert [name for _, name, _ in rows(project)] == ["across", "cells"]
+
+
+def test_a_square_that_is_plain_ranks_above_one_whose_bound_says_more(project):
+    project.write("a.py", "def cells(xs, rows):\n    return [c for x in xs for row in rows for c in row]\n" + PRODUCT)
+    found = [(row["section"], row["name"], row["time"]) for row in ranked(project)["hotspots"]]
+    assert found == [("costliest", "across", "O(n·m)"), ("costliest", "cells", "O(n·m·k)")]
+
+
+def test_a_row_explains_each_letter_of_its_steps(project):
+    project.write(
+        "a.py", "def f(xs: list, a: set, b: set):\n    keep = list(b)\n    return [a & b for x in xs for y in xs]\n"
+    )
+    (row,) = ranked(project)["hotspots"]
+    text = " ".join(row["variables"] + row["reasons"])
+    assert set(re.findall(r"\b([nmkp])\b", text)) == set(re.findall(r"\b([nmkp]) = ", text)) >= {"n", "m"}
+
+
+def test_tests_are_not_analysed_unless_asked_for(project):
+    project.write("a.py", PRODUCT)
+    project.write("tests/binary.py", b"\0")
+    assert ranked(project)["errors"] == []
+    assert [each["path"] for each in ranked(project, ".", "--include-tests")["errors"]] == ["tests/binary.py"]
 
 
 def test_tests_are_ranked_when_asked_for(project):

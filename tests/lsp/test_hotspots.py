@@ -43,6 +43,17 @@ def test_the_editor_and_the_terminal_rank_alike(editor):
     assert found["message"].endswith("Look first at: unpaid O(n·m), pairs O(n²)")
 
 
+def test_tests_wait_until_they_are_asked_for(start):
+    editor = start()
+    editor.write("shop.py", SHOP)
+    editor.write("tests/a.py", PAIRS)
+    found = editor.command("analyzeWorkspace", includeTests=False)
+    assert (names(found), found["files"], found["hidden"]) == (["unpaid"], 1, 1)
+    assert start().command("hotspots")["hidden"] == 1
+    found = editor.command("analyzeWorkspace")
+    assert (names(found), found["files"], found["hidden"]) == (["unpaid", "pairs"], 2, 0)
+
+
 def test_a_saved_or_deleted_file_is_followed_at_once(editor):
     editor.write("lib/shop.py", SHOP)
     uri = editor.show("geometry.py", TOTAL)

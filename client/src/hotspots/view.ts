@@ -10,7 +10,7 @@ const VIEW = "bigolens.hotspots";
 const PAUSE_MS = 500;
 
 export class HotspotsView {
-  private found: Hotspots = { state: "none", percentage: null, summary: "", hotspots: [], errors: [] };
+  private found: Hotspots = { state: "none", percentage: null, summary: "", hotspots: [], hidden: 0, errors: [] };
   private layout: Layout;
   private nodes: Node[] = [];
   private failure?: string;
@@ -37,7 +37,7 @@ export class HotspotsView {
       clearFilter: () => this.arrange({ filter: "" }),
       groupByFile: () => this.arrange({ byFile: true }),
       listByRank: () => this.arrange({ byFile: false }),
-      showTests: () => this.arrange({ showsTests: true }),
+      showTests: () => this.showTests(),
       hideTests: () => this.arrange({ showsTests: false }),
     };
     this.parts = Disposable.from(
@@ -73,7 +73,8 @@ export class HotspotsView {
     if (this.analysis) return;
     const cancellation = new CancellationTokenSource();
     this.failure = undefined;
-    const done = this.server.execute("analyzeWorkspace", { quiet: true }, cancellation.token).catch((error) => {
+    const argument = { quiet: true, includeTests: this.layout.showsTests };
+    const done = this.server.execute("analyzeWorkspace", argument, cancellation.token).catch((error) => {
       if (!cancellation.token.isCancellationRequested) this.fail(error);
     });
     this.analysis = cancellation;
@@ -82,10 +83,18 @@ export class HotspotsView {
     this.follow();
   }
 
+  /** Tests can take longer to analyse than all the rest, so that waits until they are asked for. */
+  private showTests(): void {
+    this.arrange({ showsTests: true });
+    if (this.found.hidden > 0) void this.refresh();
+  }
+
   /** Nothing is analysed for a view that nobody sees. */
   private follow(): void {
     clearTimeout(this.pause);
-    if (this.found.state !== "outOfDate" || !this.view.visible || this.failure) return;
+    const { state, hidden } = this.found;
+    const lacksTests = state === "complete" && this.layout.showsTests && hidden > 0;
+    if (!(state === "outOfDate" || lacksTests) || !this.view.visible || this.failure) return;
     this.pause = setTimeout(() => this.refresh(), PAUSE_MS);
   }
 
@@ -146,14 +155,15 @@ export class HotspotsView {
   }
 
   private message(): string | undefined {
-    const { state, summary, hotspots } = this.found;
+    const { state, summary, hotspots, hidden } = this.found;
     const { showsTests, filter } = this.layout;
     if (state === "none") return this.failure;
     const peripheral = hotspots.filter((row) => row.isPeripheral && row.section !== "unlikely").length;
     return [
       this.failure ?? (state === "incomplete" && "Stopped early: some results may be old or missing."),
       summary,
-      peripheral > 0 && `${peripheral} more in tests and examples${showsTests ? "" : ", hidden"}.`,
+      showsTests && peripheral > 0 && `${peripheral} more in tests and examples.`,
+      !showsTests && (hidden > 0 || peripheral > 0) && "Tests and examples are hidden.",
       filter && `${this.nodes.length > 0 ? "Filtered by" : "Nothing matches"} “${filter}”.`,
     ]
       .filter(Boolean)

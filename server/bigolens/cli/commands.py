@@ -31,12 +31,19 @@ def run(options: Namespace) -> int:
         if options.command == "analyze":
             top.check_options(options)
         selection = select(options)
-        reports, skipped = _reports(list(selection.targets.values()), options), list(selection.skipped.values())
+        targets, is_ranked = list(selection.targets.values()), options.command == "analyze" and options.top
+        if is_ranked:
+            targets = top.ranked_targets(targets, options)
+        reports, skipped = _reports(targets, options), list(selection.skipped.values())
         if options.command == "analyze" and options.function:
             reports = explaining.with_only(options.function, reports)
         students = by_folder(reports, skipped, selection.students) if getattr(options, "by_folder", False) else None
         results = Results(reports, skipped, students)
-        _write(_lines(results, list(selection.targets.values()), options), options)
+        if is_ranked:
+            ranked = top.Top(targets, reports, options.top, hidden=len(selection.targets) - len(targets))
+            _write(ranked.as_json() if options.format == "json" else ranked.as_text(), options)
+        else:
+            _write(_lines(results, options), options)
     except (UsageError, SettingsError, ModelError) as error:
         complain(str(error))
         return 2
@@ -99,10 +106,7 @@ def _make_relative(report: FileReport) -> None:
                     note.path = os.path.relpath(note.path)
 
 
-def _lines(results: Results, targets: list[Target], options: Namespace) -> Iterable[str]:
-    if getattr(options, "top", None):
-        ranked = top.Top(targets, results.reports, options)
-        return ranked.as_json() if options.format == "json" else ranked.as_text()
+def _lines(results: Results, options: Namespace) -> Iterable[str]:
     if options.format != "text":
         return _FORMATS[options.format](results)
     if options.command == "analyze":

@@ -1,4 +1,4 @@
-"""The process behind the editor's "Analyse workspace": one JSON line for each file of a folder."""
+"""The process behind the editor's "Analyse workspace": a JSON line that counts the files left out, then one a file."""
 
 import os
 import sys
@@ -15,24 +15,29 @@ from bigolens.languages import is_notebook
 from bigolens.sources import is_peripheral_path, source_files
 
 
-def main(folder: str, model: str, device: str) -> None:
-    """`model` is a folder, `shipped` or `none`."""
+def main(folder: str, model: str, device: str, scope: str) -> None:
+    """`model` is a folder, `shipped` or `none`. `scope` is `all`, or `own` to leave out tests and examples."""
     try:
         project = Project(folder, settings.load(Path(folder)))
     except settings.SettingsError as error:
         sys.exit(str(error))
     # The editor places a notebook's results by its open cells, which a file on disk does not have.
-    paths = (path for path in source_files(Path(folder), project.settings) if not is_notebook(path))
-    # Tests are hidden at first, so nobody should wait for them.
-    in_order = sorted(paths, key=lambda path: is_peripheral_path(os.path.relpath(path, folder)))
-    targets = [Target(path, path, project) for path in in_order]
+    paths = [path for path in source_files(Path(folder), project.settings) if not is_notebook(path)]
+    peripheral = {path for path in paths if is_peripheral_path(os.path.relpath(path, folder))}
+    # Nobody should wait for the tests to see the rest.
+    in_order = sorted(paths, key=peripheral.__contains__)
+    targets = [Target(path, path, project) for path in in_order if scope == "all" or path not in peripheral]
+    _send({"hidden": len(paths) - len(targets)})
     options = Namespace(jobs=None, no_cache=False, model=None if model == "shipped" else Path(model), device=device)
     with closing(Runner(options, "none" if model == "none" else "all")) as runner:
         for done, (target, report) in enumerate(runner.reports(targets), 1):
             path = target.path.encode(errors="replace").decode()
-            line = {"progress": done / len(targets), "path": path, "report": report}
-            sys.stdout.buffer.write(msgspec.json.encode(line) + b"\n")
-            sys.stdout.buffer.flush()
+            _send({"progress": done / len(targets), "path": path, "report": report})
+
+
+def _send(line: dict[str, object]) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(line) + b"\n")
+    sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

@@ -29,15 +29,22 @@ def check_options(options: Namespace) -> None:
             raise UsageError(f"--top cannot go with --{option}")
 
 
+def ranked_targets(targets: list[Target], options: Namespace) -> list[Target]:
+    """Tests can take longer to analyse than all the rest. Whoever names only tests wants to see them."""
+    own = [each for each in targets if not is_peripheral_path(os.path.relpath(each.path, each.project.root))]
+    return own if own and not options.include_tests else targets
+
+
 class Top:
-    def __init__(self, targets: list[Target], reports: list[FileReport], options: Namespace) -> None:
+    """`hidden` is the number of files that `ranked_targets` left out."""
+
+    def __init__(self, targets: list[Target], reports: list[FileReport], most: int, hidden: int) -> None:
         self._reports = {target.path: report for target, report in zip(targets, reports, strict=True)}
-        files = list(self._candidates(targets, options.include_tests))
+        files = list(self._candidates(targets))
         rows = ranking.rank(files)
-        wanted = [row for row in rows if not row.is_peripheral]
         self._summary = ranking.summary(files, rows)
-        self._rows = wanted[: options.top]
-        self._more, self._hidden = len(wanted) - len(self._rows), len(rows) - len(wanted)
+        self._rows = rows[:most]
+        self._more, self._hidden = len(rows) - len(self._rows), hidden
 
     def as_text(self) -> Iterator[str]:
         return map(printable, self._lines())
@@ -48,18 +55,12 @@ class Top:
         hotspots = [self._object(row) for row in self._rows]
         yield msgspec.json.encode({"summary": self._summary, "hotspots": hotspots, **counts, "errors": errors}).decode()
 
-    def _candidates(self, targets: list[Target], includes_tests: bool) -> Iterator[Candidates]:
-        """Whoever names only tests wants to see them."""
-        peripheral = {
-            each.path for each in targets if is_peripheral_path(os.path.relpath(each.path, each.project.root))
-        }
-        if includes_tests or len(peripheral) == len(targets):
-            peripheral = set()
+    def _candidates(self, targets: list[Target]) -> Iterator[Candidates]:
         labels_in = cache(_labels_in)
         for target in targets:
             home = _labels_home(target)
             labelled = labels_in(home).get(target.path, {}) if home else {}
-            yield candidates_of(target.path, self._reports[target.path], target.path in peripheral, labelled)
+            yield candidates_of(target.path, self._reports[target.path], False, labelled)
 
     def _lines(self) -> Iterator[str]:
         yield self._summary
@@ -70,7 +71,8 @@ class Top:
                 yield f"{number:>4}  " + "  ".join(filter(None, (row.name, row.time, self._place(row))))
                 yield from (f"        {detail}" for detail in _details(row))
         left_out = [f"{self._more:,} more with a larger --top."] if self._more else []
-        left_out += [f"{self._hidden:,} more in tests and examples, with --include-tests."] if self._hidden else []
+        if self._hidden:
+            left_out.append(f"--include-tests adds {wording.counted(self._hidden, 'file')} of tests and examples.")
         if left_out:
             yield from ("", " ".join(left_out))
 

@@ -1,11 +1,14 @@
 """The little that the ranking needs of one file's report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
+from functools import cache
 
 from bigolens import wording
+from bigolens.bounds.algebra import ONE
 from bigolens.contracts.rules import BAD_DIRECTIVE, UNCERTAIN
+from bigolens.contracts.stated import parse_bound
 from bigolens.report import COSTLY_CLASSES, FileReport, Finding, FunctionReport, Span
 
 _TOP_LEVEL = "top-level code"
@@ -98,7 +101,7 @@ def candidates_of(path: str, report: FileReport, is_peripheral: bool, labelled: 
 def _row(path: str, function: FunctionReport, label: str | None, is_peripheral: bool) -> Row:
     time = function.time
     is_overruled = label is not None and label != time.growth_class
-    reasons = list(function.origin.steps if function.origin else ())
+    reasons = list(_steps(function))
     if is_overruled:
         reasons = [f"the analysis gives {wording.bound(time)}"]
     elif doubt := None if label else wording.doubt(time):
@@ -115,6 +118,14 @@ def _row(path: str, function: FunctionReport, label: str | None, is_peripheral: 
     )
 
 
+def _steps(function: FunctionReport) -> Iterator[str]:
+    if origin := function.origin:
+        if origin.time.growth != function.time.growth:
+            meanings = "".join(f", {letter} = `{size}`" for letter, size in origin.time.variables.items())
+            yield f"the model has overruled the rules, which give {origin.time.expression}{meanings}"
+        yield from origin.steps
+
+
 def _flagged(row: Row, function: FunctionReport, finding: Finding) -> Flagged:
     section = Section.FINDINGS if finding.severity == "warning" else Section.UNLIKELY
     row = replace(row, section=section, span=finding.span, reasons=[finding.message], rule=finding.rule)
@@ -129,8 +140,9 @@ def _costly(row: Row, function: FunctionReport, label: str | None) -> Costly | N
         return Costly(row, growth, label, (row.path, row.name), is_certain=True, finding=finding)
     if origin is None:
         return None  # Where only the model says quadratic, no line can be pointed to, and it is seldom right.
+    is_raised = falling(time.growth) < falling(origin.time.growth)
     return Costly(
-        replace(row, section=Section.COSTLIEST if origin.shown else Section.UNLIKELY),
+        replace(row, section=Section.COSTLIEST if origin.shown and not is_raised else Section.UNLIKELY),
         growth,
         origin.shown,
         (origin.path or row.path, origin.function or _TOP_LEVEL),
@@ -139,6 +151,12 @@ def _costly(row: Row, function: FunctionReport, label: str | None) -> Costly | N
         is_square=origin.is_square,
         finding=finding,
     )
+
+
+@cache
+def falling(growth: str | None) -> tuple[float, ...]:
+    """Sorts growths (`n^2`) and classes (`quadratic`) from the costliest down."""
+    return tuple(-part for part in (parse_bound(growth or "") or ONE).growth)
 
 
 def _finding_on(function: FunctionReport) -> Span | None:

@@ -9,10 +9,12 @@ from bigolens import ir
 from bigolens.bounds.algebra import Exp, Growth, Measure, Size
 from bigolens.bounds.notation import ELEMENT, growth_class, growth_name
 from bigolens.cost.summary import Charge, LoopRule, RecursionRule, Step, StepKind, Summary
+from bigolens.facts.syntax import arguments, free_names
+from bigolens.facts.writes import assigned_in
 from bigolens.library import OPERATIONS, TEXTS, Operation
 from bigolens.library.operations import Effect
 from bigolens.positions import Positions
-from bigolens.report import COSTLY_CLASSES, Note, Origin
+from bigolens.report import COSTLY_CLASSES, Complexity, Note, Origin
 
 _VAGUE = (Measure.GUESS, Measure.EXTENT)
 """The nodes that a structure reaches mostly stand for its depth, which is small."""
@@ -20,7 +22,9 @@ _SEARCHES = (RecursionRule.BACKTRACKING, RecursionRule.BRANCHING, RecursionRule.
 _ONE_PASS = Growth(False, 1, 0)
 
 
-def origin_of(summary: Summary, positions: Positions, explain: Callable[[Charge], list[Note]]) -> Origin | None:
+def origin_of(
+    summary: Summary, time: Complexity, positions: Positions, explain: Callable[[Charge], list[Note]]
+) -> Origin | None:
     """None unless the time is quadratic or worse."""
     growth = summary.time.growth
     if growth_class(growth) not in COSTLY_CLASSES:
@@ -36,6 +40,7 @@ def origin_of(summary: Summary, positions: Positions, explain: Callable[[Charge]
         path=None if source.module is summary.function.module else source.module.path,
         calls=_calls_before(charge),
         span=positions.span(outermost.node.start, outermost.node.end) if is_here else None,
+        time=time,
         steps=[note.text for note in explain(charge)],
         shown=growth_name(shown) if shown > _ONE_PASS else None,
         is_square=any(power > 1 for term in charge.bound.terms for _, power in term),
@@ -64,12 +69,14 @@ def _shown(summary: Summary, charge: Charge) -> Growth:
     if growth.exponential:
         return growth if is_derived or _is_plain_search(_first_pass(charge)) else _ONE_PASS
     adds_up = sum(map(_degree, passes)) >= growth.degree
-    if _is_on_text(charge):
-        passes = [step for step in passes if step is not charge.steps[-1]]
+    most = growth.degree
+    if _is_on_text(charge) and charge.steps[-1] in passes:
+        most -= _degree(passes.pop())
+    passes = [step for step in passes if not _is_over_arguments(summary.function, step)]
     if not (adds_up and passes) or not all(_is_plain_pass(step, is_derived) for step in passes):
         return _ONE_PASS
     degree = _degree(passes[0]) + sum(_degree(step) for step in passes[1:] if _repeats(summary, charge, step))
-    return Growth(False, min(degree, growth.degree), 0)
+    return Growth(False, min(degree, most), 0)
 
 
 def _degree(step: Step) -> float:
@@ -96,6 +103,12 @@ def _is_on_text(charge: Charge) -> bool:
     return bool(operation and operation.is_textual)
 
 
+def _is_over_arguments(function: ir.Function, step: Step) -> bool:
+    """`*args`, `**options` and `String... names` are mostly as many as a caller writes out."""
+    variadic = {param.name for param in function.params if param.variadic}
+    return all(size.root in variadic and not size.path for size in step.factor.sizes)
+
+
 def _is_plain_pass(step: Step, is_derived: bool) -> bool:
     """One step of a higher degree mostly goes through a collection whose length was overrated."""
     sizes = step.factor.sizes
@@ -116,9 +129,19 @@ def _repeats(summary: Summary, charge: Charge, step: Step) -> bool:
     operation = _operation(step)
     if step.rule == LoopRule.DRAINING or (operation and operation.effect is Effect.ADDS_ALL):
         return False
+    if _is_over_result_of_pass(charge, step):
+        return False
     if step is charge.steps[-1] and charge.operand and charge.operand.same_in:
         return any(outer.node in charge.operand.same_in for outer in _passes(charge))
     return all(_is_whole_input(summary.function, size) for size in step.factor.sizes)
+
+
+def _is_over_result_of_pass(charge: Charge, step: Step) -> bool:
+    """`for file in files: for line in read(file)` gets something else in each pass."""
+    if not isinstance(step.subject, ir.Call) or not all(size.root.endswith(")") for size in step.factor.sizes):
+        return False
+    around = [each.node for each in charge.steps[: charge.steps.index(step)] if each.function is step.function]
+    return not free_names(*arguments(step.subject)).isdisjoint(assigned_in(around))
 
 
 def _is_whole_input(function: ir.Function, size: Size) -> bool:

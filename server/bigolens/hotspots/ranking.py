@@ -3,12 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
 
 from bigolens import wording
-from bigolens.bounds.algebra import ONE
-from bigolens.contracts.stated import parse_bound
-from bigolens.hotspots.candidates import Candidates, Costly, Flagged, Row, Section
+from bigolens.hotspots.candidates import Candidates, Costly, Flagged, Row, Section, falling
 
 TITLES = {
     Section.FINDINGS: "Findings",
@@ -77,14 +74,17 @@ def _cost_order(cost: Costly) -> tuple[object, ...]:
     """In n·m, one of the two is mostly small, so n² comes first."""
     growth = falling(cost.growth)
     shown = max(falling(cost.shown), growth)  # The model may have lowered the growth.
-    return shown, growth, not cost.is_square, not cost.is_certain, -len(cost.row.callers), _place(cost.row)
+    is_overrated = growth[:2] < shown[:2]  # More than the code shows, but for logarithms.
+    return (
+        shown,
+        is_overrated,
+        growth,
+        not cost.is_square,
+        not cost.is_certain,
+        -len(cost.row.callers),
+        _place(cost.row),
+    )
 
 
 def _place(row: Row) -> tuple[object, ...]:
     return row.path, row.span
-
-
-@cache
-def falling(growth: str | None) -> tuple[float, ...]:
-    """Sorts growths (`n^2`) and classes (`quadratic`) from the costliest down."""
-    return tuple(-part for part in (parse_bound(growth or "") or ONE).growth)

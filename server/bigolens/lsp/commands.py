@@ -45,7 +45,7 @@ async def _run(
 async def _analyze_workspace(request: Request) -> Outcome:
     request.folder()
     survey, functions = request.server.survey, listing.Functions()
-    run = partial(survey.run, functions)
+    run = partial(survey.run, functions, request.argument.include_tests)
     finished = await tasks.with_progress(request.server.protocol, request.token, "Analysing the workspace", run)
     return listing.outcome(await survey.hotspots(), functions, cancelled=not finished)
 

@@ -8,8 +8,7 @@ import msgspec
 from lsprotocol import types
 
 from bigolens import wording
-from bigolens.hotspots.candidates import Candidates, Row
-from bigolens.hotspots.ranking import falling
+from bigolens.hotspots.candidates import Candidates, Row, falling
 from bigolens.labels.placement import Placed
 from bigolens.lsp import entries
 from bigolens.lsp.entries import Entry, View

@@ -31,6 +31,7 @@ class Argument(msgspec.Struct, rename="camel"):
     allow_io: bool = False
     allow: bool | None = None
     python: str | None = None
+    include_tests: bool = True
     quiet: bool = False
 
 

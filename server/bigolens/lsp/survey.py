@@ -34,7 +34,7 @@ class State(StrEnum):
     INCOMPLETE = "incomplete"
 
 
-_SAVED = msgspec.msgpack.Decoder(tuple[State, list[Candidates]])
+_SAVED = msgspec.msgpack.Decoder(tuple[State, int, list[Candidates]])
 
 
 class Survey:
@@ -46,6 +46,8 @@ class Survey:
         self._on_change = on_change
         self._state = State.NONE
         self._files: dict[str, Candidates] = {}
+        self._hidden = 0
+        """How many files of tests and examples the last run left out."""
         self._changed: set[str] = set()
         """The paths that have changed since the last run began."""
         self._is_out_of_date = False
@@ -59,21 +61,22 @@ class Survey:
         await self._restore()
         return self._hotspots()
 
-    async def run(self, functions: listing.Functions, report: tasks.Report) -> bool:
+    async def run(self, functions: listing.Functions, includes_tests: bool, report: tasks.Report) -> bool:
         async with self._one_run:
             await self._restore()
             self._changed, self._is_out_of_date = set(), False
             self._progress, self._state = 0.0, State.RUNNING
             self._announce()
             try:
-                await self._survey_folders(functions, report)
+                await self._survey_folders(functions, includes_tests, report)
                 self._files = {path: file for path, file in self._files.items() if path in functions.paths}
                 self._state = State.COMPLETE
             finally:
                 if self._state is State.RUNNING:
                     self._state = State.INCOMPLETE
                 self._announce()
-                self._models.cache.set(self._key(), msgspec.msgpack.encode((self._state, list(self._files.values()))))
+                saved = self._state, self._hidden, list(self._files.values())
+                self._models.cache.set(self._key(), msgspec.msgpack.encode(saved))
         return True
 
     def outdate(self) -> None:
@@ -110,14 +113,15 @@ class Survey:
         inside = os.path.join(path, "")
         return any(known.startswith(inside) for known in self._files)
 
-    async def _survey_folders(self, functions: listing.Functions, report: tasks.Report) -> None:
+    async def _survey_folders(self, functions: listing.Functions, includes_tests: bool, report: tasks.Report) -> None:
         folders, options = self._session.folders, self._models.options
-        percent = -1
+        percent, hidden = -1, 0
         for number, folder in enumerate(folders):
             placed = await asyncio.to_thread(corrections.placed_in, folder, self._session.labels.rows(str(folder)))
             model = str(self._models.folder_for(folder) or "shipped") if options.model_enabled else "none"
-            arguments = str(folder), model, options.model_device
+            arguments = str(folder), model, options.model_device, "all" if includes_tests else "own"
             async with tasks.child("Analysing the workspace", "bigolens.cli.survey", *arguments) as lines:
+                self._hidden = hidden = hidden + (await anext(lines))["hidden"]
                 async for line in lines:
                     path = line["path"]
                     if folder_of(path, folders) == folder:
@@ -161,6 +165,7 @@ class Survey:
             "percentage": int(100 * self._progress) if self._state is State.RUNNING else None,
             "summary": ranking.summary(files, rows),
             "hotspots": [listing.hotspot(row) for row in rows],
+            "hidden": self._hidden,
             "errors": [listing.error(file) for file in files if file.error],
         }
 
@@ -170,7 +175,7 @@ class Survey:
         saved = await asyncio.to_thread(self._models.cache.get, self._key())
         if saved and self._state is State.NONE:
             with contextlib.suppress(msgspec.DecodeError):  # Another version wrote it.
-                self._state, files = _SAVED.decode(saved)
+                self._state, self._hidden, files = _SAVED.decode(saved)
                 self._files, self._is_out_of_date = {file.path: file for file in files}, True
 
     def _key(self) -> str:
