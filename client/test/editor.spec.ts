@@ -95,6 +95,9 @@ test("Problems holds only findings, in plain text, and a hover states a bound on
   await expect(code.page.locator(".squiggly-hint")).toHaveCount(3);
   await code.expectHover("unpaid", "unpaid", "len(payments)");
   expect(await timesInHover("O(n·m)")).toBe(1);
+  // The dots of the hint are under the first two letters, and there VS Code adds its text to the hover.
+  await code.expectHover("un", "def unpaid", /unpaid: O.*len\(payments\)/s);
+  expect(await timesInHover("O(n·m)")).toBe(1);
   await code.expectHover("not in", "not in", /Quick\sFix\.\.\./);
   expect(await timesInHover("O(n·m)")).toBe(1);
   await code.command("View: Toggle Problems");
@@ -128,8 +131,9 @@ test("the callers of a half-typed helper keep their results, in other files too"
   await code.expectHover("report", "def report", "syntax error in total");
   await code.screenshot("stale caller");
   await code.open("sums.py");
+  // No click follows: VS Code drops its request for lenses if the editor loses the focus at once.
   await code.command("View: Revert and Close Editor");
-  await code.open("report.py");
+  await expect(code.page.locator(".tab.active")).toContainText("report.py");
   await expect(code.lenses).toHaveText(["O(n) + ? time · O(1) space"]);
 });
 

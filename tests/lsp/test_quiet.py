@@ -69,9 +69,29 @@ def test_hover_leaves_a_cost_to_its_warning_where_the_client_shows_both(editor):
     assert "O(n·m)" in editor.hover(uri, 2, 42)
     editor.configure(diagnosticsInHover=True)
     assert editor.hover(uri, 2, 42) is None
-    assert "O(n·m)" in editor.hover(uri, 0, 5) and "log n" in editor.hover(uri, 7, 6)
+    assert "O(n·m)" in editor.hover(uri, 0, 7) and "log n" in editor.hover(uri, 7, 6)
     editor.configure(diagnosticsInHover=True, diagnostics="off")
     assert "O(n·m)" in editor.hover(uri, 2, 42)
+
+
+def test_hover_leaves_the_bounds_to_the_hint_where_the_client_shows_both(editor):
+    uri = editor.show("sums.py", TOTAL + "def f(items):\n    return items[0]\n")
+    assert "O(n) time" in editor.hover(uri, 0, 4)
+    editor.configure(diagnosticsInHover=True)
+    assert [hint["range"] for hint in editor.diagnostics(uri)] == [span((0, 4), (0, 6))]
+    assert ["O(n) time" in editor.hover(uri, 0, column) for column in (4, 5, 6)] == [False, False, True]
+    assert "len(items)" in editor.hover(uri, 0, 4)
+    assert "O(1) time" in editor.hover(uri, TOTAL.count("\n"), 4)
+    editor.configure(diagnosticsInHover=True, diagnostics="findings")
+    assert "O(n) time" in editor.hover(uri, 0, 4)
+
+
+def test_hover_keeps_an_estimate_that_a_label_replaces_in_the_hint(editor):
+    uri = editor.show("steps.py", COLLATZ)
+    editor.configure(diagnosticsInHover=True)
+    assert " time · " not in editor.hover(uri, 0, 4)
+    editor.command("correctEstimate", uri=uri, range=span((0, 4)), label="cubic")
+    assert " time · " in editor.hover(uri, 0, 4)
 
 
 def test_inlay_hints_give_way_to_lenses(editor):

@@ -8,33 +8,43 @@ from bigolens import wording
 from bigolens.labels.placement import Placed
 from bigolens.lsp import entries
 from bigolens.lsp.entries import Entry, View
+from bigolens.lsp.options import Options
 from bigolens.lsp.rule_pages import page_of
 from bigolens.lsp.source import Source
 from bigolens.report import Finding, Fix, Span
 
 NAME = "Big-O Lens"
 _SEVERITIES = {"warning": types.DiagnosticSeverity.Warning, "information": types.DiagnosticSeverity.Information}
+_HINT_WIDTH = 2
+"""VS Code cuts a hint down to this. Doing so here tells us which hovers will include it."""
 
 
-def of(view: View, uri: str, level: str, label_of: Callable[[Entry], Placed | None]) -> list[types.Diagnostic]:
+def of(view: View, uri: str, options: Options, label_of: Callable[[Entry], Placed | None]) -> list[types.Diagnostic]:
     source = view.source
-    if level == "off":
+    if options.diagnostics == "off":
         return []
     if view.report.error:
         message = f"Not analysed: {wording.plain(view.report.error)}"
         top = types.Range(types.Position(0, 0), types.Position(0, 0))
         return [types.Diagnostic(top, message, types.DiagnosticSeverity.Information, source=NAME)]
     found = [diagnostic(source, finding) for finding in findings(view) if source.holds(uri, finding.span)]
-    for _, entry in view.within(uri) if level == "all" else ():
-        function, placed = entry.shown, label_of(entry)
-        label = entries.current(placed)
-        growth = label.label if label and label.label and function.time.basis != "derived" else None
-        growth = growth or function.time.growth_class
-        if growth != "constant":
+    for _, entry in view.within(uri):
+        if span := hint_span(entry, placed := label_of(entry), options):
             # A hint stays out of the list of problems, which is for what can be acted on.
-            place, message = source.range(function.name_span), f"{function.name}: {entries.title(entry, placed)}"
+            place, message = source.range(span), f"{entry.shown.name}: {entries.title(entry, placed)}"
             found.append(types.Diagnostic(place, message, types.DiagnosticSeverity.Hint, "complexity", None, NAME))
     return found
+
+
+def hint_span(entry: Entry, placed: Placed | None, options: Options) -> Span | None:
+    """Where a function's complexity is a diagnostic, if it is one."""
+    growth = entries.overruling_class(entry, placed) or entry.shown.time.growth_class
+    if options.diagnostics != "all" or growth == "constant":
+        return None
+    name = entry.shown.name_span
+    if options.diagnostics_in_hover:
+        return name._replace(end_line=name.line, end_column=name.column + _HINT_WIDTH)
+    return name
 
 
 def findings(view: View) -> list[Finding]:

@@ -122,6 +122,12 @@ def remark(placed: Placed) -> str:
     return f"{placed.label.said} ({'labelled' if current(placed) else 'label out of date'})"
 
 
+def overruling_class(entry: Entry, placed: Placed | None) -> str | None:
+    """The user's class, where it stands in for an estimate."""
+    label = current(placed)
+    return label.label if label and entry.shown.time.basis != "derived" else None
+
+
 def title(entry: Entry, placed: Placed | None) -> str:
     """The text of a lens."""
     return _line(entry, _title_parts(entry, placed))

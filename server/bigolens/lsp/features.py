@@ -9,7 +9,7 @@ from bigolens import findings, wording
 from bigolens.labels.outline import Definition
 from bigolens.labels.placement import Placed, State
 from bigolens.lsp import commands, diagnostics, entries, labelling, legacy_actions, markdown
-from bigolens.lsp.entries import Key, View
+from bigolens.lsp.entries import Entry, Key, View
 from bigolens.lsp.project import Answer
 from bigolens.lsp.server import Server
 from bigolens.lsp.source import Source
@@ -42,14 +42,23 @@ async def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     source, found = reply
     document = ls.session.documents.get(source.path)
     view = document.view if document else None
+    point = source.point(uri, params.position)
     if isinstance(found, list):
-        point = source.point(uri, params.position)
         if view and _warning_says_it(ls, view, source, point):
             return None
         text = markdown.notes(source, found, point[0])
     else:
-        text = markdown.function(source, found, ls.session.labels.of(view).of(found) if view else None)
+        placed = ls.session.labels.of(view).of(found) if view else None
+        text = markdown.function(source, found, placed, has_bounds=not _hint_says_it(ls, found, placed, point))
     return types.Hover(_content(ls, text))
+
+
+def _hint_says_it(ls: Server, entry: Entry, placed: Placed | None, point: tuple[int, int]) -> bool:
+    """Whether the client's hover already gives the function's bounds, in the hint on its name."""
+    if not ls.options.diagnostics_in_hover or entries.overruling_class(entry, placed):
+        return False
+    span = diagnostics.hint_span(entry, placed, ls.options)
+    return span is not None and span[:2] <= point < span[2:]
 
 
 def _warning_says_it(ls: Server, view: View, source: Source, point: tuple[int, int]) -> bool:

@@ -33,10 +33,10 @@ def as_plain_text(text: str) -> str:
     return wording.plain(_OWN_MARKUP.sub(bare, text))
 
 
-def function(source: Source, entry: Entry, label: Placed | None, in_full: bool = False) -> str:
+def function(source: Source, entry: Entry, label: Placed | None, in_full: bool = False, has_bounds: bool = True) -> str:
     """A hover leaves the findings to the diagnostics, and cuts long lists short."""
     report = entry.shown
-    blocks = [f"**{escaped(wording.bounds(report))}**"]
+    blocks = [f"**{escaped(wording.bounds(report))}**"] if has_bounds else []
     if entry.half_typed:
         blocks.append(f"*Stale: waiting for the syntax error in {_code(entry.half_typed)} to be mended.*")
     blocks.append(", ".join(map(_code, wording.variables(report))))

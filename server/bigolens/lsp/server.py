@@ -89,7 +89,7 @@ class Server(LanguageServer):
             self._loop.call_later(0.02, send)
 
     def diagnostics_of(self, view: View, uri: str) -> list[types.Diagnostic]:
-        return diagnostics.of(view, uri, self.options.diagnostics, self.session.labels.of(view).of)
+        return diagnostics.of(view, uri, self.options, self.session.labels.of(view).of)
 
     def _listen(self) -> None:
         handlers: dict[str, Any] = {
