@@ -43,7 +43,7 @@ test("a summary, the findings, and then each cost where it arises", async () => 
   await expect(view()).toContainText("13 functions in 7 files: 5 findings, 3 costly functions. Tests and examples are");
   await expect(names(1)).toHaveText(["Findings", "Costliest functions"]);
   await expectUsualRows();
-  await expect(row("unpaid")).toHaveText(/^unpaid\s*O\(n·m\) · shop.py:19 · repeated lookup/);
+  await expect(row("unpaid")).toHaveText(/^unpaid\s*repeated lookup · shop.py:19/);
   await row("pairs").hover();
   await expect(code.page.locator(".monaco-hover").visible()).toContainText(/n = len\(xs\).*Also the cost of report/s);
   await row("unpaid").click();

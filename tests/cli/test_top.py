@@ -46,7 +46,7 @@ def test_text(project):
     lines = run.out.splitlines()
     assert run.status == 0 and lines[0].endswith("2 costly functions. 1 file could not be analysed.")
     assert lines[1].startswith("binary.py: error:")
-    assert lines[3:5] == ["Findings", "   1  unpaid  O(n·m)  main.py:7"] and lines[5].endswith("[repeated-lookup]")
+    assert lines[3:5] == ["Findings", "   1  unpaid  main.py:7"] and lines[5].endswith("[repeated-lookup]")
     assert lines[7:10] == ["Costliest functions", "   2  solve  O(n²)  helper.py:1", "        n = len(xs)"]
     assert lines[-3].strip() == "also the cost of 1 caller: report"
     assert lines[-1] == "1 more with a larger --top. --include-tests adds 1 file of tests and examples."

@@ -40,7 +40,7 @@ def test_the_editor_and_the_terminal_rank_alike(editor):
         == [("unpaid", 3, []), ("pairs", 1, ["report"])]
     )
     assert (found["state"], len(found["hotspots"]), found["summary"]) == ("complete", 3, printed["summary"])
-    assert found["message"].endswith("Look first at: unpaid O(n·m), pairs O(n²)")
+    assert found["message"].endswith("Look first at: unpaid repeated-lookup, pairs O(n²)")
 
 
 def test_tests_wait_until_they_are_asked_for(start):

@@ -62,9 +62,16 @@ function rowNode(row: Hotspot, byFile: boolean): Node {
   const file = fileOf(row.uri);
   const { line, character } = row.range.start;
   const place = byFile ? `line ${line + 1}` : `${path.basename(file)}:${line + 1}`;
-  const description = [row.time, place, ruleOf(row)].filter(Boolean).join(" · ");
+  // A function's bound may have nothing to do with a finding in it.
+  const description = `${ruleOf(row) ?? row.time} · ${place}`;
   const sizes = row.rule ? "" : row.variables.join(", ");
-  const details = [`${row.name}  ${row.time}`, sizes, ...row.reasons, callersOf(row), `${file}:${line + 1}`];
+  const details = [
+    row.rule ? row.name : `${row.name}  ${row.time}`,
+    sizes,
+    ...row.reasons,
+    callersOf(row),
+    `${file}:${line + 1}`,
+  ];
   return {
     id: `${row.uri} ${row.name} ${row.rule}`,
     label: shortName(row.name),

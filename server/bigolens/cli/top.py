@@ -68,7 +68,8 @@ class Top:
         for section, numbered in groupby(enumerate(self._rows, 1), lambda pair: pair[1].section):
             yield from ("", ranking.TITLES[section])
             for number, row in numbered:
-                yield f"{number:>4}  " + "  ".join(filter(None, (row.name, row.time, self._place(row))))
+                time = "" if row.rule else row.time  # A finding states its own cost.
+                yield f"{number:>4}  " + "  ".join(filter(None, (row.name, time, self._place(row))))
                 yield from (f"        {detail}" for detail in _details(row))
         left_out = [f"{self._more:,} more with a larger --top."] if self._more else []
         if self._hidden:

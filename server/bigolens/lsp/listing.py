@@ -77,7 +77,7 @@ def outcome(found: dict[str, Any], functions: Functions, cancelled: bool) -> dic
     files = len(functions.paths)
     message = f"Cancelled after {wording.counted(files, 'file')}. " * cancelled + found["summary"]
     if first := [row for row in found["hotspots"] if not row["isPeripheral"]][:_MOST_NAMED]:
-        message += " Look first at: " + ", ".join(f"{row['name']} {row['time']}".rstrip() for row in first)
+        message += " Look first at: " + ", ".join(f"{row['name']} {row['rule'] or row['time']}" for row in first)
     return found | {
         "functions": functions.costliest_first(),
         "files": files,
