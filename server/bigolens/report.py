@@ -110,7 +110,7 @@ class Origin:
     calls: int
     """How many calls lead there."""
     span: Span | None
-    """The outermost loop or call on the way."""
+    """The loops, and the operation or call in them, with which it begins."""
     time: Complexity
     """As the analysis has it, whatever the model makes of it. The steps are in its letters."""
     steps: list[str]

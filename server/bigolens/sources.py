@@ -35,6 +35,10 @@ _PERIPHERAL_PATH = re.compile(
     r"(^|/)(tests?[-_][^/]+|[^/]+[-_]tests?|e2e|fixtures|bench|benchmarks?|examples|samples|demos|docs?|_?vendor(ed)?)/"
     r"|(^|/)bench(mark)?s?[_.]|([_.](bench|benchmark|perftest|stories)|Benchmarks?)\.\w+$"
 )
+_HEAD_BYTES = 4096
+_OPENING_COMMENTS = re.compile(r"(?:\s|(?://|#(?!\s*(?:include|define))).*|/\*(?s:.*?)(?:\*/|\Z))*")
+_GENERATED_MARKS = (("@generated",), ("generated", "do not edit"), ("/* eslint-disable */", "@ts-nocheck"))
+"""All the phrases of one. A file that is exempt from every check is a tool's output, or a copy."""
 
 
 class Reason(StrEnum):
@@ -121,6 +125,18 @@ def is_test_path(relative: str) -> bool:
 def is_peripheral_path(relative: str) -> bool:
     """Whether it is that of tests, benchmarks, examples or a copy of another project: code that is seldom sped up."""
     return is_test_path(relative) or bool(_PERIPHERAL_PATH.search(relative.replace(os.sep, "/")))
+
+
+def is_peripheral(path: str, root: str | Path) -> bool:
+    """By its path from the project's root, or because its opening comments say that nobody edits it."""
+    if is_peripheral_path(os.path.relpath(path, root)):
+        return True
+    head = ""
+    if os.path.isfile(path):  # Opening a pipe would block.
+        with suppress(OSError), open(path, "rb") as file:
+            head = file.read(_HEAD_BYTES).decode("utf-8-sig", "replace").lower()
+    comments = found[0] if (found := _OPENING_COMMENTS.match(head)) else ""
+    return any(all(phrase in comments for phrase in phrases) for phrases in _GENERATED_MARKS)
 
 
 def root_of(folder: Path) -> Path:

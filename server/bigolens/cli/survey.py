@@ -1,6 +1,5 @@
 """The process behind the editor's "Analyse workspace": a JSON line that counts the files left out, then one a file."""
 
-import os
 import sys
 from argparse import Namespace
 from contextlib import closing
@@ -12,7 +11,7 @@ from bigolens import settings
 from bigolens.cli.runner import Runner
 from bigolens.cli.targets import Project, Target
 from bigolens.languages import is_notebook
-from bigolens.sources import is_peripheral_path, source_files
+from bigolens.sources import is_peripheral, source_files
 
 
 def main(folder: str, model: str, device: str, scope: str) -> None:
@@ -23,7 +22,7 @@ def main(folder: str, model: str, device: str, scope: str) -> None:
         sys.exit(str(error))
     # The editor places a notebook's results by its open cells, which a file on disk does not have.
     paths = [path for path in source_files(Path(folder), project.settings) if not is_notebook(path)]
-    peripheral = {path for path in paths if is_peripheral_path(os.path.relpath(path, folder))}
+    peripheral = {path for path in paths if is_peripheral(path, folder)}
     # Nobody should wait for the tests to see the rest.
     in_order = sorted(paths, key=peripheral.__contains__)
     targets = [Target(path, path, project) for path in in_order if scope == "all" or path not in peripheral]

@@ -16,7 +16,7 @@ from bigolens.cli.terminal import complain, printable
 from bigolens.hotspots import ranking
 from bigolens.hotspots.candidates import Candidates, Row, candidates_of
 from bigolens.report import FileReport, Span
-from bigolens.sources import is_peripheral_path
+from bigolens.sources import is_peripheral
 
 _MOST_CALLERS_NAMED = 3
 
@@ -31,7 +31,7 @@ def check_options(options: Namespace) -> None:
 
 def ranked_targets(targets: list[Target], options: Namespace) -> list[Target]:
     """Tests can take longer to analyse than all the rest. Whoever names only tests wants to see them."""
-    own = [each for each in targets if not is_peripheral_path(os.path.relpath(each.path, each.project.root))]
+    own = [each for each in targets if not is_peripheral(each.path, each.project.root)]
     return own if own and not options.include_tests else targets
 
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cache
+from pathlib import PurePath
 
 from bigolens import wording
 from bigolens.bounds.algebra import ONE
 from bigolens.contracts.rules import BAD_DIRECTIVE, UNCERTAIN
 from bigolens.contracts.stated import parse_bound
 from bigolens.report import COSTLY_CLASSES, FileReport, Finding, FunctionReport, Span
+from bigolens.sources import is_peripheral_path
 
 _TOP_LEVEL = "top-level code"
 _NOT_ABOUT_COST = (BAD_DIRECTIVE, UNCERTAIN)
@@ -141,8 +143,9 @@ def _costly(row: Row, function: FunctionReport, label: str | None) -> Costly | N
     if origin is None:
         return None  # Where only the model says quadratic, no line can be pointed to, and it is seldom right.
     is_raised = falling(time.growth) < falling(origin.time.growth)
+    matters = origin.shown and not is_raised and not _is_out_of_hand(origin.path, row.path)
     return Costly(
-        replace(row, section=Section.COSTLIEST if origin.shown and not is_raised else Section.UNLIKELY),
+        replace(row, section=Section.COSTLIEST if matters else Section.UNLIKELY),
         growth,
         origin.shown,
         (origin.path or row.path, origin.function or _TOP_LEVEL),
@@ -151,6 +154,14 @@ def _costly(row: Row, function: FunctionReport, label: str | None) -> Costly | N
         is_square=origin.is_square,
         finding=finding,
     )
+
+
+def _is_out_of_hand(source: str | None, caller: str) -> bool:
+    """Whether a cost arises in a copy of another project, or the like, that the caller is no part of."""
+    if source is None:
+        return False
+    shared = next((folder for folder in PurePath(source).parents if PurePath(caller).is_relative_to(folder)), "")
+    return is_peripheral_path(source.removeprefix(str(shared)))
 
 
 @cache

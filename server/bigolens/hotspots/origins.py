@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable
+from itertools import takewhile
 
 from bigolens import ir
 from bigolens.bounds.algebra import Exp, Growth, Measure, Size
@@ -39,12 +40,23 @@ def origin_of(
         function=source.qualified_name,
         path=None if source.module is summary.function.module else source.module.path,
         calls=_calls_before(charge),
-        span=positions.span(outermost.node.start, outermost.node.end) if is_here else None,
+        span=positions.span(*_extent(charge)) if is_here else None,
         time=time,
         steps=[note.text for note in explain(charge)],
         shown=growth_name(shown) if shown > _ONE_PASS else None,
         is_square=any(power > 1 for term in charge.bound.terms for _, power in term),
     )
+
+
+def _extent(charge: Charge) -> tuple[int, int]:
+    """From the outermost step to the first call. A comprehension's `for` does not hold the work that it repeats."""
+    function = charge.steps[0].function
+    nodes = []
+    for step in takewhile(lambda step: step.function is function, charge.steps):
+        nodes.append(step.node)
+        if step.kind is StepKind.CALL:
+            break
+    return min(node.start for node in nodes), max(node.end for node in nodes)
 
 
 def _passes(charge: Charge) -> list[Step]:

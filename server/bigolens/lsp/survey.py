@@ -20,7 +20,7 @@ from bigolens.lsp.listing import SurveyedFile
 from bigolens.lsp.models import Models
 from bigolens.lsp.session import Session, background
 from bigolens.report import FileReport
-from bigolens.sources import is_peripheral_path
+from bigolens.sources import is_peripheral
 
 _SECONDS_BETWEEN_UPDATES = 1.0
 _PROJECT_FILES = (labels.FILE_NAME, *settings.FILE_NAMES)
@@ -148,9 +148,8 @@ class Survey:
 
     def _put(self, file: SurveyedFile) -> None:
         if folder := folder_of(file.path, self._session.folders):
-            is_peripheral = is_peripheral_path(os.path.relpath(file.path, folder))
             self._files[file.path] = candidates_of(
-                file.path, file.report, is_peripheral, corrections.classes(file.placed)
+                file.path, file.report, is_peripheral(file.path, folder), corrections.classes(file.placed)
             )
 
     def _announce(self) -> None:
