@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 DOUBTFUL = -20
 """The weight of a form of waste that seldom matters. It makes information of a finding, unless signs outweigh it."""
 
+ORDINARY = -10
+"""The weight of a form that is mostly harmless, and yet a frequent cause of real fixes: the last of the warnings."""
+
 
 class Waste(NamedTuple):
     """Work that a fix takes out of a loop. It reads "`problem`, which costs … `remedy`: that costs `after`"."""

@@ -3,7 +3,7 @@
 from bigolens import ir
 from bigolens.facts import roles
 from bigolens.facts.syntax import free_names, inside, method_call, path_of
-from bigolens.findings.rule import DOUBTFUL, Rule, Waste
+from bigolens.findings.rule import ORDINARY, Rule, Waste
 from bigolens.findings.sites import Site
 
 _DOCS = """
@@ -53,7 +53,7 @@ def _detect(site: Site) -> Waste | None:
         remedy = "Use a deque" if has_deque else "Keep an index to the front"
     problem = f"{home.quoted(node)} moves every item of {site.label} {site.when}"
     is_prepending_method = site.is_across_calls and site.work.rule == "push_front"
-    weight = DOUBTFUL * is_prepending_method
+    weight = ORDINARY * is_prepending_method
     return Waste(node, problem, remedy, site.after(), lambda fixes: fixes.use_queue(site), weight=weight)
 
 

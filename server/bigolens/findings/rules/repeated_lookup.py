@@ -6,7 +6,7 @@ from bigolens.facts import roles
 from bigolens.facts.syntax import last_name, method_call, path_of
 from bigolens.facts.uses import Use
 from bigolens.findings.code import FunctionCode
-from bigolens.findings.rule import DOUBTFUL, Rule, Waste
+from bigolens.findings.rule import ORDINARY, Rule, Waste
 from bigolens.findings.sites import Site
 
 _DOCS = """
@@ -61,7 +61,7 @@ def _detect(site: Site) -> Waste | None:
         remedy = _REMEDIES["contains"]
     elif site.is_across_calls:
         remedy = "Keep the items in an ordered set or map"
-    weight = DOUBTFUL if site.is_across_calls and site.operand.kind != "heap" else 0
+    weight = ORDINARY if site.is_across_calls and site.operand.kind != "heap" else 0
     fix = (lambda fixes: fixes.look_in_set(site)) if search == "contains" and not removals else None
     return Waste(work.node, problem, remedy, site.after(once=work.factor), fix, also=removals, weight=weight)
 
