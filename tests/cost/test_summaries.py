@@ -1,5 +1,7 @@
 import pytest
 
+from bigolens import languages
+from bigolens.analysis import Analyzer
 from bigolens.pipeline import Pipeline
 from bigolens.settings import Settings
 
@@ -178,3 +180,21 @@ def twice(graph, other, start):
 def test_the_edges_of_one_graph_have_one_letter(tmp_path, second, things):
     variables = report_of(tmp_path, {"a.py": GRAPHS % second}).functions[2].time.variables
     assert sorted(part for meaning in variables.values() for part in meaning.split(" + ") if "edges" in part) == things
+
+
+@pytest.mark.parametrize(("stored", "grows_with_calls"), [("depths[node] = 1", False), ("log.append(node)", True)])
+def test_space_that_rests_on_an_estimated_count_of_calls_is_estimated(stored, grows_with_calls):
+    source = f"""\
+def measure(graph, root):
+    depths, log, path = {{}}, [], set()
+    def visit(node):
+        path.add(node)
+        for child in graph[node]:
+            if child not in path:
+                visit(child)
+        path.remove(node)
+        {stored}
+    visit(root)
+"""
+    for summary in Analyzer().analyze(languages.lower(source, "python")).summaries.values():
+        assert (summary.space_basis, bool(summary.space.growth.exponential)) == ("estimated", grows_with_calls)

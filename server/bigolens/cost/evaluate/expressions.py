@@ -112,6 +112,9 @@ def _membership(run: Run, node: ir.Op, item: Value, collection: Value) -> Value:
         return operate(run, OPERATIONS["has_key"], [collection, item], node, subject)
     if collection.kind is None:
         likely_kinds.guess_searched(run, collection, subject)
+    if likely_kinds.is_keyed_row(run, collection, node):
+        run.estimate(Doubt(Reason.KIND_BY_USE, run.text(subject)), space_too=False)
+        return operate(run, OPERATIONS["has_key"], [collection, item], node, subject)
     if likely_kinds.is_some_object(run, collection, subject):
         run.estimate(Doubt(Reason.KEYED_OBJECT, run.text(subject)), space_too=False)
         run.summary.needs_caller |= collection.kind is None

@@ -27,6 +27,19 @@ def guess_searched(run: Run, value: Value, node: ir.Node) -> None:
         run.estimate(Doubt(Reason.KIND_BY_USE, run.text(node)), space_too=False)
 
 
+def is_keyed_row(run: Run, row: Value, test: ir.Op) -> bool:
+    """Whether `key in table[name]` goes with `table[name][key]`. Rows share a kind, which another may have given."""
+    key, subject = test.args
+    if not isinstance(subject, ir.Index) or row.kind != "list" or row.declared or row.base.role is not Role.INPUT:
+        return False
+
+    def written(*nodes: ir.Node) -> list[str]:
+        return [run.module.text(one.start, one.end) for one in nodes]
+
+    subscripts = (one for one in run.overview.nodes if isinstance(one, ir.Index))
+    return any(written(one.owner, one.index) == written(subject, key) for one in subscripts)
+
+
 def is_some_object(run: Run, value: Value, node: ir.Node) -> bool:
     """Whether it is an instance of a class that is out of sight, and so no list."""
     is_shown = value.kind is None and (handle_of(node), "object") in _uses_around(run)

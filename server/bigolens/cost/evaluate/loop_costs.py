@@ -67,6 +67,9 @@ def _final_count(run: Run, scope: Scope, count: Count, subject: ir.Node | None) 
         worklist = worklists.find(run, scope, as_poly(count.trips).bound())
     elif count.rule is LoopRule.COUNTED:
         worklist = worklists.find_under_limit(run, scope)
+        if worklist is not None and worklist.is_guessed and _fixed_trips(count) is not None:
+            # A constant cap is known, and says more than a guess.
+            worklist = None
         count = count if worklist is None else Count(LoopRule.GUESS, worklist.states)
     if worklist is not None and not worklist.is_guessed:
         count = Count(LoopRule.WORKLIST, worklist.states)

@@ -14,10 +14,11 @@ from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.evaluate import rules
 from bigolens.cost.idioms import successor_walk
 from bigolens.cost.reasons import Doubt, Reason
-from bigolens.cost.solve import ceilings, charging, dividing, equations, leaving, nesting, structural
+from bigolens.cost.solve import ceilings, charging, dividing, equations, leaving, marking, nesting, structural
 from bigolens.cost.solve.amortisation import Totals
 from bigolens.cost.solve.recurrence import Recurrence, Solution
 from bigolens.cost.summary import RecursionRule, Step, StepKind
+from bigolens.library import MAPS
 
 _TEXTS = {
     RecursionRule.DIVIDE: "`{}` divides the problem",
@@ -48,6 +49,7 @@ def close(recurrence: Recurrence, solution: Solution, result: Value, returned: P
     ceilings.bound_carried(totals, count.poly)
     nesting.estimate_totals(totals, solution.rule, rules.likely_total)
     _bound_by_depth(recurrence, solution)
+    _bound_by_nodes(recurrence, solution)
     longest = _longest_result(recurrence, solution, returned)
     for call in recurrence.calls:
         call.result.members = [result]
@@ -77,6 +79,32 @@ def _bound_by_depth(recurrence: Recurrence, solution: Solution) -> None:
             local.exact, local.ceiling = None, carried.entry.bound() + solution.depth
         if solution.mark is subject and carried.measure is Measure.SIZE:
             run.heap.capacity[subject] = solution.calls
+
+
+def _bound_by_nodes(recurrence: Recurrence, solution: Solution) -> None:
+    """A walk that marks the nodes of its path may go through all of them, so a table keyed by node is no longer."""
+    run, scope = recurrence.run, recurrence.scope
+    if solution.doubt is None or solution.doubt.reason is not Reason.ALL_CHOICES:
+        return
+    keys: dict[Value, set[Value]] = {}
+    for collection, key in scope.activity.lookups:
+        keys.setdefault(collection, set()).add(key)
+    marks = marking.tested_and_written(scope)
+    nodes = {key for mark in marks for key in keys.get(mark, ()) if key in recurrence.heads.values()}
+    for carried in scope.carried.values() if len(nodes) == 1 else ():
+        table = carried.subject
+        used = {*keys.get(table, ()), *run.heap.added_keys.get(table, ())}
+        if carried.measure is Measure.SIZE and table.kind in MAPS and table not in marks and used == nodes:
+            most = run.heap.capacity[table] = measures.first_size(run, table).bound() + solution.depth
+            carried.local.exact, carried.local.ceiling = None, most
+
+
+def _space_rests_on_count(recurrence: Recurrence, solution: Solution) -> bool:
+    """Whether the depth is in doubt too, or the calls add to something that outlives them."""
+    scope = recurrence.scope
+    lengths = (one for one in scope.carried.values() if one.measure is Measure.SIZE and one.subject.scope is not scope)
+    is_depth_guessed = solution.doubt is not None and solution.doubt.reason is Reason.ALL_CHOICES
+    return is_depth_guessed or any(one.next != one.local.poly for one in lengths)
 
 
 def _is_longer_at_calls(recurrence: Recurrence, carried: Carried) -> bool:
@@ -119,7 +147,7 @@ def _charge(recurrence: Recurrence, solution: Solution, totals: Totals) -> None:
     if run.frames[0] is recurrence.frame:
         run.summary.recursion = rule
     if solution.doubt is not None:
-        run.estimate(solution.doubt, space_too=False)
+        run.estimate(solution.doubt, space_too=_space_rests_on_count(recurrence, solution))
     if not solution.is_proved:
         run.estimate(Doubt(Reason.UNBOUNDED_RECURSION, recurrence.frame.function.name))
     scope.outer.charges.append(PendingCharge(totals.passes, (step,)))

@@ -29,11 +29,12 @@ def by_division(recurrence: Recurrence, is_pruned: Callable[[Recurrence, Poly], 
         enumerate(recurrence.guards), key=lambda pair: -len(progress.carried_in(pair[1].slack))
     ):
         moves = {call: [row[position] for row in table] for call, table in recurrence.moves.items()}
+        moves = {call: column for call, column in moves.items() if not _is_of_fixed_size(recurrence, call)}
         every_move = [move for column in moves.values() for move in column]
         motions = {move.motion for move in every_move}
         is_chain = all(len(trace) == 1 for trace in recurrence.traces)
         alternates = is_chain and counting.divides_by_remainder(progress, guard.slack, every_move)
-        if not (motions <= _BY_FACTORS or alternates) or _is_bystander(recurrence, guard):
+        if not moves or not (motions <= _BY_FACTORS or alternates) or _is_bystander(recurrence, guard):
             continue
         exponent = _critical_exponent(recurrence, moves)
         if exponent == math.inf:
@@ -45,6 +46,14 @@ def by_division(recurrence: Recurrence, is_pruned: Callable[[Recurrence, Poly], 
         if not is_rising or guard.is_stated or len(progress.carried_in(guard.slack)) < 2:
             return _divided(recurrence, guard.slack, exponent, is_rising)
     return None
+
+
+def _is_of_fixed_size(recurrence: Recurrence, call: SelfCall) -> bool:
+    """As the call is that combines the results of two halves, in a list of two. It adds a constant to each call."""
+    parameters, following = recurrence.carried_parameters(), recurrence.following[call]
+    lengths = [one for one in parameters if one.measure is Measure.SIZE]
+    is_fixed = all(following[one.local.size].constant is not None for one in lengths)
+    return bool(lengths) and is_fixed and len(recurrence.heads) == 1 and times_run(call) == 1
 
 
 def _is_bystander(recurrence: Recurrence, guard: Guard) -> bool:
@@ -75,7 +84,7 @@ def _critical_exponent(recurrence: Recurrence, moves: dict[SelfCall, list[Move]]
     ratios = {call: max(move.ratio for move in column) for call, column in moves.items()}
 
     def on_path(trace: Trace) -> float:
-        parts = [(times_run(call), ratios[call]) for call in trace]
+        parts = [(times_run(call), ratios[call]) for call in trace if call in ratios]
         if any(times == math.inf for times, _ in parts):
             return math.inf
         low, high = 0.0, 16.0
