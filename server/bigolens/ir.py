@@ -423,6 +423,8 @@ class Module:
     """What each type parameter extends."""
     declared_only: set[str] = field(default_factory=set)
     """C++ functions and classes that are announced here, and may be defined in another file."""
+    macro_uses: dict[tuple[int, int], str] = field(default_factory=dict)
+    """The name of each expanded macro, by the span of its use. Every node that comes from it has that span."""
     package: str = ""
     comments: list[Comment] = field(default_factory=list)
     find_mistakes: Callable[[Module], list[Mistake]] | None = None

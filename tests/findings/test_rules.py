@@ -135,3 +135,43 @@ def test_an_exponential_ranks_above_a_square_and_that_above_a_product():
 def test_names_play_no_part(names):
     source = "function f(keys, {0}) {{ return keys.filter(({1}) => {0}.includes({1})); }}".format(*names)
     assert [one.priority for one in findings_in(source, "javascript")] == [58]
+
+
+def test_a_helpers_own_work_beside_a_callback_stands_in_no_statement_of_the_caller():
+    source = (
+        "function each(items, visit) { for (const item of items) { visit(item, [...items]); } }\n"
+        "function known(items) { const seen = []; each(items, (item) => { seen.unshift(item); }); }\n"
+    )
+    assert findings_in(source, "javascript") == []
+
+
+@pytest.mark.parametrize(
+    ("step", "remedy"),
+    [("frame.drop(index=one)", "make them in one call"), ("pd.concat([frame, one])", "join them once")],
+)
+def test_the_remedy_for_a_copied_frame_fits_the_change(step, remedy):
+    source = f"import pandas as pd\ndef f(frame: pd.DataFrame, some):\n    for one in some:\n        frame = {step}\n"
+    [finding] = findings_in(source, "python")
+    assert remedy in finding.message
+
+
+@pytest.mark.parametrize(("parts", "size"), [("Promise.all(load())", "load()"), ("load().slice(1)", "load()")])
+def test_a_size_is_named_after_the_collection_and_not_a_namespace(parts, size):
+    source = f"async function f() {{ return (await {parts}).reduce((all, one) => [...all, ...one], []); }}"
+    [finding] = findings_in(source, "javascript")
+    assert f"`len({size})`" in finding.message
+
+
+def test_a_helpers_loop_is_named_where_its_call_is_marked():
+    source = (
+        "def total(sizes):\n    whole = 0\n    for size in sizes:\n        whole += size\n    return whole\n"
+        "def f(sizes, items):\n    for item in items:\n        send(sizes)\n        print(total(sizes))\n"
+    )
+    [finding] = findings_in(source, "python")
+    assert finding.message.startswith("The loop in `total` gives the same result")
+
+
+def test_work_in_a_macro_is_told_by_the_macros_name():
+    in_macro, _ = findings_in(read("noise", "cpp"), "cpp")
+    assert in_macro.message.startswith("In the macro `DRAIN`, ")
+    assert [note.span.line for note in in_macro.related] == [10]

@@ -10,7 +10,7 @@ from functools import cached_property
 from bigolens import ir
 from bigolens.facts import roles
 from bigolens.facts.bindings import Bindings
-from bigolens.facts.syntax import COMPARISONS, method_call, path_of
+from bigolens.facts.syntax import COMPARISONS, MethodCall, method_call, path_of
 from bigolens.library import OPERATIONS, Effect, library_for
 
 
@@ -131,14 +131,16 @@ class Uses(Bindings):
                 return self.source_of(inner)
             case ir.Call(args=args) | ir.New(args=args) if operation := OPERATIONS.get(self.operation(node)):
                 call = method_call(node)
-                is_static = call is None or (args and self._is_namespace(call.receiver))
+                is_static = call is None or (args and self._is_static(call))
                 operands = args if call is None or is_static else [call.receiver]
                 if operands and operation.result not in ("element", "extreme", "range"):
                     return self.source_of(operands[0])
         return node
 
-    def _is_namespace(self, node: ir.Node) -> bool:
-        name = path_of(node)
+    def _is_static(self, call: MethodCall) -> bool:
+        name = path_of(call.receiver)
+        if name and not self.is_local(call.receiver) and self.library.function(f"{name}.{call.name}", len(call.args)):
+            return True
         return name in roles.NAMESPACES or name in self.library.types or name in self.module.imports
 
     def is_own_collection(self, node: ir.Node) -> bool:

@@ -24,13 +24,26 @@ class Found(NamedTuple):
         return self.waste.about or self.site.operand.name or self.site.label
 
     @property
+    def macro(self) -> str | None:
+        """The name of the macro whose expansion holds the work."""
+        work = self.site.work
+        return work.function.module.macro_uses.get((work.node.start, work.node.end))
+
+    @property
     def causes(self) -> list[object]:
         """The work itself, which several loops may reach, and the collection that one function misuses."""
-        site = self.site
-        in_function = (self.rule.name, site.code.function, self.collection)
-        is_shared = self.rule.mends_collection and bool(self.waste.about or path_of(site.collection))
-        work = (self.rule.name, site.work.node)
-        return [work, in_function] if is_shared else [work]
+        site, code, rule = self.site, self.site.code, self.rule.name
+        if self.macro:
+            return [(rule, self.macro)]
+        causes: list[object] = [(rule, site.work.node)]
+        variable = self.waste.variable or site.collection
+        if self.rule.mends_collection and (self.waste.about or path_of(site.collection)):
+            causes.append((rule, code.function, self.collection))
+        elif site.is_own and variable is not None and path_of(variable):
+            # The branches and inner loops of one statement.
+            *_, statement = site.anchor, *code.ancestors(site.anchor)
+            causes.append((rule, statement, code.declarer(variable), path_of(variable), self.waste.about))
+        return causes
 
     def removes(self, charge: Charge) -> bool:
         """Whether the fix does away with a charge: it is part of the waste, or only handles its result."""
@@ -78,8 +91,10 @@ def _is_special_case(site: Site, charge: Charge) -> bool:
     branches = (one for one in code.ancestors(node, site.loop.node) if isinstance(one, ir.If))
     tests = (one.test for one in branches if any(holds(part, node) for part in one.then))
     equalities = (test for test in tests if isinstance(test, ir.Op) and test.op == "==")
-    is_beside = any(holds(one, site.anchor) for one in code.block_of(code.statement_of(node)) or ())
-    return not is_beside and any(code.operation(side) == "size" for test in equalities for side in test.args)
+    if not any(code.operation(side) == "size" for test in equalities for side in test.args):
+        # So it is for a helper's own work, which stands in no statement of this function.
+        return False
+    return not any(holds(one, site.anchor) for one in code.block_of(code.statement_of(node)) or ())
 
 
 def _without_logs(bound: Bound) -> Bound:

@@ -28,6 +28,10 @@ class Worded(NamedTuple):
 def worded(found: Found) -> Worded | None:
     """None where nothing in the code says how often the work is repeated."""
     site, waste = found.site, found.waste
+    if found.macro:
+        # No part of an expansion has a text of its own to quote.
+        title = found.rule.title
+        return Worded(f"In the macro `{found.macro}`, {title[0].lower()}{title[1:]}. {waste.remedy}.", [])
     if site.loop is not site.work and not _is_simple(site.charge.bound):
         own = _in_own_sizes(site, waste)
         if own is not None and (restated := found.rule.detect(own)) is not None:

@@ -35,6 +35,8 @@ class Waste(NamedTuple):
     """Other parts of the same function whose cost goes with it."""
     about: str = ""
     """The collection's name, where the site does not give it."""
+    variable: ir.Node | None = None
+    """The expression that the remedy is about, where that is not the site's collection."""
     counts_logs: bool = False
     """Whether taking a logarithm off the loop's growth is worth a warning."""
     grows: bool = False

@@ -10,6 +10,7 @@ from bigolens.bounds.algebra import ONE, Bound, product
 from bigolens.cost.summary import Charge, Operand, Step
 from bigolens.facts import roles
 from bigolens.facts.syntax import always_raises, arguments, holds, inside, last_name, method_call, path_of
+from bigolens.findings import caps
 from bigolens.findings.code import FunctionCode
 from bigolens.findings.variation import Variation
 
@@ -129,11 +130,19 @@ class Site:
     @cached_property
     def at_home(self) -> Variation:
         """What differs between passes, in the function that does the work."""
+        return self._in_helper(by_contents=False)
+
+    @cached_property
+    def contents_at_home(self) -> Variation:
+        """The same, where an argument also differs if the loop writes into it."""
+        return self._in_helper(by_contents=True)
+
+    def _in_helper(self, by_contents: bool) -> Variation:
         variation = self.passes
         steps = () if self.is_own else self.charge.steps[self.depth :]
         for step, following in pairwise(steps):
             if step.kind == "call":
-                variation = variation.inside_call(step.node, self.code.other(following.function))
+                variation = variation.inside_call(step.node, self.code.other(following.function), by_contents)
         return variation
 
     @property
@@ -269,7 +278,12 @@ class Site:
         """Whether the loop or the work goes over a constant whose size the analysis could not see."""
         is_each = self.loop.rule == "each" and is_own(self.loop, self.code.function)
         is_searched_constant = not self.is_built_up and self.home.is_constant(self.collection)
-        return is_searched_constant or (is_each and self.code.is_constant(self.loop.subject))
+        if is_searched_constant or caps.is_unpacked(self.home, self.collection, self.work.node):
+            return True
+        if not is_each:
+            return is_own(self.loop, self.code.function) and caps.crosses_fixed_window(self.code, self.loop.node)
+        subject = self.loop.subject
+        return self.code.is_constant(subject) or caps.is_unpacked(self.code, subject, self.loop.node)
 
 
 def _product(steps: list[Step]) -> Bound:

@@ -24,7 +24,7 @@ class Variation:
         self.code = code
         self.body = dict.fromkeys(body)
         self._given = changing
-        self._helpers: dict[tuple[ir.Node, FunctionCode], Variation] = {}
+        self._helpers: dict[tuple[ir.Node, FunctionCode, bool], Variation] = {}
 
     @cached_property
     def names(self) -> set[str]:
@@ -183,6 +183,17 @@ class Variation:
         items = [one for loop in self.body if isinstance(loop, ir.ForEach) for one in self._items(loop, read)]
         return any(self._is_changed_by(use) for use in uses + items)
 
+    def _writes_into(self, argument: ir.Node) -> bool:
+        """Whether the loop evidently changes a collection, or one of its rows."""
+        for use in self.code.mentions(argument, self.body):
+            while not self.code.changes(use) and isinstance(row := self.code.parents.get(use), ir.Index):
+                if row.owner is not use:
+                    break
+                use = row
+            if self.code.changes(use):
+                return True
+        return False
+
     def _items(self, loop: ir.ForEach, read: set[str]) -> list[ir.Node]:
         is_over_it = free_names(loop.iterable) & read
         return [one for one in self.code.mentions(loop.target, self.body) if one is not loop.target and is_over_it]
@@ -201,18 +212,21 @@ class Variation:
         # An unknown call that stands alone is there for its effect.
         return not code.other(callee).is_pure if callee else code.is_statement(user)
 
-    def inside_call(self, call: ir.Node, callee: FunctionCode) -> Variation:
+    def inside_call(self, call: ir.Node, callee: FunctionCode, by_contents: bool = False) -> Variation:
         """The same question about the body of a helper that the loop calls."""
-        if (call, callee) not in self._helpers:
-            self._helpers[call, callee] = Variation(callee, callee.nodes, self._changing_in(call, callee))
-        return self._helpers[call, callee]
+        key = (call, callee, by_contents)
+        if key not in self._helpers:
+            self._helpers[key] = Variation(callee, callee.nodes, self._changing_in(*key))
+        return self._helpers[key]
 
-    def _changing_in(self, call: ir.Node, callee: FunctionCode) -> set[str]:
+    def _changing_in(self, call: ir.Node, callee: FunctionCode, by_contents: bool) -> set[str]:
         names = [param.name for param in callee.function.params]
         changing = set(names)
         if isinstance(call, ir.Call) and not self.code.operation(call):
             given = dict(zip(names, call.args, strict=False)) | (call.keywords or {})
             changing = {name for name, value in given.items() if self.varies(value)}
+            if by_contents:
+                changing |= {name for name, value in given.items() if self._writes_into(value)}
         changing |= self.names - callee.function.locals
         changing |= {name for name in self._fields if name.startswith(".")}
         method = method_call(call)

@@ -31,6 +31,7 @@ class Document:
         lowering.lower_module()
         if expansion:
             move_all(self.module, expansion.start, expansion.end)
+            self.module.macro_uses = expansion.uses(source)
         self._patcher = None if expansion else Patcher(lowering)
 
     def edit(self, text: str) -> ir.Function | None:

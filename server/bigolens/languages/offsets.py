@@ -25,6 +25,11 @@ class Expansion:
     def end(self, offset: int) -> int:
         return self._restored(offset, max(bisect_left(self.expanded, offset) - 1, 0), 1)
 
+    def uses(self, written_source: bytes) -> dict[tuple[int, int], str]:
+        """The macro's name for each span that was replaced."""
+        spans = zip(self.written[1::2], self.written[2::2], strict=True)
+        return {(start, end): written_source[start:end].partition(b"(")[0].strip().decode() for start, end in spans}
+
     def _restored(self, offset: int, piece: int, side: int) -> int:
         return self.written[piece + side] if piece % 2 else self.written[piece] + offset - self.expanded[piece]
 

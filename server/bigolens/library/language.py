@@ -59,6 +59,8 @@ class Traits:
     """A parameter's default is made once, for all calls."""
     empty_default_says_nothing: bool = False
     """`()` or `[]` stands in for a missing collection of any kind."""
+    unpacks_exactly: bool = False
+    """`x, y = items` fails unless there are just two."""
     searches_only_in_sequences: Sequence[str] = ()
     """Of the operations `contains`, `index`, `count` and `remove`, those that no set or map has."""
 
@@ -103,6 +105,8 @@ class Names(NamedTuple):
     max_length_argument: str = ""
     axis_argument: str = ""
     shape_arguments: frozenset[str] = _NONE
+    axes: frozenset[str] = _NONE
+    """The members of an array that list or count its axes."""
     count_arguments: frozenset[str] = _NONE
     chain_namespace: str = ""
     """Its functions are also the methods of a list or map that it has wrapped."""

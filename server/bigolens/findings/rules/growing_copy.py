@@ -62,6 +62,7 @@ def _detect(site: Site) -> Waste | None:
         lambda fixes: fixes.grow_in_place(site, accumulator),
         also=also,
         about=name,
+        variable=accumulator,
         weight=weight,
         grows=True,
     )
@@ -85,7 +86,9 @@ def _copies_whole(site: Site) -> bool:
 
 
 def _keeps_growing(site: Site, accumulator: ir.Node) -> bool:
-    if _is_entry_of_pass(site, accumulator) or (site.is_across_calls and not _takes_input_in(site, accumulator)):
+    if _is_entry_of_pass(site, accumulator) or _is_field_of_item(site, accumulator):
+        return False
+    if site.is_across_calls and not _takes_input_in(site, accumulator):
         return False
     is_reset = site.at_home.is_reset(accumulator, site.work.node) or _helper_starts_anew(site, accumulator)
     return not (is_reset or _copies_on_write(site, accumulator) or site.is_kept_short(accumulator))
@@ -105,6 +108,21 @@ def _is_entry_of_pass(site: Site, accumulator: ir.Node) -> bool:
     if key is None or not isinstance(loop, ir.ForEach) or not site.is_own:
         return False
     return path_of(key) == path_of(loop.target) != ""
+
+
+def _is_field_of_item(site: Site, accumulator: ir.Node) -> bool:
+    """Each item has its own. What is further from it, such as its parent's list, may be shared."""
+    match accumulator:
+        case ir.Attr(owner=ir.Name() as item) | ir.Index(owner=ir.Name() as item, index=ir.Const()) if site.is_own:
+            loop, code = site.loop.node, site.code
+            if isinstance(loop, ir.ForEach):
+                return path_of(loop.target) == item.id and code.definitions(item) == [loop]
+            callbacks = [one.function for one in loop.children() if isinstance(one, ir.Lambda)]
+            # A fold's callback is given the accumulator first.
+            position = int(code.operation(loop) == "fold")
+            items = [param for one in callbacks for param in one.params[position : position + 1]]
+            return code.any_parameter(item) in items and not code.definitions(item)
+    return False
 
 
 def _takes_input_in(site: Site, accumulator: ir.Node) -> bool:
@@ -141,6 +159,9 @@ def _remedy(site: Site) -> str:
     kind, written = _kind(site), site.home.text(site.work.node)
     if kind == "string" and (remedy := site.home.library.text_remedy):
         return remedy
+    if kind == "table" and site.work.rule == "copy":
+        # It drops or alters rows, and there is nothing to join.
+        return "Gather the changes and make them in one call"
     if kind in ("string", "table", "tuple", "array") or any(name in written for name in roles.BUFFER_TYPES):
         return "Gather the parts in a list and join them once"
     return "Add to it in place"

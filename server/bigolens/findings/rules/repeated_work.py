@@ -51,7 +51,7 @@ def _detect(site: Site) -> Waste | None:
     if not site.is_own and site.is_direct and not site.is_beside_unknown_work:
         # A pure call whose result goes unused is being timed.
         is_timed = site.code.is_statement(site.anchor) and site.home.is_pure
-        candidates += [] if is_timed else [(site.at_home, site.work.node)]
+        candidates += [] if is_timed else [(site.contents_at_home, site.work.node)]
     for variation, node in candidates:
         whole = _unchanging(site, variation, node)
         if whole is None or not _is_known_pure(variation.code, whole):
@@ -77,7 +77,10 @@ def _is_known_pure(code: FunctionCode, whole: ir.Node) -> bool:
 
 def _waste(site: Site, variation: Variation, whole: ir.Node) -> Waste:
     code = variation.code
-    what = "This loop" if isinstance(whole, ir.Loop | ir.ForEach) else code.quoted(whole)
+    what = code.quoted(whole)
+    if isinstance(whole, ir.Loop | ir.ForEach):
+        # For a helper's loop, it is the call that is marked.
+        what = "This loop" if code is site.code else f"The loop in `{code.function.name}`"
     after = site.after(once=next(step.factor for step in site.charge.steps[site.depth + 1 :] if step.factor.sizes))
     copies = [one for one in code.definitions(site.collection or whole) if one in variation.body and site.is_own]
     # Before the loop it would always be paid for, so it may have been put in its branch on purpose.
