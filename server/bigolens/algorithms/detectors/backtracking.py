@@ -6,6 +6,7 @@ from bigolens.algorithms.detectors.dynamic_programming import is_memoised
 from bigolens.algorithms.detectors.traversals import marks_of
 from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import add, addends, is_character, offset
+from bigolens.algorithms.events.conditions import Atom, limit
 from bigolens.algorithms.events.file import File
 from bigolens.algorithms.events.queries import (
     any_mentions,
@@ -13,6 +14,7 @@ from bigolens.algorithms.events.queries import (
     holder,
     integer,
     is_call,
+    is_extreme,
     is_field_of,
     is_item_of,
     mentions,
@@ -59,9 +61,18 @@ def _is_other_recursion(trace: Trace) -> bool:
 def _is_lasting(mark: Event, trace: Trace) -> bool:
     """A note of a visit that all calls share, and that is never taken back."""
     if type(mark) is Store:
-        return _moves_on_to_done(mark, trace)
+        return _moves_on_to_done(mark, trace) or _stays_visited(mark, trace)
     is_shared = mark.end is End.KEYED and type(mark.target) in (Var, Field) and mark.target not in trace.assigned
     return is_shared and all(take.target != mark.target for take in trace.takes)
+
+
+def _stays_visited(mark: Store, trace: Trace) -> bool:
+    """`visited[node] = True`, which bars later calls, and nothing else changes that table."""
+    table = root(mark.target)
+    if mark.value != Const(True) or mark.target.index not in trace.params:
+        return False
+    is_changed = any(each is not mark and root(each.target) == table for each in (*trace.writes, *trace.takes))
+    return not is_changed and any(any_mentions(call.guards, table) for call in trace.recursions)
 
 
 def _moves_on_to_done(mark: Store, trace: Trace) -> bool:
@@ -100,10 +111,43 @@ def _undoes(call: CallEvent, trace: Trace) -> bool:
     writes = [write for write in trace.writes if _may_be_choice(write, trace)]
     changes = [each for each in (*writes, *trace.puts, *trace.takes) if not each.excludes(call)]
     before = [each for each in changes if each.order < call.order]
+    if not _has_goal(trace):
+        before = [each for each in before if not _may_keep_path(each, call, trace)]
     after = [each for each in changes if each.order > call.order and not mentions(each.value, call.target)]
     return any(_takes_back(undo, change, trace) for change, undo in product(before, after)) or any(
         change.end and _is_truncated_after(change.target, call, trace) for change in before
     )
+
+
+def _may_keep_path(change: Event, call: CallEvent, trace: Trace) -> bool:
+    """A plain walk also notes each node on the way in, or keeps those that it is inside to guard against cycles."""
+    is_asked = any(type(atom) in (terms.In, terms.NotIn) and limit(atom) == change.target for atom in trace.tested)
+    return is_asked or (call.loop is not None and change.loop is None)
+
+
+def _has_goal(trace: Trace) -> bool:
+    """Whether it asks how far it has come, or adds up or weighs what its choices give."""
+    answers = [call.target for call in trace.recursions]
+    values = [each.value for each in (*trace.writes, *trace.results)]
+    if any((type(value) is Sum or is_extreme(value)) and mentions_any(value, answers) for value in values):
+        return not any(type(value) is Sum and _has_text(value) for value in values)
+    bounds = [atom for loop in trace.loops for atom in loop.test]
+    return any(_measures_progress(atom, trace) for atom in trace.tested if atom not in bounds)
+
+
+def _has_text(term: Term) -> bool:
+    return any(type(each) is Const and isinstance(each.value, str) for each in term.operands)
+
+
+def _measures_progress(atom: Atom, trace: Trace) -> bool:
+    """`node == target`, `len(path) == n`, or `not rest` for a parameter that is used up."""
+    if isinstance(atom, terms.Truth):
+        return any(param == atom.value and type(value) in (Sum, terms.Slice) for param, value in trace.updates)
+    if type(atom) in (terms.In, terms.NotIn) or _has_text(atom):
+        return False
+    measures = [each for side in atom.operands for each in addends(side)]
+    grown = [terms.Length(put.target) for put in trace.puts if any(put.target == each.target for each in trace.takes)]
+    return any(each in grown or each in trace.params for each in measures)
 
 
 def _may_be_choice(write: Event, trace: Trace) -> bool:

@@ -77,11 +77,18 @@ def _unrolled(trace: Trace) -> list[Term]:
     repeating = [
         count
         for keys in trace.loops
+        if not _is_unsorted(keys.over, trace)
         for count in (*keys.subscripts, *(Item(entry, ONE) for entry in keys.subscripts if entry.owner == keys.over))
         if (key := _key_of(count, keys))
         if _repeats_key(count, key, keys) or _spends(count, key, keys)
     ]
     return [root(count) for count in (*placing, *repeating)]
+
+
+def _is_unsorted(table: Term | None, trace: Trace) -> bool:
+    """Whether it is a map that gives its keys as they came, or by their hashes."""
+    made = trace.with_values(table) if table else []
+    return any(is_new(each, roles.UNSORTED_MAP_TYPES) or is_call(each, roles.UNSORTED_MAP_TYPES) for each in made)
 
 
 def _key_of(count: Item, keys: Loop) -> Term | None:

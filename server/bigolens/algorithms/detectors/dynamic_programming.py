@@ -34,13 +34,22 @@ _MOST_STATES = 12
 
 def dynamic_programming(trace: Trace, file: File) -> bool:
     """`memo[n] = f(n - 1) + ...`, `best[i] = max(best[i - 1], ...)` or `a, b = b, a + b`."""
-    if trace.recursions and (has_library_memoiser(trace.function) or is_memoised(trace) or _weighs_subtrees(trace)):
+    if _builds_on_calls(trace) and (
+        has_library_memoiser(trace.function) or is_memoised(trace) or _weighs_subtrees(trace)
+    ):
         return True
     return (
         any(each.is_table_step(trace) for each in file.about(trace, recurrences))
         or any(_rolls(loop, trace) for loop in trace.loops)
         or any(map(_doubles_jumps, trace.stores))
     )
+
+
+def _builds_on_calls(trace: Trace) -> bool:
+    """A cached look-up that only hands its question on, and returns that answer as it is, has no subproblems."""
+    returned = [way.value for way in trace.results]
+    tested = [each for atom in trace.tested for each in atom.operands]
+    return any(call.target not in returned or call.target in tested for call in trace.recursions)
 
 
 def is_memoised(trace: Trace) -> bool:
@@ -147,7 +156,16 @@ def _feed_each_other(carried: list[Term], reads: dict[Pair, Term]) -> bool:
         value != source
         and target in (cycle := _sources(source, reads))
         and sum(each in cycle and target in _sources(each, reads) for each in carried) > 1
+        and not _is_relayed_total(cycle, reads)
         for (target, source), value in reads.items()
+    )
+
+
+def _is_relayed_total(cycle: list[Term], reads: dict[Pair, Term]) -> bool:
+    """Whether each state is just one other with something added: a running total under several names."""
+    steps = [(target, source, value) for (target, source), value in reads.items() if target in cycle]
+    return len(steps) == len(cycle) and all(
+        addends(value).get(source) == 1 and not mentions(value, target) for target, source, value in steps
     )
 
 

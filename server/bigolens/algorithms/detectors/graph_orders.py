@@ -5,7 +5,7 @@ from bigolens.algorithms.detectors.simple_sorts import extremes_picked
 from bigolens.algorithms.detectors.traversals import Order, descends, expansions, marks_of
 from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import addends, net_change
-from bigolens.algorithms.events.conditions import Atom, orders, subject
+from bigolens.algorithms.events.conditions import Atom, limit, orders, subject
 from bigolens.algorithms.events.file import File
 from bigolens.algorithms.events.queries import (
     any_mentions,
@@ -23,6 +23,8 @@ from bigolens.algorithms.events.trace import End, Event, Loop, Region, Store, Tr
 from bigolens.facts import roles
 
 _PICKS_LEAST = roles.BEGIN | roles.MIN | roles.SORT | roles.SORTED_COPY
+_MOST_EDGE_KINDS = 3
+_MOST_TESTS = 24
 
 
 def dijkstra(trace: Trace, file: File) -> bool:
@@ -145,8 +147,10 @@ def _is_ready(put: Event) -> bool:
     if len(put.loops) < 2 or put.loops[-1].over or not mentions_any(put.value, put.loops[0].counters):
         return False
     scan, rounds = put.loops[:2]
-    if any(type(atom) is terms.Truthy and is_call(atom.value, roles.ALL) for atom in put.guards):
-        return _asks_for_picked(put, rounds)
+    if len(rounds.tests) > _MOST_TESTS:
+        return False
+    if demands := [atom for atom in put.guards if type(atom) is terms.Truthy and is_call(atom.value, roles.ALL)]:
+        return _asks_for_picked(demands, rounds)
     zeros = [subject(atom) for atom in put.guards if type(atom) is Falsy or atom == Equal(subject(atom), ZERO)]
     tables = [
         root(each.value if type(each) is terms.Length else each) for each in zeros if mentions_any(each, scan.counters)
@@ -154,10 +158,10 @@ def _is_ready(put: Event) -> bool:
     return any(any_mentions(tables, root(each)) for each in _lowered(rounds, scan, picked=put.target))
 
 
-def _asks_for_picked(put: Event, rounds: Loop) -> bool:
+def _asks_for_picked(demands: list[terms.Truthy], rounds: Loop) -> bool:
     """`if all(each in done for each in needs[node])`."""
-    picked = [each.target for each in (*rounds.puts, *rounds.takes)]
-    questions = [part for atom in put.guards for part in parts(atom) if type(part) in (terms.In, NotIn, Call)]
+    picked = [each.target for each in (*rounds.puts, *rounds.takes) if each.target not in rounds.assigned]
+    questions = [part for atom in demands for part in parts(atom) if type(part) in (terms.In, NotIn, Call)]
     return any(each in picked for question in questions for each in question.operands[-2:])
 
 
@@ -203,15 +207,21 @@ def _is_lowering(change: Term) -> bool:
 def _collects_finished(trace: Trace) -> bool:
     """A depth-first search that reaches each node once lists it after everything that it leads to."""
     call = next((call for call in trace.recursions if call.loop and descends(call, trace)), None)
-    if not call:
+    if not call or len(trace.recursions) > _MOST_EDGE_KINDS:
         return False
     finished = _noted_after(call, trace)
     listed = [each for each in finished if each.end is not End.KEYED]
     unvisited_in = [atom.right for atom in call.all_guards if type(atom) is NotIn]
     if listed and any(each.target in unvisited_in for each in finished):
         return True
-    is_marked = any(_is_node(mark.value, trace) or not mark.end for mark in marks_of(trace))
+    is_marked = any(not mark.end or _joins_visited(mark, trace) for mark in marks_of(trace))
     return is_marked and not all(_is_tested_before(each, trace) for each in listed)
+
+
+def _joins_visited(put: Event, trace: Trace) -> bool:
+    """Whether the node goes into a set, or into a list that is asked for its members."""
+    is_asked = any(type(atom) in (terms.In, NotIn) and limit(atom) == put.target for atom in trace.tested)
+    return _is_node(put.value, trace) and (put.end is End.KEYED or is_asked)
 
 
 def _noted_after(call: Event, trace: Trace) -> list[Event]:

@@ -4,7 +4,7 @@ from itertools import product
 
 from bigolens.algorithms.events import terms
 from bigolens.algorithms.events.arithmetic import add
-from bigolens.algorithms.events.conditions import comparisons
+from bigolens.algorithms.events.conditions import Pair, comparisons
 from bigolens.algorithms.events.file import File
 from bigolens.algorithms.events.queries import (
     callee_of,
@@ -24,6 +24,7 @@ from bigolens.algorithms.events.trace import CallEvent, Event, Loop, Region, Tra
 from bigolens.facts import roles
 
 _MOST_COMPARISONS = 24
+_MOST_PARTS = 6
 
 
 def merge_sort(trace: Trace, file: File) -> bool:
@@ -34,11 +35,20 @@ def merge_sort(trace: Trace, file: File) -> bool:
             for loop in trace.loops
             if _grows_runs(loop, trace)
         )
+    if not _splits(trace):
+        return False
     return (
         any(map(_is_library_merge, trace.calls))
         or any(map(is_merge, file.reach(trace)))
         or any(are_halves(first, second) and _joins(trace, file, first, second) for first, second in trace.branching)
     )
+
+
+def _splits(trace: Trace) -> bool:
+    """Whether it recurses on a few parts, and not for each child of a node or each case of a syntax."""
+    if any(_recurses_on_each_half(loop, trace) for loop in trace.loops):
+        return True
+    return len(trace.recursions) <= _MOST_PARTS and not any(call.loop for call in trace.recursions)
 
 
 def _is_library_merge(call: CallEvent) -> bool:
@@ -93,18 +103,26 @@ def _merges(body: Region) -> bool:
         return True
     outputs = _decided_outputs(body)
     return any(
-        _are_alternatives(first, second)
+        _are_alternatives(first, second) and not _is_handed_both(first, pair)
         for pair in body.compared[:_MOST_COMPARISONS]
         if pair[0] != pair[1]
         for first, second in product(*([each for each in outputs if _is_head(each.value, side)] for side in pair))
     )
 
 
+def _is_handed_both(output: Event, heads: Pair) -> bool:
+    """A call that gets both of the compared values passes on neither in place of the other."""
+    return type(output) is CallEvent and all(head in output.arguments for head in heads)
+
+
 def _decided_outputs(body: Region) -> list[Event]:
     """What is passed on under a condition. A loop that only keeps the smaller head in a variable finds a minimum."""
     has_output = body.stores or body.puts or not body.innermost
     writes = [write for write in body.writes if has_output or type(write.target) is not Var]
-    return [each for each in (*writes, *body.puts, *body.exits, *body.calls) if each.guards or _is_choice(each.value)]
+    calls = [call for call in body.calls if not any(call.target in atom.operands for atom in body.tested)]
+    # Only a recursive merge passes a head on by returning it.
+    exits = [] if body.innermost else body.exits
+    return [each for each in (*writes, *body.puts, *exits, *calls) if each.guards or _is_choice(each.value)]
 
 
 def _are_alternatives(first: Event, second: Event) -> bool:

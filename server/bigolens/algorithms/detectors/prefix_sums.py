@@ -117,14 +117,18 @@ def _records(output: Event, total: Term, change: Term, loop: Loop) -> bool:
     """Whether each value of a running total is kept: in a list, or as a key that later ones are matched against."""
     is_count = type(change) is Const
     if output.end is not End.KEYED and _lists_total(output, total, change, loop):
-        has_position = not is_count or mentions_any(output.target, loop.counters.keys() - {total})
+        # A count that is stored under each item's own key only numbers the items.
+        places = [each for index in indices(output.target) for each in addends(index)]
+        has_position = not is_count or any(each in loop.counters and each != total for each in places)
         return has_position and not output.is_conditional
     table, key = output.target.operands if type(output) is Store else (output.target, output.value)
     if not mentions(key, total) or (is_count and type(output.value) is Item):
         return False
     if key == total and not is_count and (output.value in loop.cursors or output.change == ONE):
         return True
-    asked = [*loop.tested, *(write.value for write in loop.writes if write is not output)]
+    asked: list[Term] = [*loop.tested]
+    if type(output) is Store:
+        asked += [write.value for write in loop.writes if write is not output]
     return any(_looks_up(term, table, total) for term in asked)
 
 

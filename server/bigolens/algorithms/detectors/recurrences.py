@@ -48,6 +48,8 @@ from bigolens.facts import roles
 
 _COMBINING = {Sum, Product, BitOr, Or, And, Either, Var, Const}
 _REDUCTIONS = roles.EXTREME | roles.SUM | roles.ANY_OR_ALL
+_MOST_TESTS = 40
+"""A loop with more cases is a parser or a driver, and not the filling of a table."""
 
 
 class Recurrence(NamedTuple):
@@ -136,11 +138,34 @@ class Recurrence(NamedTuple):
         """`best[i] = max(best[i - 1], best[i - 2] + item)`: the answers to subproblems are combined."""
         if not _combines(self.value) or self.accumulates or self._is_routine():
             return False
-        if self._is_search_note(trace) or self._only_picks(trace):
+        if self._is_search_note(trace) or self._only_picks(trace) or self._is_record() or self._is_simulated():
+            return False
+        if len(self.store.loops[-1].tests) > _MOST_TESTS:
             return False
         if any(swap.event.loop is self.store.loop for swap in trace.swaps):
             return False
         return self._appends_answer(trace) if self.store.end else self._stores_answer(trace)
+
+    def _is_record(self) -> bool:
+        """Whether the cells are a record's fields: named by text, or fixed places in the one row that is written."""
+        target, keys = self.store.target, indices(self.store.target)
+        if any(type(key) is Const and isinstance(key.value, str) and len(key.value) > 1 for key in keys):
+            return True
+        is_fixed = len(keys) > 1 and type(keys[-1]) is Const
+        return is_fixed and all(holder(cell) == holder(target) for cell in self.earlier)
+
+    def _is_simulated(self) -> bool:
+        """Whether rounds go on until the values settle, or throw entries away. An answer, once known, stands."""
+        store, rounds = self.store, self.store.loops[1:]
+        if not rounds:
+            return False
+        ends = [way for way in rounds[-1].exits if way.loop in rounds and way.order > store.order]
+        stops = [atom for way in ends for atom in way.guards[-1:] if type(atom) is Less]
+        return any(is_call(part, roles.ABS) for atom in stops for part in parts(atom)) or any(
+            ListOf in map(type, parts(each.value)) and each.target.owner == self.table and each.target != store.target
+            for each in rounds[-1].stores
+            if each.order > store.order and not each.excludes(store) and not _cells(each.value)
+        )
 
     def _is_search_note(self, trace: Trace) -> bool:
         """A search's distances, marks and low links are no table, but sums and maxima along a topological order are."""
@@ -182,7 +207,13 @@ class Recurrence(NamedTuple):
         counts = [count for term, count in terms.items() if mentions_any(term, self.earlier)]
         is_elimination = type(self.value) is Sum and all(count < 0 for count in counts)
         is_text = any(type(term) is Const and isinstance(term.value, str) for term in terms)
-        return is_elimination or is_text or self._is_diffusion() or self._is_running_value()
+        return is_elimination or is_text or self._is_scaling() or self._is_diffusion() or self._is_running_value()
+
+    def _is_scaling(self) -> bool:
+        """`new[i] = old[i] * rate`: no other position has a say."""
+        keys = indices(self.store.target)
+        has_factor = any(type(term) is Product for term in addends(self.value))
+        return bool(keys) and has_factor and all(indices(cell) == keys for cell in self.earlier)
 
     def _is_diffusion(self) -> bool:
         """`rate * (other - cell)`."""
@@ -248,7 +279,10 @@ def _table(cell: Term) -> Term:
 
 def _earlier(store: Event, table: Term) -> list[Term]:
     """The other cells of a table that a write is computed from. Two tables that feed each other are one."""
-    cells = dict.fromkeys(cell for source in _sources(store) for cell in _cells(source) if cell != store.target)
+    # In `for key in table: table[key] *= 2` the key is read from the table too, but is no answer.
+    read = [cell for source in _sources(store) for cell in _cells(source)]
+    keys = {part for cell in (store.target, *read) for index in indices(cell) for part in parts(index)}
+    cells = dict.fromkeys(cell for cell in read if cell != store.target and cell not in keys)
     if not cells:
         return []
     rows, fed = _rows(table, store.loops[-1]), _fed_by(table, store.loops[-1])
@@ -273,7 +307,9 @@ def _sources(store: Event) -> list[Term]:
 
 
 def _calculates(value: Term) -> bool:
-    return any(type(part) in (Sum, Or, And) or is_extreme(part) for part in parts(value))
+    """Arithmetic on a position leaves a copy a copy."""
+    is_arithmetic = type(value) in (Sum, Or, And) or is_extreme(value)
+    return is_arithmetic or (type(value) is not Item and any(map(_calculates, value.operands)))
 
 
 def _deciding_tests(store: Event) -> list[Term]:

@@ -20,7 +20,7 @@ from bigolens.algorithms.events.queries import (
     root,
 )
 from bigolens.algorithms.events.terms import ZERO, Call, Const, Field, Item, ListOf, Product, Quotient, Sum, Term, Var
-from bigolens.algorithms.events.trace import CallEvent, Event, Loop, Region, Store, Swap, Trace
+from bigolens.algorithms.events.trace import CallEvent, End, Event, Loop, Region, Store, Swap, Trace
 from bigolens.facts import roles
 
 
@@ -272,7 +272,19 @@ def _moves_out(body: Region, chosen: list[Term]) -> bool:
         for found, place in body.handed_places
     ):
         return True
-    return _is_handed_on(body, chosen) and not any(loop.puts or loop.stores for loop in body.loops)
+    return _is_handed_on(body, chosen) and not _is_greedy(body, chosen)
+
+
+def _is_greedy(body: Region, chosen: list[Term]) -> bool:
+    """Whether a round does more than list its pick: it fills a set, drains another list or looks the pick up."""
+    sources = [take.target for take in body.takes]
+    is_looked_up = bool(sources) and any(item.index in chosen and item.owner not in sources for item in body.subscripts)
+    return (
+        is_looked_up
+        or any(put.end is End.KEYED for put in body.puts)
+        or any(loop.puts or loop.stores for loop in body.loops)
+        or len(set(sources)) > 1
+    )
 
 
 def _is_handed_on(body: Region, chosen: list[Term]) -> bool:

@@ -125,7 +125,7 @@ def _shifts(loop: Loop) -> bool:
 def _insertions(region: Region, is_shifted: bool) -> list[_Insertion]:
     """The items that go in between a sequence's members. Once the members are shifted, any store is one."""
     found = [_Insertion(put.target, only_item(put.value) or put.value) for put in region.puts if put.end is End.INSIDE]
-    found += [each for event in (*region.writes, *region.exits) for each in _spliced_by(event)]
+    found += [each for event in (*region.writes, *region.exits) for each in _spliced_by(event, region)]
     for call in region.calls:
         if call.name in roles.ROTATE and len(call.arguments) == 3:
             found += [_Insertion(item.owner, item) for item in elements(call.arguments[0])]
@@ -134,11 +134,13 @@ def _insertions(region: Region, is_shifted: bool) -> list[_Insertion]:
     return found
 
 
-def _spliced_by(event: Event) -> list[_Insertion]:
-    """`node.next = before.next`, or `a[:i] + [item] + a[i:]`."""
+def _spliced_by(event: Event, region: Region) -> list[_Insertion]:
+    """`node.next = before.next; before.next = node`, or `a[:i] + [item] + a[i:]`."""
     match event.target, event.value:
         case Field(node, link), Field(before, same) if link == same and node != before:
-            return [_Insertion(before, node)]
+            # Without the second write a field is merely copied, or a node is unlinked.
+            is_linked_in = node in region.values(event.value)
+            return [_Insertion(before, node)] if is_linked_in else []
         case _, Sum(_, pieces) | ListOf(pieces):
             cuts = [piece for piece in pieces if type(piece) is Slice]
             if len(cuts) > 1:

@@ -17,11 +17,15 @@ from bigolens.algorithms.events.queries import (
     is_item_of,
     mentions,
     mentions_any,
+    parts,
     root,
 )
 from bigolens.algorithms.events.terms import NULL, THIS, Call, Const, Field, Item, Less, ListOf, New, Sum, Term, Top
 from bigolens.algorithms.events.trace import CallEvent, End, Event, Loop, Region, Trace
 from bigolens.facts import roles
+
+_MOST_TESTS = 100
+"""A loop with more cases is a parser, whose stack holds what is still open."""
 
 
 class Order(Enum):
@@ -98,7 +102,7 @@ def expansions(trace: Trace, _: File) -> list[Expansion]:
 def _expansions_from(take: Event) -> list[Expansion]:
     """Those in the innermost loop around a take that also feeds its worklist."""
     loop = next((each for each in take.loops if _feeds(each, take.target)), None)
-    if not loop or not _runs_until_empty(loop, take.target):
+    if not loop or len(loop.tests) > _MOST_TESTS or not _runs_until_empty(loop, take.target):
         return []
     feeds = _feeds(loop, take.target)
     if any(put.end is End.KEYED for put in feeds):
@@ -155,7 +159,7 @@ def _is_found_from(put: Event, current: list[Term]) -> bool:
 
 def _found_in(loop: Loop, level: Term) -> list[Event]:
     """The puts of what is found from each item of a list that the loop goes through."""
-    current = [take.value for take in loop.takes if take.target == level]
+    current = [take.value for take in loop.direct(loop.takes) if take.target == level]
     if _counts_through(loop, level):
         current += [Item(level, counter) for counter in loop.counters]
     if not current:
@@ -183,6 +187,7 @@ def _reads_on(loop: Loop) -> bool:
     return any(
         put.target == queue and _grows_queue(put, loop)
         for queue in {put.target for put in loop.puts}
+        if queue not in loop.assigned
         if all(take.target != queue or take.end is End.INSIDE for take in loop.takes)
         for put in _found_in(loop, queue)
     )
@@ -191,8 +196,15 @@ def _reads_on(loop: Loop) -> bool:
 def _grows_queue(put: Event, loop: Loop) -> bool:
     is_neighbour = put.loop is not loop or holder(put.value) or loop.over == put.target or _is_unvisited(put, loop)
     only_fills_set = put.end is End.KEYED and not put.guards and type(put.loops[0].over) is not Field
-    is_last_act = any(way.branches == put.branches and way.order > put.order for way in loop.exits)
-    return bool(is_neighbour) and not only_fills_set and not is_last_act
+    is_put_back = put.loop is loop and any(take.target == put.target for take in loop.takes)
+    is_last_act = any(_ends_loop_after(way, put, loop) for way in loop.exits)
+    return bool(is_neighbour) and put.end is not End.INSIDE and not (only_fills_set or is_put_back or is_last_act)
+
+
+def _ends_loop_after(way: Event, put: Event, loop: Loop) -> bool:
+    """Whether an exit is sure to follow a put, so that the loop never comes to what was put."""
+    is_sure = way.order > put.order and way.branches == put.branches[: len(way.branches)]
+    return is_sure and (way.branches == put.branches or (way.loop is loop and way.target is terms.BREAK))
 
 
 def _builds_level(loop: Loop, trace: Trace) -> bool:
@@ -205,7 +217,8 @@ def _builds_level(loop: Loop, trace: Trace) -> bool:
 def _handovers(loop: Loop, trace: Trace) -> list[Pair]:
     """Each variable with what replaces it between two runs of a loop."""
     rounds = loop.outer or trace
-    found = [(each.target, each.value) for each in (*rounds.writes, *rounds.puts)] if loop.outer else []
+    changes = (*rounds.writes, *rounds.puts) if loop.outer else ()
+    found = [(each.target, each.value) for each in changes if loop not in each.loops]
     found += [update for call in trace.recursions if not call.loop for update in trace.passed(call)]
     swaps = [call.target for call in rounds.calls if call.name in roles.SWAP]
     return found + [(first, second) for swap in swaps for first, second in permutations(swap.operands, 2)]
@@ -217,11 +230,16 @@ def _is_next_level(value: Term, level: Term, loop: Loop, rounds: Region) -> bool
         return False
     ends = [test.target for test in rounds.direct(rounds.tests)]
     for put in filter(built.__contains__, _found_in(loop, level)):
-        ends_when_empty = any(mentions_any(atom, (level, put.target)) for atom in ends)
+        ends_when_empty = any(_asks_if_empty(atom, each) for atom in ends for each in (level, put.target))
         is_neighbour = put.loop is not loop or _is_part(put.value) or (put.is_conditional and _fans_out(put, built))
         if ends_when_empty + is_neighbour + _is_unvisited(put, loop) >= 2:
             return True
     return False
+
+
+def _asks_if_empty(atom: Atom, level: Term) -> bool:
+    """Whether a test is about a level as a whole, rather than about its items."""
+    return mentions(atom, level) and not any(is_item_of(part, level) for part in parts(atom))
 
 
 def _is_array_queue(loop: Loop) -> bool:
@@ -236,6 +254,8 @@ def _is_array_queue(loop: Loop) -> bool:
 
 def descends(call: CallEvent, trace: Trace) -> bool:
     """Whether a recursive call goes to a child or a neighbour of its argument."""
+    if _is_namesake(call, trace):
+        return False
     marks, positions = marks_of(trace), _positions(call, trace)
     # Marks that are taken off again, with a position that merely advances, enumerate arrangements.
     is_lasting = bool(marks) and not _unmarks(marks, trace)
@@ -248,6 +268,17 @@ def descends(call: CallEvent, trace: Trace) -> bool:
             return True
     # On a grid the neighbours are written out.
     return bool(trace.branching) and any(len(indices(mark.target)) == 2 or len(trace.recursions) >= 4 for mark in marks)
+
+
+def _is_namesake(call: CallEvent, trace: Trace) -> bool:
+    """Whether the call more likely means another class's method: on a field of another type, or in a loop's test."""
+    owner, receiver = trace.function.owner, call.receiver
+    if not owner or receiver in (None, THIS):
+        return False
+    field = trace.own_field(receiver)
+    if field and field.type and not field.type.args:
+        return field.type.name not in (owner.name, *(base.name for base in owner.bases))
+    return any(call.target in atom.operands for loop in trace.loops for atom in loop.test)
 
 
 def _positions(call: Event, trace: Trace) -> list[Term]:
@@ -285,9 +316,8 @@ def marks_of(trace: Trace) -> list[Event]:
         each for each in trace.writes if holder(each.target) not in (None, THIS) and mentions_any(each.target, places)
     ]
     marks += [put for put in trace.puts if mentions_any(put.value, places) and type(put.target) is not terms.Built]
-    return [
-        mark for mark in marks if mark.order < first.order and any(_is_test_of(atom, mark) for atom in trace.tested)
-    ]
+    earlier = [mark for mark in marks if mark.order < first.order and mark.target is not terms.UNKNOWN]
+    return [mark for mark in earlier if any(_is_test_of(atom, mark) for atom in trace.tested)]
 
 
 def _is_test_of(atom: Atom, mark: Event) -> bool:
