@@ -21,9 +21,21 @@ def union_find(trace: Trace, file: File) -> bool:
     for parent, ends_at_itself in climbs(trace):
         # A climb that ends at a marker may only trace a path back, unless it compresses or its roots are joined.
         compresses = type(parent) is Item and any(call.target in trace.values(parent) for call in trace.recursions)
-        if ends_at_itself or compresses or trace.function in file.once(_joined_finds):
+        # So may any chain of objects end at one that links to itself.
+        is_root_found = ends_at_itself and (type(parent) is Item or _shortens_links(parent, trace))
+        if is_root_found or compresses or trace.function in file.once(_joined_finds):
             return True
     return any(map(_relabels, trace.stores)) or bool(file.about(trace, _finds_joined_by))
+
+
+def _shortens_links(parent: Term, trace: Trace) -> bool:
+    return any(_is_same_link(write.target, parent) for body in trace.bodies for write in body.writes)
+
+
+def _is_same_link(place: Term, parent: Term) -> bool:
+    if type(parent) is Field:
+        return type(place) is Field and place.name == parent.name
+    return type(place) is Item
 
 
 def climbs(trace: Trace) -> list[Climb]:
@@ -79,9 +91,11 @@ def _finds_joined_by(trace: Trace, file: File) -> list[ir.Function]:
         if call.callee and call.callee is not trace.function and trace.writes and climbs(file.trace(call.callee))
     }
     roots = trace.derived(finds) if finds else []
+    parents = [climb.parent for find in set(finds.values()) for climb in climbs(file.trace(find))]
     joins = any(
-        write.value in roots and holder(write.target) and mentions_any(write.target, roots)
+        write.value in roots and _is_same_link(write.target, parent) and mentions_any(write.target, roots)
         for write in trace.own(trace.writes)
+        for parent in parents
     )
     return list(finds.values()) if joins else []
 

@@ -108,7 +108,7 @@ def _is_remainder_of_key(index: Remainder, trace: Trace, is_indirect: bool) -> b
 
 def _is_masked_key(index: BitAnd, trace: Trace, is_indirect: bool) -> bool:
     """`key & (size - 1)` or `key & this.mask`."""
-    has_mask = any((type(side) is Sum and side.constant == -1) or is_field_of(side, THIS) for side in index.operands)
+    has_mask = any((type(side) is Sum and side.constant == -1) or trace.own_field(side) for side in index.operands)
     digests = [put.target for put in trace.puts] if is_indirect else []
     return has_mask and mentions_any(index, [*trace.params, *digests])
 
@@ -145,7 +145,8 @@ def _slots(trace: Trace, file: File) -> list[Item]:
     if not trace.params:
         return []
     slots = [item for item in trace.subscripts if _is_lasting(item.owner, trace) and _is_slot(item.index, trace, file)]
-    for call in trace.calls:
+    # Another object's method is handed a number, whatever that object does with it.
+    for call in (each for each in trace.calls if each.receiver in (None, THIS)):
         for position, argument in enumerate(call.arguments):
             if call.callee and type(argument) in (Remainder, BitAnd, Call) and _is_slot(argument, trace, file):
                 helper = file.trace(call.callee)

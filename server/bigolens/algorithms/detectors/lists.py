@@ -1,5 +1,6 @@
 """Linked lists. A link is a field that the file follows or rewires, and that is no branch of a tree."""
 
+from collections import Counter
 from collections.abc import Callable
 from itertools import combinations, permutations
 from typing import NamedTuple
@@ -16,6 +17,9 @@ from bigolens.facts import roles
 
 _MOST_NODE_FIELDS = 4
 _MOST_HOPS = 12
+_MOST_LIST_LINKS = 2
+_FUNCTIONS_PER_USER = 10
+"""A file is about a list if one function in so many uses its link."""
 
 
 class _Hop(NamedTuple):
@@ -31,7 +35,8 @@ def linked_list(trace: Trace, file: File) -> bool:
     used = file.about(trace, links_used)
     if not used:
         return _unlinks_in_arrays(trace) or _pushes_onto_list(trace, file)
-    is_list = used & file.once(_list_links) or (not used & file.once(_tree_links) and _is_bare_walk(trace, file))
+    is_only_link = file.once(_central_links) == used and not used & file.once(_tree_links)
+    is_list = used & file.once(_list_links) or (is_only_link and _is_bare_walk(trace, file))
     return bool(is_list) and not (union_find(trace, file) or melds(trace)) and trace.function not in file.once(_chains)
 
 
@@ -188,15 +193,28 @@ def _list_links(file: File) -> set[str]:
     def in_file(names: Callable[[Trace], set[str]]) -> set[str]:
         return {name for trace in file.examined for name in names(trace)}
 
-    spliced, stepped, followed = in_file(_spliced) | _popped_links(file), in_file(_stepped), in_file(_followed)
+    spliced, stepped, followed = in_file(_spliced), in_file(_stepped), in_file(_followed)
+    likely = _popped_links(file)
     # Nothing but a list is walked two links at a time.
     written = in_file(_fields_set) | in_file(_followed_twice)
     if any(map(_splices_by_call, file.examined)):
         written |= followed
-        spliced |= set(filter(is_getter_name, stepped))
+        likely |= set(filter(is_getter_name, stepped))
     declared = {name for owner in file.module.classes for name in owner.fields}
-    links = spliced | (stepped & _node_members(file.module)) | ((followed & written) - declared)
+    likely |= (stepped & _node_members(file.module)) | ((followed & written) - declared)
+    # `a.name.name = b` may set a field that only shares the name of its holder.
+    links = (spliced & stepped) | ((spliced | likely) & file.once(_central_links))
     return links - file.once(_tree_links)
+
+
+def _central_links(file: File) -> set[str]:
+    """The links that the file is about. Any program climbs to a parent or unwraps a wrapper now and then."""
+    users = Counter(link for trace in file.examined for link in file.about(trace, links_used))
+    followed = {link for trace in file.examined for link in _followed(trace)}
+    if len(followed) > _MOST_LIST_LINKS:
+        return set()
+    functions = sum(bool(function.name) for function in file.module.functions)
+    return {link for link, count in users.items() if count * _FUNCTIONS_PER_USER >= functions}
 
 
 def _popped_links(file: File) -> set[str]:
@@ -214,7 +232,7 @@ def _node_members(module: ir.Module) -> set[str]:
 
 def _tree_links(file: File) -> set[str]:
     """The links of nodes that have two children."""
-    links = {link for trace in file.examined for link in _alternative_links(trace)}
+    links = {link for trace in file.examined for link in _alternative_links(trace) | _rotated_links(trace)}
     if not links:
         return links
     # The way back from a child is a link of the tree too.
@@ -222,6 +240,17 @@ def _tree_links(file: File) -> set[str]:
     links |= {each.name for each in fields if type(each.owner) is Field and each.owner.name in links}
     trees = [owner for owner in file.module.classes if len(links & owner.fields.keys()) >= 2]
     return links.union(*(owner.fields for owner in trees))
+
+
+def _rotated_links(trace: Trace) -> set[str]:
+    """`node.right = child.left` and `child.left = node`, where `child` was `node.right`."""
+    links = set()
+    for write in trace.writes:
+        match write.target, write.value:
+            case Field(node, down), Field(child, up) if child == write.target and down != up:
+                if node in trace.values(write.value):
+                    links |= {down, up}
+    return links
 
 
 def _alternative_links(trace: Trace) -> set[str]:

@@ -7,7 +7,20 @@ from bigolens.algorithms.events.arithmetic import offset, subtract
 from bigolens.algorithms.events.conditions import comparisons, sides
 from bigolens.algorithms.events.file import File
 from bigolens.algorithms.events.queries import any_mentions, elements, in_one_array, indices, mentions, mentions_any
-from bigolens.algorithms.events.terms import ONE, Call, Const, Equal, Field, Item, Less, Sum, Term, Unequal, Var
+from bigolens.algorithms.events.terms import (
+    CONTINUE,
+    ONE,
+    Call,
+    Const,
+    Equal,
+    Field,
+    Item,
+    Less,
+    Sum,
+    Term,
+    Unequal,
+    Var,
+)
 from bigolens.algorithms.events.trace import End, Event, Loop, Trace
 
 
@@ -23,7 +36,7 @@ def monotonic_stack(trace: Trace, _: File) -> bool:
     return any(
         mentions(side, top) and type(other) is not Const and (not pop.loops[0].puts or not mentions(other, top))
         for top, pop in (*_pops(trace), *_pops_from_array(trace))
-        for side, other in comparisons(pop.conditions)
+        for side, other in comparisons(pop.guards if pop.loops[0].over else pop.conditions)
     )
 
 
@@ -38,6 +51,7 @@ def _converges(loop: Loop) -> bool:
         for atom in loop.test
         if type(atom) in (Less, Unequal)
         for low, high in sides(atom)
+        if all(step.size > 0 for step in loop.steps.get(low, ()))
         for rise, fall in product(loop.steps.get(low, ()), loop.steps.get(high, ()))
     )
 
@@ -99,9 +113,23 @@ def _run_apart(loop: Loop) -> bool:
     return any(
         loop.may_skip(step.write) and _is_decided(step.write, lead, loop) and not _is_sweep(step.write.loops[0], loop)
         for lead, lag in permutations(cursors, 2)
-        if lead in loop.counters and not _index_one_cell(lead, lag, loop)
+        if lead in loop.counters and not _index_one_cell(lead, lag, loop) and not _in_lockstep(lead, lag, loop)
         for step in loop.steps[lag]
     )
+
+
+def _in_lockstep(first: Term, second: Term, loop: Loop) -> bool:
+    """Cursors that move together until the loop is left are one position in two sequences."""
+    moves = [step.write for cursor in (first, second) for step in loop.steps[cursor]]
+    if len(moves) > 2 or any(move.loop is not loop for move in moves):
+        return False
+    ways_out = [way for way in loop.exits if way.target is not CONTINUE]
+    is_only_left = len(ways_out) == len(loop.exits) and all(
+        any(-branch in way.branches for way in ways_out)
+        for move in moves
+        for branch in move.branches[len(loop.branches) :]
+    )
+    return is_only_left or moves[0].branches == moves[1].branches
 
 
 def _index_one_cell(row: Term, column: Term, loop: Loop) -> bool:
@@ -127,7 +155,7 @@ def _is_decided(move: Event, lead: Term, loop: Loop) -> bool:
 def _skips_runs(loop: Loop) -> bool:
     """A second cursor runs ahead over like items, and the first then jumps to it."""
     return any(
-        len({item for item in elements(atom) if mentions_any(item.index, (ahead, jump.target))}) > 1
+        _reads_two_items(atom, (ahead, jump.target))
         for inner in loop.loops
         for ahead in inner.counters
         for jump in loop.direct(loop.writes)
@@ -137,12 +165,23 @@ def _skips_runs(loop: Loop) -> bool:
     )
 
 
+def _reads_two_items(test: Term, cursors: tuple[Term, Term]) -> bool:
+    """Looking one item up in a table, as in `kinds[text[i]]`, compares nothing."""
+    items = {item for item in elements(test) if mentions_any(item.index, cursors) and not elements(item.index)}
+    return len(items) > 1
+
+
 def _chases(loop: Loop) -> bool:
     """Two cursors along the same links, one ahead or one faster: `fast = fast.next.next`."""
     links = [advance.value.name for advance in loop.advances]
     if len(links) == len(loop.writes) == 2 and links[0] == links[1] and not loop.advances[0].is_conditional:
-        return sum(any_mentions(loop.tested, advance.target) for advance in loop.advances) == 1
-    return any(write.value == Field(Field(write.target, link), link) for link in links for write in loop.writes)
+        return not loop.calls and sum(any_mentions(loop.tested, advance.target) for advance in loop.advances) == 1
+    return any(
+        fast.value == Field(Field(fast.target, slow.value.name), slow.value.name)
+        for slow in loop.direct(loop.advances)
+        for fast in loop.direct(loop.writes)
+        if fast.target != slow.target
+    )
 
 
 def _pops(trace: Trace) -> list[tuple[Term, Event]]:
@@ -156,8 +195,9 @@ def _pops(trace: Trace) -> list[tuple[Term, Event]]:
 
 
 def _is_pushed_back(pop: Event, trace: Trace) -> bool:
-    """Whether the container grows at the end where it is popped, as a stack does."""
-    return any(put.target == pop.target and put.end is pop.end for put in trace.puts) or any(
+    """Whether the container grows at the end where it is popped. A last loop of pops only trims a finished list."""
+    pushes = [put for put in trace.puts if put.order > pop.order or len(pop.loops) > 1 or put.loop is pop.loop]
+    return any(put.target == pop.target and put.end is pop.end for put in pushes) or any(
         type(value) is Sum and pop.target in value.operands for value in trace.values(pop.target)
     )
 

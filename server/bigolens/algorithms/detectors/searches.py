@@ -10,6 +10,7 @@ from bigolens.algorithms.events.queries import (
     callee_of,
     elements,
     holder,
+    integer,
     is_field_of,
     is_half,
     is_slice_of,
@@ -25,11 +26,15 @@ from bigolens.facts import roles
 _REPORTS = roles.PRINT | roles.REPORT
 _DEMONSTRATIONS = ("", "main")
 """The names of top-level code and of a program's entry point."""
+_MOST_SCAN_TESTS = 4
+_MOST_LOOPS = 4
 
 
 def linear_search(trace: Trace, _: File) -> bool:
     """`for i in ...: if a[i] == sought: return i`, in a loop or by recursion."""
-    return any(_scans(loop, trace) for loop in trace.loops) or _scans_by_recursion(trace)
+    # Among many loops, one that stops at an equality is a step of something else.
+    is_crowded = len(trace.loops) > _MOST_LOOPS and trace.function.name not in _DEMONSTRATIONS
+    return (not is_crowded and any(_scans(loop, trace) for loop in trace.loops)) or _scans_by_recursion(trace)
 
 
 def is_only_loop(traces: list[Trace], _: File) -> bool:
@@ -50,11 +55,22 @@ def _scans(loop: Loop, trace: Trace) -> bool:
     if not loop.tests or loop.is_callback or _descends_tree(loop) or _halves(loop) or _finds_slot(loop, trace):
         return False
     equalities = _match_conditions(loop, trace)
-    if not equalities or _goes_on_to_relink(loop, trace):
+    if not equalities or _goes_on_to_relink(loop, trace) or _does_more_than_scan(loop, trace):
         return False
     probes = [write.target for write in loop.writes if type(write.target) is Var and _is_probe(write)]
     cursors = loop.derived([*loop.counters, *(step.target for step in loop.advances), *probes])
     return any(_matches(equality, cursors, loop, trace) for equality in equalities)
+
+
+def _does_more_than_scan(loop: Loop, trace: Trace) -> bool:
+    """A parser or a traversal also stops at a match, but it has many cases, jumps ahead or goes deeper."""
+    cases = {test.target for test in loop.tests if test.origin is trace.function} - set(loop.test)
+    jumps = any(
+        write.target in loop.counters and write.value != ZERO and write.is_conditional and not integer(write.change)
+        for write in loop.writes
+    )
+    goes_deeper = any(loop in call.loops for call in trace.recursions)
+    return len(cases) > _MOST_SCAN_TESTS or jumps or goes_deeper
 
 
 def _descends_tree(loop: Loop) -> bool:
@@ -89,7 +105,7 @@ def _outcomes(loop: Loop) -> list[Event]:
     outcomes = [way for way in loop.exits if way.target in (terms.BREAK, terms.RETURN)]
     outcomes += [write for write in loop.writes if _notes_match(write, loop)]
     outcomes += [call for call in loop.calls if call.name in roles.PRINT and _reports_match(call, loop)]
-    if type(loop.over) is not Call:
+    if type(loop.over) is not Call and len(loop.puts) == 1:
         outcomes += [put for put in loop.puts if put.value in loop.counters]
     return outcomes
 
@@ -193,8 +209,15 @@ def _is_global_input(name: str, module: ir.Module) -> bool:
     """Whether a module's variable is read in by a call or changed, and so is no constant."""
     shared = module.definitions.get(name)
     return isinstance(shared, ir.Variable) and (
-        shared.is_reassigned or any(isinstance(value, ir.Call) and value.args for value, _ in shared.assignments)
+        shared.is_reassigned or any(_may_read_input(value) for value, _ in shared.assignments)
     )
+
+
+def _may_read_input(value: ir.Node) -> bool:
+    """A method of a literal, as in `"(".charCodeAt(0)`, only spells a constant."""
+    if not isinstance(value, ir.Call) or not value.args:
+        return False
+    return not (isinstance(value.callee, ir.Attr) and isinstance(value.callee.owner, ir.Const))
 
 
 def _halves(body: Region) -> bool:
@@ -203,9 +226,14 @@ def _halves(body: Region) -> bool:
     halvings = [write for write in writes if middles(write.value)]
     if not halvings:
         return False
-    moves = [write for write in writes if write.guards]
+    moves = [write for write in writes if write.guards and not _takes_many(write.value)]
     is_cut = sum(is_slice_of(move.value, move.target) for move in moves) == 2
     return is_cut or any(_moves_both_ends(middle, moves) for middle in halvings)
+
+
+def _takes_many(value: Term) -> bool:
+    """A call may round a middle, but one that gets a half among several arguments gives something else."""
+    return type(value) is Call and len(value.operands) > 2
 
 
 def _moves_both_ends(middle: Event, moves: list[Event]) -> bool:

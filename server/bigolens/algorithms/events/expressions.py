@@ -166,7 +166,7 @@ class Evaluator(LibraryCalls):
         """Empty where a name only looks like the library's."""
         operation = self.operation_of(node)
         if operation and operation.name.startswith(BISECT):
-            return BISECT
+            return name if name in roles.ENTRIES_OF_KEY and len(node.args) == 1 else BISECT
         return "" if name == BISECT or (name in roles.OFTEN_REDEFINED and not operation) else name
 
     def _unseen_call(self, node: ir.Call, name: str, receiver: Term | None, arguments: list[Term]) -> Term:
