@@ -30,17 +30,25 @@ from bigolens_training import corpora
 _PATIENCE = Options(time_limit=0.2)
 
 
-def outcome(code, name):
-    """What counting says of the bound, with the evidence."""
-    with TemporaryDirectory() as scratch, suppress(CannotMeasure, NoInput):
+def counted(code, name, basis):
+    """The function, the race of its inputs and the worst of them. None unless its time has that basis."""
+    with TemporaryDirectory() as scratch:
         file = Path(scratch, "solution.py")
         file.write_text(code, "utf-8")
         subject = subject_at(file, name, None, Settings())
-        if subject.report.time.basis != "derived":
-            return "not derived", ""
+        if subject.report.time.basis != basis:
+            return None
         with closing(CountingRunner(subject, (), _PATIENCE, Path(scratch))) as runner:
             race = Race(runner)
-            worst = race.worst(readings_of(subject))
+            return subject, race, race.worst(readings_of(subject))
+
+
+def outcome(code, name):
+    """What counting says of the bound, with the evidence."""
+    with suppress(CannotMeasure, NoInput):
+        if not (found := counted(code, name, "derived")):
+            return "not derived", ""
+        subject, race, worst = found
         if worst and (fit := worst.fit(is_counted=True)).growth:
             expected = expected_growth(subject.summary.time, worst)
             evidence = f"{subject.report.time.expression}, but {growth_name(fit.growth)} on {worst.name} input"

@@ -2,19 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import torch
+from tokenizers.processors import TemplateProcessing
 from transformers import AutoConfig, AutoTokenizer
+from transformers.models.auto.tokenization_auto import get_tokenizer_config
 
 from bigolens.inference.folder import Config
 from bigolens.inference.network import Network, encoder_class
 from bigolens.inference.readers import LineReader, SourceReader
+from bigolens.report import LEARNED_ALGORITHMS
 from bigolens_training.corpora import BadInput
 from bigolens_training.examples import Example
 
 IR = "ir"
 _LINES, _TOKENS = 96, 512
-_VOCABULARY, _WIDTH, _LAYERS = 20_000, 128, 2
+_VOCABULARY, _WIDTH, _LAYERS = 32_000, 128, 2
+_UNIXCODER_MODE = "<encoder-only>"
 
 
 def new_network(
@@ -38,6 +43,8 @@ def _over_ir(examples: Sequence[Example], thresholds: dict[str, float]) -> Netwo
     for example in examples:
         for unit in example.units:
             documents[example.group].update([unit.facts, *"\n".join(unit.bodies).split("\n")])
+    of_learned_names = {example.group for example in examples if example.present.intersection(LEARNED_ALGORITHMS)}
+    reader = LineReader.learn(documents.values(), _VOCABULARY, _LINES, [documents[each] for each in of_learned_names])
     settings = {
         "model_type": "bert",
         "vocab_size": 1,
@@ -50,15 +57,13 @@ def _over_ir(examples: Sequence[Example], thresholds: dict[str, float]) -> Netwo
         "hidden_dropout_prob": 0.0,
         "attention_probs_dropout_prob": 0.0,
     }
-    return Network(
-        Config("ir", settings, _LINES, thresholds), LineReader.learn(documents.values(), _VOCABULARY, _LINES)
-    )
+    return Network(Config("ir", settings, _LINES, thresholds, weighs_facts=bool(reader.facts)), reader)
 
 
 def _over_source(name: str, thresholds: dict[str, float], tuned_layers: int | None) -> Network:
     try:
         settings = AutoConfig.from_pretrained(name, trust_remote_code=False)
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        tokenizer = _tokenizer_of(name, settings)
         encoder = encoder_class(settings).from_pretrained(
             name, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
         )
@@ -72,3 +77,17 @@ def _over_source(name: str, thresholds: dict[str, float], tuned_layers: int | No
     window = min(_TOKENS, tokenizer.model_max_length)
     config = Config("source", encoder.config.to_dict(), window, thresholds)
     return Network(config, SourceReader(tokenizer.backend_tokenizer, window), encoder)
+
+
+def _tokenizer_of(name: str, settings: Any) -> Any:
+    """As the encoder's own code sets it up."""
+    # CodeT5+ is a T5 with RoBERTa's tokenizer, whose extra tokens are stored in a form that transformers 5 refuses.
+    is_codet5 = settings.model_type == "t5" and "Roberta" in get_tokenizer_config(name).get("tokenizer_class", "")
+    extras: dict[str, Any] = {"additional_special_tokens": []} if is_codet5 else {}
+    tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False, **extras)
+    vocabulary = tokenizer.get_vocab()
+    if _UNIXCODER_MODE in vocabulary:
+        marks = [(mark, vocabulary[mark]) for mark in ("<s>", _UNIXCODER_MODE, "</s>")]
+        template = TemplateProcessing(f"<s> {_UNIXCODER_MODE} </s> $A </s>", special_tokens=marks)
+        tokenizer.backend_tokenizer.post_processor = template
+    return tokenizer

@@ -1,75 +1,88 @@
-"""The growth head's last lessons: real code that needs an estimate. Cross-validation sets its confidence."""
+"""The growth head's last lessons, by TCProF: code that needs an estimate."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from statistics import fmean
+from typing import NamedTuple
 
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
-from torch import Tensor
 
-from bigolens.inference.growths import choose
-from bigolens.inference.network import BOUNDS, Network
+from bigolens.inference.network import Network
+from bigolens_training import tcprof
 from bigolens_training.examples import Example
 from bigolens_training.learner import FrozenFeatures, Learner
+from bigolens_training.trust import Unseen
 
 _FOLDS = 5
-_EPOCHS, _RATE, _BATCH = 3, 3e-4, 32
-_OVERRULES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.4)
-_FEWEST_ESTIMATES = 30
+_EPOCHS, _RATE, _BATCH = 4, 6e-4, 128
+_POOL_SHARE = 0.05
+"""What the whole pool weighs, beside the labels."""
+
+RECIPE = tcprof.Method()
 
 
-def learn_estimates(network: Network, examples: Sequence[Example], seed: int) -> list[str]:
-    """Trains the growth head alone and calibrates it. Returns the cross-validated figures, as lines of text."""
-    copies = Counter(example.group for example in examples)
-    examples = [replace(example, weight=copies[example.group] ** -0.5) for example in examples]
-    network.zero_grad()
-    network.requires_grad_(False).growth.requires_grad_(True)
-    features, start = FrozenFeatures(network), deepcopy(network.growth.state_dict())
+class Estimates(NamedTuple):
+    labelled: Sequence[Example]
+    augmented: Sequence[Example] = ()
+    pool: Sequence[Example] = ()
 
-    def trained_on(part: Sequence[Example]) -> Learner:
-        network.growth.load_state_dict(start)
-        learner = Learner(network, _RATE, _BATCH, seed, features)
-        for _ in range(_EPOCHS):
-            learner.epoch(part, lambda done: 1 - done / _EPOCHS)
-        return learner
-
-    unseen: list[tuple[Example, Tensor]] = []
-    groups = [example.group for example in examples]
-    for indices in GroupKFold(_FOLDS).split(groups, groups=groups) if len(copies) >= _FOLDS else ():
-        taught, tested = ([examples[index] for index in part] for part in indices)
-        unseen += zip(tested, (growths for growths, _ in trained_on(taught).probabilities(tested)), strict=True)
-    trained_on(examples)
-    return _calibrate(network, unseen)
+    def without(self, groups: set[str]) -> "Estimates":
+        return Estimates(*([each for each in part if _problem(each) not in groups] for part in self))
 
 
-def _calibrate(network: Network, unseen: list[tuple[Example, Tensor]]) -> list[str]:
-    def marks(bound: str, overrule: float) -> list[tuple[float, bool]]:
-        """The log-odds of each estimate, and whether it is right."""
-        return [
-            (log_odds, growth in example.growths[bound])
-            for example, growths in unseen
-            if bound in example.asked
-            for guess in getattr(example.units[0], bound)[:1]
-            for growth, log_odds in [choose(growths[BOUNDS.index(bound)].tolist(), guess, overrule)]
+class GrowthTrainer:
+    """Trains copies of the growth head over a frozen encoder."""
+
+    def __init__(self, network: Network, seed: int) -> None:
+        network.zero_grad()
+        self._network, self._seed = network.requires_grad_(False), seed
+        self._features = FrozenFeatures(network)
+
+    def trained(self, estimates: Estimates, method: tcprof.Method = RECIPE) -> Learner:
+        labelled, augmented = _weighted(estimates.labelled), _weighted(estimates.augmented if method.augment else ())
+        if method.co_train:
+            # A problem that has no other version stands for itself.
+            rewritten = set(map(_problem, augmented))
+            augmented += [each for each in labelled if _problem(each) not in rewritten]
+        weight = _POOL_SHARE * sum(each.weight for each in labelled) / max(len(estimates.pool), 1)
+        pool = [replace(each, weight=min(weight, 1.0)) for each in estimates.pool]
+        learners = [
+            Learner(with_own_growth_head(self._network), _RATE, _BATCH, self._seed + twin, self._features)
+            for twin in range(1 + method.co_train)
         ]
+        for _ in tcprof.train(learners, labelled, augmented, pool, _EPOCHS, method.symbolic, schedule=_falling):
+            pass
+        return learners[0]
 
-    config, figures = network.config, []
-    config.overrule = max(
-        _OVERRULES, key=lambda each: sum(right for bound in BOUNDS for _, right in marks(bound, each))
-    )
-    for bound in BOUNDS:
-        found = marks(bound, config.overrule)
-        is_right = [right for _, right in found]
-        if len(found) < _FEWEST_ESTIMATES or len(set(is_right)) < 2:
-            continue
-        line = LogisticRegression().fit([[log_odds] for log_odds, _ in found], is_right)
-        config.calibration[bound] = round(float(line.coef_[0, 0]), 3), round(float(line.intercept_[0]), 3)
-        guessed = fmean(right for _, right in marks(bound, overrule=float("inf")))
-        figures.append(
-            f"Cross-validated, {fmean(is_right):.1%} of {len(found)} {bound} estimates are right,"
-            f" and {guessed:.1%} of the analysis's guesses"
-        )
-    return figures
+    def cross_validated(self, estimates: Estimates, method: tcprof.Method = RECIPE) -> Iterator[Unseen]:
+        """Each labelled example, with what a head that knows nothing of its problem or file makes of it."""
+        groups = list(map(_problem, estimates.labelled))
+        for _, indices in GroupKFold(_FOLDS).split(groups, groups=groups) if len(set(groups)) >= _FOLDS else ():
+            tested = [estimates.labelled[index] for index in indices]
+            learner = self.trained(estimates.without(set(map(_problem, tested))), method)
+            yield from map(Unseen, tested, (each.tolist() for each in learner.growths(tested)))
+
+
+def with_own_growth_head(network: Network) -> Network:
+    """A copy that shares all else, and in which that head alone learns."""
+    shared = (network.encoder, network.grams, network.algorithms, network.profiles, network.reader)
+    copy = deepcopy(network.requires_grad_(False), {id(each): each for each in shared})
+    for head in filter(None, (copy.growth, copy.facts)):
+        head.requires_grad_(True)
+    return copy
+
+
+def _problem(example: Example) -> str:
+    """A table puts its own name before a group, which may be another corpus's."""
+    return example.group.removeprefix(f"{example.corpus}:")
+
+
+def _weighted(examples: Sequence[Example]) -> list[Example]:
+    """Solutions of one problem are near-copies, as the functions of one file are in part."""
+    copies = Counter(map(_problem, examples))
+    return [replace(each, weight=copies[_problem(each)] ** -0.5) for each in examples]
+
+
+def _falling(epochs_done: float) -> float:
+    return 1 - epochs_done / _EPOCHS

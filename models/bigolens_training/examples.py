@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any
@@ -14,13 +14,16 @@ from bigolens.inference.growths import GROWTHS, OTHER, choice_of
 from bigolens.inference.messages import Unit
 from bigolens.inference.tokens import FACT
 from bigolens.inference.units import Units
-from bigolens.report import ALGORITHMS, CLASSES, Algorithm
+from bigolens.report import ALGORITHMS, CLASSES, LEARNED_ALGORITHMS, Algorithm
 from bigolens_training.analysed import position_of
 from bigolens_training.corpora import BadInput, Row
+from bigolens_training.corpora.techniques import hinted_in
 
 CHOICES_OF_CLASS = {
     label: frozenset(name for name, growth in GROWTHS.items() if growth_class(growth) == label) for label in CLASSES
 }
+UNLABELLED, REAL = "unlabelled", "real"
+_LEARNED = frozenset(LEARNED_ALGORITHMS)
 _PSEUDO_LABEL_WEIGHT = 0.5
 _FACTS = re.compile(rf" {FACT}\S+")
 
@@ -40,7 +43,14 @@ class Example:
     absent: frozenset[str] = frozenset()
     detected: frozenset[str] = frozenset()
     """What the structural detectors name."""
+    hinted: frozenset[str] = frozenset()
+    """The learned names that the code's own words leave open."""
     weight: float = 1.0
+
+    @property
+    def are_all_right(self) -> bool:
+        """Whether each of the choices can be defended, and not just one of them."""
+        return self.corpus == REAL
 
     @property
     def asked(self) -> list[str]:
@@ -53,7 +63,8 @@ class Example:
             return 1.0, 1.0
         if algorithm in self.absent:
             return 0.0, float(algorithm not in self.detected)
-        return float(algorithm in self.detected), _PSEUDO_LABEL_WEIGHT * (algorithm in ALGORITHMS)
+        is_judged = algorithm in ALGORITHMS and algorithm not in self.hinted
+        return float(algorithm in self.detected), _PSEUDO_LABEL_WEIGHT * is_judged
 
 
 def example_of(row: Row, analysis: Analysis) -> Example:
@@ -76,18 +87,29 @@ def example_of(row: Row, analysis: Analysis) -> Example:
     growths = {"time": CHOICES_OF_CLASS[row.label]} if row.label else {}
     for bound, growth in (("time", row.time), ("space", row.space)):
         if growth:
-            growths[bound] = frozenset([growth if growth in GROWTHS else OTHER])
+            growths[bound] = choices_of([growth])
     symbolic = {"time": choice_of(summary.time.growth), "space": choice_of(summary.space.growth)}
     kept = [subject, *others]
     detected = _detected(kept, analysis) if not (row.algorithms or row.absent) else _names(report.algorithms)
-    return Example(row.corpus, row.group, row.language, kept, growths, symbolic, row.algorithms, row.absent, detected)
+    # A corpus that rules some learned names out has left the others open on purpose.
+    hinted = _LEARNED - row.absent if row.absent & _LEARNED else hinted_in(row.code)
+    example = Example(row.corpus, row.group, row.language, kept, growths, symbolic, row.algorithms, row.absent)
+    return replace(example, detected=detected, hinted=hinted)
+
+
+def choices_of(growths: Iterable[str]) -> frozenset[str]:
+    return frozenset(growth if growth in GROWTHS else OTHER for growth in growths)
 
 
 def unlabelled_examples(analysis: Analysis, group: str) -> Iterator[Example]:
     """One for each unit that the product would ask about."""
     summaries = list(analysis.summaries.values())
+    module = analysis.module
+    hinted = hinted_in(module.text(0, len(module.source)))
     for unit in Units(analysis).needing_model():
-        example = Example("unlabelled", group, analysis.module.language, [unit], detected=_detected([unit], analysis))
+        example = Example(
+            UNLABELLED, group, module.language, [unit], detected=_detected([unit], analysis), hinted=hinted
+        )
         if unit.kind != "class":
             summary = summaries[unit.position] if unit.kind == "function" else analysis.program
             example.symbolic = {"time": choice_of(summary.time.growth), "space": choice_of(summary.space.growth)}

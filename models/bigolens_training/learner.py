@@ -13,13 +13,16 @@ from torch import Tensor
 
 from bigolens.files import replace_file
 from bigolens.inference.growths import CHOICES
-from bigolens.inference.messages import Unit
-from bigolens.inference.network import BOUNDS, Network
+from bigolens.inference.messages import BOUNDS, Unit
+from bigolens.inference.network import Network
+from bigolens_training.devices import has_native_bf16
 from bigolens_training.examples import Example
 
 _DERIVED_WEIGHT = 0.3
 """The model is never asked about a derived bound, but predicting it without the answer teaches it to read code."""
 _EMBEDDING_SPEED_UP = 4
+_FACTS = {"speed": 100, "eps": 1e-2, "weight_decay": 0.01}
+"""With Adam's usual epsilon, a fact that is seen once would get as much weight as a common one."""
 
 
 class FrozenFeatures:
@@ -46,8 +49,12 @@ class Learner:
         self._features = frozen or network.features
         learning = {name: each for name, each in network.named_parameters() if each.requires_grad}
         groups = [
-            {"params": [each for name, each in learning.items() if not name.startswith("grams.")], "speed": 1},
+            {
+                "params": [each for name, each in learning.items() if not name.startswith(("grams.", "facts."))],
+                "speed": 1,
+            },
             {"params": [network.grams.weight], "speed": _EMBEDDING_SPEED_UP},
+            {"params": [each for name, each in learning.items() if name.startswith("facts.")], **_FACTS},
         ]
         self._optimiser = torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
 
@@ -61,14 +68,14 @@ class Learner:
         seed = self._seed * 1000 + self.epochs_done
         torch.manual_seed(seed)
         shuffled = Random(seed).sample(examples, len(examples))
-        on_cuda = self.network.device.type == "cuda" and torch.cuda.is_bf16_supported()
+        in_bf16 = has_native_bf16(self.network.device)
         total = 0.0
         for start in range(0, len(shuffled), self._batch_size):
             batch = shuffled[start : start + self._batch_size]
             for group in self._optimiser.param_groups:
                 group["lr"] = self._rate * group["speed"] * schedule(self.epochs_done + start / len(shuffled))
             self.network.train()
-            with torch.autocast("cuda", torch.bfloat16, enabled=on_cuda):
+            with torch.autocast("cuda", torch.bfloat16, enabled=in_bf16):
                 loss = self._loss(batch)
             self._optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
@@ -80,12 +87,17 @@ class Learner:
         return total / max(len(shuffled), 1)
 
     @torch.no_grad()
-    def probabilities(self, examples: Sequence[Example]) -> Iterator[tuple[Tensor, Tensor]]:
-        """For each example: bounds × choices, and one for each algorithm."""
-        self.network.eval()
-        for start in range(0, len(examples), 4 * self._batch_size):
-            growths, algorithms = self._logits(examples[start : start + 4 * self._batch_size])
-            yield from zip(growths.softmax(dim=-1).cpu(), algorithms.sigmoid().cpu(), strict=True)
+    def growths(self, examples: Sequence[Example]) -> Iterator[Tensor]:
+        """For each example, the probabilities as bounds × choices."""
+        for batch in self._batches(examples):
+            subjects = [example.units[0] for example in batch]
+            yield from self.network.growth_probabilities(self._features(subjects), subjects).cpu()
+
+    @torch.no_grad()
+    def algorithms(self, examples: Sequence[Example]) -> Iterator[Tensor]:
+        """For each example, the probability of each algorithm."""
+        for batch in self._batches(examples):
+            yield from self._algorithm_logits(batch, self._features(_units(batch))).sigmoid().cpu()
 
     def save(self, path: Path) -> None:
         state = {f"network/{name}": value.clone() for name, value in self.network.state_dict().items()}
@@ -103,35 +115,57 @@ class Learner:
         moments = {int(index): state for index, state in parts.items()}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
 
-    def _logits(self, batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        network, units = self.network, [unit for example in batch for unit in example.units]
-        features = self._features(units)
-        firsts = [0, *accumulate(len(example.units) for example in batch[:-1])]
-        growths = network.growth_logits(features[firsts], [example.units[0] for example in batch])
-        silent = torch.tensor([not unit.names_algorithms for unit in units], device=network.device)
-        per_unit = network.algorithm_logits(features).masked_fill(silent[:, None], -1e4)
+    def _batches(self, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
+        self.network.eval()
+        size = 4 * self._batch_size
+        return (examples[start : start + size] for start in range(0, len(examples), size))
+
+    def _algorithm_logits(self, batch: Sequence[Example], features: Tensor) -> Tensor:
+        units = _units(batch)
+        silent = torch.tensor([not unit.names_algorithms for unit in units], device=self.network.device)
+        per_unit = self.network.algorithm_logits(features, units).masked_fill(silent[:, None], -1e4)
         per_example = torch.split(per_unit, [len(example.units) for example in batch])
-        return growths, torch.stack([each.amax(dim=0) for each in per_example])
+        return torch.stack([each.amax(dim=0) for each in per_example])
 
     def _loss(self, batch: Sequence[Example]) -> Tensor:
-        growths, algorithms = self._logits(batch)
-        device, names = self.network.device, self.network.config.thresholds
+        features = self._features(_units(batch))
+        firsts = [0, *accumulate(len(example.units) for example in batch[:-1])]
+        loss = self._growth_loss(batch, features[firsts])
+        if any(each.requires_grad for each in self.network.algorithms.parameters()):
+            loss = loss + self._algorithm_loss(batch, features)
+        return (loss * loss.new_tensor([example.weight for example in batch])).mean()
+
+    def _growth_loss(self, batch: Sequence[Example], features: Tensor) -> Tensor:
+        subjects = [example.units[0] for example in batch]
+        logits = self.network.growth_logits(features, subjects)
         right = torch.tensor(
             [[[each in example.growths.get(bound, ()) for each in CHOICES] for bound in BOUNDS] for example in batch],
-            device=device,
+            device=logits.device,
         )
-        weights = torch.tensor([[_weight(example, bound) for bound in BOUNDS] for example in batch], device=device)
-        # A class label is right for any growth in the class.
-        growth_loss = -growths.log_softmax(dim=-1).masked_fill(~right, -1e4).logsumexp(dim=-1) * weights
-        labels, trust = torch.tensor([[each.target(name) for name in names] for each in batch], device=device).unbind(
-            -1
-        )
-        trust = trust * (algorithms > -1e3)
-        algorithm_loss = torch.nn.functional.binary_cross_entropy_with_logits(
-            algorithms, labels, trust, reduction="none"
-        )
-        scale = torch.tensor([example.weight for example in batch], device=device)
-        return ((growth_loss.sum(dim=1) + algorithm_loss.sum(dim=1)) * scale).mean()
+        weights = logits.new_tensor([[_weight(example, bound) for bound in BOUNDS] for example in batch])
+        # A class label is right for some growth in the class.
+        in_contest = -logits.log_softmax(dim=-1).masked_fill(~right, -1e4).logsumexp(dim=-1)
+        are_all_right = torch.tensor([example.are_all_right for example in batch], device=logits.device)
+        one_by_one = _one_by_one(logits, right, are_all_right[:, None])
+        return (torch.where(self.network.may_tie(subjects)[:, None], one_by_one, in_contest) * weights).sum(dim=1)
+
+    def _algorithm_loss(self, batch: Sequence[Example], features: Tensor) -> Tensor:
+        logits, names = self._algorithm_logits(batch, features), self.network.config.thresholds
+        labels, trust = logits.new_tensor([[each.target(name) for name in names] for each in batch]).unbind(-1)
+        trust = trust * (logits > -1e3)
+        return torch.nn.functional.binary_cross_entropy_with_logits(logits, labels, trust, reduction="none").sum(dim=1)
+
+
+def _one_by_one(logits: Tensor, right: Tensor, are_all_right: Tensor) -> Tensor:
+    """The binary cross-entropy of each growth on offer. Of a class, only the likeliest counts as right."""
+    softplus = torch.nn.functional.softplus
+    for_all = (softplus(-logits) * (right & (logits > -1e3))).sum(dim=-1)
+    for_best = softplus(-logits.masked_fill(~right, -1e4).amax(dim=-1))
+    return torch.where(are_all_right, for_all, for_best) + (softplus(logits) * ~right).sum(dim=-1)
+
+
+def _units(batch: Sequence[Example]) -> list[Unit]:
+    return [unit for example in batch for unit in example.units]
 
 
 def _weight(example: Example, bound: str) -> float:

@@ -13,6 +13,7 @@ from bigolens.cli.targets import Project, Target
 from bigolens.report import CLASSES, Complexity, FileReport, FunctionReport
 from bigolens_training.corpora.places import Place, checkout_of
 from bigolens_training.corpora.tables import refuse
+from bigolens_training.scores import calibration_error
 
 _MOST_LETTERS = 3
 _MOST_CHARACTERS = 24
@@ -25,8 +26,7 @@ class Answer(NamedTuple):
 
     @property
     def function(self) -> FunctionReport | None:
-        on_line = (each for each in self.file.functions if each.name_span.line == self.place.line)
-        return next((each for each in on_line if self.place.function.endswith(each.name)), None)
+        return next(filter(self.place.is_of, self.file.functions), None)
 
     @property
     def time(self) -> Complexity:
@@ -80,6 +80,8 @@ def _figures(found: Sequence[Answer]) -> dict[str, float | None]:
     not_linear = [each for each in found if not each.place.accepts("n")]
     files = {(each.place.repo, each.place.path): each.file for each in found}
     bounds = [function.time for file in files.values() for function in file.functions if function.time.growth != "1"]
+    estimates = [each for each in found if each.time.basis == "estimated"]
+    confident = [(each.time.confidence, each.is_right) for each in estimates if each.time.confidence is not None]
     return {
         "rows": len(found),
         "right": _share(each.is_right for each in found),
@@ -87,6 +89,8 @@ def _figures(found: Sequence[Answer]) -> dict[str, float | None]:
         "those_right": _share(each.is_right for each in not_linear),
         "derived": _share(each.time.basis == "derived" for each in found),
         "agreement": _share(each.is_right for each in found if each.time.basis == "derived"),
+        "estimates": _share(each.is_right for each in estimates),
+        "calibration": calibration_error(confident) if confident else None,
         "false_cubic": _share(each.time.growth_class in _CUBIC_OR_WORSE and not each.is_right for each in found),
         "readable": _share(map(is_readable, bounds)),
     }

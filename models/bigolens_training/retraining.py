@@ -3,7 +3,6 @@
 import sysconfig
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from bigolens import wording
 from bigolens.contracts.documented import stated_times
 from bigolens.inference.engine import Engine
+from bigolens.inference.folder import Trust
 from bigolens.inference.growths import choice_of
 from bigolens.inference.network import Network
 from bigolens.languages import read_source
@@ -21,7 +21,8 @@ from bigolens.wording import counted
 from bigolens_training import tcprof
 from bigolens_training.analysed import analyse
 from bigolens_training.corpora import Row
-from bigolens_training.examples import Example, unlabelled_examples
+from bigolens_training.estimates import with_own_growth_head
+from bigolens_training.examples import UNLABELLED, Example, unlabelled_examples
 from bigolens_training.feedback import Outcome, examples_by_name
 from bigolens_training.generated import generated_rows
 from bigolens_training.learner import FrozenFeatures, Learner
@@ -35,6 +36,8 @@ _LARGEST_POOL = 3000
 _EPOCHS, _RATE, _BATCH = 4, 3e-4, 32
 _SHOTS_PER_EPOCH = 600
 _GENERATED = 200
+_MARGINS = (0.6, 0.9)
+"""For the kinds of code in which the shipped model never leaves the guess. The second is the fallback."""
 _ORDINARY_MODULES = ("argparse", "calendar", "configparser", "csv", "difflib", "ipaddress", "statistics", "textwrap")
 
 
@@ -99,7 +102,7 @@ def retrain(
         _Check("the built-in set", final, list(examples_of(_reference_rows(), {}))),
     ]
     step, figures = _largest_safe_step(shipped, checks)
-    has_names = final.config != shipped.config
+    has_names = replace(final.config, trust={}) != replace(shipped.config, trust={})
     if step is None or not (step or has_names):
         message = "Training on these labels made the answers worse, so the model stays as it was."
         return final, Outcome(message, is_worse=True)
@@ -132,15 +135,31 @@ def _largest_safe_step(shipped: Network, checks: list[_Check]) -> tuple[float | 
     before = [_right_answers(shipped, check.examples) for check in checks]
     for step in (1.0, 0.7, 0.7, 0.5, 0.0):
         for check in checks:
-            for new, old in zip(check.network.growth.parameters(), shipped.growth.parameters(), strict=True):
-                new.data.lerp_(old.data, 1 - step)
-        after = [_right_answers(check.network, check.examples) for check in checks]
-        if all(sum(new) >= sum(old) for old, new in zip(before, after, strict=True)):
-            scores = zip(checks, before, after, strict=True)
-            return step, "; ".join(
-                f"{sum(old)} → {sum(new)} of {len(old)} on {each.name}" for each, old, new in scores if old
-            )
+            _move_back(check.network, shipped, step)
+        for margin in _MARGINS:
+            for check in checks:
+                _set_opened_margins(check.network, shipped, margin)
+            after = [_right_answers(check.network, check.examples) for check in checks]
+            if all(sum(new) >= sum(old) for old, new in zip(before, after, strict=True)):
+                scores = zip(checks, before, after, strict=True)
+                return step, "; ".join(
+                    f"{sum(old)} → {sum(new)} of {len(old)} on {each.name}" for each, old, new in scores if old
+                )
     return None, ""
+
+
+def _set_opened_margins(network: Network, shipped: Network, margin: float) -> None:
+    for setting, by_bound in network.config.trust.items():
+        if "time" in by_bound and by_bound["time"] != shipped.config.trust_in(setting, "time"):
+            by_bound["time"].margin = margin
+
+
+def _move_back(network: Network, shipped: Network, step: float) -> None:
+    for new, old in zip(network.parameters(), shipped.parameters(), strict=True):
+        if new.requires_grad:
+            new.data.lerp_(old.data, 1 - step)
+    if not step:
+        network.config.trust = shipped.config.trust
 
 
 def _on_names(shipped: Network, final: Network, lessons: Lessons) -> list[str]:
@@ -174,13 +193,17 @@ def _on_bounds(shipped: Network, final: Network, material: Material) -> str:
 def _trained(
     shipped: Network, material: Material, features: FrozenFeatures, seed: int, progress: Callable[[float], None]
 ) -> Network:
-    network = _copy(shipped)
+    network = with_own_growth_head(shipped)
     shots = [each for each in material.labelled if each.growths]
     augmented = [each for each in material.augmented if not each.growths["time"].isdisjoint(each.units[0].time)]
     learner = Learner(network, _RATE, _BATCH, seed, features)
     if shots:
         shots += material.stated
-        learners = [learner, Learner(_copy(shipped), _RATE, _BATCH, seed + 1, features)]
+        # The labels are the user's evidence that, in this kind of code, the guess is worth leaving.
+        for setting in {each.units[0].setting for each in shots}:
+            trust = network.config.trust.setdefault(setting, {}).setdefault("time", Trust())
+            trust.margin = min(trust.margin, _MARGINS[0])
+        learners = [learner, Learner(with_own_growth_head(shipped), _RATE, _BATCH, seed + 1, features)]
         asked = [example for example in material.background if example.units[0].time]
         answers = Engine(shipped).predict([example.units[0] for example in asked])
         steady = [
@@ -194,19 +217,16 @@ def _trained(
             )
             for example, answer in zip(asked, answers, strict=True)
         ]
-        own, twins = (each * (1 + _SHOTS_PER_EPOCH // len(each)) + steady for each in (shots, augmented or shots))
+        own, twins = (_repeated(each) + _repeated(steady) for each in (shots, augmented or shots))
         for epoch in tcprof.train(learners, own, twins, material.pool, _EPOCHS, symbolic=True):
             progress(epoch / _EPOCHS)
-    teach(learner, material.labelled, [each for each in material.background if each.corpus == "unlabelled"])
+    teach(learner, material.labelled, [each for each in material.background if each.corpus == UNLABELLED])
     return network
 
 
-def _copy(shipped: Network) -> Network:
-    """It shares all but the growth head, which alone learns."""
-    shared = (shipped.encoder, shipped.grams, shipped.algorithms, shipped.reader)
-    network = deepcopy(shipped.requires_grad_(False), {id(each): each for each in shared})
-    network.growth.requires_grad_(True)
-    return network
+def _repeated(examples: list[Example]) -> list[Example]:
+    """The labels and the answers to keep weigh the same, however few there are of either."""
+    return examples * (1 + _SHOTS_PER_EPOCH // max(len(examples), 1))
 
 
 def _right_answers(network: Network, examples: Sequence[Example]) -> list[bool]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sklearn.metrics import f1_score
 
-from bigolens.report import ALGORITHMS, CLASSES
+from bigolens.report import ALGORITHMS, CLASSES, LEARNED_ALGORITHMS
 from bigolens_training.evaluation import Outcome
 
 MEASURES = {"label": "class", "time": "time growth", "space": "space growth"}
@@ -104,7 +104,8 @@ def _algorithm_figures(outcomes: list[Outcome]) -> dict[str, dict[str, float]]:
         }
         for name in sorted(present)
     }
-    families = {"the paper's nine": set(ALGORITHMS[:9]), "the others": figures.keys() - set(ALGORITHMS[:9])}
+    families = {"the paper's nine": set(ALGORITHMS[:9]), "the learned": set(LEARNED_ALGORITHMS)}
+    families["the others"] = figures.keys() - set().union(*families.values())
     for title, names in families.items():
         if part := [figures[name] for name in names & figures.keys()]:
             means = {key: fmean(each[key] for each in part) for key in ("precision", "recall", "f1")}

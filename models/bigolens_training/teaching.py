@@ -27,7 +27,7 @@ def teach(learner: Learner, labelled: Sequence[Example], background: Sequence[Ex
         return [each for each in found if each]
 
     missed: set[str] = set()
-    for example, (_, probabilities) in zip(labelled, learner.probabilities(labelled), strict=True):
+    for example, probabilities in zip(labelled, learner.algorithms(labelled), strict=True):
         found = set(example.detected)
         for (name, threshold), probability in zip(config.thresholds.items(), probabilities.tolist(), strict=True):
             if probability > threshold and name not in found:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bigolens_training.examples import Example
+from bigolens.report import LEARNED_ALGORITHMS
+from bigolens_training.examples import UNLABELLED, Example
 from bigolens_training.learner import Learner
 
 SILENT = 1.0
@@ -23,7 +24,7 @@ class Addition(NamedTuple):
 def set_thresholds(learner: Learner, validation: Sequence[Example]) -> None:
     """The model only adds to the detectors, so it is judged on what they miss."""
     config = learner.network.config
-    outputs = [algorithms.tolist() for _, algorithms in learner.probabilities(validation)]
+    outputs = [algorithms.tolist() for algorithms in learner.algorithms(validation)]
     made: list[bool] = []
     for index, name in enumerate(config.thresholds):
         # Unlabelled code counts as not holding the algorithm.
@@ -31,10 +32,11 @@ def set_thresholds(learner: Learner, validation: Sequence[Example]) -> None:
             Addition(probabilities[index], name in example.present, example.group)
             for example, probabilities in zip(validation, outputs, strict=True)
             if name not in example.detected
-            and (name in example.present | example.absent or example.corpus == "unlabelled")
+            and (name in example.present | example.absent or example.corpus == UNLABELLED)
         ]
         config.thresholds[name] = threshold_for(additions)
-        made += (each.is_right for each in additions if each.probability > config.thresholds[name])
+        if name not in LEARNED_ALGORITHMS:
+            made += (each.is_right for each in additions if each.probability > config.thresholds[name])
     config.precision = round((sum(made) + 1) / (len(made) + 2), 2)  # Laplace's rule, since they are few
 
 

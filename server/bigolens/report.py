@@ -12,12 +12,19 @@ Outcome = Literal["met", "broken", "uncertain"]
 
 CLASSES = ("constant", "logn", "linear", "nlogn", "quadratic", "cubic", "exponential")
 COSTLY_CLASSES = CLASSES[CLASSES.index("quadratic") :]
-ALGORITHMS = (
+DETECTED_ALGORITHMS = (
     *("insertion_sort", "merge_sort", "selection_sort", "quick_sort", "bubble_sort", "linear_search"),
     *("binary_search", "linked_list", "hash_map", "hash_lookup", "heap_sort", "counting_sort", "bfs", "dfs"),
     *("dijkstra", "topological_sort", "union_find", "dynamic_programming", "backtracking", "two_pointers"),
     *("sliding_window", "prefix_sum", "monotonic_stack", "heap", "trie", "sieve", "gcd", "fast_power"),
 )
+LEARNED_ALGORITHMS = (
+    *("kruskal", "prim", "bellman_ford", "floyd_warshall", "a_star", "strongly_connected_components", "max_flow"),
+    *("kmp", "rabin_karp", "z_algorithm", "manacher", "segment_tree", "fenwick_tree", "balanced_tree", "lru_cache"),
+    *("quickselect", "kadane", "radix_sort", "shell_sort", "bucket_sort"),
+)
+"""These have no detector: only the model names them."""
+ALGORITHMS = DETECTED_ALGORITHMS + LEARNED_ALGORITHMS
 
 
 class Role(StrEnum):
@@ -229,6 +236,8 @@ class FileReport:
     """Only in a notebook, whose spans count the lines of all its code."""
     constraints: list[Verdict] = field(default_factory=list)
     internal_errors: list[str] = field(default_factory=list)
+    withdrawn: list[str] | None = None
+    """The detectors' names that the model has replaced with others. None until the model has been heard."""
     """Faults of this tool that left the report incomplete."""
     role: Role | None = None
     flaw: str | None = None

@@ -10,13 +10,14 @@ from bigolens import algorithms, languages
 from bigolens.analysis import Analyzer
 from bigolens.facts import roles
 from bigolens.library.tables import read_table
-from bigolens.report import ALGORITHMS
+from bigolens.report import DETECTED_ALGORITHMS
 from bigolens.workspace.linker import Workspace
 from bigolens_training import corpora
 
 HERE = Path(__file__).parent
 PROGRAMS = [
-    pytest.param(row.language, row.code, row.algorithms, id=row.group) for row in corpora.read(HERE / "programs")
+    pytest.param(row.language, row.code, row.algorithms.intersection(DETECTED_ALGORITHMS), id=row.group)
+    for row in corpora.read(HERE / "programs")
 ]
 CASES = tomllib.loads((HERE.parent / "cases.toml").read_text(encoding="utf-8"))["case"]
 
@@ -37,7 +38,7 @@ def test_program(language, code, expected):
 
 
 def test_programs_cover_every_algorithm():
-    assert {name for program in PROGRAMS for name in program.values[2]} == set(ALGORITHMS)
+    assert {name for program in PROGRAMS for name in program.values[2]} == set(DETECTED_ALGORITHMS)
 
 
 @pytest.mark.parametrize(

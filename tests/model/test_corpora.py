@@ -118,7 +118,8 @@ def test_kamyu_gives_each_solution_its_own_header(tmp_path):
 def test_textbook_paths_name_algorithms(tmp_path):
     for name in ("DIRECTORY.md", "sorts/HeapSort.java", "sorts/test/HeapSortTest.java", "trees/binary_search_tree.py"):
         written(tmp_path, name, "x")
-    (row,) = corpora.read(tmp_path)
+    row, other = corpora.read(tmp_path)
+    assert not other.algorithms and "kmp" in other.absent and "binary_search" not in other.absent
     assert row.algorithms == {"heap_sort"}
     assert "heap" not in row.absent
 

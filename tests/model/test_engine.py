@@ -15,6 +15,7 @@ from bigolens.inference.messages import Unit
 from bigolens.inference.units import units_of
 from bigolens_training.__main__ import main
 from bigolens_training.analysed import analyse
+from bigolens_training.devices import has_native_bf16, on_best_device
 from bigolens_training.generated import generated_rows
 
 
@@ -77,6 +78,41 @@ def test_running_out_of_memory_makes_batches_smaller(engine, units, monkeypatch)
 
     monkeypatch.setattr(engine.network, "_encode_batch", with_little_memory)
     assert growths(engine.predict(units * 3)) == expected * 3
+
+
+@pytest.mark.parametrize("fails_in", ["to", "features"])
+def test_any_failure_of_cuda_moves_to_the_cpu_with_a_message(engine, units, monkeypatch, fails_in):
+    expected, problems = growths(engine.predict(units)), []
+
+    def fail(*arguments):
+        raise torch.AcceleratorError("CUDA error: no kernel image is available\nMore advice")
+
+    def to(network, *where):
+        network.features = fail
+        return fail() if fails_in == "to" else network
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(type(engine.network), "to", to)
+    engine = Engine.load(folder.SHIPPED, "auto", problems.append)
+    assert growths(engine.predict(units)) == expected
+    assert problems == ["CUDA failed (CUDA error: no kernel image is available). The model runs on the CPU."]
+    engine.network.features = fail
+    with pytest.raises(torch.AcceleratorError):
+        engine.predict(units)
+
+
+def test_training_moves_to_the_cpu_too_and_uses_only_native_bf16(monkeypatch):
+    def job(device):
+        if device.type == "cuda":
+            raise RuntimeError("CUBLAS_STATUS_NOT_INITIALIZED")
+        return device.type
+
+    problems = []
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation=True: including_emulation)
+    assert on_best_device("auto", job, problems.append) == "cpu"
+    assert problems == ["CUDA failed (CUBLAS_STATUS_NOT_INITIALIZED). Training goes on with the CPU."]
+    assert not has_native_bf16(torch.device("cuda"))
 
 
 def test_worker_cache_priority_idleness_and_death(engine, units, tmp_path, monkeypatch):

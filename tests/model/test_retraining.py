@@ -80,7 +80,7 @@ def test_a_new_algorithm_is_found_in_other_code_and_no_bound_changes(train, tmp_
     assert "Learned to name best run from 5 examples.\nNo bound changes." in result["message"]
     old, new = (Network.load(model).state_dict() for model in (folder.SHIPPED, tmp_path / "model"))
     assert all(new[name].equal(old[name]) for name in old)
-    assert result["activated"]
+    assert result["activated"], result["message"]
     assert "0 → 1 of 1 on held-back labels" in result["message"]
     found = ["best_run" in each.algorithms for each in answers(tmp_path / "model", UNSEEN + OTHERS)]
     assert found == [True, True, False, False]
@@ -147,7 +147,7 @@ def test_labels_and_comments_change_estimates(train, tmp_path):
     (workspace / "pool.py").write_text(puzzle(3).replace("^", "|"))
     rows = [{"language": "python", "code": puzzle(number), "label": "quadratic"} for number in (5, 6, 7, 8)]
     result = train(rows, "--workspace", str(workspace))
-    assert result["activated"]
+    assert result["activated"], result["message"]
     assert "from 4 labels and 1 bound stated in comments, which changes 2 of 2 other" in result["message"]
     before, after = (
         answers(model, [("python", puzzle(9))])[0].subject.time for model in (folder.SHIPPED, tmp_path / "model")
@@ -157,7 +157,7 @@ def test_labels_and_comments_change_estimates(train, tmp_path):
 
 def test_a_worse_model_is_not_saved(train, tmp_path, monkeypatch):
     def ruined(shipped, *_):
-        network = retraining._copy(shipped)
+        network = retraining.with_own_growth_head(shipped)
         network.config.thresholds["trie"] = -1.0
         return network
 

@@ -13,14 +13,15 @@ from bigolens.bounds.notation import growth_class
 from bigolens.contracts.stated import parse_bound
 from bigolens.inference.engine import Engine
 from bigolens.inference.growths import CHOICES
+from bigolens.inference.messages import Setting, Unit
 from bigolens.inference.network import Network
 from bigolens.inference.units import units_of
-from bigolens_training import tcprof
+from bigolens_training import tcprof, trust
 from bigolens_training.__main__ import main
 from bigolens_training.analysed import analyse
 from bigolens_training.corpora import Row
 from bigolens_training.encoders import new_network
-from bigolens_training.estimates import learn_estimates
+from bigolens_training.estimates import Estimates, GrowthTrainer
 from bigolens_training.examples import CHOICES_OF_CLASS, Example, concatenations, without_facts
 from bigolens_training.generated import generated_rows
 from bigolens_training.holes import with_a_hole
@@ -89,7 +90,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(corpus, tmp_path, monkey
 
 def test_held_out_rows_are_never_used():
     rows = [replace(row, corpus="own", held_out=number % 2 == 0) for number, row in enumerate(generated_rows(30))]
-    prepared = prepare(rows, [], reads_source=False, seed=0)
+    prepared = prepare(rows, {}, [], reads_source=False, seed=0)
     training, validation = ({each.group for each in part} for part in (prepared.training, prepared.validation))
     assert training | validation == {row.group for row in rows if not row.held_out}
     assert not training & validation
@@ -113,13 +114,30 @@ def test_a_hole_is_made_only_where_label_and_analysis_agree(time, has_hole):
 def test_estimates_are_kept_from_the_encoder_and_calibrated_on_unseen_problems():
     times = ["n^2", "n^2", "n^2", "n"] * 15
     rows = [Row("own", str(at), "python", WANDERING, function="f", time=time) for at, time in enumerate(times)]
-    prepared = prepare(rows, [], reads_source=False, seed=0)
+    prepared = prepare(rows, {}, [], reads_source=False, seed=0)
     assert len(prepared.estimates) == len(rows)
     assert not any(example.growths for example in prepared.training)
     network = new_network("ir", prepared.training, ["bfs"], seed=0)
-    assert "75.0% of 60 time estimates" in learn_estimates(network, prepared.estimates, seed=0)[0]
-    time = Engine(network).predict(prepared.estimates[0].units)[0].time
-    assert (time.growth, time.confidence) == ("n^2", pytest.approx(0.75, abs=0.05))
+    trainer, estimates = GrowthTrainer(network, seed=0), Estimates(prepared.estimates)
+    unseen = list(trainer.cross_validated(estimates))
+    assert "exercise: 75.0% of 60 time estimates" in next(trust.figures(unseen))
+    network = trainer.trained(estimates).network
+    network.config.trust = trust.trust_from(unseen)
+    (unit,) = prepared.estimates[0].units
+    asked, elsewhere = Engine(network).predict([unit, replace(unit, setting=Setting.PROJECT)])
+    assert (asked.time.growth, asked.time.confidence) == ("n^2", pytest.approx(0.75, abs=0.05))
+    assert elsewhere.time is None
+
+
+@pytest.mark.parametrize(("problems", "is_followed"), [(40, True), (2, False)])
+def test_the_guess_is_left_only_where_the_gain_is_more_than_chance(problems, is_followed):
+    unit = Unit("function", 0, [], [], time=["n^2", "n"])
+    linear = [[0.92 * (choice == "n") + 0.08 * (choice == "n^2") for choice in CHOICES]]
+    unseen = [
+        trust.Unseen(Example("", str(at % problems), "", [unit], {"time": {"n" if at < 36 else "n^2"}}), linear)
+        for at in range(40)
+    ]
+    assert (trust.trust_from(unseen)[Setting.EXERCISE]["time"].margin < trust.NEVER) == is_followed
 
 
 @pytest.mark.parametrize(
@@ -156,11 +174,11 @@ class Scripted:
     def __init__(self, choice):
         self.sure, self.seen = torch.eye(len(CHOICES))[[CHOICES.index(choice)]], []
 
-    def epoch(self, examples):
+    def epoch(self, examples, schedule):
         self.seen.append([(each.group, each.growths["time"]) for each in examples])
 
-    def probabilities(self, pool):
-        return [(self.sure * (0.7 if number == 0 else 0.69) + 1e-6, None) for number in range(len(pool))]
+    def growths(self, pool):
+        return [self.sure * (0.7 if number == 0 else 0.69) + 1e-6 for number in range(len(pool))]
 
 
 @pytest.mark.parametrize("symbolic", [True, False])

@@ -1,9 +1,11 @@
 import json
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
 import pytest
 
+from bigolens_training.augmentation import translation
 from bigolens_training.augmentation.rows import rewritten
 from bigolens_training.augmentation.translation import KEY_VARIABLE, Endpoint
 from bigolens_training.corpora import BadInput, Row
@@ -25,6 +27,8 @@ def server():
             mock.requests.append((self.path, self.headers["Authorization"], body))
             if reply := mock.replies.pop(0):
                 self.send_response(reply[0])
+                for header in reply[2:]:
+                    self.send_header(*header)
                 self.end_headers()
                 self.wfile.write(reply[1].encode())
 
@@ -45,6 +49,7 @@ def test_round_trip(server, monkeypatch):
     assert (row.code, row.label) == (BACK, "constant")
     (path, key, first), (_, _, second) = server.requests
     assert (path, key, first["model"]) == ("/v1/chat/completions", "Bearer secret", "small")
+    assert first.keys() == {"model", "messages"}
     assert "Java code to Python" in second["messages"][0]["content"]
 
 
@@ -64,7 +69,9 @@ def test_output_that_is_no_program_is_rejected(server, reply):
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
-        ((401, ""), "answered 401"),
+        ((401, ""), "answered 401 Unauthorized$"),
+        ((400, '{"error": {"message": "No such\\nmodel"}}'), "400 Bad Request: No such model$"),
+        ((429, "Out of credit", ("Retry-After", "86400")), "429 Too Many Requests: Out of credit$"),
         ((200, "<html>"), "OpenAI-compatible"),
         ((200, "{}"), "OpenAI"),
         (None, "did not answer"),
@@ -73,4 +80,17 @@ def test_output_that_is_no_program_is_rejected(server, reply):
 def test_a_failing_endpoint_is_named(server, reply, message):
     server.replies = [reply]
     with pytest.raises(BadInput, match=message):
+        server.endpoint.back_translate(CODE, "python")
+
+
+def test_a_rate_limit_is_waited_out_as_the_server_says_but_not_for_ever(server, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(translation.time, "sleep", pauses.append)
+    in_a_minute = formatdate(translation.time.time() + 60, usegmt=True)
+    limits = [(429, "", ("Retry-After", "7")), (429, "", ("Retry-After", in_a_minute)), (429, "")]
+    server.replies = [*limits, completion(JAVA), completion(BACK)]
+    assert server.endpoint.back_translate(CODE, "python") == BACK
+    assert pauses == [7, pytest.approx(60, abs=10), 4]
+    server.replies = [(429, "")] * 6
+    with pytest.raises(BadInput, match="429"):
         server.endpoint.back_translate(CODE, "python")

@@ -2,9 +2,12 @@ from random import Random
 
 import pytest
 
+from bigolens.inference.growths import GROWTHS
 from bigolens.inference.join import join
-from bigolens.inference.messages import Estimate, Prediction
+from bigolens.inference.messages import Estimate, Prediction, Setting
+from bigolens.inference.regrowth import with_growth
 from bigolens.inference.units import units_of
+from bigolens.report import Complexity
 from bigolens_training.analysed import analyse
 from bigolens_training.augmentation.names import randomise_names
 
@@ -98,3 +101,29 @@ def test_a_helpers_algorithm_is_not_its_callers(analysis):
         [each.name for each in place.algorithms if each.name == "summing"] for place in (report, *report.functions)
     ]
     assert named == [["summing"], [], ["summing"], [], []]
+
+
+@pytest.mark.parametrize(
+    ("expression", "letters", "growth", "rewritten"),
+    [
+        ("O(n·m + k)", "nmk", "n", "O(n + m + k)"),
+        ("O(V·E + k)", "VEk", "n log n", "O(V log V + E log E + k)"),
+        ("O(m + log k)", "mk", "n^2", "O(m² + log k)"),
+        ("O(2ᵏ)", "k", "n^2", "O(k²)"),
+        ("O(1)", "", "n", "O(x)"),
+        ("O(n²)", "n", "1", "O(1)"),
+    ],
+)
+def test_another_growth_is_written_in_the_same_letters(expression, letters, growth, rewritten):
+    meanings = {letter: f"len({letter}s)" for letter in letters}
+    bound = with_growth(Complexity(expression, meanings, "", "", "estimated"), GROWTHS[growth], {"x": "len(xs)"})
+    assert (bound.expression, bound.growth) == (rewritten, growth)
+    assert bound.variables == {letter: f"len({letter}s)" for letter in letters or "x" if letter in rewritten}
+
+
+@pytest.mark.parametrize(("others", "setting"), [(0, Setting.EXERCISE), (12, Setting.PROJECT)])
+def test_only_in_a_project_may_nested_loops_be_estimated_as_linear(others, setting):
+    code = "def f(xs: list, ys):\n    for x in xs:\n        for y in ys:\n            x = x * y\n    mystery(xs)\n"
+    unit = units_of(analyse(code + "".join(f"def g{at}(): pass\n" for at in range(others)), "python"))[0]
+    assert (unit.setting, unit.time[0], "n" in unit.time) == (setting, "n^2", bool(others))
+    assert "1" not in unit.time

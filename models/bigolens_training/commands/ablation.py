@@ -5,15 +5,15 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from random import Random
 from statistics import fmean, pstdev
-from typing import NamedTuple
 
+import torch
 from tqdm import tqdm
 
-from bigolens.inference.engine import choose_device
 from bigolens.report import ALGORITHMS
 from bigolens_training import corpora, tcprof
 from bigolens_training.augmentation.loops import convert_loops
@@ -21,6 +21,7 @@ from bigolens_training.augmentation.rows import KINDS, rewritten
 from bigolens_training.augmentation.translation import KEY_VARIABLE, Endpoint
 from bigolens_training.commands import options
 from bigolens_training.corpora import BadInput, Row
+from bigolens_training.devices import on_best_device
 from bigolens_training.encoders import new_network
 from bigolens_training.examples import CHOICES_OF_CLASS, Example, without_facts
 from bigolens_training.learner import Learner
@@ -28,19 +29,6 @@ from bigolens_training.preparation import examples_of
 
 Accuracies = dict[int, dict[str, list[float]]]
 """By number of shots and by method, one for each seed."""
-
-
-class Method(NamedTuple):
-    augment: bool = False
-    symbolic: bool = False
-    co_train: bool = False
-
-
-def _method(name: str) -> Method:
-    training, *switches = name.split("+")
-    if training not in ("self", "co") or not set(switches) <= {"aug", "sym"}:
-        raise BadInput(f"unknown method {name}: use `self` or `co`, with `+aug`, `+sym` or both")
-    return Method("aug" in switches, "sym" in switches, training == "co")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    methods = {name: _method(name) for name in arguments.methods}
+    methods = {name: tcprof.Method.named(name) for name in arguments.methods}
     known = _labelled_examples(arguments.corpora, arguments.language)
     training, test = [row for row in known if not row.held_out], [known[row] for row in known if row.held_out]
     if not training or not test:
@@ -81,7 +69,8 @@ def run(arguments: argparse.Namespace) -> None:
         pool = [replace(known[row], growths={}) for row in training if row not in chosen]
         augmented = _augmented(chosen, kinds, endpoint)
         for name, method in methods.items():
-            learner = _trained(method, labelled, augmented if method.augment else [], pool, seed, arguments)
+            train = partial(_trained, method, labelled, augmented if method.augment else [], pool, seed, arguments)
+            learner = on_best_device(arguments.device, train, options.warn)
             accuracies[count][name].append(_accuracy(learner, test))
             print(f"{count} shots, seed {seed}, {name}: {accuracies[count][name][-1]:.1%}", flush=True)
     _report(accuracies, test, arguments.output)
@@ -115,17 +104,18 @@ def _examples(rows: Iterable[Row]) -> list[Example]:
 
 
 def _trained(
-    method: Method,
+    method: tcprof.Method,
     labelled: list[Example],
     augmented: list[Example],
     pool: list[Example],
     seed: int,
     arguments: argparse.Namespace,
+    device: torch.device,
 ) -> Learner:
     learners = []
     for twin in range(1 + method.co_train):
         network = new_network(arguments.encoder, labelled + pool, ALGORITHMS, 2 * seed + twin, arguments.tune_layers)
-        network.to(choose_device(arguments.device, options.warn))
+        network.to(device)
         learners.append(Learner(network, options.rate_of(arguments), arguments.batch_size, 2 * seed + twin))
     epochs = tcprof.train(learners, labelled, augmented, pool, arguments.epochs, method.symbolic, arguments.threshold)
     for _ in tqdm(epochs, "Training", total=arguments.epochs, disable=None, leave=False):
@@ -134,7 +124,7 @@ def _trained(
 
 
 def _accuracy(learner: Learner, test: Sequence[Example]) -> float:
-    found = (tcprof.likeliest_class(growths)[1] for growths, _ in learner.probabilities(test))
+    found = (tcprof.likeliest_class(growths)[1] for growths in learner.growths(test))
     return fmean(CHOICES_OF_CLASS[label] == each.growths["time"] for label, each in zip(found, test, strict=True))
 
 

@@ -64,15 +64,18 @@ def _train(arguments: argparse.Namespace, progress: lessons.Progress) -> tuple[f
     try:
         import torch
 
-        from bigolens.inference.engine import choose_device
         from bigolens.inference.network import Network
+        from bigolens_training.devices import on_best_device
         from bigolens_training.retraining import gather, retrain
     except ImportError as error:
         raise ModelError(f"retraining needs the model's packages ({error})") from None
     torch.set_num_threads(1)  # the heads are small, and the editor wants a core
     material = gather(found, arguments.workspace, progress)
-    shipped = Network.load(SHIPPED).to(choose_device(arguments.device, options.warn))
-    network, outcome = retrain(shipped, found, material, arguments.seed, progress)
-    if outcome.is_saved:
-        network.save(arguments.output)
-    return outcome, found
+
+    def retrain_on(device: torch.device) -> feedback.Outcome:
+        network, outcome = retrain(Network.load(SHIPPED).to(device), found, material, arguments.seed, progress)
+        if outcome.is_saved:
+            network.save(arguments.output)
+        return outcome
+
+    return on_best_device(arguments.device, retrain_on, options.warn), found

@@ -10,9 +10,11 @@ from pathlib import Path
 
 from bigolens.bounds.notation import growth_name
 from bigolens.contracts.stated import parse_bound
+from bigolens.report import LEARNED_ALGORITHMS
 from bigolens_training.corpora.rows import Row
-from bigolens_training.corpora.techniques import techniques
+from bigolens_training.corpora.techniques import techniques, words_in
 
+_LEARNED = frozenset(LEARNED_ALGORITHMS)
 _FENCES = {"python": "python", "java": "java", "cpp": "cpp", "ts": "typescript", "js": "javascript"}
 _OTHER_QUANTITY = re.compile(
     r"\bmax(imum)? (value|length|element|number|of)|is (the )?max|average|total length|sum of|range of|number of"
@@ -35,11 +37,13 @@ def read_doocs(root: Path) -> Iterator[Row]:
             function, parameters = _entry(sources.get("python", ""))
             heading = re.search(r"^### Solution \d+[:：] *(.+)", prose, re.MULTILINE)
             titles = [title.strip() for title in heading[1].split("+")] if heading else []
-            present, absent = techniques(titles, tags + prose) if heading else (frozenset(), frozenset())
             stated, time, space = _doocs_bounds(prose, parameters) if function else ("", None, None)
             for fence, language in _FENCES.items():
                 code = sources.get(fence, "")
-                if code and (heading or time or space) and (not function or function in code):
+                present, absent = techniques(titles, tags + prose, code)
+                if not heading:
+                    absent = absent & _LEARNED if present else frozenset()
+                if code and (heading or present or time or space) and (not function or function in code):
                     yield Row(
                         *("doocs", f"leetcode:{number}", language, code, number % 5 == 0, function),
                         time=time,
@@ -64,12 +68,15 @@ def read_kamyu(root: Path) -> Iterator[Row]:
                     continue
                 words = f"Time: {stated[0][-1]} Space: {stated[1][-1]}"
                 time, space = (_kamyu_bound(found[-1], words, parameters) for found in stated)
-                if time or space:
+                present, absent = techniques([], words_in(name), code)
+                if time or space or present:
                     yield Row(
                         *("kamyu", f"leetcode:{number}", language, code, number % 5 == 0, function),
                         time=time,
                         space=space,
                         stated=words,
+                        algorithms=present,
+                        absent=absent & _LEARNED if present else frozenset(),
                     )
 
 

@@ -7,6 +7,7 @@ import msgspec
 
 from bigolens.labels import json_lines
 from bigolens.languages import language_of
+from bigolens.report import FunctionReport
 from bigolens_training.corpora.rows import BadInput, is_sampled, text_of
 from bigolens_training.corpora.tables import refuse
 
@@ -39,6 +40,9 @@ class Place(msgspec.Struct, frozen=True):
 
     def falls_in(self, share: float, seed: int = 0) -> bool:
         return is_sampled(f"{self.repo}/{self.path}", share, seed)
+
+    def is_of(self, function: FunctionReport) -> bool:
+        return function.name_span.line == self.line and self.function.endswith(function.name)
 
     def accepts(self, growth: str | None) -> bool:
         return growth == self.growth or growth in self.also

@@ -9,7 +9,7 @@ from typing import Any
 
 from bigolens import labels
 from bigolens.labels import Label
-from bigolens.report import ALGORITHMS
+from bigolens.report import ALGORITHMS, DETECTED_ALGORITHMS
 from bigolens_training.corpora.rows import BadInput, Row, text_of
 
 _MOST_REPORTED = 20
@@ -43,8 +43,9 @@ def rows_of(found: Sequence[Label], path: Path) -> list[Row]:
 
 def _row(label: Label, named: frozenset[str], path: Path) -> Row:
     fields, line, present = label.fields, label.lines[-1], frozenset(label.algorithms or ())
-    # The editor, which writes `version`, has the user choose among all the built-in names.
-    considered = named.union(ALGORITHMS if fields.get("version") else ())
+    # The editor, which writes `version`, has the user choose among the first `choices` of the built-in names.
+    choices = fields["choices"] if isinstance(fields.get("choices"), int) else len(DETECTED_ALGORITHMS)
+    considered = named.union(ALGORITHMS[:choices] if fields.get("version") else ())
     return Row(
         path.stem,
         origin=f"{path}:{line}",

@@ -1,6 +1,9 @@
 """Algorithm labels from the words that a corpus uses about a piece of code."""
 
 import re
+from functools import cache
+
+from bigolens.report import LEARNED_ALGORITHMS
 
 # For each algorithm: the words that assert it in a title, and further words that leave it open.
 _WORDS = {
@@ -32,14 +35,64 @@ _WORDS = {
     "sieve": (r"sieve", r"prime|number theory"),
     "gcd": (r"\bgcd\b(?! of n)|euclid(ean)? algo", r"gcd|lcm|common (divisor|multiple)|number theory|coprime"),
     "fast_power": (r"(fast|binary|modular|matrix) (pow|exponent)", r"pow|exponent|invers|combinat|modul"),
+    "kruskal": (r"kruskal", r"spanning|\bmst\b|boruvka"),
+    "prim": (r"\bprims?\d?\b", r"spanning|\bmst\b"),
+    "bellman_ford": (r"bellman|\bspfa\b", r"negative (\w+ )?cycle|johnson|min\w* cost.* flow|goldberg"),
+    "floyd_warshall": (r"warshall|^floyd('s)? algorithm$", r"floyd|transitive|all.pairs"),
+    "a_star": (r"\ba ?star\b|\ba\* (search|algo)", r"heuristic"),
+    "strongly_connected_components": (r"strongly connected|kosaraju|\bscc\b|tarjans algorithm", r"tarjan|condens"),
+    "max_flow": (r"max\w* ?flow|fulkerson|edmonds? karp|dini[ct]|push relabel", r"\bflow|min\w* cut|residual"),
+    "kmp": (r"\bkmp\b|knuth morris|prefix function", r"\blps\b|get prefix|failure|corasick|\bfail\b"),
+    "rabin_karp": (r"rabin.karp|rolling hash", r"string hash|hashing|rolling|rabin"),
+    "z_algorithm": (r"^z.?(function|algorithm)", r"\bz.?(func|algo|array)"),
+    "manacher": (r"manacher", r"longest palindrom"),
+    "segment_tree": (r"seg(ment)? ?tree", r"push ?(up|down)|\blazy\b"),
+    "fenwick_tree": (r"fenwick|binary indexed tree|^bit$", r"low ?bit"),
+    "balanced_tree": (
+        r"\bavl|red.black|\brb tree|treap|\\bsplay|^b ?tree$",
+        r"rotate.?(left|right)|(left|right).?rotat|rebalanc|scapegoat",
+    ),
+    "lru_cache": (r"lru ?cache", r"\b[lm][rf]u\b|recently|evict"),
+    "quickselect": (
+        r"quick ?select(ion)?$|quick select search|nth element$|median of medians|median search|order statistic",
+        r"quick ?select|\bkth\b|\bnth\b|median",
+    ),
+    "kadane": (r"kadane", r"max\w* (circular |product |sum )?sub ?(array|matrix)|stock"),
+    "radix_sort": (r"radix ?sort", r"radix|suffix array"),
+    "shell_sort": (r"shell ?sort", r"library sort"),
+    "bucket_sort": (r"bucket ?sort", r"bucket|(spread|flash|pigeon\w*) ?sort"),
 }
 _ASSERTS = {name: re.compile(words, re.IGNORECASE) for name, (words, _) in _WORDS.items()}
 _HINTS = {name: re.compile(words, re.IGNORECASE) for name, (_, words) in _WORDS.items()}
+_DEFINITION = re.compile(r"\b(?:class|struct|def|function) (\w+)")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[-_]+")
 
 
-def techniques(titles: list[str], context: str) -> tuple[frozenset[str], frozenset[str]]:
-    """The algorithms that a title names, and those that neither the titles nor their context hint at."""
-    present = frozenset(name for name, words in _ASSERTS.items() if any(map(words.search, titles)))
+def techniques(titles: list[str], context: str, code: str = "") -> tuple[frozenset[str], frozenset[str]]:
+    """The algorithms that a title names, and those that neither the titles nor their context hint at.
+
+    The learned names are rare in titles, so what the code calls its classes and functions counts for them too.
+    """
+    defined = [words_in(name) for name in _DEFINITION.findall(code)]
+    present = {name for name, words in _ASSERTS.items() if any(map(words.search, titles))}
+    if any(" or " in title for title in titles):
+        present -= set(LEARNED_ALGORITHMS)
+    present |= {name for name in LEARNED_ALGORITHMS if any(map(_ASSERTS[name].search, defined))}
     text = " ".join([*titles, context])
     hinted = {name for name in _WORDS if _ASSERTS[name].search(text) or _HINTS[name].search(text)}
-    return present, frozenset(_WORDS.keys() - hinted - present)
+    return frozenset(present), frozenset(_WORDS.keys() - hinted - hinted_in(code) - present)
+
+
+def hinted_in(code: str) -> frozenset[str]:
+    """The learned algorithms that the code's own words leave open."""
+    return frozenset().union(*map(_hinted_by, set(re.findall(r"[A-Za-z]\w+", code))))
+
+
+@cache
+def _hinted_by(identifier: str) -> frozenset[str]:
+    text = words_in(identifier)
+    return frozenset(name for name in LEARNED_ALGORITHMS if _ASSERTS[name].search(text) or _HINTS[name].search(text))
+
+
+def words_in(name: str) -> str:
+    return _WORD_BREAK.sub(" ", name).lower().strip()

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bigolens import languages
+from bigolens.report import LEARNED_ALGORITHMS
 from bigolens_training.corpora.rows import Row
-from bigolens_training.corpora.techniques import techniques
+from bigolens_training.corpora.techniques import techniques, words_in
 
 # A folder's name describes its files only for these; `sorts` or `heaps` also hold users of the thing.
 _TOPICAL_FOLDERS = re.compile("dynamic ?programming|backtracking|sliding ?windows?|prefix ?sum")
@@ -14,19 +15,17 @@ _TOPICAL_FOLDERS = re.compile("dynamic ?programming|backtracking|sliding ?window
 
 def read_textbook(root: Path) -> Iterator[Row]:
     for path in sorted(root.rglob("*")):
-        *folders, title = (_words(part) for part in path.relative_to(root).with_suffix("").parts)
+        *folders, title = (words_in(part) for part in path.relative_to(root).with_suffix("").parts)
         language = languages.language_of(str(path))
         if not language or not folders or re.search(r"\btests?\b|\binit\b", " ".join([*folders, title])):
             continue
         folder = re.sub("(?<=dynamic|sliding)(?=[pw])|(?<=prefix)(?=sum)", " ", folders[-1])
         titles = [title, folder] if _TOPICAL_FOLDERS.fullmatch(folder) else [title]
-        present, absent = techniques(titles, " ".join(folders))
+        code = path.read_text(encoding="utf-8", errors="replace")
+        present, absent = techniques(titles, " ".join(folders), code)
         if present:
-            code = path.read_text(encoding="utf-8", errors="replace")
             # A path names one algorithm of a file, and says nothing about the plain tools that it uses.
             absent -= {"hash_lookup", "two_pointers"}
-            yield Row("textbooks", f"textbooks:{title}", language, code, algorithms=present, absent=absent)
-
-
-def _words(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[-_]+", " ", name).lower().strip()
+        else:
+            absent &= set(LEARNED_ALGORITHMS)
+        yield Row("textbooks", f"textbooks:{title}", language, code, algorithms=present, absent=absent)

@@ -152,10 +152,10 @@ def _draft(target: Target, wants_units: str) -> Draft:
     if target.project.settings.model and (wants_units == "all" or (wants_units == "constrained" and result.demands)):
         with guarded(draft.report, "the model's input"):
             units = units_of(result.analysis)
-            seeks_algorithm = any(
-                each.kind in (Kind.REQUIRE, Kind.FORBID) and not each.is_recognised for each in draft.demands
-            )
-            if wants_units == "all" or seeks_algorithm or any(unit.time or unit.space for unit in units):
+            seeks_algorithm = any(each.kind in (Kind.REQUIRE, Kind.FORBID) for each in draft.demands)
+            if not units:
+                draft.report.withdrawn = []  # The model has nothing to say.
+            elif wants_units == "all" or seeks_algorithm or any(unit.time or unit.space for unit in units):
                 draft.units = units
     return draft
 

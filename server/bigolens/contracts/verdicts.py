@@ -9,10 +9,23 @@ from bigolens import wording
 from bigolens.bounds.algebra import Bound, Measure, Size, of
 from bigolens.contracts import rules
 from bigolens.contracts.stated import parse_bound
-from bigolens.report import Algorithm, Complexity, FileReport, Finding, FunctionReport, Note, Outcome, Span, Verdict
+from bigolens.report import (
+    LEARNED_ALGORITHMS,
+    Algorithm,
+    Complexity,
+    FileReport,
+    Finding,
+    FunctionReport,
+    Note,
+    Outcome,
+    Span,
+    Verdict,
+)
 
 _SURE = 0.95
 """The confidence from which the model's word alone settles a constraint."""
+_SURE_OF_LEARNED = 0.6
+"""The same for a name that has no detector to disagree. That head understates its precision."""
 _START = Span(1, 0, 1, 0)
 PROGRAM = -1
 """The program's position, before the functions'."""
@@ -178,13 +191,15 @@ def _against_algorithm(demand: Demand, report: FileReport, reached: list[Functio
     holder = holder if confidence(holder.algorithms) else subject
     status = "required" if demand.kind is Kind.REQUIRE else "forbidden"
     sureness = 0.0 if demand.unused else sureness
-    if demand.is_recognised or sureness >= _SURE:
+    is_unheard = demand.value in LEARNED_ALGORITHMS and report.withdrawn is None
+    is_sure = sureness >= (_SURE_OF_LEARNED if demand.value in LEARNED_ALGORITHMS else _SURE)
+    if (demand.is_recognised and demand.value not in (report.withdrawn or ())) or is_sure:
         if demand.kind is Kind.FORBID:
             yield _Objection("broken", holder, f"{_called(holder, report)} uses {name}, which is forbidden")
     elif sureness:
         message = f"{_called(holder, report)} may use {name}, which is {status} ({sureness:.0%} confidence)"
         yield _Objection("uncertain", holder, message)
-    elif doubt := demand.doubt or _blind_spot(reached):
+    elif doubt := "only the model names it" if is_unheard else demand.doubt or _blind_spot(reached):
         message = f"{_called(subject, report)} shows no {name}, which is {status}, but that is uncertain ({doubt})"
         yield _Objection("uncertain", subject, message)
     elif demand.kind is Kind.REQUIRE:

@@ -139,7 +139,7 @@ class ModelClient:
     def _question(self, unit: Unit) -> bytes:
         """Only what the model reads, so that a renamed or moved function is found in the cache."""
         unread: dict[str, list[str]] = {"bodies" if self._config and self._config.reads == "source" else "sources": []}
-        return msgspec.json.encode(replace(unit, position=0, helpers=[], **unread))  # type: ignore[arg-type]
+        return msgspec.json.encode(replace(unit, position=0, helpers=[], entry_points=[], **unread))  # type: ignore[arg-type]
 
     def _ask(self, line: bytes) -> list[Prediction]:
         worker = self._start()

@@ -9,8 +9,9 @@ from typing import Any, Literal
 import msgspec
 
 from bigolens.files import replace_file
+from bigolens.inference.messages import BOUNDS, Setting
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(str(files("bigolens_weights")))
 _CONFIG = "config.json"
 
@@ -28,6 +29,19 @@ class Prototype:
 
 
 @dataclass
+class Trust:
+    """How far the model's estimates of one bound are followed, in one kind of code."""
+
+    margin: float = 0.2
+    """How much likelier than the analysis's guess another growth must be to replace it. From 1, it never does."""
+    slope: float = 1.0
+    intercept: float = 0.0
+    """The line from the choice's log-odds to those of being right."""
+    least: float = 0.0
+    """How probable the other growth must be, whatever the guess is."""
+
+
+@dataclass
 class Config:
     reads: Literal["ir", "source"]
     encoder: dict[str, Any]
@@ -38,10 +52,18 @@ class Config:
     """For each algorithm, in the order of the head's outputs, the probability from which the model names it."""
     precision: float = 1.0
     """The share of right names among those that the model added on validation data: the most confidence it shows."""
-    calibration: dict[str, tuple[float, float]] = field(default_factory=dict)
-    """For `time` and `space`, the slope and intercept from the choice's log-odds to those of being right."""
-    overrule: float = 0.0
-    """How probable another growth must be to replace the analysis's guess."""
+    trust: dict[Setting, dict[str, Trust]] = field(default_factory=dict)
+    """For `time` and `space`."""
+    profiled: list[str] = field(default_factory=list)
+    """The algorithms that the head also scores from a unit's profile, in the order of those outputs."""
+    replaces: dict[str, list[str]] = field(default_factory=dict)
+    """For an algorithm, the names that the detectors mistake it for."""
+    weighs_facts: bool = False
+    """Whether the growth head also scores the analysis's facts directly."""
+    allows_ties: bool = True
+    """Whether each growth of a project's function has a probability of its own, since several may be defended."""
+    keeps_nesting: bool = True
+    """Whether an encoder of source is shown where indented blocks start and end."""
     prototypes: dict[str, Prototype] = field(default_factory=dict)
     format: int = FORMAT_VERSION
     weights: str = ""
@@ -51,15 +73,29 @@ class Config:
     def version(self) -> str:
         return _digest(msgspec.json.encode(self))
 
+    def trust_in(self, setting: Setting, bound: str) -> Trust | None:
+        """None where it was calibrated on other code alone."""
+        return self.trust.get(setting, {}).get(bound) if self.trust else Trust()
+
 
 def read_config(folder: Path) -> Config:
     try:
         fields = msgspec.json.decode((folder / _CONFIG).read_bytes(), type=dict)
-        if fields.get("format", FORMAT_VERSION) != FORMAT_VERSION:
+        if fields.get("format", 1) == 1:
+            fields = _from_format_1(fields)
+        if fields["format"] != FORMAT_VERSION:
             raise ModelError(f"the model in {folder} was made by another version of Big-O Lens; train it again")
         return msgspec.convert(fields, Config, str_keys=True)
     except (OSError, msgspec.DecodeError) as error:
         raise ModelError(f"{folder} holds no Big-O Lens model ({error})") from None
+
+
+def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """It trusted the model alike in all code."""
+    least = fields.get("overrule", 0.0)
+    lines = msgspec.convert(fields.get("calibration", {}), dict[str, tuple[float, float]])
+    trust = {bound: msgspec.to_builtins(Trust(0.0, *lines.get(bound, (1.0, 0.0)), least)) for bound in BOUNDS}
+    return fields | {"format": 2, "trust": dict.fromkeys(Setting, trust), "keeps_nesting": False, "allows_ties": False}
 
 
 def read_part(folder: Path, name: str) -> bytes:

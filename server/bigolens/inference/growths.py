@@ -26,10 +26,11 @@ def choices_from(floor: Growth, guess: Growth) -> tuple[str, ...]:
     return tuple(dict.fromkeys([choice_of(guess), *(name for name, growth in GROWTHS.items() if growth >= floor)]))
 
 
-def choose(probabilities: list[float], guess: str, overrule: float) -> tuple[str, float]:
-    """The likeliest of `CHOICES` if it reaches `overrule`, else the analysis's guess; and its log-odds."""
+def choose(probabilities: list[float], guess: str, margin: float, least: float = 0.0) -> tuple[str, float]:
+    """The likeliest of `CHOICES` if it leads the guess by more than `margin`, else the guess; and its log-odds."""
     probability, growth = max(zip(probabilities, CHOICES, strict=True))
-    if probability < overrule:
-        probability, growth = probabilities[CHOICES.index(guess)], guess
+    of_guess = probabilities[CHOICES.index(guess)]
+    if probability < least or probability - of_guess <= margin:
+        probability, growth = of_guess, guess
     probability = min(max(probability, 1e-4), 1 - 1e-4)
     return growth, log(probability / (1 - probability))

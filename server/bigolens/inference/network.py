@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.torch
@@ -15,14 +15,14 @@ from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding
 
 from bigolens.inference import folder
 from bigolens.inference.growths import CHOICES, GROWTHS
-from bigolens.inference.messages import Unit
+from bigolens.inference.messages import BOUNDS, Setting, Unit
 from bigolens.inference.readers import Chunk, LineReader, Reader, load_reader
 
-BOUNDS = ("time", "space")
 _TRUNK = 256
 _GRAM_DROPOUT = 0.3
 _MOST_PADDING = 1.5
 _FAR = 2
+_SELDOM = -5.0
 
 
 def _relation(guess: str, choice: str) -> tuple[object, ...]:
@@ -37,6 +37,7 @@ def _relation(guess: str, choice: str) -> tuple[object, ...]:
 
 _RELATIONS = list(dict.fromkeys(_relation(*pair) for pair in product(CHOICES, repeat=2)))
 _RELATION_OF = {guess: [_RELATIONS.index(_relation(guess, choice)) for choice in CHOICES] for guess in ("", *CHOICES)}
+_GROWTH_OUTPUTS = len(BOUNDS) * (len(CHOICES) + len(_RELATIONS))
 
 
 def _head(inputs: int, outputs: int) -> nn.Sequential:
@@ -46,6 +47,49 @@ def _head(inputs: int, outputs: int) -> nn.Sequential:
 def encoder_class(config: Any) -> Any:
     """Of an encoder-decoder such as CodeT5+, only the encoder is built."""
     return AutoModelForTextEncoding if config.model_type == "t5" else AutoModel
+
+
+class Bag(NamedTuple):
+    ids: np.ndarray
+    weights: np.ndarray
+
+
+class ProfileHead(nn.Module):
+    """A linear layer over a unit's runs of tokens. From a few dozen examples it learns better than the encoder does."""
+
+    def __init__(self, reader: Reader, outputs: int) -> None:
+        super().__init__()
+        assert isinstance(reader, LineReader)
+        self.reader = reader
+        self.runs = nn.EmbeddingBag.from_pretrained(torch.zeros(len(reader.vocabulary), outputs), False, mode="sum")
+        self.bias = nn.Parameter(torch.full((outputs,), _SELDOM))
+
+    def bag(self, unit: Unit) -> Bag:
+        profile = self.reader.profile(unit)
+        return Bag(np.fromiter(profile, np.int32), np.fromiter(profile.values(), np.float32))
+
+    def forward(self, bags: Sequence[Bag], dropout: float = 0.0) -> Tensor:
+        ids, weights = (torch.from_numpy(np.concatenate(each)).to(self.bias.device) for each in zip(*bags, strict=True))
+        offsets = ids.new_tensor([0, *accumulate(len(bag.ids) for bag in bags[:-1])])
+        weights = nn.functional.dropout(weights.to(self.bias.dtype), dropout)
+        logits: Tensor = self.runs(ids, offsets, weights) + self.bias
+        return logits.float()
+
+
+class FactHead(nn.Module):
+    """What each of the analysis's facts adds to the growth head's scores."""
+
+    def __init__(self, reader: Reader) -> None:
+        super().__init__()
+        assert isinstance(reader, LineReader)
+        self._ids = reader.facts
+        self.votes = nn.EmbeddingBag.from_pretrained(torch.zeros(len(self._ids), _GROWTH_OUTPUTS), False, mode="sum")
+
+    def forward(self, units: Sequence[Unit]) -> Tensor:
+        bags = [[self._ids[fact] for fact in unit.facts.split() if fact in self._ids] for unit in units]
+        ids = torch.tensor(list(chain.from_iterable(bags)), dtype=torch.long, device=self.votes.weight.device)
+        scores: Tensor = self.votes(ids, ids.new_tensor([0, *accumulate(map(len, bags[:-1]))]))
+        return scores
 
 
 class Network(nn.Module):
@@ -63,13 +107,15 @@ class Network(nn.Module):
         self.grams = nn.EmbeddingBag(len(reader.vocabulary) if isinstance(reader, LineReader) else 1, width, mode="sum")
         nn.init.normal_(self.grams.weight, std=0.02)
         self._code_width = 4 * width
-        self.growth = _head(self._code_width + width, len(BOUNDS) * (len(CHOICES) + len(_RELATIONS)))
+        self.growth = _head(self._code_width + width, _GROWTH_OUTPUTS)
+        self.facts = FactHead(reader) if config.weighs_facts else None
         self.algorithms = _head(self._code_width, len(config.thresholds))
+        self.profiles = ProfileHead(reader, len(config.profiled)) if config.profiled else None
 
     @classmethod
     def load(cls, path: Path) -> Network:
         config = folder.read_config(path)
-        network = cls(config, load_reader(config.reads, folder.read_part(path, config.tokenizer), config.window))
+        network = cls(config, load_reader(config, folder.read_part(path, config.tokenizer)))
         network.load_state_dict(safetensors.torch.load(folder.read_part(path, config.weights)))
         return network.eval()
 
@@ -99,18 +145,31 @@ class Network(nn.Module):
         facts = self._summed([self.reader.line(unit.facts) for unit in units], dropout=0)
         return torch.cat([pooled.view(len(units), -1), nn.functional.layer_norm(facts, facts.shape[1:])], dim=1)
 
-    def algorithm_logits(self, features: Tensor) -> Tensor:
-        logits: Tensor = self.algorithms(features[:, : self._code_width])
-        return logits.float()
+    def algorithm_logits(self, features: Tensor, units: Sequence[Unit]) -> Tensor:
+        logits: Tensor = self.algorithms(features[:, : self._code_width]).float()
+        if self.profiles:
+            names = list(self.config.thresholds)
+            logits[:, list(map(names.index, self.config.profiled))] = self.profiles(list(map(self.profiles.bag, units)))
+        return logits
 
     def growth_logits(self, features: Tensor, units: Sequence[Unit]) -> Tensor:
         """Units × bounds × choices. A choice scores as itself, and as a correction of the analysis's guess."""
         offers = [getattr(unit, bound) for unit in units for bound in BOUNDS]
-        absolute, relative = self.growth(features).float().view(len(offers), -1).tensor_split([len(CHOICES)], dim=1)
+        scores = self.growth(features) + (self.facts(units) if self.facts else 0)
+        absolute, relative = scores.float().view(len(offers), -1).tensor_split([len(CHOICES)], dim=1)
         relations = torch.tensor([_RELATION_OF[offer[0] if offer else ""] for offer in offers], device=self.device)
         barred = torch.tensor([[bool(offer) and each not in offer for each in CHOICES] for offer in offers])
         logits: Tensor = absolute + relative.gather(1, relations)
         return logits.masked_fill(barred.to(self.device), -1e4).view(len(units), len(BOUNDS), -1)
+
+    def growth_probabilities(self, features: Tensor, units: Sequence[Unit]) -> Tensor:
+        logits = self.growth_logits(features, units)
+        return torch.where(self.may_tie(units)[:, None, None], logits.sigmoid(), logits.softmax(dim=-1))
+
+    def may_tie(self, units: Sequence[Unit]) -> Tensor:
+        """For each unit, whether its growths are judged one by one, and not against each other."""
+        ties = [self.config.allows_ties and unit.setting is Setting.PROJECT and bool(unit.time) for unit in units]
+        return torch.tensor(ties, device=self.device)
 
     def _encode(self, chunks: list[Chunk]) -> Tensor:
         order = sorted(range(len(chunks)), key=lambda index: len(chunks[index]))

@@ -16,6 +16,7 @@ from bigolens.cost.summary import Summary
 from bigolens.facts.syntax import inside, is_own_field, items_of, last_name, method_call
 
 CONTEXT, FACT = "@", "#"
+UNIT_FACT = FACT + "unit:"
 _LONGEST_LINE = 32
 _MOST_ITEMS = 6
 _MIRRORED = {">": "<", ">=": "<="}

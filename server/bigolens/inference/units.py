@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,14 +11,20 @@ from bigolens import ir
 from bigolens.bounds.algebra import Bound, Growth, total, without_guesses
 from bigolens.cost.summary import Charge, StepKind, Summary
 from bigolens.inference import tokens
+from bigolens.inference.doubts import doubts_of
+from bigolens.inference.entry_points import entry_points
 from bigolens.inference.growths import choice_of, choices_from
-from bigolens.inference.messages import Unit
+from bigolens.inference.messages import Setting, Unit
+from bigolens.report import FunctionReport
 
 if TYPE_CHECKING:
     from bigolens.analysis import Analysis
 
+_LINEAR = Growth(False, 1, 0)
 _MOST_HELPERS = 12
 _MOST_METHODS = 40
+_LONGEST_EXERCISE = 12
+"""In functions."""
 
 
 def units_of(analysis: Analysis) -> list[Unit]:
@@ -47,15 +53,20 @@ class Units:
         return [*functions, *classes, *([self.program()] if is_asked else [])]
 
     def program(self) -> Unit:
-        unit = self.function(0, self._analysis.program)
+        unit = self._unit(0, self._analysis.program, Setting.PROGRAM)
         unit.kind = "program"
         unit.names_algorithms &= self._analysis.program.function not in self._positions
         return unit
 
     def function(self, position: int, summary: Summary) -> Unit:
+        return self._unit(position, summary, self._setting)
+
+    def _unit(self, position: int, summary: Summary, setting: Setting) -> Unit:
         reached = self._reached(summary)
-        unit = Unit("function", position, *self._texts(reached), names_algorithms=_repeats(summary))
+        unit = Unit("function", position, *self._texts(reached), names_algorithms=_repeats(summary), setting=setting)
         unit.helpers = [self._positions[helper.function] for helper in reached[1:]]
+        if unit.names_algorithms:
+            unit.entry_points = [self._positions[each] for each in self._entry_points.get(summary.function, ())]
         facts = [f"reads:{summary.reads_input}", f"unknown:{bool(summary.unknown_calls)}"]
         for name, bound, basis in (
             ("time", summary.time, summary.time_basis),
@@ -64,19 +75,30 @@ class Units:
             least = bound.growth
             if basis == "estimated":
                 least = min(least, _least_time(summary) if name == "time" else summary.certain_space.growth)
-                setattr(unit, name, list(choices_from(least, bound.growth)))
+                # In a project, one of two nested loops often runs over parts or settings, unless it has a finding.
+                floor = min(least, _LINEAR) if setting is Setting.PROJECT and not self._has_finding(summary) else least
+                setattr(unit, name, list(choices_from(floor, bound.growth)))
             facts += [f"{name}:{choice_of(bound.growth)}", f"{name}>{choice_of(least)}", f"{name}:{basis}"]
         facts += sorted({f"recursion:{each.recursion}" for each in reached})
         if _is_estimated(summary):
-            facts += sorted(set(_holes(summary)))
-        unit.facts = " ".join(tokens.FACT + "unit:" + fact.replace(" ", "") for fact in facts)
+            facts += [f"setting:{unit.setting}", *sorted(doubts_of(summary, self._report_of(summary)))]
+        unit.facts = " ".join(tokens.UNIT_FACT + fact.replace(" ", "") for fact in facts)
         return unit
+
+    def _has_finding(self, summary: Summary) -> bool:
+        report = self._report_of(summary)
+        return report is not None and any(each.priority for each in report.findings)
+
+    def _report_of(self, summary: Summary) -> FunctionReport | None:
+        position = self._positions.get(summary.function)
+        return None if position is None else self._analysis.report.functions[position]
 
     def _class(self, position: int, owner: ir.Class) -> Unit | None:
         summaries = self._analysis.summaries
         methods = [summaries[each] for overloads in owner.methods.values() for each in overloads if each in summaries]
         if owner.fields and 2 <= len(methods) <= _MOST_METHODS:
-            return Unit("class", position, *self._texts(methods), [self._positions[each.function] for each in methods])
+            positions = [self._positions[each.function] for each in methods]
+            return Unit("class", position, *self._texts(methods), positions)
         return None
 
     def _reached(self, summary: Summary) -> list[Summary]:
@@ -98,6 +120,17 @@ class Units:
                 closures.setdefault(function.outer, []).append(function)
         return closures
 
+    @cached_property
+    def _setting(self) -> Setting:
+        module, summaries = self._analysis.module, self._analysis.summaries
+        callees = (callee for summary in summaries.values() for callee in summary.callees.values())
+        stands_alone = len(summaries) <= _LONGEST_EXERCISE and all(callee.module is module for callee in callees)
+        return Setting.EXERCISE if stands_alone else Setting.PROJECT
+
+    @cached_property
+    def _entry_points(self) -> dict[ir.Function, list[ir.Function]]:
+        return entry_points(self._analysis.summaries)
+
     def _texts(self, summaries: Iterable[Summary]) -> tuple[list[str], list[str]]:
         texts = []
         for summary in summaries:
@@ -114,18 +147,6 @@ def _is_estimated(summary: Summary) -> bool:
 def _repeats(summary: Summary) -> bool:
     function = summary.function
     return bool(summary.recursion) or any(function.start <= loop.start < function.end for loop in summary.loops)
-
-
-def _holes(summary: Summary) -> Iterator[str]:
-    """Why the bound is an estimate, and where the guesses stand among the loops that decide it."""
-    yield "why:" + (summary.doubt.token if summary.doubt else "")
-    for charge in summary.charges:
-        steps = [step for step in charge.steps if step.kind is not StepKind.CALL]
-        yield from (f"guess:{step.kind}" for step in steps if step.is_guess)
-        if charge.bound.growth == summary.time.growth:
-            yield "nest:" + ">".join("guess" if step.is_guess else "known" for step in steps)
-            yield "rules:" + ">".join(step.kind if step.kind is StepKind.OPERATION else step.rule for step in steps)
-            yield from (f"step:{step.kind}:{step.rule}:{choice_of(step.factor.growth)}" for step in steps)
 
 
 def _least_time(summary: Summary) -> Growth:

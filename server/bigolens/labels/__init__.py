@@ -14,7 +14,7 @@ from typing import Any
 from bigolens import wording
 from bigolens.files import replace_file
 from bigolens.languages.registry import LANGUAGES
-from bigolens.report import CLASSES
+from bigolens.report import ALGORITHMS, CLASSES
 from bigolens.settings import algorithm_name
 
 FILE_NAME = "bigolens-labels.jsonl"
@@ -228,6 +228,7 @@ def _written(label: Label, before: dict[str, Any]) -> str:
         "overload": label.overload,
         "label": label.label,
         "algorithms": label.algorithms,
+        "choices": before.get("choices") if label.algorithms == before.get("algorithms") else len(ALGORITHMS),
         "language": label.language,
         "fingerprint": label.fingerprint,
         "shape": label.shape,

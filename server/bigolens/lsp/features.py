@@ -13,7 +13,7 @@ from bigolens.lsp.entries import Entry, Key, View
 from bigolens.lsp.project import Answer
 from bigolens.lsp.server import Server
 from bigolens.lsp.source import Source
-from bigolens.report import Fix, Span
+from bigolens.report import LEARNED_ALGORITHMS, Fix, Span
 
 _OWN_ACTIONS = "source.bigolens"
 _FUNCTION_COMMANDS = {
@@ -109,9 +109,10 @@ def _choices(placed: Placed | None) -> dict[str, str]:
 
 
 def _class_titles(ls: Server, view: View, uri: str) -> Iterator[tuple[Span, str, Placed | None]]:
-    """A class shows its label, or else the names from the user's labels that the model finds in it as a whole."""
+    """A class shows its label, or else the learned and taught names that the model finds in it as a whole."""
     labelled = ls.session.labels.of(view).placed
     taught = {name for row in ls.session.labels.rows(view.source.path) for name in row.algorithms or ()}
+    taught.update(LEARNED_ALGORITHMS)
     for owner in view.report.classes:
         placed = labelled.get(Definition(owner.name, owner.span, True))
         found = [wording.algorithm(name) for name in view.class_algorithms.get(owner.name, ()) if name in taught]

@@ -226,7 +226,8 @@ class Session:
             if units is None:
                 return
             is_in_front = path == next(reversed(self.documents), None)
-            if units and (said := await self._models.predict(folder_of(path, self.folders), units, is_in_front)):
+            said = await self._models.predict(folder_of(path, self.folders), units, is_in_front) if units else []
+            if said is not None:
                 join = asked.result.with_model
                 if not (
                     joined := await self._linked.ask(path, lambda now: join(units, said) if now is asked else None)
