@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from bigolens.inference.folder import ModelError
+from bigolens.processes import leave
 from bigolens.settings import SettingsError
 from bigolens_training.corpora import BadInput
 
@@ -32,4 +33,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    leave(main())

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +13,7 @@ from tqdm import tqdm
 from bigolens.analysis import Analysis
 from bigolens.inference.messages import BOUNDS
 from bigolens.pipeline import Pipeline
+from bigolens.processes.pool import Pool
 from bigolens.settings import load
 from bigolens.sources import source_files
 from bigolens_training.analysed import analyse
@@ -88,7 +88,7 @@ def prepare(
     """Held-out rows are left out. Validation takes whole groups from the rest, and is never augmented."""
     prepared, rows = Prepared(), [row for row in rows if not row.held_out]
     of_row = partial(_prepared_row, reads_source=reads_source, seed=seed)
-    with ProcessPoolExecutor() as pool:
+    with Pool() as pool:
         stages = {
             "Analysing projects": (pool.map(_prepared_project, projects, projects.values()), projects),
             "Pseudo-labelling": (pool.map(_prepared_folder, unlabelled), unlabelled),

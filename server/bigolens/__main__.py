@@ -1,6 +1,10 @@
-import sys
-
 from bigolens.cli import main
+from bigolens.processes import leave
+
+
+def run() -> None:
+    leave(main())
+
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run()

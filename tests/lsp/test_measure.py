@@ -219,7 +219,7 @@ def test_the_server_answers_meanwhile_and_no_ending_leaves_anything_behind(permi
     uri = permitted.show("a.py", SLEEPER)
     number, result = permitted.begin("measure", "run", uri=uri, range=span((4, 5)), quiet=True)
     server = psutil.Process(permitted.process.pid)
-    family = eventually(lambda: len(found := server.children(recursive=True)) >= 3 and found)
+    family = eventually(lambda: len(found := server.children(recursive=True)) >= 5 and found)
     assert [*scratch.iterdir()] and permitted.lenses(uri)[4] == LINEAR
     with pytest.raises(ResponseError, match="Another function is being measured"):
         measure(permitted, uri, range=span((4, 5)))

@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -42,6 +43,11 @@ def state(editor, name, since=0):
     return editor.wait_for(STATUS, lambda status: status["state"] == name, since)
 
 
+def model_workers(server):
+    with suppress(psutil.NoSuchProcess):  # One that was retired may end meanwhile.
+        return [child for child in server.children() if "bigolens.inference.worker" in child.cmdline()]
+
+
 def has_ended(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE
@@ -66,7 +72,7 @@ def test_model_joins_later_and_its_death_is_told_once(start, tmp_path):
     server = psutil.Process(editor.process.pid)
     assert not (editor.folder / "ran").exists()
     assert not psutil.LINUX or not any("torch" in mapped.path for mapped in server.memory_maps())
-    (worker,) = server.children()
+    (worker,) = model_workers(server)
     worker.kill()
     editor.retype(uri, COLLATZ.replace("count += 1", "count += n") + TOTAL)
     assert "stopped unexpectedly" in state(editor, "analysisOnly")["message"]
@@ -78,7 +84,7 @@ def test_model_joins_later_and_its_death_is_told_once(start, tmp_path):
     seen = len(editor.received)
     editor.command("reloadModel")
     state(editor, "loading", seen)
-    (worker,) = eventually(server.children)
+    (worker,) = eventually(lambda: model_workers(server))
     editor.configure(model={"enabled": False})
     eventually(lambda: has_ended(worker))
 
@@ -111,7 +117,7 @@ def test_retrained_model_serves_its_own_folder_until_reset(start, folder, quick_
     assert editor.heard(STATUS)[-1]["model"] == "shipped" and not retrained_folder(folder / "b").exists()
 
 
-@pytest.mark.parametrize("how", ["progress", "request", "leaving"])
+@pytest.mark.parametrize("how", ["progress", "request", "leaving", "killed"])
 def test_cancelling_kills_the_trainer_and_keeps_the_model(start, folder, quick_trainer, how):
     shutil.copytree(SHIPPED, retrained_folder(folder))
     editor = start(env=quick_trainer)
@@ -130,7 +136,7 @@ def test_cancelling_kills_the_trainer_and_keeps_the_model(start, folder, quick_t
         editor.notify("$/cancelRequest", {"id": number})
         assert "canceled" in str(result.exception(60))
     else:
-        editor.process.stdin.close()
+        editor.process.kill() if how == "killed" else editor.process.stdin.close()
         editor.process.wait(60)
     eventually(lambda: has_ended(helper) and has_ended(trainer))
     assert (retrained_folder(folder) / "config.json").exists()

@@ -63,7 +63,7 @@ def test_allowed_io_happens_in_the_scratch_folder_and_leaves_no_process(measurer
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_measurement_leaves_no_process(measurer, ending):
     process = measurer.start(measurer.write("a.py", "while True: pass\ndef f(n: int): pass"), "f")
-    while len(children := psutil.Process(process.pid).children()) < 2:
+    while len(children := psutil.Process(process.pid).children()) < 4:  # two drivers, and their groups' leaders
         time.sleep(0.05)
     time.sleep(0.2)
     process.send_signal(ending)

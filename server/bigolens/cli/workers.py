@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from concurrent.futures import Future, ProcessPoolExecutor, as_completed
+from concurrent.futures import Future, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -21,6 +21,7 @@ from bigolens.inference.units import units_of
 from bigolens.languages import language_of
 from bigolens.languages.limits import MAX_BYTES
 from bigolens.pipeline import Pipeline, guarded
+from bigolens.processes.pool import Pool, worker_count
 from bigolens.report import FileReport
 
 _MOST_FILES_IN_BATCH = 16
@@ -47,8 +48,7 @@ class Workers:
     """`wants_units` says for which files the model will be asked: `all`, `constrained` or `none`."""
 
     def __init__(self, targets: list[Target], wants_units: str, jobs: int | None) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._count = min(jobs or cores, len(targets))
+        self._count = min(worker_count(jobs), len(targets))
         self._wants_units = wants_units
         size = min(_MOST_FILES_IN_BATCH, len(targets) // (self._count * _BATCHES_PER_WORKER) + 1)
         self._start([targets[start : start + size] for start in range(0, len(targets), size)], self._count)
@@ -70,7 +70,7 @@ class Workers:
         self._pool.shutdown(wait=False, cancel_futures=True)
 
     def _start(self, batches: list[list[Target]], count: int) -> None:
-        self._pool = ProcessPoolExecutor(count, initializer=_prepare)
+        self._pool = Pool(count, _prepare)
         self._batches: dict[Future[bytes], list[Target]] = {
             self._pool.submit(_analyze, batch, self._wants_units): batch for batch in batches
         }
@@ -90,7 +90,6 @@ class Workers:
 
 
 def _prepare() -> None:
-    signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     gc.freeze()  # what was imported is never garbage
     gc.enable()
 

@@ -19,6 +19,7 @@ import msgspec
 
 from bigolens.inference.folder import SHIPPED, Config, ModelError, read_config
 from bigolens.inference.messages import Prediction, Unit
+from bigolens.processes.group import Group
 
 if TYPE_CHECKING:
     from bigolens.cache import Cache
@@ -68,6 +69,7 @@ class ModelClient:
             self._config = read_config(self._folder)
             self.version = self._config.version
         self._worker: subprocess.Popen[bytes] | None = None
+        self._group: Group | None = None
         self._has_failed = self._is_closed = False
         self._lock = Lock()
         self._arrivals = count()
@@ -167,12 +169,19 @@ class ModelClient:
                 # -P keeps the working folder, which may be a stranger's code, from shadowing imports.
                 command = [sys.executable, "-P", "-m", "bigolens.inference.worker"]
                 arguments = [str(self._folder), self._wanted_device]
-                self._worker = subprocess.Popen(command + arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+                self._group = group = self._group or Group()
+                self._worker = subprocess.Popen(
+                    command + arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=group.id
+                )
+                group.add(self._worker.pid)
             return self._worker
 
     def _stop(self) -> None:
         with self._lock:
-            worker, self._worker = self._worker, None
+            worker, group = self._worker, self._group
+            self._worker = self._group = None
+        if group:
+            group.close()
         if worker:
             with suppress(OSError), worker:
                 worker.kill()

@@ -5,7 +5,6 @@ import contextlib
 import json
 import logging
 import os
-import signal
 import sys
 import time
 import uuid
@@ -15,6 +14,7 @@ from typing import Any, TypeVar
 from lsprotocol import types
 
 from bigolens.lsp.protocol import Failure, Protocol
+from bigolens.processes.group import Group
 
 T = TypeVar("T")
 Report = Callable[[float, str], None]
@@ -67,17 +67,11 @@ async def child(
 ) -> AsyncIterator[AsyncIterator[dict[str, Any]]]:
     """The objects that a Python module prints. Leaving the block kills it, with any processes of its own.
 
-    One that `cleans_up` is first interrupted and given time for that, as it is when the server dies.
+    So does the server's death. One that `cleans_up` is interrupted instead, and given time for that.
     """
     tether = ["bigolens.lsp.tether"] if cleans_up else []
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", *tether, module, *arguments),
-        stdin=asyncio.subprocess.PIPE if cleans_up else asyncio.subprocess.DEVNULL,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.PIPE,
-        start_new_session=True,
-        limit=_LONGEST_LINE,
-    )
+    group = None if cleans_up else Group()
+    process = await _started([sys.executable, "-m", *tether, module, *arguments], group)
     assert process.stdout and process.stderr
     if sys.platform != "win32":
         with contextlib.suppress(ProcessLookupError):
@@ -96,18 +90,41 @@ async def child(
     try:
         yield objects()
     finally:
-        if process.stdin:
-            process.stdin.close()
-            await _time_to_clean_up(process)
-        if process.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
-                process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
+        if group:
+            group.close()
+        else:
+            await _interrupt(process)
         errors.cancel()
         await process.wait()
 
 
-async def _time_to_clean_up(process: asyncio.subprocess.Process) -> None:
+async def _started(command: list[str], group: Group | None) -> asyncio.subprocess.Process:
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *command,
+            stdin=asyncio.subprocess.DEVNULL if group else asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+            start_new_session=not group,
+            process_group=group.id if group else None,
+            limit=_LONGEST_LINE,
+        )
+    except BaseException:  # The user may cancel just then.
+        if group:
+            group.close()
+        raise
+    if group:
+        group.add(process.pid)
+    return process
+
+
+async def _interrupt(process: asyncio.subprocess.Process) -> None:
+    assert process.stdin
+    process.stdin.close()
     deadline = time.monotonic() + _SECONDS_TO_CLEAN_UP
     while process.returncode is None and time.monotonic() < deadline:
         with contextlib.suppress(asyncio.CancelledError):  # `shutdown` cancels the task, and `exit` does so again.
             await asyncio.sleep(0.02)
+    if process.returncode is None:
+        with contextlib.suppress(ProcessLookupError):
+            process.kill()

@@ -1,12 +1,11 @@
 """A child process that answers JSON lines, held to limits on time and memory. Closing it ends all that it started."""
 
-import ctypes
 import os
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -17,12 +16,13 @@ from typing import Any
 import msgspec
 import psutil
 
+from bigolens.processes.group import Group
+
 _POLL_SECONDS = 0.02
 _POLLS_A_CENSUS = 15
 """Finding a process's descendants reads the whole table of processes."""
 _WAITING_ALLOWED = 8
 """How many times its processor time a call may take by the clock, since the machine may be busy."""
-_PR_SET_PDEATHSIG = 1
 
 
 class Stopped(Exception):
@@ -42,6 +42,7 @@ class Process:
         self._megabytes = megabytes
         (folder / "work").mkdir(exist_ok=True)
         self._errors = folder / f"errors-{id(self)}.txt"
+        self._group = Group()
         with self._errors.open("wb") as errors:
             self._child = psutil.Popen(
                 command,
@@ -50,9 +51,9 @@ class Process:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
-                start_new_session=True,
-                preexec_fn=_ending_with_parent(),
+                process_group=self._group.id,
             )
+        self._group.add(self._child.pid)
         self._lines: SimpleQueue[bytes] = SimpleQueue()
         Thread(target=self._read, daemon=True).start()
 
@@ -112,23 +113,14 @@ class Process:
             return errors.read(20_000)
 
     def close(self) -> int:
-        with suppress(psutil.Error):
-            for descendant in self._child.children(recursive=True):
+        with suppress(psutil.Error):  # The measured code may have left the group.
+            for process in (*self._child.children(recursive=True), self._child):
                 with suppress(psutil.Error):
-                    descendant.kill()
-        with suppress(psutil.Error, ProcessLookupError, PermissionError):
-            self._child.kill() if sys.platform == "win32" else os.killpg(self._child.pid, signal.SIGKILL)
+                    process.kill()
+        self._group.close()
         with suppress(OSError):
             self._child.stdin.close()
         return int(self._child.wait() or 0)
-
-
-def _ending_with_parent() -> Callable[[], object] | None:
-    """Linux can end the child even when this process is killed outright."""
-    if sys.platform != "linux":
-        return None
-    prctl = ctypes.CDLL(None).prctl
-    return lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def _ending(status: int, errors: str) -> str:
