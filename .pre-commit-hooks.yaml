@@ -3,6 +3,7 @@
   description: Reports avoidable cost and broken complexity contracts
   entry: bigolens check --force-exclude
   language: python
-  types_or: [python, java, javascript, jsx, ts, tsx, c++]
+  # --force-exclude keeps those that `bigolens check .` would read.
+  types: [text]
   # It uses all cores itself.
   require_serial: true

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from bigolens import extras
 from bigolens.inference.folder import ModelError
 from bigolens.processes import leave
 from bigolens.settings import SettingsError
@@ -18,6 +19,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if argv is None else argv) or [""]
     if name not in COMMANDS:
         print(f"Choose a command: {', '.join(COMMANDS)}. Each takes --help.", file=sys.stderr)
+        return 2
+    # The ablation draws its plot only after hours of training.
+    needed = (extras.TRAINING, extras.PLOT) if name == "ablation" else (extras.TRAINING,)
+    if lack := next(filter(None, (each.lack(name) for each in needed)), None):
+        print(f"error: {lack}", file=sys.stderr)
         return 2
     command = import_module(f"bigolens_training.commands.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(f"bigolens {name}", description=command.__doc__)

@@ -1,4 +1,4 @@
-"""Every rule's name and title."""
+"""Every rule's name, title and explanation."""
 
 from bigolens import findings
 from bigolens.contracts import rules as contracts
@@ -6,6 +6,11 @@ from bigolens.contracts import rules as contracts
 
 def rule_titles() -> dict[str, str]:
     return {name: rule.title for name, rule in findings.RULES.items()} | contracts.RULES
+
+
+def rule_help(name: str) -> str:
+    """In Markdown. Its first paragraph stands alone."""
+    return contracts.HELP[name] if name in contracts.HELP else findings.RULES[name].docs
 
 
 def ignorable_rules() -> list[str]:

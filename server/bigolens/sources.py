@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from enum import StrEnum
 from functools import lru_cache
@@ -59,14 +59,17 @@ class Skipped(NamedTuple):
     reason: Reason
 
 
-def source_files(folder: Path, settings: Settings) -> Iterator[str]:
-    return (each for each in contents(folder, settings) if isinstance(each, str))
+def source_files(folder: Path, settings: Settings, only: Set[str] | None = None) -> Iterator[str]:
+    return (each for each in contents(folder, settings, only=only) if isinstance(each, str))
 
 
-def contents(folder: Path, settings: Settings, trusted: Path | None = None) -> Iterator[str | Skipped]:
+def contents(
+    folder: Path, settings: Settings, trusted: Path | None = None, only: Set[str] | None = None
+) -> Iterator[str | Skipped]:
     """The absolute paths of source files, in order, and what is left out: a folder stands for all that it holds.
 
     With `trusted`, only the ignore files of that folder and those above it count.
+    With `only`, no other files and folders than these are looked at.
     A folder that cannot be listed is among the source files, so that it gets its error.
     """
     top = os.path.abspath(folder)
@@ -88,7 +91,7 @@ def contents(folder: Path, settings: Settings, trusted: Path | None = None) -> I
         if ".gitignore" in names and (trusted is None or trusted.is_relative_to(current)):
             ignores += _read_ignores(current, ".gitignore")
         folders = []
-        for entry in entries:
+        for entry in entries if only is None else (each for each in entries if each.path in only):
             if reason := _why_skipped(entry, settings, ignores):
                 yield Skipped(entry.path, reason)
             elif entry.is_dir(follow_symlinks=False):

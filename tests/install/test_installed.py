@@ -3,7 +3,6 @@
 import json
 import shutil
 import site
-import subprocess
 import sys
 import sysconfig
 import venv
@@ -11,16 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from install.checkout import ROOT, run, snapshot
 from lsp.editing import COLLATZ
 
-ROOT = Path(__file__).parents[2]
 OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation")
-
-
-def run(*command, cwd=None):
-    finished = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
-    assert finished.returncode == 0, finished.stderr
-    return finished.stdout
 
 
 def analyze(scripts, sources):
@@ -33,13 +26,7 @@ def built_wheel(folder):
 
 
 def git_url(folder):
-    """A commit of the working tree, so that changes not yet committed count too."""
-    repository = folder / "bigolens.git"
-    run("git", "init", "--bare", repository)
-    git = ("git", "--git-dir", repository, "--work-tree", ROOT, "-c", "user.name=test", "-c", "user.email=test")
-    run(*git, "add", "--all", cwd=ROOT)
-    run(*git, "commit", "--no-gpg-sign", "--no-verify", "--message", "Snapshot", cwd=ROOT)
-    return f"git+{repository.as_uri()}"
+    return f"git+{snapshot(folder).as_uri()}"
 
 
 @pytest.fixture(scope="module")

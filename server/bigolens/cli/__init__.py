@@ -98,7 +98,7 @@ def _add_shared(command: argparse.ArgumentParser, formats: tuple[str, ...]) -> N
     command.add_argument("--no-cache", action="store_true", help="neither read nor write cached results")
     command.add_argument("--config", type=Path, metavar="FILE", help="take the settings from this TOML file")
     command.add_argument("--exclude", metavar="GLOB", action="append", default=[], help="add to the excluded paths")
-    command.add_argument("--force-exclude", action="store_true", help="apply exclusions to files given by name too")
+    command.add_argument("--force-exclude", action="store_true", help="skip named files that . would leave out")
     command.add_argument("--jobs", type=_positive, metavar="N", help="processes to use (default: all cores)")
 
 

@@ -21,7 +21,7 @@ class Change(NamedTuple):
     former_path: str
 
 
-class _Known(NamedTuple):
+class Known(NamedTuple):
     """A finding, with all that may tell that it is an old one."""
 
     finding: Finding
@@ -39,8 +39,8 @@ def keep_what_is_new(changes: list[Change], before: dict[str, FileReport], revis
 
 
 def _drop_known_findings(changes: list[Change], before: dict[str, FileReport]) -> None:
-    old = [one for path, report in before.items() for one in _known(Change(report, path, path))]
-    new = [one for change in changes for one in _known(change)]
+    old = [one for path, report in before.items() for one in known_findings(Change(report, path, path))]
+    new = [one for change in changes for one in known_findings(change)]
     for identity in _IDENTITIES:
         unpaired = defaultdict(list)
         for one in old:
@@ -55,30 +55,30 @@ def _drop_known_findings(changes: list[Change], before: dict[str, FileReport]) -
         old, new = [one for alike in unpaired.values() for one in alike], left
 
 
-def _in_place(known: _Known) -> object:
+def _in_place(known: Known) -> object:
     return known.finding.rule, known.code, known.former_path, known.holder.qualified_name
 
 
-def _moved(known: _Known) -> object:
+def _moved(known: Known) -> object:
     return known.finding.rule, known.code
 
 
-def _reworded(known: _Known) -> object:
+def _reworded(known: Known) -> object:
     """Avoidable cost whose code was edited, but neither added nor taken away."""
     if not known.finding.priority:
         return _in_place(known)
     return known.finding.rule, known.finding.severity, known.former_path, known.holder.qualified_name
 
 
-def _extracted(known: _Known) -> object:
+def _extracted(known: Known) -> object:
     """Avoidable cost that is worded as before, up to its bound, in whichever function of the file."""
     return known.finding.message.partition(", which costs")[0], known.finding.severity, known.former_path
 
 
-_IDENTITIES: list[Callable[[_Known], object]] = [_in_place, _moved, _reworded, _extracted]
+_IDENTITIES: list[Callable[[Known], object]] = [_in_place, _moved, _reworded, _extracted]
 
 
-def _known(change: Change) -> Iterator[_Known]:
+def known_findings(change: Change) -> Iterator[Known]:
     findings = findings_of(change.report)
     lines = source_lines(change.path) if findings else []
     for function, finding in findings:
@@ -86,7 +86,7 @@ def _known(change: Change) -> Iterator[_Known]:
         text = "".join(lines[line - 1 : end_line - 1]) + "".join(lines[end_line - 1 : end_line])[:end_column]
         # A constraint's finding points at a name; only its message tells it from another.
         code = finding.message if finding.rule in (rules.BROKEN, rules.UNCERTAIN) else "".join(text[column:].split())
-        yield _Known(finding, function, code, change.former_path)
+        yield Known(finding, function, code, change.former_path)
 
 
 def _add_regressions(report: FileReport, before: FileReport, revision: str) -> None:

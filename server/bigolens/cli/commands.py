@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import closing
 
+from bigolens import extras
 from bigolens.cli import explaining, formats, piped, terminal, top
 from bigolens.cli.grades import Results, by_folder
 from bigolens.cli.runner import Runner
@@ -18,7 +19,7 @@ from bigolens.languages import is_source
 from bigolens.report import FileReport
 from bigolens.settings import SettingsError
 
-_FORMATS = {"json": formats.as_json, "sarif": formats.as_sarif, "github": formats.as_github, "csv": formats.as_csv}
+_FORMATS = {"json": formats.as_json, "github": formats.as_github, "csv": formats.as_csv}
 
 
 def run(options: Namespace) -> int:
@@ -26,6 +27,8 @@ def run(options: Namespace) -> int:
     try:
         if options.model:
             read_config(options.model)
+            if lack := extras.MODEL.lack("--model"):
+                raise UsageError(lack)
         if options.output and is_source(options.output):
             raise UsageError(f"--output would overwrite the source file {options.output}")
         if options.command == "analyze":
@@ -86,7 +89,9 @@ def _reports(targets: list[Target], options: Namespace) -> list[FileReport]:
         from bigolens.cli.base import Revision
 
         revision = Revision(options.base, targets)
-    with closing(Runner(options, "none" if options.no_model else "all" if shows_bounds else "constrained")) as runner:
+    lack = None if options.no_model else extras.MODEL.lack("The model")
+    model_for = "none" if options.no_model or lack else "all" if shows_bounds else "constrained"
+    with closing(Runner(options, model_for)) as runner:
         is_analyze = options.command == "analyze"
         reports = explaining.reports_of(runner, targets, options) if is_analyze else runner.run(targets)
         if revision:
@@ -95,7 +100,15 @@ def _reports(targets: list[Target], options: Namespace) -> list[FileReport]:
         report.path = legible(target.shown)
         if target.shown != target.path:
             _make_relative(report)
+    allowed = (report for target, report in zip(targets, reports, strict=True) if target.project.settings.model)
+    if lack and any(shows_bounds or _doubts_an_algorithm(report) for report in allowed):
+        complain(f"{lack}. These results are from the analysis alone; --no-model asks for that.")
     return reports
+
+
+def _doubts_an_algorithm(report: FileReport) -> bool:
+    doubted = (each.constraint for each in report.constraints if each.outcome == "uncertain")
+    return any(constraint.startswith(("require ", "forbid ")) for constraint in doubted)
 
 
 def _make_relative(report: FileReport) -> None:
@@ -107,6 +120,10 @@ def _make_relative(report: FileReport) -> None:
 
 
 def _lines(results: Results, options: Namespace) -> Iterable[str]:
+    if options.format == "sarif":
+        from bigolens.cli.sarif import as_sarif
+
+        return as_sarif(results)
     if options.format != "text":
         return _FORMATS[options.format](results)
     if options.command == "analyze":

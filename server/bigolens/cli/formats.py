@@ -1,4 +1,4 @@
-"""Results for programs: JSON, SARIF, GitHub annotations and CSV."""
+"""Results for programs: JSON, GitHub annotations and CSV."""
 
 import csv
 import io
@@ -6,13 +6,11 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import quote
 
 import msgspec
 
-from bigolens import __version__, wording
+from bigolens import wording
 from bigolens.cli.grades import Grade, Results
 from bigolens.cli.terminal import findings_of
 from bigolens.contracts.stated import parse_bound
@@ -63,7 +61,7 @@ def _place_in_cells(report: FileReport, item: object) -> None:
         _place_in_cells(report, part)
 
 
-def _in_file(report: FileReport, finding: Finding) -> Finding:
+def in_file(report: FileReport, finding: Finding) -> Finding:
     """For formats that point into the file itself: a notebook's places go into the messages."""
     if not report.cells:
         return finding
@@ -139,94 +137,25 @@ def _finding(finding: Finding) -> Json:
         "rule": finding.rule,
         "severity": finding.severity,
         "priority": finding.priority,
-        **_place(finding.span),
+        **place_of(finding.span),
         "message": finding.message,
         "related": [_note(note) for note in finding.related],
         "fixes": [
-            {"title": fix.title, "edits": [{**_place(edit.span), "text": edit.text} for edit in fix.edits]}
+            {"title": fix.title, "edits": [{**place_of(edit.span), "text": edit.text} for edit in fix.edits]}
             for fix in finding.fixes
         ],
     }
 
 
-def _place(span: Span) -> dict[str, int]:
+def place_of(span: Span) -> dict[str, int]:
     return {"line": span.line, "column": span.column + 1, "end_line": span.end_line, "end_column": span.end_column + 1}
-
-
-def as_sarif(results: Results) -> Iterator[str]:
-    from bigolens.rules import rule_titles
-
-    reports = results.reports
-    rules = [{"id": name, "shortDescription": {"text": title}} for name, title in rule_titles().items()]
-    problems = [
-        {"level": "error", "message": _message(problem), "locations": [{"physicalLocation": _artifact(report.path)}]}
-        for report in reports
-        for problem in report.problems
-    ]
-    run = {
-        "tool": {"driver": {"name": "Big-O Lens", "version": __version__, "rules": rules}},
-        "invocations": [{"executionSuccessful": not problems, "toolExecutionNotifications": problems}],
-        "columnKind": "unicodeCodePoints",
-        "results": [
-            _result(report.path, _in_file(report, finding)) for report in reports for _, finding in findings_of(report)
-        ],
-    }
-    log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
-    yield msgspec.json.format(msgspec.json.encode(log)).decode()
-
-
-def _result(path: str, finding: Finding) -> Json:
-    fixes = [
-        {
-            "description": _message(fix.title),
-            "artifactChanges": [
-                {
-                    **_artifact(path),
-                    "replacements": [
-                        {"deletedRegion": _region(edit.span), "insertedContent": {"text": edit.text}}
-                        for edit in fix.edits
-                    ],
-                }
-            ],
-        }
-        for fix in finding.fixes
-    ]
-    return {
-        "ruleId": finding.rule,
-        "level": "warning" if finding.severity == "warning" else "note",
-        "message": _message(finding.message),
-        "locations": [_location(path, finding.span)],
-        "relatedLocations": [
-            {"id": number, **_location(note.path or path, note.span), "message": _message(note.text)}
-            for number, note in enumerate(finding.related)
-        ],
-        "fixes": fixes,
-    }
-
-
-def _message(text: str) -> Json:
-    """In SARIF, `[text](target)` is a link."""
-    return {"text": text.replace("](", "\\](")}
-
-
-def _artifact(path: str) -> Json:
-    file = Path(path)
-    return {"artifactLocation": {"uri": file.as_uri() if file.is_absolute() else quote(file.as_posix())}}
-
-
-def _location(path: str, span: Span) -> Json:
-    return {"physicalLocation": {**_artifact(path), "region": _region(span)}}
-
-
-def _region(span: Span) -> Json:
-    return dict(zip(("startLine", "startColumn", "endLine", "endColumn"), _place(span).values(), strict=True))
 
 
 def as_github(results: Results) -> Iterator[str]:
     for report in results.reports:
         yield from (_annotation("error", problem, file=report.path) for problem in report.problems)
-        for finding in (_in_file(report, finding) for _, finding in findings_of(report)):
-            line, column, end_line, end_column = _place(finding.span).values()
+        for finding in (in_file(report, finding) for _, finding in findings_of(report)):
+            line, column, end_line, end_column = place_of(finding.span).values()
             columns = {"col": column, "endColumn": end_column} if line == end_line else {}
             level = "warning" if finding.severity == "warning" else "notice"
             title = f"Big-O Lens ({finding.rule})"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from bigolens import settings
+from bigolens import extras, settings
 from bigolens.cli.terminal import complain, printable
 from bigolens.measure import drawing
 from bigolens.measure.measuring import measure
@@ -59,6 +59,8 @@ def run(options: Namespace) -> int:
 
 
 def _check_plot(path: Path) -> None:
+    if lack := extras.PLOT.lack("--plot"):
+        raise CannotMeasure(lack)
     from bigolens.measure.plotting import FORMATS
 
     if path.suffix[1:].lower() not in FORMATS:

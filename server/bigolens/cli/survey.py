@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from bigolens import settings
+from bigolens import extras, settings
 from bigolens.cli.runner import Runner
 from bigolens.cli.targets import Project, Target
 from bigolens.languages import is_notebook
@@ -28,7 +28,7 @@ def main(folder: str, model: str, device: str, scope: str) -> None:
     targets = [Target(path, path, project) for path in in_order if scope == "all" or path not in peripheral]
     _send({"hidden": len(paths) - len(targets)})
     options = Namespace(jobs=None, no_cache=False, model=None if model == "shipped" else Path(model), device=device)
-    with closing(Runner(options, "none" if model == "none" else "all")) as runner:
+    with closing(Runner(options, "none" if model == "none" or extras.MODEL.lack("The model") else "all")) as runner:
         for done, (target, report) in enumerate(runner.reports(targets), 1):
             path = target.path.encode(errors="replace").decode()
             _send({"progress": done / len(targets), "path": path, "report": report})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -73,6 +73,7 @@ def select(options: Namespace) -> Selection:
         root = root_of(folder)
         return Project(str(root), settings_in(file or (here if folder.is_relative_to(here) else root)))
 
+    left_out = _left_out_of(here, project_of(here).settings, options) if options.force_exclude else set()
     found = Selection()
     for given in options.paths:
         path = os.path.abspath(given)
@@ -85,7 +86,7 @@ def select(options: Namespace) -> Selection:
             _add_folder(found, given, project_of(Path(path)), options)
         else:
             project = project_of(Path(path).parent)
-            if not (options.force_exclude and _is_left_out(path, project.settings)):
+            if not (options.force_exclude and (path in left_out or _is_left_out(path, project.settings))):
                 found.targets.setdefault(path, Target(path, given, project))
                 found.students.setdefault(legible(given), legible(given))
     found.skipped = {path: each for path, each in found.skipped.items() if path not in found.targets}
@@ -116,13 +117,26 @@ def _is_left_out(path: str, found: Settings) -> bool:
     return found.excludes(path) or not is_source(path) or is_foreign_notebook(path)
 
 
+def _left_out_of(folder: Path, found: Settings, options: Namespace) -> set[str]:
+    """The given paths that a run over the folder would skip. It is the same walk, but only along these paths."""
+    ways = {path: {path, *map(str, Path(path).parents)} for path in map(os.path.abspath, options.paths)}
+    only = set().union(*ways.values())
+    walk = _graded(folder, found, options, only) if _is_grading(found, options) else contents(folder, found, only=only)
+    skipped = {each.path for each in walk if isinstance(each, Skipped)}
+    return {path for path, way in ways.items() if way & skipped}
+
+
+def _is_grading(found: Settings, options: Namespace) -> bool:
+    return options.command == "check" and options.base is None and bool(found.constraints)
+
+
 def legible(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
 def _add_folder(found: Selection, given: str, project: Project, options: Namespace) -> None:
     folder = Path(os.path.abspath(given))
-    is_grading = options.command == "check" and options.base is None and bool(project.settings.constraints)
+    is_grading = _is_grading(project.settings, options)
     if getattr(options, "by_folder", False) and not is_grading:
         raise UsageError("--by-folder needs a constraint, such as --max-time, and cannot go with --base")
     for each in _graded(folder, project.settings, options) if is_grading else source_files(folder, project.settings):
@@ -134,20 +148,27 @@ def _add_folder(found: Selection, given: str, project: Project, options: Namespa
         found.students[legible(shown)] = legible(os.path.normpath(os.path.join(given, inside.partition(os.sep)[0])))
         if isinstance(each, str):
             found.targets.setdefault(path, Target(path, shown, project))
-        elif is_grading and not (options.output and path == os.path.abspath(options.output)):
+        elif is_grading and _is_worth_listing(path, project.settings, options):
             found.skipped.setdefault(path, each._replace(path=legible(shown)))
 
 
-def _graded(folder: Path, found: Settings, options: Namespace) -> Iterator[str | Skipped]:
+def _is_worth_listing(skipped: str, found: Settings, options: Namespace) -> bool:
+    is_output = options.output and skipped == os.path.abspath(options.output)
+    return not is_output and (_holds_for_all(found) or found.is_near_constraints(skipped))
+
+
+def _holds_for_all(found: Settings) -> bool:
+    return any(each.paths == ("*",) for each in found.constraints)
+
+
+def _graded(folder: Path, found: Settings, options: Namespace, only: Set[str] | None = None) -> Iterator[str | Skipped]:
     """Only whoever set the constraints can hide a file from them with a `.gitignore`."""
     is_set_here = bool(_given_constraint(options))
-    holds_for_all = any(each.paths == ("*",) for each in found.constraints)
-    unignored = set() if holds_for_all else set(source_files(folder, found))
-    for each in contents(folder, found, trusted=folder.parent if is_set_here else Path(found.root)):
+    unignored = set() if _holds_for_all(found) else set(source_files(folder, found, only))
+    for each in contents(folder, found, folder.parent if is_set_here else Path(found.root), only):
         if isinstance(each, str) and not (each in unignored or found.constraints_for(each)):
             each = Skipped(each, Reason.IGNORED)
-        if isinstance(each, str) or holds_for_all or found.is_near_constraints(each.path):
-            yield each
+        yield each
 
 
 def _given_constraint(options: Namespace) -> dict[str, object]:

@@ -10,6 +10,7 @@ from bigolens.bounds.algebra import Bound, Measure, Size, of
 from bigolens.contracts import rules
 from bigolens.contracts.stated import parse_bound
 from bigolens.report import (
+    DETECTED_ALGORITHMS,
     LEARNED_ALGORITHMS,
     Algorithm,
     Complexity,
@@ -191,7 +192,7 @@ def _against_algorithm(demand: Demand, report: FileReport, reached: list[Functio
     holder = holder if confidence(holder.algorithms) else subject
     status = "required" if demand.kind is Kind.REQUIRE else "forbidden"
     sureness = 0.0 if demand.unused else sureness
-    is_unheard = demand.value in LEARNED_ALGORITHMS and report.withdrawn is None
+    is_unheard = demand.value not in DETECTED_ALGORITHMS and report.withdrawn is None
     is_sure = sureness >= (_SURE_OF_LEARNED if demand.value in LEARNED_ALGORITHMS else _SURE)
     if (demand.is_recognised and demand.value not in (report.withdrawn or ())) or is_sure:
         if demand.kind is Kind.FORBID:

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from bigolens import extras
 from bigolens.inference.folder import SHIPPED, Config, ModelError, read_config
 from bigolens.inference.messages import Prediction, Unit
 from bigolens.processes.group import Group
@@ -63,7 +64,9 @@ class ModelClient:
         self.device: str | None = None
         self.version = "unavailable"
         self._folder = Path(model_dir).absolute() if model_dir else SHIPPED
-        self._wanted_device, self._cache, self._on_problem = device, cache, on_problem
+        self._lack = extras.MODEL.lack("it")
+        # Another installation may have left answers in the cache, and results must not depend on that.
+        self._wanted_device, self._cache, self._on_problem = device, None if self._lack else cache, on_problem
         self._config: Config | None = None
         with suppress(ModelError):  # reported by the first request
             self._config = read_config(self._folder)
@@ -164,6 +167,8 @@ class ModelClient:
         with self._lock:
             if self._is_closed or self._has_failed:
                 raise ModelError("it was closed")
+            if self._lack:
+                raise ModelError(self._lack)
             if not self._worker:
                 self._config = self._config or read_config(self._folder)
                 # -P keeps the working folder, which may be a stranger's code, from shadowing imports.

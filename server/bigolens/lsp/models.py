@@ -152,6 +152,7 @@ class Models:
         return True
 
     def reload(self) -> None:
+        self._last_problem = None
         for folder in [*self._running]:
             self._retire(folder)
         self._announce()
@@ -176,8 +177,9 @@ class Models:
         Thread(target=self._running.pop(folder).client.close, daemon=True).start()
 
     def _tell(self, problem: str) -> None:
-        self._last_problem = problem
-        self._on_problem(problem)
+        is_new, self._last_problem = problem != self._last_problem, problem
+        if is_new:  # Each folder's model may fail for the same reason.
+            self._on_problem(problem)
 
     def _announce(self) -> None:
         folder = self.folder_for(self.workspace)
