@@ -5,12 +5,12 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 create_venv() {
   local python
   for python in ${PYTHON:-} python3 python3.14 python3.13 python3.12 python3.11; do
-    if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    if "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; then
       "$python" -m venv --clear .venv
       return
     fi
   done
-  echo "Big-O Lens needs Python 3.11 or newer. Install it, or name it in PYTHON." >&2
+  echo "These scripts need Python 3.11 to 3.14, for which PyTorch has wheels. Install one, or name it in PYTHON." >&2
   return 1
 }
 

@@ -67,10 +67,7 @@ export function activate(context: ExtensionContext): void {
   }
 
   async function retrain(): Promise<void> {
-    if (!session.has("model")) {
-      const message = "Retraining needs PyTorch, which is not installed yet.";
-      return offer(window.showWarningMessage, message, { "Set Up": "bigolens.setUp" });
-    }
+    if (!session.has("model")) return session.explainNoModel("Retraining");
     await inFolder(async (uri) => {
       const { message, outOfDate } = await server.executeWithProgress("Retraining the model", "retrain", {
         uri,

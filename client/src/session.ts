@@ -5,8 +5,10 @@ import path from "node:path";
 import { commands, type ExtensionContext, type LogOutputChannel, ProgressLocation, window } from "vscode";
 import type { ServerStatus } from "./protocol";
 import { Server } from "./server";
-import { isolatedVariables, serverSettings, userPath, wantsModel } from "./settings";
+import { isolatedVariables, serverSettings, userPath, wantsGpu, wantsModel } from "./settings";
 import { Environment, type Stage } from "./setup/environment";
+import { SetUpFailed } from "./setup/failures";
+import { thisMachine } from "./setup/torch";
 import { describe, type Status, StatusItem } from "./status";
 
 const SET_UP = "bigolens.setUp";
@@ -16,12 +18,11 @@ const SHOW_LOG = "bigolens.showLog";
 const TITLES: Record<Stage, string> = { analysis: "Installing Big-O Lens", model: "Installing PyTorch for Big-O Lens" };
 const PROGRESS_LINE = /^\s*(Collecting \S+|Downloading .*|Installing collected packages|Waiting .*)/;
 const OFFERS = {
-  missing:
-    "Big-O Lens needs a Python environment of its own. Analysis starts after a small download; " +
-    "PyTorch, for the model, follows in the background (up to 3 GB).",
+  missing: "Big-O Lens needs a Python environment of its own. Analysis starts after a download of about 3 MB.",
   outdated: "Big-O Lens was updated, and its Python environment needs to follow.",
   interrupted: "The installation of Big-O Lens was interrupted or is damaged. Set it up again to finish.",
 };
+const NO_PYTORCH = "PyTorch has no build for this system, so Big-O Lens works without its model.";
 
 export class Session {
   readonly server: Server;
@@ -39,7 +40,11 @@ export class Session {
   ) {
     this.storage = context.globalStorageUri.fsPath;
     mkdirSync(this.storage, { recursive: true });
-    this.environment = new Environment(this.storage, context.asAbsolutePath("dist/server"));
+    this.environment = new Environment(
+      this.storage,
+      context.asAbsolutePath("dist/server"),
+      thisMachine(isolatedVariables()),
+    );
     void this.environment.sweep();
     this.server = new Server({
       log,
@@ -58,12 +63,20 @@ export class Session {
     await this.enqueue(() => this.start());
     const stage = this.missingStage();
     const state = stage && this.environment.state(stage);
-    if (!state || state === "ready" || this.installation || (stage === "model" && state === "missing")) return;
-    void offer(window.showInformationMessage, OFFERS[state], { "Set Up": SET_UP });
+    if (!state || state === "ready" || state === "unsupported" || this.installation) return;
+    if (stage === "model" && state === "missing") return;
+    void offer(window.showInformationMessage, `${OFFERS[state]} ${this.outlook()}`.trim(), { "Set Up": SET_UP });
+  }
+
+  /** Says why something that needs the model cannot be done, and offers the set-up if that would help. */
+  async explainNoModel(what: string): Promise<void> {
+    if (this.lacksBuild()) return offer(window.showWarningMessage, `${what} needs the model. ${NO_PYTORCH}`, {});
+    const message = `${what} needs PyTorch${this.download()}, which is not installed yet.`;
+    await offer(window.showWarningMessage, message, { "Set Up": SET_UP });
   }
 
   /** Installs what is missing, or with `afresh` everything, and starts the server as soon as it can run. */
-  async setUp(afresh = false): Promise<void> {
+  async setUp(afresh = false, acceptsAnyBuild = false): Promise<void> {
     if (afresh) this.installation?.abort.abort();
     else if (this.installation) return;
     const isUsable = await this.enqueue(async () => {
@@ -73,7 +86,7 @@ export class Session {
       if (!this.server.isRunning) await this.start();
       return isInstalled;
     });
-    if (isUsable && this.missingStage() === "model") await this.install("model");
+    if (isUsable && this.missingStage() === "model") await this.install("model", false, acceptsAnyBuild);
     await this.applySettings();
   }
 
@@ -102,7 +115,25 @@ export class Session {
 
   private missingStage(): Stage | undefined {
     if (!this.has("analysis")) return "analysis";
-    return wantsModel() && !this.has("model") ? "model" : undefined;
+    return wantsModel() && !this.has("model") && !this.lacksBuild() ? "model" : undefined;
+  }
+
+  private lacksBuild(): boolean {
+    return !this.has("model") && this.environment.state("model") === "unsupported";
+  }
+
+  /** To follow the word "PyTorch". */
+  private download(): string {
+    const download = this.environment.download(wantsGpu());
+    return download ? ` (${download})` : "";
+  }
+
+  /** What a set-up would do about the model. */
+  private outlook(): string {
+    if (!wantsModel()) return "";
+    if (this.lacksBuild()) return NO_PYTORCH;
+    const download = this.download();
+    return download ? `For the model, PyTorch${download} follows in the background.` : "PyTorch is kept.";
   }
 
   private async start(): Promise<void> {
@@ -119,12 +150,13 @@ export class Session {
     });
   }
 
-  private async install(stage: Stage, afresh = false): Promise<boolean> {
+  private async install(stage: Stage, afresh = false, acceptsAnyBuild = false): Promise<boolean> {
     const abort = new AbortController();
     const installation = { stage, abort };
     this.installation = installation;
     this.refresh();
-    const options = { location: ProgressLocation.Notification, title: TITLES[stage], cancellable: true };
+    const title = TITLES[stage] + (stage === "model" && !acceptsAnyBuild ? this.download() : "");
+    const options = { location: ProgressLocation.Notification, title, cancellable: true };
     const isInstalled = await window.withProgress(options, async (progress, cancellation) => {
       cancellation.onCancellationRequested(() => abort.abort());
       const onLine = (line: string) => {
@@ -132,15 +164,21 @@ export class Session {
         const message = PROGRESS_LINE.exec(line)?.[1];
         if (message) progress.report({ message });
       };
-      const job = { basePython: userPath("pythonPath"), env: isolatedVariables(), signal: abort.signal, onLine };
+      const wishes = { basePython: userPath("pythonPath"), wantsGpu: wantsGpu(), acceptsAnyBuild };
+      const job = { ...wishes, env: isolatedVariables(), signal: abort.signal, onLine };
       try {
         await this.environment.install(stage, job, afresh);
         return true;
       } catch (error) {
-        const actions = { Retry: afresh ? REPAIR : SET_UP, "Show Log": SHOW_LOG };
+        const remedy = error instanceof SetUpFailed ? error.remedy : "retry";
+        const again = () => this.setUp(afresh, acceptsAnyBuild);
+        const actions = { ...(remedy === "repair" ? { Repair: REPAIR } : { Retry: again }), "Show Log": SHOW_LOG };
         if (cancellation.isCancellationRequested) {
           await this.environment.abandon(stage);
           void offer(window.showInformationMessage, `${TITLES[stage]} was cancelled.`, actions);
+        } else if (remedy === "consent") {
+          const agree = { "Download That": () => this.setUp(false, true) };
+          void offer(window.showWarningMessage, (error as Error).message, { ...agree, ...actions });
         } else if (!abort.signal.aborted) {
           void offer(window.showErrorMessage, `${TITLES[stage]} failed. ${(error as Error).message}`, actions);
         }
@@ -176,7 +214,8 @@ export class Session {
       return { icon: "loading~spin", summary, detail: `${TITLES[this.installation.stage]}.` };
     }
     if (!this.has("analysis")) {
-      return { icon: "cloud-download", summary: "set up", detail: "Click to install the server.", remedy: SET_UP };
+      const detail = `Click to install the server. ${this.outlook()}`;
+      return { icon: "cloud-download", summary: "set up", detail, remedy: SET_UP };
     }
     if (this.serverStatus === "starting") {
       return { icon: "loading~spin", summary: "starting", detail: "The server is starting." };
@@ -185,20 +224,23 @@ export class Session {
       return { icon: "error", summary: "stopped", detail: "The log says why.", remedy: SHOW_LOG };
     }
     if (this.missingStage() === "model") {
-      const detail = "Click to install PyTorch for the model, or turn off bigolens.model.enabled.";
+      const detail = `Click to install PyTorch${this.download()} for the model, or turn off bigolens.model.enabled.`;
       return { icon: "cloud-download", summary: "analysis only", detail, remedy: SET_UP };
+    }
+    if (wantsModel() && this.lacksBuild()) {
+      return { icon: "dashboard", summary: "analysis only", detail: NO_PYTORCH, isBeyondRepair: true };
     }
     return this.serverStatus;
   }
 }
 
-/** Shows a message with a button for each title, and runs the chosen button's command. */
+/** Shows a message with a button for each title, and runs the chosen button's command or function. */
 export async function offer(
   show: (message: string, ...titles: string[]) => Thenable<string | undefined>,
   message: string,
-  actions: Record<string, string | undefined>,
+  actions: Record<string, string | (() => Promise<void>) | undefined>,
 ): Promise<void> {
   const title = await show(message, ...Object.keys(actions));
-  const command = title && actions[title];
-  if (command) await commands.executeCommand(command);
+  const action = title && actions[title];
+  if (action) await (typeof action === "string" ? commands.executeCommand(action) : action());
 }

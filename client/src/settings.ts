@@ -15,6 +15,11 @@ export function wantsModel(): boolean {
   return workspace.getConfiguration(SECTION).get("model.enabled", true);
 }
 
+/** All workspaces share one PyTorch, so only the user's own setting counts. */
+export function wantsGpu(): boolean {
+  return workspace.getConfiguration(SECTION).inspect<string>("model.device")?.globalValue !== "cpu";
+}
+
 export function serverSettings(canRunModel: boolean): object {
   const settings = workspace.getConfiguration(SECTION);
   return {

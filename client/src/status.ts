@@ -7,13 +7,12 @@ export interface Status {
   detail: string;
   /** Set where the user has something to do: the item turns yellow, and a click runs this command. */
   remedy?: string;
+  /** Set where installing afresh would change nothing. */
+  isBeyondRepair?: boolean;
 }
 
-const LINKS = [
-  "[Show log](command:bigolens.showLog)",
-  "[Restart](command:bigolens.restart)",
-  "[Repair](command:bigolens.repair)",
-].join(" · ");
+const LINKS = "[Show log](command:bigolens.showLog) · [Restart](command:bigolens.restart)";
+const REPAIR = " · [Repair](command:bigolens.repair)";
 
 export function describe({ state, device, model, message }: ServerStatus): Status {
   const where = device?.toUpperCase();
@@ -36,8 +35,10 @@ export function describe({ state, device, model, message }: ServerStatus): Statu
 export class StatusItem {
   private readonly item = window.createStatusBarItem("status", StatusBarAlignment.Right);
 
-  show({ icon, summary, detail, remedy }: Status): void {
-    const tooltip = new MarkdownString().appendText(detail).appendMarkdown(`\n\n${LINKS}`);
+  show({ icon, summary, detail, remedy, isBeyondRepair }: Status): void {
+    const tooltip = new MarkdownString()
+      .appendText(detail)
+      .appendMarkdown(`\n\n${LINKS}${isBeyondRepair ? "" : REPAIR}`);
     tooltip.isTrusted = { enabledCommands: ["bigolens.showLog", "bigolens.restart", "bigolens.repair"] };
     this.item.name = "Big-O Lens";
     this.item.text = `$(${icon}) Big-O: ${summary}`;

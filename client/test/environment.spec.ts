@@ -9,6 +9,7 @@ import { expect, test } from "@playwright/test";
 import { lock } from "proper-lockfile";
 import { Environment, type Job } from "../src/setup/environment";
 import { isolate } from "../src/setup/programs";
+import { thisMachine } from "../src/setup/torch";
 import { discard, PATH_WITHOUT_UV, ROOT } from "./vscode";
 
 let home: string;
@@ -18,14 +19,22 @@ test.beforeEach(() => {
   home = mkdtempSync(path.join(tmpdir(), "bigolens with spaces-"));
   mkdirSync(`${home}/storage`);
   mkdirSync(`${home}/bin`);
-  environment = new Environment(`${home}/storage`, path.join(ROOT, "dist/server"));
+  environment = new Environment(`${home}/storage`, path.join(ROOT, "dist/server"), thisMachine(process.env));
 });
 
 test.afterEach(() => discard(home));
 
 function job(variables: object = {}, rest: Partial<Job> = {}): Job {
   const env = { ...process.env, PATH: PATH_WITHOUT_UV, ...variables };
-  return { basePython: "", env, signal: new AbortController().signal, onLine: () => {}, ...rest };
+  return {
+    basePython: "",
+    wantsGpu: true,
+    acceptsAnyBuild: false,
+    env,
+    signal: new AbortController().signal,
+    onLine: () => {},
+    ...rest,
+  };
 }
 
 test("a project's programs and import paths are left out", () => {
@@ -48,7 +57,9 @@ test("an opened home folder keeps the user's programs", () => {
 
 test("an old Python is passed over, and the message says what to install", async () => {
   writeFileSync(`${home}/bin/python3`, "#!/bin/sh\nexit 1\n", { mode: 0o755 });
-  await expect(environment.install("analysis", job({ PATH: `${home}/bin` }))).rejects.toThrow(/Install it or uv/);
+  await expect(environment.install("analysis", job({ PATH: `${home}/bin` }))).rejects.toThrow(
+    /Install Python 3.11 to 3.14 or uv/,
+  );
   expect(environment.state("analysis")).toBe("missing");
 });
 

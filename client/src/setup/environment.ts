@@ -1,28 +1,40 @@
 /** The extension's own Python environment, installed in two stages from the files in the .vsix. */
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { lock } from "proper-lockfile";
 import which from "which";
+import { DISK_FULL, explained, SetUpFailed } from "./failures";
+import { inStorage, locate, torchIn } from "./location";
 import { type Invocation, ProgramFailed, run } from "./programs";
+import { findPython, inspect, type Python, REQUEST_FOR_UV, VERSIONS } from "./python";
+import { choose, described, type Machine } from "./torch";
 
 /** `analysis` is the server and its light packages; `model` is PyTorch and what goes with it. */
 export type Stage = "analysis" | "model";
-export type StageState = "ready" | "missing" | "outdated" | "interrupted";
+export type StageState = "ready" | "missing" | "outdated" | "interrupted" | "unsupported";
 
 export interface Job extends Omit<Invocation, "cwd"> {
   /** The interpreter that the user named, or empty. */
   basePython: string;
+  wantsGpu: boolean;
+  /** The user has agreed to whichever PyTorch the configured index has. */
+  acceptsAnyBuild: boolean;
 }
 
 interface Manifest {
   wheel: string;
+  /** The pinned version. */
+  torch: string;
   digests: Record<Stage, string>;
 }
 
-const PYTHON_NAMES = ["python3", "python3.14", "python3.13", "python3.12", "python3.11", "python", "py"];
+type Installer = (...args: string[]) => Promise<unknown>;
+
+const PINNED = ["--only-binary", ":all:", "--constraint", "constraints.txt"];
 const IMPORT_CHECKS: Record<Stage, string> = {
   analysis: "import bigolens.lsp.server",
   model: "import torch, transformers",
@@ -30,42 +42,39 @@ const IMPORT_CHECKS: Record<Stage, string> = {
 const STARTED = "started";
 const DISCARDED = "discarded-";
 
-const NO_PYTHON =
-  "Python 3.11 or newer was not found. Install it or uv, or name it in the setting bigolens.pythonPath, then retry.";
-const CAUSES: [RegExp, string][] = [
-  [/No space left|not enough space/i, "The disk is full. Free some space, then retry."],
-  [/ensurepip is not available/, "This Python has no venv module. Install the python3-venv package or uv, then retry."],
-  [
-    /connection broken|ConnectionError|timed out|Failed to (fetch|download)|error sending request/i,
-    "The package index could not be reached. Check your network or proxy, then retry.",
-  ],
-  [
-    /No matching distribution|No solution found/,
-    "A package is not published for this Python version or platform. The log names it.",
-  ],
-];
+const NO_PYTHON = `No Python was found. Install Python ${VERSIONS} or uv, or name one in the setting bigolens.pythonPath, then retry.`;
 
 export class Environment {
   readonly python: string;
   private readonly folder: string;
+  private readonly parent: string;
   private readonly manifest: Manifest;
 
   constructor(
     private readonly storage: string,
     private readonly bundle: string,
+    private readonly machine: Machine,
   ) {
-    this.folder = path.join(storage, "environment");
+    this.folder = locate(storage, process.platform, homedir());
+    this.parent = path.dirname(this.folder);
     this.python = path.join(this.folder, process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
     this.manifest = JSON.parse(readFileSync(path.join(bundle, "manifest.json"), "utf8"));
   }
 
   state(stage: Stage): StageState {
-    if (!existsSync(this.stamp(stage))) {
-      return stage === "analysis" && existsSync(this.folder) ? "interrupted" : "missing";
-    }
-    const stamp = readFileSync(this.stamp(stage), "utf8");
+    const stamp = existsSync(this.stamp(stage)) ? readFileSync(this.stamp(stage), "utf8") : undefined;
+    if (stage === "model" && (stamp ?? STARTED) === STARTED && !choose(this.machine, false)) return "unsupported";
+    if (stamp === undefined) return stage === "analysis" && existsSync(this.folder) ? "interrupted" : "missing";
     if (stamp === STARTED || !existsSync(this.python)) return "interrupted";
     return stamp === this.manifest.digests[stage] ? "ready" : "outdated";
+  }
+
+  /** The PyTorch that installing the model would download, in words; nothing if there is none to download. */
+  download(wantsGpu: boolean): string | undefined {
+    const isWhole = (stage: Stage) => ["ready", "outdated"].includes(this.state(stage));
+    const isKept = isWhole("analysis") && isWhole("model") && torchIn(this.folder) === this.manifest.torch;
+    const choice = isKept ? undefined : choose(this.machine, wantsGpu);
+    return choice && described(choice.wanted);
   }
 
   /** Brings a stage up to date; `afresh` first discards the environment. An error's message says what to do. */
@@ -73,19 +82,23 @@ export class Environment {
     const release = await this.waitForOtherWindows(job);
     try {
       const state = this.state(stage);
-      if (state === "ready" && !afresh) return;
+      if (state === "unsupported" || (state === "ready" && !afresh)) return;
       const invocation = { ...job, cwd: this.bundle };
       const uv = await which("uv", { path: job.env.PATH, nothrow: true });
       if (stage === "analysis" && (afresh || state !== "outdated")) await this.create(uv, job.basePython, invocation);
+      if (stage === "model") await this.requireWheels(invocation);
 
+      const install = this.installer(uv, invocation);
       await writeFile(this.stamp(stage), STARTED);
-      await this.installPackages(stage, uv, invocation);
+      if (stage === "model") await this.preferBuild(install, job, invocation);
+      await install(...PINNED, "--requirement", `${stage}.txt`);
+      if (stage === "analysis") await install("--no-deps", "--force-reinstall", `./${this.manifest.wheel}`);
       await run(this.python, ["-I", "-c", IMPORT_CHECKS[stage]], invocation);
       await writeFile(this.stamp(stage), this.manifest.digests[stage]);
     } catch (error) {
-      if (!(error instanceof ProgramFailed)) throw error;
-      const cause = CAUSES.find(([pattern]) => pattern.test(error.output))?.[1];
-      throw new Error(cause ?? 'The log says why. "Big-O Lens: Repair Installation" starts afresh.');
+      // A question is no interruption, and is not put again unasked.
+      if (error instanceof SetUpFailed && error.remedy === "consent") await this.abandon(stage);
+      throw error instanceof ProgramFailed ? explained(error) : error;
     } finally {
       await release();
     }
@@ -98,8 +111,13 @@ export class Environment {
 
   /** Deletes discarded environments. What cannot be deleted now is left for the next time. */
   async sweep(): Promise<void> {
-    const discarded = readdirSync(this.storage).filter((name) => name.startsWith(DISCARDED));
-    await Promise.allSettled(discarded.map((name) => rm(path.join(this.storage, name), { recursive: true })));
+    const discarded = [...new Set([this.storage, this.parent])]
+      .filter(existsSync)
+      .flatMap((folder) => readdirSync(folder).map((name) => path.join(folder, name)))
+      .filter((each) => path.basename(each).startsWith(DISCARDED));
+    const isReplaced = this.folder !== inStorage(this.storage) && this.state("analysis") === "ready";
+    if (isReplaced && !torchIn(inStorage(this.storage))) discarded.push(inStorage(this.storage));
+    await Promise.allSettled(discarded.map((each) => rm(each, { recursive: true })));
   }
 
   private stamp(stage: Stage): string {
@@ -121,42 +139,72 @@ export class Environment {
   }
 
   private async create(uv: string | null, basePython: string, invocation: Invocation): Promise<void> {
-    const python = await findPython(basePython, invocation);
-    // uv can download a Python of its own. Its seed is pip, so the environment outlives uv.
-    const [program, ...args] = uv
-      ? [uv, "venv", "--no-project", "--seed", "--python", python ?? ">=3.11"]
-      : [python, "-I", "-m", "venv"];
-    if (!program) throw new Error(NO_PYTHON);
+    const python = basePython ? await namedPython(basePython, invocation) : await findPython(invocation);
+    if (!python && !uv) throw new SetUpFailed(NO_PYTHON);
     // Deleting PyTorch's many files can take minutes, so the old environment is only moved aside.
-    if (existsSync(this.folder)) await rename(this.folder, path.join(this.storage, DISCARDED + Date.now()));
+    await mkdir(this.parent, { recursive: true });
+    if (existsSync(this.folder)) await rename(this.folder, path.join(this.parent, DISCARDED + Date.now()));
     void this.sweep();
-    await run(program, [...args, this.folder], invocation);
+    // Its seed is pip, so the environment outlives uv.
+    const byUv = (uv: string, python: string) =>
+      run(uv, ["venv", "--no-project", "--seed", "--python", python, this.folder], invocation);
+    if (uv && !basePython && !python?.hasWheels) {
+      try {
+        await byUv(uv, REQUEST_FOR_UV); // It can download one.
+        return;
+      } catch (error) {
+        if (!python || !(error instanceof ProgramFailed)) throw error;
+        await rm(this.folder, { recursive: true, force: true });
+      }
+    }
+    if (python) await (uv ? byUv(uv, python.path) : run(python.path, ["-I", "-m", "venv", this.folder], invocation));
   }
 
-  private async installPackages(stage: Stage, uv: string | null, invocation: Invocation): Promise<void> {
-    const install = (...args: string[]) =>
+  private async requireWheels(invocation: Invocation): Promise<void> {
+    const python = await inspect([this.python], invocation);
+    if (python?.hasWheels) return;
+    const advice = `Install a 64-bit Python ${VERSIONS} or uv, or name one in bigolens.pythonPath, then repair.`;
+    const problem = python ? `PyTorch has no build for ${python.name}. ${advice}` : "The environment is damaged.";
+    throw new SetUpFailed(problem, "repair");
+  }
+
+  /** Takes PyTorch alone from its own index, so that all else comes from the index that the user has configured. */
+  private async preferBuild(install: Installer, job: Job, invocation: Invocation): Promise<void> {
+    const choice = choose(this.machine, job.wantsGpu);
+    if (!choice || job.acceptsAnyBuild || torchIn(this.folder) === this.manifest.torch) return;
+    const { wanted, onIndex } = choice;
+    if (wanted.kind === "CPU" && onIndex.kind === "CPU") return;
+    // Without a working NVIDIA driver, `auto` would take the build for another maker's GPU, which the model cannot use.
+    const backend = wanted.kind === "CUDA" && (await this.hasDriver(invocation)) ? "auto" : "cpu";
+    await install(...PINNED, "uv"); // The user's own may be too old to know today's builds.
+    try {
+      const options = ["--python", this.python, `--torch-backend=${backend}`, "--no-deps", ...PINNED];
+      await run(this.python, ["-I", "-m", "uv", "pip", "install", ...options, "torch"], invocation);
+    } catch (error) {
+      if (!(error instanceof ProgramFailed) || DISK_FULL.test(error.output)) throw error;
+      const fallback = `PyTorch's own index did not give the ${wanted.kind} build. Your package index usually has the ${described(onIndex)}.`;
+      job.onLine(fallback);
+      if (onIndex.megabytes > wanted.megabytes) throw new SetUpFailed(fallback, "consent");
+    }
+  }
+
+  private hasDriver(invocation: Invocation): Promise<boolean> {
+    return run(this.machine.nvidiaSmi ?? "", ["--list-gpus"], invocation).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  private installer(uv: string | null, invocation: Invocation): Installer {
+    return (...args) =>
       uv
         ? run(uv, ["pip", "install", "--python", this.python, ...args], invocation)
         : run(this.python, ["-I", "-m", "pip", "install", "--no-compile", "--progress-bar=off", ...args], invocation);
-    await install("--only-binary", ":all:", "--constraint", "constraints.txt", "--requirement", `${stage}.txt`);
-    if (stage === "analysis") await install("--no-deps", "--force-reinstall", `./${this.manifest.wheel}`);
   }
 }
 
-async function findPython(named: string, invocation: Invocation): Promise<string | undefined> {
-  const isRecent = (python: string) =>
-    run(python, ["-I", "-c", "import sys; sys.exit(sys.version_info < (3, 11))"], invocation).then(
-      () => true,
-      () => invocation.signal.throwIfAborted(),
-    );
-  if (named) {
-    if (path.isAbsolute(named) && (await isRecent(named))) return named;
-    throw new Error("The setting bigolens.pythonPath must be the absolute path of Python 3.11 or newer.");
-  }
-  for (const name of PYTHON_NAMES) {
-    for (const python of (await which(name, { path: invocation.env.PATH, all: true, nothrow: true })) ?? []) {
-      if (await isRecent(python)) return python;
-    }
-  }
-  return undefined;
+async function namedPython(named: string, invocation: Invocation): Promise<Python> {
+  const python = path.isAbsolute(named) && (await inspect([named], invocation));
+  if (python) return python;
+  throw new SetUpFailed("The setting bigolens.pythonPath must be the absolute path of Python 3.11 or newer.");
 }
