@@ -1,11 +1,9 @@
 """The pipeline from a lowered module to its report. It does no I/O."""
 
-import gc
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from bigolens import ir, wording
+from bigolens import ir, runtime, wording
 from bigolens.bounds.algebra import Bound
 from bigolens.cost.summaries import Summaries
 from bigolens.cost.summaries.initialisers import with_initialisers
@@ -15,11 +13,6 @@ from bigolens.linking import Linker
 from bigolens.positions import Positions
 from bigolens.report import ClassReport, FileReport, Note
 from bigolens.reporting import Reporter, naming_of
-
-_PYTHON_FRAMES = 6000
-"""Enough for the deepest nesting that the lowerings accept."""
-_COLLECT_AFTER = (50_000, 20, 20)
-"""A run makes many short-lived cycles, and collecting them at Python's default pace takes a third of the time."""
 
 
 @dataclass(slots=True)
@@ -89,8 +82,7 @@ class Analyzer:
     def __init__(self, linker: Linker | None = None, declared_costs: Mapping[str, str] | None = None) -> None:
         """`declared_costs` maps a user's library call to its time: `{"geo.nearest": "log n"}`."""
         self.store = Summaries(linker or Linker(), declared_costs or {})
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
-        gc.set_threshold(*_COLLECT_AFTER)
+        runtime.prepare()
 
     def analyze(self, module: ir.Module) -> Analysis:
         self.store.settle()

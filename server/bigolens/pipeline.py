@@ -17,6 +17,7 @@ from bigolens.contracts.documented import check_statements
 from bigolens.contracts.rules import WORSE
 from bigolens.contracts.verdicts import Demand, judge
 from bigolens.report import FileReport
+from bigolens.runtime import with_roomy_stack
 from bigolens.settings import Settings
 from bigolens.workspace.linker import Workspace
 
@@ -59,6 +60,7 @@ class Pipeline:
         """Make `text` the file's unsaved text, and analyse it."""
         return self._run(path, language, lambda: self.workspace.update(path, text, language))
 
+    @with_roomy_stack
     def _run(self, path: str, language: str | None, lower: Callable[[], ir.Module], has_cells: bool = False) -> Result:
         failed = FileReport(path, language)
         with guarded(failed, "the analysis"):

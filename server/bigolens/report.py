@@ -236,9 +236,9 @@ class FileReport:
     """Only in a notebook, whose spans count the lines of all its code."""
     constraints: list[Verdict] = field(default_factory=list)
     internal_errors: list[str] = field(default_factory=list)
+    """Faults of this tool that left the report incomplete."""
     withdrawn: list[str] | None = None
     """The detectors' names that the model has replaced with others. None until the model has been heard."""
-    """Faults of this tool that left the report incomplete."""
     role: Role | None = None
     flaw: str | None = None
     """Why a file under constraints can meet none."""

@@ -75,6 +75,7 @@ class Meaning(StrEnum):
 
 class Local:
     exact: Poly | None = None
+    """Set through `Symbols.set_exact`."""
     options: Sequence[Poly] = ()
     fork: object = None
     """Symbols with the same fork take the same option together."""
@@ -126,6 +127,9 @@ class Symbols:
     def __init__(self) -> None:
         self.locals: dict[Size, Local] = {}
         self._resolved: dict[Size, Bound] = {}
+        self._exact: dict[Size, Poly] = {}
+        self._outcomes: dict[tuple[Poly, int, Clamp | None], list[Poly]] = {}
+        """Every inner loop asks again about every amount that the outer one carries."""
         self.has_self_feeding_rows = False
         """Set by `resolve`: rows are filled from other rows of their table, and so were taken to multiply."""
 
@@ -144,6 +148,14 @@ class Symbols:
         local.options = options
         local.fork = fork or local
         return local.poly
+
+    def set_exact(self, local: Local, exact: Poly | None) -> None:
+        local.exact = exact
+        self._outcomes.clear()
+        if exact is None:
+            self._exact.pop(local.size, None)
+        else:
+            self._exact[local.size] = exact
 
     def within(self, poly: Poly) -> list[Local]:
         return [self.locals[size] for size in poly.sizes() if size.measure is _LOCAL]
@@ -189,19 +201,17 @@ class Symbols:
     def exactly(self, poly: Poly) -> Poly:
         """The amount with each symbol that has turned out to be exact replaced."""
         for _ in range(_MOST_SUBSTITUTIONS):
-            found = {
-                size: exact
-                for size in poly.sizes()
-                if size.measure is _LOCAL and (exact := self.locals[size].exact) is not None
-            }
-            if not found:
+            before, poly = poly, poly.substitute(self._exact)
+            if poly is before:
                 break
-            poly = poly.substitute(found)
         return poly
 
     def outcomes(self, poly: Poly, since: int, clamp: Clamp | None = None) -> list[Poly]:
         """What one amount is on each of the `paths`; nothing if there are too many."""
-        return [amount for (amount,) in self.paths([poly], since, clamp)]
+        key = poly, since, clamp
+        if (found := self._outcomes.get(key)) is None:
+            found = self._outcomes[key] = [amount for (amount,) in self.paths([poly], since, clamp)]
+        return found
 
     def paths(self, polys: Sequence[Poly], since: int, clamp: Clamp | None = None) -> list[list[Poly]]:
         """What the amounts are together on each way through the branches taken since then; nothing if too many."""

@@ -177,5 +177,5 @@ def _interpret_pass(run: Run, scope: Scope, one_pass: Callable[[], None]) -> boo
     repeats, run.left_by = run.left_by is None, None
     run.traces = (run.traces if repeats else traces) | scope.flow.traces
     loop_carried.close_pass(run, scope, scope.state if repeats else {})
-    loop_carried.fix_unchanged(scope)
+    loop_carried.fix_unchanged(run, scope)
     return repeats

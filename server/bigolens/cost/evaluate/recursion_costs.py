@@ -76,7 +76,8 @@ def _bound_by_depth(recurrence: Recurrence, solution: Solution) -> None:
             highest = solution.ranges.get(local) or partial(ceilings.highest, down_a_path, carried)
             local.ceiling = carried.entry if carried.measure is Measure.EXTENT else highest
         elif not is_parameter and local.exact is not None and _is_longer_at_calls(recurrence, carried):
-            local.exact, local.ceiling = None, carried.entry.bound() + solution.depth
+            run.symbols.set_exact(local, None)
+            local.ceiling = carried.entry.bound() + solution.depth
         if solution.mark is subject and carried.measure is Measure.SIZE:
             run.heap.capacity[subject] = solution.calls
 
@@ -96,7 +97,8 @@ def _bound_by_nodes(recurrence: Recurrence, solution: Solution) -> None:
         used = {*keys.get(table, ()), *run.heap.added_keys.get(table, ())}
         if carried.measure is Measure.SIZE and table.kind in MAPS and table not in marks and used == nodes:
             most = run.heap.capacity[table] = measures.first_size(run, table).bound() + solution.depth
-            carried.local.exact, carried.local.ceiling = None, most
+            run.symbols.set_exact(carried.local, None)
+            carried.local.ceiling = most
 
 
 def _space_rests_on_count(recurrence: Recurrence, solution: Solution) -> bool:

@@ -27,7 +27,7 @@ def bound_carried(totals: Totals, passes: Poly) -> None:
         step = symbols.exactly(carried.change)
         if not scope.is_recursion and symbols.predates(step, scope.born):
             index = index or symbols.new(scope.born, passes, Meaning.INDEX)
-            local.exact = carried.entry + step * index.poly
+            symbols.set_exact(local, carried.entry + step * index.poly)
         else:
             local.ceiling = partial(highest, totals, carried)
 

@@ -68,15 +68,15 @@ def carry_by_kind(run: Run, head: Value) -> None:
         measures.size(run, head)
 
 
-def fix_unchanged(scope: Scope) -> None:
+def fix_unchanged(run: Run, scope: Scope) -> None:
     """An amount that no pass changes equals its entry, and two that start and move together equal each other."""
     for carried in scope.carried.values():
         if carried.next == carried.local.poly:
-            carried.local.exact = carried.entry
+            run.symbols.set_exact(carried.local, carried.entry)
     if scope.is_recursion:
         return
     positions: dict[tuple[Poly, Poly], Carried] = {}
     for carried in scope.carried.values():
         if carried.measure is Measure.NUMBER and carried.local.exact is None:
             first = positions.setdefault((carried.entry, carried.next), carried)
-            carried.local.exact = None if first is carried else first.local.poly
+            run.symbols.set_exact(carried.local, None if first is carried else first.local.poly)

@@ -76,7 +76,7 @@ class Recurrence:
         self.progress.carried = {size: one for size, one in self.progress.carried.items() if self._is_changed(one)}
         sides = {(one.condition, one.holds) for call in self.calls for one in call.conditions}
         self.progress.between_calls = [one for one, holds in sides if holds and (one, False) in sides]
-        loop_carried.fix_unchanged(scope)
+        loop_carried.fix_unchanged(run, scope)
 
     def carried_parameters(self) -> list[Carried]:
         return [one for one in self.scope.carried.values() if self.heads.get(one.subject.name) is one.subject]
