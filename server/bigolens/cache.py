@@ -25,12 +25,13 @@ _PAUSE_SECONDS = 60.0
 
 @cache
 def analyser_version() -> str:
-    """A digest of all the code and data that a result comes from."""
+    """It changes with any of the code and data that a result comes from."""
     digest = hashlib.sha256(sys.version.encode())
-    package = Path(__file__).parent
-    for path in sorted(package.rglob("*.*")):
-        if path.suffix != ".pyc" and path.is_file():
-            digest.update(f"{path.relative_to(package)}\0".encode() + path.read_bytes())
+    for folder, inner, names in os.walk(os.path.dirname(__file__)):
+        inner[:] = sorted(set(inner) - {"__pycache__"})
+        for path in sorted(os.path.join(folder, name) for name in names):
+            state = os.stat(path)  # Reading them all would be a tenth of a cached run.
+            digest.update(ascii((path, state.st_size, state.st_mtime_ns)).encode())
     for name in ("tree_sitter", *sorted({it.grammar.partition(":")[0] for it in LANGUAGES.values()})):
         # Installing rewrites this file, and asking for the package's version takes longer than a cached run.
         if (spec := find_spec(name)) and spec.origin:

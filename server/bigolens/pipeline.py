@@ -19,6 +19,7 @@ from bigolens.contracts.verdicts import Demand, judge
 from bigolens.report import FileReport
 from bigolens.runtime import with_roomy_stack
 from bigolens.settings import Settings
+from bigolens.workspace.disk import Disk
 from bigolens.workspace.linker import Workspace
 
 if TYPE_CHECKING:
@@ -45,9 +46,9 @@ class Result:
 class Pipeline:
     """Serves many files and edits, and never raises for one. Not thread-safe."""
 
-    def __init__(self, roots: list[Path], settings: Settings) -> None:
+    def __init__(self, roots: list[Path], settings: Settings, disk: Disk | None = None) -> None:
         self.settings = settings
-        self.workspace = Workspace(roots, lambda changed: self.analyzer.forget(changed))
+        self.workspace = Workspace(roots, lambda changed: self.analyzer.forget(changed), disk)
         self.analyzer: Analyzer = Analyzer(self.workspace, settings.costs)
 
     def analyze_file(self, path: str) -> Result:

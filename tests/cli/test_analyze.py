@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from bigolens.cli.workers import next_unclaimed
 from bigolens.pipeline import Pipeline
 from cli.samples import BINARY_SEARCH, CALLER, GUESSED, LINEAR, QUADRATIC
 
@@ -85,7 +86,7 @@ def test_endless_analysis_costs_one_file(project, monkeypatch):
             pass
 
     monkeypatch.setattr("bigolens.pipeline.check_statements", stage)
-    monkeypatch.setattr("bigolens.cli.workers._SECONDS_PER_FILE", 1)
+    monkeypatch.setattr("bigolens.cli.drafting._SECONDS_PER_FILE", 1)
     project.write("a.py", LINEAR)
     project.write("b.py", LINEAR)
     run = project.analyze()
@@ -116,7 +117,7 @@ def test_cached_results_follow_overrides_in_files_never_consulted(project, monke
     def basis():
         return project.analyze("base.py").functions["Store.report"]["time"]["basis"]
 
-    monkeypatch.setattr("bigolens.cli.freshness._COARSEST_FILE_TIME_NS", 0)
+    monkeypatch.setattr("bigolens.workspace.surveyed._COARSEST_FILE_TIME_NS", 0)
     base = """
         class Store:
             def size(self, xs):
@@ -133,6 +134,30 @@ def test_cached_results_follow_overrides_in_files_never_consulted(project, monke
         assert basis() == "derived"
     os.utime(project.write("other.py", heir.format("Store")), ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
     assert basis() == "estimated"
+
+
+def test_one_changed_file_has_no_other_surveyed_again(project, monkeypatch):
+    def survey(self, text):
+        assert "Store" not in text
+        return ()
+
+    monkeypatch.setattr("bigolens.workspace.surveyed._COARSEST_FILE_TIME_NS", 0)
+    code = "class Store:\n    def size(self): return 0\n    def report(self): return self.size()\n"
+    project.write("base.py", code)
+    project.write("heir.py", "from base import Store\nclass Slow(Store):\n    def size(self): return sum(self.xs)\n")
+    before = project.analyze("base.py")
+    project.write("other.py", LINEAR)
+    monkeypatch.setattr("bigolens.workspace.survey.Survey.heirs_in", survey)
+    assert project.analyze("base.py") == before
+    assert before.functions["Store.report"]["time"]["basis"] == "estimated"
+
+
+@pytest.mark.parametrize(
+    ("claimed", "last", "expected"),
+    [("........", None, 0), ("x.......", None, 4), ("x...x...", 0, 1), ("xxxxx...", 3, 6), ("x.xxxxxx", 7, 1)],
+)
+def test_a_worker_goes_on_or_halves_the_longest_free_stretch(claimed, last, expected):
+    assert next_unclaimed(bytes(mark == "x" for mark in claimed), last) == expected
 
 
 def test_explanations_link_into_other_files(project):

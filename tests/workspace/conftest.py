@@ -1,10 +1,12 @@
 import json
 import os
 
+import msgspec
 import pytest
 
 from bigolens import ir
 from bigolens.analysis import Analyzer
+from bigolens.workspace.disk import Disk
 from bigolens.workspace.linker import Workspace
 
 
@@ -19,6 +21,12 @@ class Project:
     def forget(self, changed):
         self.stale.append(changed)
         self.analyzer.forget(changed)
+
+    @staticmethod
+    def is_current(records):
+        """Whether the files still give the answers, once those have been stored and read again."""
+        disk, stored = Disk(), msgspec.msgpack.decode(msgspec.msgpack.encode([each.answers for each in records]))
+        return all(disk.ask(tuple(asked.split("\0"))) == was for answers in stored for asked, was in answers.items())
 
     def path(self, name):
         return str(self.root / name)

@@ -5,8 +5,6 @@ import pytest
 
 from bigolens import ir
 from bigolens.languages import Refusal
-from bigolens.workspace import linker
-from bigolens.workspace.disk import Disk
 
 QUICK = "def find(xs, x):\n    return xs[0]\n"
 SLOW = "def find(xs, x):\n    for y in xs:\n        print(y)\n"
@@ -73,9 +71,9 @@ def test_refused_text_leaves_no_old_result(opened):
 def test_dependencies_include_what_was_missing(project, change, stays):
     project.write(FILES).analysis("app.py")
     dependencies = project.workspace.dependencies(project.path("app.py"))
-    assert Disk().is_current(dependencies)
+    assert project.is_current(dependencies)
     project.write(change)
-    assert Disk().is_current(dependencies) == stays
+    assert project.is_current(dependencies) == stays
 
 
 def test_dependencies_include_those_of_a_reused_summary(project):
@@ -83,11 +81,11 @@ def test_dependencies_include_those_of_a_reused_summary(project):
     project.analysis("app.py"), project.analysis("outer.py")
     dependencies = project.workspace.dependencies(project.path("outer.py"))
     project.write({"lib/search.py": SLOW})
-    assert not Disk().is_current(dependencies)
+    assert not project.is_current(dependencies)
 
 
-def test_idle_files_are_dropped_and_needed_ones_kept(opened, monkeypatch):
-    monkeypatch.setattr(linker, "MOST_IDLE_BYTES", 400)
+def test_idle_files_are_dropped_and_needed_ones_kept(opened):
+    opened.workspace.most_idle_bytes = 400
     opened.write({f"idle{number}.py": SLOW for number in range(40)}).stale.clear()
     for number in range(40):
         assert opened.growth(f"idle{number}.py", "find") == "n"

@@ -2,10 +2,7 @@
 
 import json
 
-import msgspec
 import pytest
-
-from bigolens.workspace.disk import Disk
 
 JS, CPP, PYTHON = "export function f() {}", "int f() { return 1; }", "def f(): pass"
 MEMBER = {"a.js": "import {f} from 'p'", "package.json": {"workspaces": ["x", "y"]}, "x/index.js": JS}
@@ -85,8 +82,7 @@ def test_no_value_stops_the_analysis_or_spoils_its_record(project, files, config
         odd = fields | {key: value, "compilerOptions": fields.get("compilerOptions", {}) | {key: value}}
         fresh = project.write(files | {name: [odd] if isinstance(content, list) else odd}).fresh()
         assert fresh.home(importer) in (home, None)
-        record = msgspec.msgpack.encode(fresh.workspace.dependencies(project.path(importer)))
-        assert Disk().is_current(msgspec.msgpack.decode(record))
+        assert project.is_current(fresh.workspace.dependencies(project.path(importer)))
 
 
 @each_case
@@ -98,9 +94,9 @@ def test_results_follow_a_file_as_it_comes_changes_and_goes(project, files, conf
     assert project.home(importer) is None
     for written, expected in [(content, home), ("{}", None), (content, home), (None, None)]:
         dependencies = project.workspace.dependencies(path)
-        assert Disk().is_current(dependencies)
+        assert project.is_current(dependencies)
         project.write({name: written}) if written else (project.root / name).unlink()
-        assert not Disk().is_current(dependencies)
+        assert not project.is_current(dependencies)
         assert project.workspace.changed_on_disk(project.path(name)) == {path}
         assert project.home(importer) == expected
 

@@ -6,15 +6,15 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import closing
+from pathlib import Path
 
 from bigolens import extras
-from bigolens.cli import explaining, formats, piped, terminal, top
+from bigolens.cli import explaining, formats, piped, terminal
 from bigolens.cli.grades import Results, by_folder
 from bigolens.cli.runner import Runner
 from bigolens.cli.targets import Target, UsageError, legible, select
 from bigolens.cli.terminal import complain, findings_of
 from bigolens.contracts.rules import UNCERTAIN
-from bigolens.inference.folder import ModelError, read_config
 from bigolens.languages import is_source
 from bigolens.report import FileReport
 from bigolens.settings import SettingsError
@@ -26,16 +26,14 @@ def run(options: Namespace) -> int:
     gc.disable()  # reports have no cycles, and scanning them again and again costs as much as reading them
     try:
         if options.model:
-            read_config(options.model)
-            if lack := extras.MODEL.lack("--model"):
-                raise UsageError(lack)
+            _check_model(options.model)
         if options.output and is_source(options.output):
             raise UsageError(f"--output would overwrite the source file {options.output}")
-        if options.command == "analyze":
-            top.check_options(options)
         selection = select(options)
         targets, is_ranked = list(selection.targets.values()), options.command == "analyze" and options.top
         if is_ranked:
+            from bigolens.cli import top
+
             targets = top.ranked_targets(targets, options)
         reports, skipped = _reports(targets, options), list(selection.skipped.values())
         if options.command == "analyze" and options.function:
@@ -47,7 +45,7 @@ def run(options: Namespace) -> int:
             _write(ranked.as_json() if options.format == "json" else ranked.as_text(), options)
         else:
             _write(_lines(results, options), options)
-    except (UsageError, SettingsError, ModelError) as error:
+    except (UsageError, SettingsError) as error:
         complain(str(error))
         return 2
     finally:
@@ -65,6 +63,17 @@ def run(options: Namespace) -> int:
     if not reports and not options.force_exclude:
         complain(f"no source files in {', '.join(options.paths)}")
     return int(any(report.internal_errors for report in reports) or _has_failed(results, options))
+
+
+def _check_model(folder: Path) -> None:
+    from bigolens.inference.folder import ModelError, read_config
+
+    try:
+        read_config(folder)
+    except ModelError as error:
+        raise UsageError(error) from None
+    if lack := extras.MODEL.lack("--model"):
+        raise UsageError(lack)
 
 
 def _has_failed(results: Results, options: Namespace) -> bool:

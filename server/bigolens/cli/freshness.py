@@ -1,9 +1,7 @@
 """Whether a cached result's dependencies still hold, without reading the whole project to find out."""
 
 import hashlib
-import os
-import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -14,17 +12,19 @@ from bigolens.cache import Cache, analyser_version
 from bigolens.settings import Settings
 from bigolens.sources import source_files
 from bigolens.workspace.disk import Disk
+from bigolens.workspace.surveyed import Surveyed, SurveyMemory, stamp_of
 
+Answers = Mapping[str, str]
+_ANSWERS = msgspec.msgpack.Decoder(dict[str, str])
 _PROJECT_WIDE = ("overriding\0", "defining\0")
 """Questions whose answers take reading every file under the root that they name."""
 _MOST_FILES = 100_000
-_COARSEST_FILE_TIME_NS = 2_000_000_000
 
 
 @dataclass
-class _Survey:
+class _Project:
     key: str | None
-    """None where the project changed too recently for its times to be trusted."""
+    """None where it changed too recently for its times to be trusted."""
     answers: dict[str, str]
     has_grown: bool = False
 
@@ -34,50 +34,83 @@ class Freshness:
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self._disk = Disk()
-        self._settled_before = time.time_ns() - _COARSEST_FILE_TIME_NS
-        self._surveys: dict[str, _Survey] = {}
+        self._memory = SurveyMemory(Surveyed())
+        self._disk = Disk(self._memory)
+        self._projects: dict[str, _Project] = {}
+        self._holds: dict[str, bool] = {}
+        """By the key of a record of dependencies."""
+        self._recalled_roots: set[str] = set()
+        self._has_new_surveys = False
 
-    def holds(self, dependencies: Mapping[str, str]) -> bool:
-        for question, answer in dependencies.items():
-            survey = self._survey(question)
-            if survey and question in survey.answers:
-                if survey.answers[question] != answer:
-                    return False
-            elif self._disk.is_current({question: answer}):
-                self.note({question: answer})
-            else:
-                return False
-        return True
+    def holds(self, keys: Iterable[str]) -> bool:
+        return all(map(self._record_holds, keys))
 
-    def note(self, dependencies: Mapping[str, str]) -> None:
-        """Takes answers that were found during this run."""
-        for question, answer in dependencies.items():
-            if (survey := self._survey(question)) and question not in survey.answers:
-                survey.answers[question], survey.has_grown = answer, True
+    def keep(self, records: Mapping[str, Answers], surveyed: Surveyed) -> None:
+        """Takes what was found during this run."""
+        for key, answers in records.items():
+            if not self._holds.get(key):
+                self._holds[key] = True
+                self._cache.set(f"asked:{key}", msgspec.msgpack.encode(answers))
+                for question, answer in answers.items():
+                    self._note(question, answer)
+        self._memory.known.update(surveyed)
+        self._has_new_surveys |= surveyed != Surveyed()
+
+    def surveyed(self, roots: Iterable[str]) -> Surveyed:
+        """What earlier runs found in the files under these roots."""
+        for root in set(roots) - self._recalled_roots:
+            self._recalled_roots.add(root)
+            if stored := self._cache.get(_surveys_key(root)):
+                self._memory.known.update(msgspec.msgpack.decode(stored, type=Surveyed))
+        return self._memory.known
 
     def save(self) -> None:
-        for root, survey in self._surveys.items():
-            if survey.has_grown and survey.key and survey.key == self._key(root):
-                self._cache.set(survey.key, msgspec.msgpack.encode(survey.answers))
+        for root, project in self._projects.items():
+            if project.has_grown and project.key and project.key == _state_key(root):
+                self._cache.set(project.key, msgspec.msgpack.encode(project.answers))
+        if self._has_new_surveys or self._memory.take_learned() != Surveyed():
+            for root in self._recalled_roots:
+                self._cache.set(_surveys_key(root), msgspec.msgpack.encode(self._memory.known.under(root)))
 
-    def _survey(self, question: str) -> _Survey | None:
+    def _record_holds(self, key: str) -> bool:
+        if key not in self._holds:
+            stored = self._cache.get(f"asked:{key}")
+            answers = _ANSWERS.decode(stored).items() if stored else None
+            self._holds[key] = answers is not None and all(self._answer(asked) == was for asked, was in answers)
+        return self._holds[key]
+
+    def _answer(self, question: str) -> str:
+        project, parts = self._project(question), tuple(question.split("\0"))
+        if project is None:
+            return self._disk.ask(parts)
+        if question not in project.answers:
+            self.surveyed([parts[1]])
+            self._note(question, self._disk.ask(parts))
+        return project.answers[question]
+
+    def _note(self, question: str, answer: str) -> None:
+        if (project := self._project(question)) and question not in project.answers:
+            project.answers[question], project.has_grown = answer, True
+
+    def _project(self, question: str) -> _Project | None:
         if not question.startswith(_PROJECT_WIDE):
             return None
-        if (root := question.split("\0")[1]) not in self._surveys:
-            key = self._key(root)
+        if (root := question.split("\0")[1]) not in self._projects:
+            key = _state_key(root)
             stored = key and self._cache.get(key)
-            self._surveys[root] = _Survey(key, msgspec.msgpack.decode(stored, type=dict[str, str]) if stored else {})
-        return self._surveys[root]
+            self._projects[root] = _Project(key, _ANSWERS.decode(stored) if stored else {})
+        return self._projects[root]
 
-    def _key(self, root: str) -> str | None:
-        files = list(islice(source_files(Path(root), Settings()), _MOST_FILES))
-        try:
-            states = [os.stat(path) for path in files]
-        except OSError:
-            return None
-        # The change time moves even when a tool puts the old modification time back.
-        marks = [(each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in states]
-        if any(max(mark[2:]) >= self._settled_before for mark in marks):
-            return None
-        return "survey:" + hashlib.sha256(ascii((analyser_version(), root, files, marks)).encode()).hexdigest()
+
+def _state_key(root: str) -> str | None:
+    files = list(islice(source_files(Path(root), Settings()), _MOST_FILES))
+    stamps = list(map(stamp_of, files))
+    return None if None in stamps else _key("project", root, files, stamps)
+
+
+def _surveys_key(root: str) -> str:
+    return _key("surveys", root)
+
+
+def _key(kind: str, *parts: object) -> str:
+    return f"{kind}:{hashlib.sha256(ascii((analyser_version(), parts)).encode()).hexdigest()}"

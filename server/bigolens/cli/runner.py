@@ -15,7 +15,6 @@ from bigolens.cache import Cache, analyser_version
 from bigolens.cli.freshness import Freshness
 from bigolens.cli.targets import Target
 from bigolens.cli.terminal import complain, with_progress
-from bigolens.inference.client import ModelClient
 from bigolens.languages.limits import Refusal
 from bigolens.languages.sources import read_bytes
 from bigolens.report import FileReport
@@ -23,7 +22,8 @@ from bigolens.report import FileReport
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-    from bigolens.cli.workers import Draft
+    from bigolens.cli.drafting import Draft
+    from bigolens.inference.client import ModelClient
     from bigolens.inference.messages import Prediction
 
 _FILES_THAT_NEED_MODEL = 10
@@ -32,7 +32,8 @@ _FILES_THAT_NEED_MODEL = 10
 
 class _Entry(NamedTuple):
     report: FileReport
-    dependencies: dict[str, str]
+    dependencies: list[str]
+    """The keys of their records."""
 
 
 _ENTRY = msgspec.msgpack.Decoder(_Entry)
@@ -45,7 +46,7 @@ class Runner:
         self._jobs = options.jobs
         self._model_for = model_for
         self._cache = None if options.no_cache else Cache(complain)
-        self._model = None if model_for == "none" else ModelClient(options.model, options.device, self._cache, complain)
+        self._model = None if model_for == "none" else _model_client(options, self._cache)
 
     def close(self) -> None:
         if self._model:
@@ -68,11 +69,10 @@ class Runner:
                 yield target, entry.report
             else:
                 missing.append(target)
-        for target, entry, is_complete in self._fresh(missing) if missing else ():
+        for target, entry, is_complete in self._fresh(missing, freshness) if missing else ():
             # The file may have been saved since its key was made.
             if self._cache and freshness and is_complete and (key := keys[target.path]) and key == self._key(target):
                 self._cache.set(key, msgspec.msgpack.encode(entry))
-                freshness.note(entry.dependencies)
             yield target, entry.report
         if freshness:
             freshness.save()
@@ -96,15 +96,19 @@ class Runner:
         except msgspec.DecodeError:
             return None
 
-    def _fresh(self, targets: list[Target]) -> Iterator[tuple[Target, _Entry, bool]]:
+    def _fresh(self, targets: list[Target], freshness: Freshness | None) -> Iterator[tuple[Target, _Entry, bool]]:
         """The model works on one batch while the workers go on with the next."""
         from bigolens.cli.workers import Workers
 
         waiting: deque[tuple[list[tuple[Target, Draft]], Future[list[Prediction] | None]]] = deque()
-        with closing(Workers(targets, self._model_for, self._jobs)) as workers:
+        surveyed = freshness.surveyed(target.project.root for target in targets) if freshness else None
+        with closing(Workers(targets, self._model_for, self._jobs, surveyed)) as workers:
             if self._model and self._model_for == "all" and len(targets) > _FILES_THAT_NEED_MODEL:
                 self._model.warm_up()
-            for batch in workers.drafts():
+            for analysed, done in workers.batches():
+                batch = list(zip(analysed, done.drafts, strict=True))
+                if freshness:
+                    freshness.keep(done.records, done.surveyed)
                 if self._model and (units := [unit for _, draft in batch for unit in draft.units]):
                     waiting.append((batch, self._model.predict(units)))
                 else:
@@ -114,6 +118,12 @@ class Runner:
                     yield from _finished(batch, answer.result())
         for batch, answer in waiting:
             yield from _finished(batch, answer.result())
+
+
+def _model_client(options: Namespace, cache: Cache | None) -> ModelClient:
+    from bigolens.inference.client import ModelClient
+
+    return ModelClient(options.model, options.device, cache, complain)
 
 
 def _finished(

@@ -94,6 +94,11 @@ def select(options: Namespace) -> Selection:
 
 
 def _check_analyze(options: Namespace) -> None:
+    if options.include_tests and not options.top:
+        raise UsageError("--include-tests needs --top; without it, every file is shown")
+    for option in ("explain", "function"):
+        if options.top and getattr(options, option, None):
+            raise UsageError(f"--top cannot go with --{option}")
     if (options.language or options.stdin_filename) and piped.ARGUMENT not in options.paths:
         raise UsageError("--language and --stdin-filename are for standard input; give - as the PATH")
     if options.function == "":

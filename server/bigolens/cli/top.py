@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from bigolens import labels, wording
-from bigolens.cli.targets import Target, UsageError
+from bigolens.cli.targets import Target
 from bigolens.cli.terminal import complain, printable
 from bigolens.hotspots import ranking
 from bigolens.hotspots.candidates import Candidates, Row, candidates_of
@@ -19,14 +19,6 @@ from bigolens.report import FileReport, Span
 from bigolens.sources import is_peripheral
 
 _MOST_CALLERS_NAMED = 3
-
-
-def check_options(options: Namespace) -> None:
-    if options.include_tests and not options.top:
-        raise UsageError("--include-tests needs --top; without it, every file is shown")
-    for option in ("explain", "function"):
-        if options.top and getattr(options, option, None):
-            raise UsageError(f"--top cannot go with --{option}")
 
 
 def ranked_targets(targets: list[Target], options: Namespace) -> list[Target]:

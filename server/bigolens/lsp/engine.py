@@ -78,7 +78,7 @@ class Engine:
 
         def job() -> set[str]:
             homes = (self._homes[path].pipeline.workspace.dependencies(path) for path in paths if path in self._homes)
-            questions = (question.split("\0") for dependencies in homes for question in dependencies)
+            questions = (question.split("\0") for records in homes for record in records for question in record.answers)
             return {question[1] for question in questions if question[0] in ("text", "file")}
 
         return await asyncio.wrap_future(self._thread.submit(job))

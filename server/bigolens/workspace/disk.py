@@ -7,16 +7,17 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from bigolens.languages import LANGUAGES, Refusal, decode, language_of, read_source
 from bigolens.workspace.configuration import MANIFEST, json_in, typed
 from bigolens.workspace.survey import Heir, Survey
+from bigolens.workspace.surveyed import SurveyMemory
 
 if TYPE_CHECKING:
     from bigolens.workspace.inquiry import Inquiry
@@ -59,8 +60,19 @@ def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
 
 
+class Record(NamedTuple):
+    """The questions of one file's look-ups, with their answers as plain text. Many results share one."""
+
+    key: str
+    """A digest of the answers."""
+    answers: dict[str, str]
+    files_read: list[str]
+
+
 class Disk:
-    def __init__(self) -> None:
+    def __init__(self, memory: SurveyMemory | None = None) -> None:
+        self._memory = memory
+        self._records: dict[str, tuple[set[Question], Record]] = {}
         self.unsaved: dict[str, str] = {}
         self._answers: dict[Question, str] = {}
         self._listings: dict[str, dict[str, list[str]]] = {}
@@ -69,6 +81,7 @@ class Disk:
         self._heirs: dict[str, tuple[Heir, ...]] = {}
         self._heirs_by_base: dict[tuple[str, str], dict[str, list[tuple[str, str]]]] = {}
         self._functions: dict[str, str] = {}
+        self._definers: dict[tuple[str, str], dict[str, list[str]]] = {}
         self._package_names: dict[str, str] = {}
         self._parsed: dict[tuple[str, Callable[[str], Any]], tuple[str, Any]] = {}
 
@@ -77,16 +90,19 @@ class Disk:
             answer = self._answers[question] = getattr(self, f"_answer_{question[0]}")(*question[1:])
         return answer
 
-    def record(self, questions: set[Question]) -> dict[str, str]:
-        """The questions and their answers as plain text, for `is_current`."""
-        return {"\0".join(question): self.ask(question) for question in sorted(questions)}
-
-    def is_current(self, dependencies: Mapping[str, str]) -> bool:
-        return all(self.ask(tuple(key.split("\0"))) == answer for key, answer in dependencies.items())
+    def record(self, path: str, questions: set[Question]) -> Record:
+        """`questions` are all that the file's look-ups have asked."""
+        if path not in self._records or self._records[path][0] != questions:
+            answers = {"\0".join(question): self.ask(question) for question in sorted({("text", path), *questions})}
+            files_read = [question[1] for question in questions if question[0] == "text"]
+            self._records[path] = set(questions), Record(digest(repr(answers)), answers, files_read)
+        return self._records[path][1]
 
     def read(self, path: str) -> str:
         text = self.unsaved[path] if path in self.unsaved else read_source(path)
-        self._answers["text", path] = digest(text)
+        if self._answers.setdefault(("text", path), version := digest(text)) != version:
+            self._answers["text", path] = version
+            self._records.clear()
         return text
 
     def parsed(self, path: str, parse: Callable[[str], Parsed]) -> Parsed:
@@ -111,9 +127,12 @@ class Disk:
             surveyed += [each for each in known if each.startswith(inside)]
         if any([self._relist(path), *map(self._survey_again, surveyed)]):
             self._heirs_by_base.clear()
+            self._definers.clear()
             doubtful.update(question for question in self._answers if question[0] not in _ABOUT_ONE_PATH)
         before = {question: self._answers.pop(question) for question in doubtful if question in self._answers}
-        return {question for question, answer in before.items() if self.ask(question) != answer}
+        if changed := {question for question, answer in before.items() if self.ask(question) != answer}:
+            self._records.clear()
+        return changed
 
     def _relist(self, path: str) -> bool:
         """Lists a root again if `path` may have joined or left it."""
@@ -171,15 +190,23 @@ class Disk:
                 yield from paths
 
     def _heirs_in(self, path: str) -> tuple[Heir, ...]:
+        def survey() -> tuple[Heir, ...]:
+            return _survey_of(path).heirs_in(self._peek(path))
+
         if path not in self._heirs:
-            self._heirs[path] = _survey_of(path).heirs_in(self._peek(path))
+            self._heirs[path] = memory.heirs(path, survey) if (memory := self._memory_of(path)) else survey()
         return self._heirs[path]
 
     def _functions_in(self, path: str) -> str:
+        def survey() -> str:
+            return f" {' '.join(sorted(_survey_of(path).function_names(self._peek(path))))} "
+
         if path not in self._functions:
-            names = _survey_of(path).function_names(self._peek(path))
-            self._functions[path] = f" {' '.join(sorted(names))} "
+            self._functions[path] = memory.functions(path, survey) if (memory := self._memory_of(path)) else survey()
         return self._functions[path]
+
+    def _memory_of(self, path: str) -> SurveyMemory | None:
+        return None if path in self.unsaved else self._memory
 
     def _package_name_in(self, path: str) -> str:
         if path not in self._package_names:
@@ -208,9 +235,13 @@ class Disk:
 
     def _answer_defining(self, root: str, family: str, function: str) -> str:
         """The files that may give a function of this name its body."""
-        return "\0".join(
-            sorted(path for path in self._files(root, family) if f" {function} " in self._functions_in(path))
-        )
+        if (root, family) not in self._definers:
+            index: dict[str, list[str]] = {}
+            for path in sorted(self._files(root, family)):
+                for name in self._functions_in(path).split():
+                    index.setdefault(name, []).append(path)
+            self._definers[root, family] = index
+        return "\0".join(self._definers[root, family].get(function, ()))
 
     def _answer_overriding(self, root: str, family: str, method: str, *bases: str) -> str:
         """The files that may define `method` in a class derived, at any remove, from a class of one of these names."""

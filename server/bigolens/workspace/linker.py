@@ -10,7 +10,7 @@ from bigolens import ir
 from bigolens.languages import Refusal, language_in, lower
 from bigolens.languages.document import Document
 from bigolens.linking import Linker
-from bigolens.workspace.disk import Disk, Question, family_of, resolver_of
+from bigolens.workspace.disk import Disk, Question, Record, family_of, resolver_of
 from bigolens.workspace.inquiry import Inquiry
 
 MOST_IDLE_BYTES = 3_000_000
@@ -18,10 +18,13 @@ MOST_IDLE_BYTES = 3_000_000
 
 
 class Workspace(Linker):
-    def __init__(self, roots: list[Path], on_stale: Callable[[ir.Function | ir.Module], None]) -> None:
+    def __init__(
+        self, roots: list[Path], on_stale: Callable[[ir.Function | ir.Module], None], disk: Disk | None = None
+    ) -> None:
         self._roots = sorted((os.path.abspath(root) for root in roots), key=len)
         self._on_stale = on_stale
-        self._disk = Disk()
+        self._disk = disk or Disk()
+        self.most_idle_bytes = MOST_IDLE_BYTES
         self._modules: dict[str, ir.Module | Refusal] = {}
         self._documents: dict[str, Document] = {}
         self._languages: dict[str, str] = {}
@@ -75,9 +78,16 @@ class Workspace(Linker):
         direct = self._askers({("text", path), ("file", path)}) | self._disturbed.get(path, set())
         return self._users_of(direct) - {path}
 
-    def dependencies(self, path: str) -> dict[str, str]:
-        path = self._normal(path)
-        return self._disk.record(self._questions_behind([path]))
+    def dependencies(self, path: str) -> list[Record]:
+        """Those of the file, and of the files that it reads at any remove."""
+        paths, records = [self._normal(path)], []
+        seen = set(paths)
+        for each in paths:
+            records.append(self._disk.record(each, self._asked.get(each, set())))
+            if not seen.issuperset(records[-1].files_read):
+                paths += sorted(set(records[-1].files_read) - seen)
+                seen.update(records[-1].files_read)
+        return records
 
     @staticmethod
     def _normal(path: str) -> str:
@@ -154,7 +164,7 @@ class Workspace(Linker):
 
     def _trim(self, wanted: str) -> None:
         """Only between analyses, which hold on to modules. The least imported go first."""
-        if self._loaded_since_trim < MOST_IDLE_BYTES // 4:
+        if self._loaded_since_trim < self.most_idle_bytes // 4:
             return
         self._loaded_since_trim = 0
         needed = self._questions_behind([wanted, *self._disk.unsaved])
@@ -164,7 +174,7 @@ class Workspace(Linker):
         kept = 0
         for position, path in enumerate(idle):
             kept += len(module.source) if isinstance(module := self._modules[path], ir.Module) else 0
-            if kept > MOST_IDLE_BYTES * 3 // 4:
+            if kept > self.most_idle_bytes * 3 // 4:
                 self._unload(idle[position:])
                 return
 
