@@ -49,7 +49,15 @@ class Client:
         self.notify("textDocument/didOpen", {"textDocument": document})
 
     def edit(self, uri: str, start: tuple[int, int], end: tuple[int, int], text: str) -> None:
-        change = {"range": {"start": position(*start), "end": position(*end)}, "text": text}
+        self._change(uri, {"range": {"start": position(*start), "end": position(*end)}, "text": text})
+
+    def replace(self, uri: str, text: str) -> None:
+        self._change(uri, {"text": text})
+
+    def close_document(self, uri: str) -> None:
+        self.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
+
+    def _change(self, uri: str, change: object) -> None:
         document = {"uri": uri, "version": next(self._ids)}
         self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
 

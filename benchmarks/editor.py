@@ -1,9 +1,10 @@
 """Times the language server beside jedi-language-server, and watches its memory.
 
-    python -m benchmarks.editor [--corpus LANGUAGE=DIR]... [--jedi PATH]
+    python -m benchmarks.editor [--corpus LANGUAGE=DIR]... [--jedi PATH] [--only PART...]
 
-From Python's standard library and each corpus it takes the files nearest to 250 and 2,500 lines.
-jedi-language-server needs an environment of its own, as it is built on an older pygls.
+From Python's standard library and each corpus it takes the file nearest to 2,500 lines. Times are in milliseconds, and
+a pair is the median and the 95th percentile. jedi-language-server needs an environment of its own, as it is built on
+an older pygls.
 """
 
 import argparse
@@ -13,9 +14,9 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -23,163 +24,186 @@ import psutil
 
 from benchmarks.client import Client, position
 from benchmarks.command_line import STANDARD_LIBRARY, corpus, heading, row
-from bigolens import ir, languages
-from bigolens.positions import Positions
+from benchmarks.keystrokes import KINDS, Sample
+from bigolens import languages
+from bigolens.report import Span
 from bigolens.settings import Settings
 from bigolens.sources import source_files
 
 OURS = (str(Path(sys.executable).with_name("bigolens")), "serve")
 _CAPABILITIES = {"textDocument": {"hover": {"contentFormat": ["markdown"]}}}
-_TYPED = "count = count + 1;"
-_SIZES = (250, 2_500)
-_STARTS, _HOVERS, _KEYSTROKES = 5, 200, 100
-_KEYSTROKE_PAUSE = 0.05
-_EDITS_PER_LENS = 20
-
-
-@dataclass
-class Sample:
-    folder: Path
-    path: Path
-    language: str
-
-    def __post_init__(self) -> None:
-        self.text = languages.read_source(self.path)
-        self.uri = self.path.as_uri()
-        module = languages.lower(self.text, self.language, str(self.path))
-        at = Positions(module.source).span
-        self.places = [
-            (at(function.name_start, function.name_end), at(statement.start, statement.end))
-            for function in module.functions
-            if not function.has_syntax_error
-            and (statement := next((node for node in function.body if isinstance(node, ir.Assign)), None))
-            and at(function.name_start, function.name_end).line < at(statement.start, statement.end).line
-        ]
-        """Each function's name, and a statement to type above."""
-
-    def hover(self, client: Client, number: int) -> object:
-        name = self.places[number * 7 % len(self.places)][0]
-        return client.ask("hover", self.uri, position=position(name.line - 1, name.column + 1))
-
-    def typing(self, client: Client) -> Iterator[int]:
-        """Types a statement in one function after another, giving the function's number after each keystroke."""
-        lines = self.text.split("\n")
-        for number in cycle(range(len(self.places))):
-            line = self.places[number * 7 % len(self.places)][1].line - 1
-            indent = len(lines[line]) - len(lines[line].lstrip())
-            client.edit(self.uri, (line, 0), (line, 0), lines[line][:indent] + "\n")
-            for column, character in enumerate(_TYPED, indent):
-                yield number
-                client.edit(self.uri, (line, column), (line, column), character)
-            yield number
-            client.edit(self.uri, (line, 0), (line + 1, 0), "")
-            yield number
+_LINES = 2_500
+_KEYSTROKES = 60
+_PAUSES = (0.02, 0.02, 0.02, 0.02, 0.18)
+"""Between keystrokes. The longest lets the work on the rest of the file begin, so that the next hover must cut in."""
+_FILES, _ROUNDS, _OPEN_AT_ONCE = 120, 12, 10
+_EDITS, _EDITS_PER_LENS = 10_000, 20
+Options = argparse.Namespace
 
 
 def files_of(language: str, folder: Path) -> dict[Path, int]:
     """With their numbers of lines."""
-    found = map(Path, source_files(folder, Settings(exclude=("test", "tests"), root=str(folder))))
+    found = map(Path, source_files(folder, Settings(exclude=("test", "tests", "site-packages"), root=str(folder))))
     return {path: path.read_bytes().count(b"\n") for path in found if languages.language_of(path) == language}
 
 
-def samples(language: str, folder: Path) -> Iterator[Sample]:
-    lines = files_of(language, folder)
-    for size in _SIZES:
-        nearest = sorted((abs(count - size), path) for path, count in lines.items())
-        candidates = (Sample(folder, path, language) for _, path in nearest)
-        yield from islice((sample for sample in candidates if len(sample.places) >= 5), 1)
+def samples(language: str, folder: Path, size: int) -> Iterator[Sample]:
+    """The nearest to so many lines first."""
+    nearest = sorted((abs(count - size), path) for path, count in files_of(language, folder).items())
+    return (sample for _, path in nearest if (sample := Sample(folder, path, language)).is_fit)
 
 
 @contextmanager
-def opened(command: Sequence[str], sample: Sample, model: bool = False) -> Iterator[tuple[Client, float]]:
-    """A new server with the sample open, and the milliseconds from its start to its first hover."""
+def started(command: Sequence[str], folder: Path, model: bool = False) -> Iterator[Client]:
     with tempfile.TemporaryDirectory() as scratch, open(Path(scratch, "log"), "w") as log:
         environment = os.environ | {"BIGOLENS_CACHE_DIR": scratch, "BIGOLENS_DATA_DIR": scratch}
-        started = time.perf_counter()
         client = Client(command, env=environment, stderr=log)
         try:
-            options = {"model": {"enabled": model}} if command is OURS else {}
-            client.initialize([sample.folder], _CAPABILITIES, options)
-            client.open(sample.uri, sample.language, sample.text)
-            if not sample.hover(client, 0):
-                raise RuntimeError(f"{command[0]} has no hover in {sample.path}")
-            yield client, 1000 * (time.perf_counter() - started)
+            client.initialize([folder], _CAPABILITIES, {"model": {"enabled": model}} if command is OURS else {})
+            yield client
         finally:
             client.close()
 
 
-def first_hover(command: Sequence[str], sample: Sample) -> float:
-    def once() -> float:
-        with opened(command, sample, model=True) as (_, elapsed):
-            return elapsed
+@contextmanager
+def opened(command: Sequence[str], sample: Sample, model: bool = False) -> Iterator[Client]:
+    with started(command, sample.folder, model) as client:
+        client.open(sample.uri, sample.language, sample.text)
+        if not sample.hover(client, sample.names[0]):
+            raise RuntimeError(f"{command[0]} has no hover in {sample.path}")
+        yield client
 
-    return statistics.median(once() for _ in range(_STARTS))
+
+def servers(chosen: list[Sample], options: Options) -> Iterator[tuple[Sample, Sequence[str], list[str]]]:
+    """Each with the first cells of its row."""
+    for sample in chosen:
+        yield sample, OURS, [sample.path.name, str(sample.text.count("\n")), "Big-O Lens"]
+        if options.jedi and sample.language == "python":
+            yield sample, (options.jedi,), ["", "", "jedi-language-server"]
 
 
 def settle(client: Client) -> None:
     """Wait until the server's background work is done."""
     process = psutil.Process(client.process.pid)
-    while process.cpu_percent(0.4) > 2:
+    while process.cpu_percent(0.3) > 4:
         pass
 
 
-def spread(sample: Sample, client: Client, numbers: Iterator[int], pause: float = 0) -> str:
+def timed(request: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    request()
+    return 1000 * (time.perf_counter() - began)
+
+
+def spread(times: list[float]) -> str:
+    return f"{statistics.median(times):.1f} / {statistics.quantiles(times, n=20, method='inclusive')[-1]:.1f}"
+
+
+def hovers(sample: Sample, client: Client, names: Iterable[Span], pauses: Sequence[float]) -> list[float]:
     times = []
-    for number in numbers:
-        started = time.perf_counter()
-        sample.hover(client, number)
-        times.append(1000 * (time.perf_counter() - started))
+    for name, pause in zip(names, cycle(pauses)):
+        times.append(timed(partial(sample.hover, client, name)))
         time.sleep(pause)
-    return f"{statistics.median(times):.1f} / {statistics.quantiles(times, n=20)[-1]:.1f}"
+    return times
 
 
-def hovers(sample: Sample, client: Client) -> list[str]:
-    idle = spread(sample, client, iter(range(_HOVERS)), _KEYSTROKE_PAUSE / 10)
-    return [idle, spread(sample, client, islice(sample.typing(client), _KEYSTROKES), _KEYSTROKE_PAUSE)]
+def while_typing(sample: Sample, client: Client, kind: str) -> str:
+    times = hovers(sample, client, islice(sample.typing(client, kind), _KEYSTROKES), _PAUSES)
+    client.replace(sample.uri, sample.text)
+    return spread(times)
 
 
-def megabytes(client: Client) -> str:
-    return f"{psutil.Process(client.process.pid).memory_info().rss / 1e6:.0f}"
+def megabytes(client: Client) -> int:
+    return round(psutil.Process(client.process.pid).memory_info().rss / 1e6)
 
 
-def latency(chosen: list[Sample], options: argparse.Namespace) -> None:
-    heading("file", "lines", "server", "first hover, ms", "idle, median / p95", "after a keystroke", "MB")
-    for sample in chosen:
-        peers = {"jedi-language-server": (options.jedi,)} if options.jedi and sample.language == "python" else {}
-        for name, command in ({"Big-O Lens": OURS} | peers).items():
-            with opened(command, sample) as (client, _):
+def keystrokes(chosen: list[Sample], options: Options) -> None:
+    heading("hover after a keystroke", "lines", "server", *KINDS, "MB")
+    for sample, command, cells in servers(chosen, options):
+        with opened(command, sample) as client:
+            for kind in KINDS:
                 settle(client)
-                cells = [*hovers(sample, client), megabytes(client)]
-            row(sample.path.name, str(sample.text.count("\n")), name, f"{first_hover(command, sample):.0f}", *cells)
+                cells.append(while_typing(sample, client, kind))
+            row(*cells, str(megabytes(client)))
 
 
-def beside_the_model(chosen: list[Sample], options: argparse.Namespace) -> None:
-    sample = _large(chosen)[0]
-    heading("while the model", "idle, median / p95", "after a keystroke")
-    with opened(OURS, sample, model=True) as (client, _):
+def first_hovers(chosen: list[Sample], options: Options) -> None:
+    """On one function after another, without a pause, from the moment that the file is opened."""
+    heading("just opened", "lines", "server", "start to first hover", "first hover on each", "mean", "once idle")
+    for sample, command, cells in servers(chosen, options):
+        began = time.perf_counter()
+        with opened(command, sample) as client:
+            cells.append(f"{1000 * (time.perf_counter() - began):.0f}")
+            first = hovers(sample, client, sample.names[1:], [0])
+            settle(client)
+            idle = hovers(sample, client, sample.names, [0])
+        row(*cells, spread(first), f"{statistics.mean(first):.1f}", spread(idle))
+
+
+def opening_and_closing(chosen: list[Sample], options: Options) -> None:
+    """Each file gets its lenses, and is closed once ten newer ones are open. The first stays open throughout."""
+    first, *others = islice(samples("python", STANDARD_LIBRARY, _LINES // 10), _FILES + 1)
+    heading("round of opening and closing", *(str(number + 1) for number in range(_ROUNDS)))
+    peaks = []
+    with opened(OURS, first) as client:
+        for _ in range(_ROUNDS):
+            sizes = []
+            for number, sample in enumerate(others):
+                client.open(sample.uri, sample.language, sample.text)
+                client.ask("codeLens", sample.uri)
+                if number >= _OPEN_AT_ONCE:
+                    client.close_document(others[number - _OPEN_AT_ONCE].uri)
+                sizes.append(megabytes(client))
+            settle(client)
+            peaks.append(max(*sizes, megabytes(client)))
+            for sample in others[-_OPEN_AT_ONCE:]:
+                client.close_document(sample.uri)
+    row(f"most MB, {_FILES} files", *map(str, peaks))
+
+
+def commands(chosen: list[Sample], options: Options) -> None:
+    heading("file", "breakdown of each function", "files", "Analyse Workspace", "again", "listing the hotspots")
+    for sample in chosen:
+        with opened(OURS, sample) as client:
+
+            def run(name: str, client: Client = client, **argument: object) -> float:
+                params = {"command": f"bigolens.lsp.{name}", "arguments": [{"quiet": True, **argument}]}
+                return timed(lambda: client.start("workspace/executeCommand", params)[1].result())
+
+            settle(client)
+            points = (position(name.line - 1, name.column) for name in sample.names)
+            breakdowns = [run("estimate", uri=sample.uri, range={"start": at, "end": at}) for at in points]
+            surveys = [f"{run('analyzeWorkspace', includeTests=False):.0f}" for _ in range(2)]
+            files = len(files_of(sample.language, sample.folder))
+            row(sample.path.name, spread(breakdowns), str(files), *surveys, f"{run('hotspots'):.1f}")
+
+
+def beside_the_model(chosen: list[Sample], options: Options) -> None:
+    heading("while the model", "hover after a keystroke in a body")
+    with opened(OURS, chosen[0], model=True) as client:
         client.wait_for("bigolens/status", lambda status: status["state"] != "ready")
-        row("loads", *hovers(sample, client))
+        row("loads", while_typing(chosen[0], client, "body"))
 
 
-def memory(chosen: list[Sample], options: argparse.Namespace) -> None:
-    sample, step = chosen[0], options.edits // 4
+def editing(chosen: list[Sample], options: Options) -> None:
+    sample, step = next(samples("python", STANDARD_LIBRARY, _LINES // 10)), _EDITS // 4
     heading("edits, each with a hover", *(f"{step * part:,}" for part in range(5)))
-    with opened(OURS, sample, model=True) as (client, _):
+    with opened(OURS, sample, model=True) as client:
         settle(client)
-        sizes, keystrokes = [megabytes(client)], sample.typing(client)
+        sizes, names = [megabytes(client)], sample.typing(client, "body")
         for _ in range(4):
-            for count, number in enumerate(islice(keystrokes, step)):
-                sample.hover(client, number)
+            for count, name in enumerate(islice(names, step)):
+                sample.hover(client, name)
                 if count % _EDITS_PER_LENS == 0:
                     client.ask("codeLens", sample.uri)
             sizes.append(megabytes(client))
-        row(f"MB, {sample.path.name}", *sizes)
+        row(f"MB, {sample.path.name}", *map(str, sizes))
 
 
-def million_lines(chosen: list[Sample], options: argparse.Namespace) -> None:
+def million_lines(chosen: list[Sample], options: Options) -> None:
     """The sample's folder, copied until there are enough lines."""
-    heading("file", "first hover alone, ms", "among a million lines", "MB alone", "MB among them")
-    for sample in _large(chosen):
+    heading("file", "first hover alone", "among a million lines", "MB alone", "MB among them")
+    for sample in chosen:
         with tempfile.TemporaryDirectory() as scratch:
             inside = sample.path.relative_to(sample.folder)
             copy = Sample(Path(scratch), _copied(sample.path, Path(scratch, inside)), sample.language)
@@ -192,29 +216,29 @@ def million_lines(chosen: list[Sample], options: argparse.Namespace) -> None:
         row(sample.path.name, alone[0], among[0], alone[1], among[1])
 
 
-PARTS: dict[str, Callable[[list[Sample], argparse.Namespace], None]] = {
-    "latency": latency,
+PARTS: dict[str, Callable[[list[Sample], Options], None]] = {
+    "keystrokes": keystrokes,
+    "first": first_hovers,
+    "memory": opening_and_closing,
+    "commands": commands,
     "model": beside_the_model,
-    "memory": memory,
+    "edits": editing,
     "million": million_lines,
 }
+_USUAL_PARTS = ["keystrokes", "first", "memory"]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--corpus", metavar="LANGUAGE=DIR", type=corpus, action="append", default=[])
     parser.add_argument("--jedi", default=shutil.which("jedi-language-server"), metavar="PATH")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=[*PARTS])
-    parser.add_argument("--edits", type=int, default=10_000)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=_USUAL_PARTS)
+    parser.add_argument("--no-library", action="store_true", help="leave the standard library's file out")
     options = parser.parse_args(arguments)
-    corpora = [("python", STANDARD_LIBRARY), *options.corpus]
-    chosen = [sample for language, folder in corpora for sample in samples(language, folder.resolve())]
+    corpora = options.corpus if options.no_library else [("python", STANDARD_LIBRARY), *options.corpus]
+    chosen = [next(samples(language, folder.resolve(), _LINES)) for language, folder in corpora]
     for name in options.only:
         PARTS[name](chosen, options)
-
-
-def _large(chosen: list[Sample]) -> list[Sample]:
-    return [*{sample.language: sample for sample in chosen}.values()]
 
 
 def _copied(path: Path, target: Path) -> Path:
@@ -223,10 +247,11 @@ def _copied(path: Path, target: Path) -> Path:
 
 
 def _start_and_size(sample: Sample) -> tuple[str, str]:
-    with opened(OURS, sample) as (client, _):
+    began = time.perf_counter()
+    with opened(OURS, sample) as client:
+        elapsed = 1000 * (time.perf_counter() - began)
         settle(client)
-        size = megabytes(client)
-    return f"{first_hover(OURS, sample):.0f}", size
+        return f"{elapsed:.0f}", str(megabytes(client))
 
 
 if __name__ == "__main__":
