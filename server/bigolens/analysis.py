@@ -9,9 +9,11 @@ from bigolens.cost.summaries import Summaries
 from bigolens.cost.summaries.initialisers import with_initialisers
 from bigolens.cost.summaries.whole_file import summarise_program
 from bigolens.cost.summary import Step, StepKind, Summary
+from bigolens.edits import Edit
+from bigolens.kept_reports import KeptReports
 from bigolens.linking import Linker
 from bigolens.positions import Positions
-from bigolens.report import ClassReport, FileReport, Note
+from bigolens.report import ClassReport, FileReport, FunctionReport, Note
 from bigolens.reporting import Reporter, naming_of
 
 
@@ -82,10 +84,11 @@ class Analyzer:
     def __init__(self, linker: Linker | None = None, declared_costs: Mapping[str, str] | None = None) -> None:
         """`declared_costs` maps a user's library call to its time: `{"geo.nearest": "log n"}`."""
         self.store = Summaries(linker or Linker(), declared_costs or {})
+        self._reports: dict[ir.Module, KeptReports] = {}
+        """For the modules that are being edited."""
         runtime.prepare()
 
     def analyze(self, module: ir.Module) -> Analysis:
-        self.store.settle()
         summaries = {function: self.store.summary(function) for function in module.functions}
         program = with_initialisers(self.store, module, summarise_program(self.store, module, summaries))
         reporter = Reporter(module)
@@ -94,11 +97,23 @@ class Analyzer:
             module.path,
             module.dialect or module.language,
             program=reporter.function_report(program),
-            functions=[reporter.function_report(summary) for summary in summaries.values()],
+            functions=self._function_reports(reporter),
             classes=[ClassReport(cls.qualified_name, positions.span(cls.start, cls.end)) for cls in module.classes],
         )
         return Analysis(module, positions, report, summaries, program, self.store)
 
-    def forget(self, changed: ir.Function | ir.Module) -> None:
+    def _function_reports(self, reporter: Reporter) -> list[FunctionReport]:
+        module = reporter.module
+        summaries = map(self.store.summary, module.functions)
+        if (kept := self._reports.get(module)) is None:
+            return [reporter.function_report(summary) for summary in summaries]
+        kept.keep_only(module.functions)
+        return [kept.of(summary, reporter) for summary in summaries]
+
+    def forget(self, changed: Edit | ir.Module) -> None:
         """Drop the summaries of `changed` and of everything that used them."""
         self.store.forget(changed)
+        if isinstance(changed, Edit):
+            self._reports.setdefault(changed.module, KeptReports())
+        else:
+            self._reports.pop(changed, None)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 THIS = "<this>"
@@ -275,6 +276,17 @@ class Opaque(Node):
 
     def children(self) -> Iterable[Node]:
         return self.parts
+
+
+class NameOf(Node):
+    """Stands for a whole call or a recursion of a function, at its name, wherever edits move that."""
+
+    __slots__ = ("_function",)
+    start = property(attrgetter("_function.name_start"))
+    end = property(attrgetter("_function.name_end"))
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
 
 
 @dataclass(slots=True, eq=False)

@@ -101,7 +101,7 @@ class Editor(Client):
         self.edit(uri, (0, 0), (100_000, 0), text)
 
     def hide(self, uri):
-        self.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
+        self.close_document(uri)
 
     def noticed(self, *names):
         changes = [{"uri": (self.folder / name).as_uri(), "type": 2} for name in names]

@@ -54,7 +54,7 @@ def test_a_keystroke_makes_one_function_stale(opened):
     module = opened.load("app.py")
     opened.stale.clear()
     assert opened.workspace.update(module.path, FILES["app.py"] + "        sorted(xs)\n", "python") is module
-    assert opened.stale == [module.functions[0]]
+    assert [edit.changed for edit in opened.stale] == [{module.functions[0]}]
     assert opened.growth("app.py", "run") == "n^2 log n"
 
 

@@ -12,8 +12,10 @@ from bigolens.cost.summaries import Mode, Summaries
 from bigolens.cost.summary import Summary
 from bigolens.report import ALGORITHMS, Algorithm
 
-_LATEST: WeakKeyDictionary[Summaries, File] = WeakKeyDictionary()
-"""The file that each analyser saw last, which in an editor is the one being typed in."""
+_Latest = WeakKeyDictionary[Summaries, tuple[int, File]]
+"""The file that each analyser saw last, which in an editor is the one being typed in, and the store's edition then."""
+_WHOLE: _Latest = WeakKeyDictionary()
+_GLANCED: _Latest = WeakKeyDictionary()
 
 
 def detect(analysis: Analysis) -> None:
@@ -23,7 +25,8 @@ def detect(analysis: Analysis) -> None:
     is_script = analysis.program.reads_input or store.overview(module.top_level).has_loops
     top_level = store.summary(module.top_level, Mode.PROGRAM if is_script else Mode.FUNCTION)
     summaries = {**analysis.summaries, module.top_level: top_level}
-    file = _LATEST[store] = File(module, summaries, _LATEST.get(store))
+    file = _file(module, summaries, store, _WHOLE)
+    store.pause()
     found = names_by_function(file)
     for function, entry in zip(module.functions, report.functions, strict=True):
         entry.algorithms = _function_tags(function, found.get(function, ()), file)
@@ -32,10 +35,17 @@ def detect(analysis: Analysis) -> None:
     report.algorithms = _tags(found.values())
 
 
-def of_function(function: ir.Function, summaries: Mapping[ir.Function, Summary]) -> list[Algorithm]:
+def of_function(function: ir.Function, summaries: Mapping[ir.Function, Summary], store: Summaries) -> list[Algorithm]:
     """One function's algorithms, as far as these summaries of its file's functions show them."""
-    file = File(function.module, summaries)
+    file = _file(function.module, summaries, store, _GLANCED)
     return _function_tags(function, names_by_function(file).get(function, ()), file)
+
+
+def _file(module: ir.Module, summaries: Mapping[ir.Function, Summary], store: Summaries, latest: _Latest) -> File:
+    edition, earlier = latest.get(store, (-1, None))
+    file = File(module, summaries, earlier if edition == store.edition else None)
+    latest[store] = store.edition, file
+    return file
 
 
 def names_by_function(file: File) -> dict[ir.Function, set[str]]:

@@ -157,7 +157,8 @@ class _Evidence:
         if not is_elsewhere or not analysis.store.overview(top).has_loops:
             return not is_elsewhere and bool(self._code.body(top))
         return any(
-            each.name == name for each in algorithms.of_function(top, {top: analysis.store.summary(top, Mode.PROGRAM)})
+            each.name == name
+            for each in algorithms.of_function(top, {top: analysis.store.summary(top, Mode.PROGRAM)}, analysis.store)
         )
 
     def _positions(self, reach: Reach) -> list[int]:

@@ -245,8 +245,8 @@ class Summary:
     """What a caller knows of the arguments could change its cost or its effects."""
     needs_caller: bool = False
     """It calls a function that it is given, or guessed the kind of a collection."""
-    is_free_of_waste: bool = False
-    """Set once the search for avoidable cost has found none, so that edits elsewhere do not repeat it."""
+    free_of_waste_in: int = -1
+    """The store's edition in which the search for avoidable cost found none. That search also reads other code."""
     has_uncharged_work: bool = False
     """On the way to throwing."""
     reads_input: bool = False

@@ -9,6 +9,9 @@ from bigolens.facts.overview import Overview
 from bigolens.facts.syntax import last_name, path_of
 from bigolens.library import COLLECTIONS, Library
 
+_Passed = tuple[str, str | None, tuple[str, str]]
+"""An argument's key, its kind, and the keys of the caller's own parameter that it hands on."""
+
 
 class Usage:
     """Fields, globals and functions go by their last name. Each fact is worked out when it is asked for."""
@@ -17,10 +20,16 @@ class Usage:
         """`overviews` are those of the outermost functions."""
         self._overviews = overviews
         self._library = library
+        self._passed: dict[Overview, list[_Passed]] = {}
 
-    def differs_from(self, newer: "Usage") -> bool:
-        """In any fact that has been asked for."""
-        return any(fact != getattr(newer, name) for name, fact in vars(self).items() if not name.startswith("_"))
+    def differences_from(self, older: "Usage") -> set[str]:
+        """The keys with another answer, in the facts that it has been asked for."""
+        self._passed = {one: older._passed[one] for one in self._overviews if one in older._passed}
+        keys: set[str] = set()
+        for name, before in vars(older).items():
+            if not name.startswith("_") and before != (now := getattr(self, name)):
+                keys |= before ^ now if isinstance(now, set) else {key for key, _ in before.items() ^ now.items()}
+        return keys
 
     @cached_property
     def added_to(self) -> set[str]:
@@ -49,19 +58,23 @@ class Usage:
     @cached_property
     def argument_kinds(self) -> dict[str, str]:
         """By `function:position` or `:keyword`, where all the calls that show a kind agree."""
-        given = [found for one in self._overviews for found in self._arguments(one, {})]
-        shown = _agreed(given)
-        return _agreed(found for one in self._overviews for found in self._arguments(one, shown)) if shown else shown
+        for one in self._overviews:
+            if one not in self._passed:
+                self._passed[one] = list(self._arguments(one))
+        passed = [each for found in self._passed.values() for each in found]
+        shown = _agreed((key, kind) for key, kind, _ in passed if kind)
+        kinds = ((key, kind or kind_given(shown, own)) for key, kind, own in passed)
+        return _agreed((key, kind) for key, kind in kinds if kind)
 
-    def _arguments(self, overview: Overview, shown: dict[str, str]) -> Iterator[tuple[str, str]]:
-        """`shown` gives the kinds of the function's own parameters, which it may hand on."""
+    def _arguments(self, overview: Overview) -> Iterator[_Passed]:
         function = overview.function
-        own = {param.name: kind_given(shown, function, position) for position, param in enumerate(function.params)}
+        own = {param.name: keys_of(function, position) for position, param in enumerate(function.params)}
         for call in overview.nodes:
             if type(call) is ir.Call:
                 for place, argument in (*enumerate(call.args), *(call.keywords or {}).items()):
-                    if kind := self._kind_of(overview, argument) or own.get(path_of(argument)):
-                        yield f"{last_name(call.callee) if type(place) is int else ''}:{place}", kind
+                    kind, keys = self._kind_of(overview, argument), own.get(path_of(argument))
+                    if kind or keys:
+                        yield f"{last_name(call.callee) if type(place) is int else ''}:{place}", kind, keys or ("", "")
 
     def _kind_of(self, overview: Overview, node: ir.Node) -> str | None:
         if type(node) is not ir.Name:
@@ -77,8 +90,13 @@ class Usage:
         return kind if kind in COLLECTIONS else None
 
 
-def kind_given(argument_kinds: dict[str, str], function: ir.Function, position: int) -> str | None:
-    return argument_kinds.get(f"{function.name}:{position}") or argument_kinds.get(f":{function.params[position].name}")
+def keys_of(function: ir.Function, position: int) -> tuple[str, str]:
+    """A parameter's keys in `argument_kinds`."""
+    return f"{function.name}:{position}", f":{function.params[position].name}"
+
+
+def kind_given(argument_kinds: dict[str, str], keys: tuple[str, str]) -> str | None:
+    return argument_kinds.get(keys[0]) or argument_kinds.get(keys[1])
 
 
 def _agreed(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:

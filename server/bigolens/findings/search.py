@@ -60,12 +60,13 @@ class _Search:
         self.helpers: dict[ir.Function, FunctionCode] = {}
 
     def entries(self, summary: Summary, holder: FunctionReport) -> list[_Entry]:
-        if summary.is_free_of_waste:
-            return []
-        entries = [_Entry(found, finding, holder) for found, finding in self._own_findings(summary)]
+        entries = []
+        if summary.free_of_waste_in != self.store.edition:
+            self.store.pause()
+            entries = [_Entry(found, finding, holder) for found, finding in self._own_findings(summary)]
+            summary.free_of_waste_in = -1 if entries else self.store.edition
         for callback in self._unrun_callbacks(summary) if summary.unknown_calls else ():
             entries += self.entries(self.store.summary(callback), holder)
-        summary.is_free_of_waste = not entries
         return entries
 
     def _unrun_callbacks(self, summary: Summary) -> Iterator[ir.Function]:

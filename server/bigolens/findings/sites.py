@@ -94,7 +94,7 @@ class Site:
 
     def _is_among(self, step: Step, loops: frozenset[ir.Node]) -> bool:
         if step.kind == "recursion":
-            return any(type(loop) is ir.Node for loop in loops)
+            return any(type(loop) is ir.NameOf for loop in loops)
         return step.node in loops
 
     @cached_property

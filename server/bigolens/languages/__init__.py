@@ -40,6 +40,6 @@ __all__ = [
 
 
 def lower(text: str, language: str, path: str = "") -> ir.Module:
-    from bigolens.languages.document import Document  # The analysis and a cached run need only the registry.
+    from bigolens.languages import document  # The analysis and a cached run need only the registry.
 
-    return Document(text, language, path).module
+    return document.lower(text, language, path)

@@ -38,14 +38,24 @@ class Braces(Lowering):
     do_throw_statement = Lowering.raises
     do_else_clause = Lowering.each
 
-    def comments(self, root: Syntax) -> Iterator[ir.Comment]:
-        position = root.start_byte
-        while match := _COMMENT_START.search(self.source, position, root.end_byte):
+    def fill_contents(self, function: ir.Function, node: Syntax) -> None:
+        outer, self.labels = self.labels, {}
+        super().fill_contents(function, node)
+        self.labels = outer
+
+    def comments(self, start: int, end: int) -> Iterator[ir.Comment]:
+        position = start
+        while match := _COMMENT_START.search(self.source, position, end):
             position = match.end()
-            node = root.descendant_for_byte_range(match.start(), position)
+            node = self.parsed.root.descendant_for_byte_range(match.start(), position)
             if node.type.endswith("comment"):
                 position = node.end_byte
                 yield ir.Comment(node.start_byte, position - self.source.endswith(b"\r", 0, position))
+
+    def comment_around(self, offset: int) -> ir.Comment | None:
+        node = self.parsed.root.descendant_for_byte_range(max(offset - 1, 0), offset)
+        is_inside = node.type.endswith("comment") and node.start_byte < offset
+        return next(self.comments(*node.byte_range), None) if is_inside else None
 
     def on_this(self, node: Syntax) -> ir.Node:
         return ir.Name(node.start_byte, node.end_byte, ir.THIS)

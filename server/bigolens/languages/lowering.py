@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import ClassVar, NamedTuple
 
 from bigolens import ir
-from bigolens.languages.grammars import Parsed, Syntax, blanked, parse, parts
+from bigolens.facts.syntax import is_own_field
+from bigolens.languages.grammars import Parsed, Syntax, blanked, parts, reparse
 from bigolens.languages.offsets import Expansion
 from bigolens.languages.recovery import Recovery, better
 from bigolens.languages.variables import Variables
@@ -25,6 +26,12 @@ class Known(NamedTuple):
     aliases: dict[str, ir.Type]
     classes: frozenset[str] = frozenset()
     namespaces: frozenset[str] = frozenset()
+
+
+class Origin(NamedTuple):
+    kind: int
+    """Of its syntax."""
+    known: Known
 
 
 def _size(type: ir.Type) -> int:
@@ -52,14 +59,19 @@ class Lowering(Walker):
         self.prefix = ""
         self.known = Known({})
         self._first_imports: set[tuple[ir.Function, str]] = set()
-        self.origins: dict[ir.Function, tuple[int, Known]] = {}
-        """For each outermost function, its kind of syntax and what was known before it."""
+        self.origins: dict[ir.Function, Origin] = {}
+        """What it takes to lower each outermost function again."""
+        self.announced: set[str] = set()
+        """The names of the methods that are declared apart from a body, which takes the declaration's place."""
+        self.standard_names: list[ir.Name] = []
+        """The uses that `settle_names` may rename."""
+        self.fill_outermost: Callable[[ir.Function, Syntax], None] | None = None
+        """In place of `fill_contents`."""
+        self._function_names: set[str] = set()
 
     @classmethod
     def parse(cls, grammar_name: str, source: bytes, like: Parsed | None = None) -> Parsed:
-        if like and not like.errors and not (parsed := cls.read(grammar_name, source, like)).errors:
-            return parsed
-        return cls.recovery.recovered(cls.read(grammar_name, source))  # A reused tree may recover differently.
+        return cls.recovery.recovered(cls.read(grammar_name, source, like), like)
 
     @classmethod
     def read(cls, grammar_name: str, source: bytes, like: Parsed | None = None) -> Parsed:
@@ -83,7 +95,7 @@ class Lowering(Walker):
 
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
-        return parse(grammar_name, source, like=like)
+        return reparse(grammar_name, source, source, like)
 
     def lower_module(self) -> None:
         module, root = self.module, self.parsed.root
@@ -98,7 +110,7 @@ class Lowering(Walker):
         self.scopes.close_function(self.module_scope, module.top_level)
         Variables(module, self.bare_fields).record(self.writes, self.scopes.free)
         module.functions.sort(key=lambda function: function.start)
-        module.comments = sorted([*module.comments, *self.comments(root)])
+        module.comments = sorted([*module.comments, *self.comments(0, len(self.source))])
 
     def finish(self) -> None:
         """Whatever needs the whole module."""
@@ -106,8 +118,37 @@ class Lowering(Walker):
     def settle_names(self, module: ir.Module) -> None:
         """Renames the uses whose meaning depends on what the whole of `module` defines."""
 
-    def comments(self, root: Syntax) -> Iterator[ir.Comment]:
+    def comments(self, start: int, end: int) -> Iterator[ir.Comment]:
+        """Those that start between two offsets."""
         raise NotImplementedError
+
+    def comment_around(self, offset: int) -> ir.Comment | None:
+        """The comment or docstring that starts before an offset, and reaches it."""
+        raise NotImplementedError
+
+    def read_in_comments(self, start: int, end: int) -> object:
+        """What the lowering takes from a stretch without code."""
+        return None
+
+    def marks_in_heading(self, node: Syntax) -> object:
+        """What the lowering takes from a function's heading, or from before it, that its contents do not show."""
+        return None
+
+    def keeps_to_itself(self, start: int, end: int) -> bool:
+        """False where a function's text may change a class, or the module by a way other than its tables."""
+        return True
+
+    def ties(self) -> set[str]:
+        """Names that it treats otherwise if a function has one, beside those that it looked up in the definitions."""
+        fields = () if self.bare_fields else (each.target.name for each in self.writes if is_own_field(each.target))
+        temporaries = (name.rstrip("'") for name in self.module.top_level.locals)
+        standard = (name.id.rpartition("::")[2] for name in self.standard_names)
+        return {*fields, *temporaries, *standard, *(owner.name for owner in self.module.classes)}
+
+    @staticmethod
+    def is_special_name(name: str) -> bool:
+        """Whether such a name may make a function a constructor."""
+        return False
 
     @property
     def class_body(self) -> ir.Class | None:
@@ -154,17 +195,25 @@ class Lowering(Walker):
         self.scope = self.function_scope = self.scopes.open()
         if function.name:
             if function.outer is None:
-                self.origins[function] = node.kind_id, self.known
+                self.origins[function] = Origin(node.kind_id, self.known)
             self.prefix = function.qualified_name + "."
             if not function.is_abstract:
                 self.module.functions.append(function)
+        if self.fill_outermost and function in self.origins:
+            self.fill_outermost(function, node)
+        else:
+            self.fill_contents(function, node)
+        self.function, self.owner, self.prefix, self.scope, self.function_scope, self.loop_depth = saved
+        return function
+
+    def fill_contents(self, function: ir.Function, node: Syntax) -> None:
         receiver = self.contents(function, node)
         self.outside_functions((param.default for param in function.params if param.default), function)
         if self.errors and (body := node.child_by_field_name("body")):
             self.claim_errors(body, function.body)
+            if function in self.origins:  # A mistake among its parameters hides no work of the code around it.
+                self.take_errors(max(function.name_end, node.start_byte), node.end_byte)
         self.scopes.close_function(self.function_scope, function, receiver)
-        self.function, self.owner, self.prefix, self.scope, self.function_scope, self.loop_depth = saved
-        return function
 
     def contents(self, function: ir.Function, node: Syntax) -> str | None:
         """Sets the parameters and body, and returns the name of the receiver where that is a parameter."""
@@ -202,7 +251,8 @@ class Lowering(Walker):
         return closure.function
 
     def define_function(self, function: ir.Function) -> None:
-        overloads = self.module.definitions.get(function.name)
+        overloads = self.module.definitions.get(function.name) if function.name in self._function_names else None
+        self._function_names.add(function.name)
         if isinstance(overloads, list):
             overloads.append(function)
         else:

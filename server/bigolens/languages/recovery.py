@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from bigolens.languages.grammars import Parsed, parse
+from bigolens.languages.grammars import Parsed, parse, still_futile
 
 _MOST_TRIES = 6
 _MOST_RETRIED_BYTES = 3_000_000
@@ -31,13 +31,16 @@ class Recovery:
     empty_statement = b"{", b"}"
     shortest_statement = b";"
 
-    def recovered(self, parsed: Parsed) -> Parsed:
-        """Blanks the lines to blame, one at a time, and counts each as an error."""
+    def recovered(self, parsed: Parsed, like: Parsed | None = None) -> Parsed:
+        """Blanks the lines to blame, one at a time, and counts each as an error. `like` is from before an edit."""
+        futile = still_futile(like, parsed) if like and like.futile and parsed.errors else set()
         blanked: list[tuple[int, int]] = []
         tries = min(_MOST_TRIES, _MOST_RETRIED_BYTES // (len(parsed.text) + 1))
         lines = self._suspect_lines(parsed)
         while tries and parsed.errors and (line := next(lines, None)):
             tries -= 1
+            if line in futile and not blanked:
+                continue
             (start, end), text, (opening, closing) = line, parsed.text, self.empty_statement
             filler = opening.ljust(end - start - 1) + closing if end - start > 1 else self.shortest_statement
             retried = parse(parsed.grammar, text[:start] + filler + text[end:], parsed.source, parsed)
@@ -45,7 +48,10 @@ class Recovery:
             if is_sound_there and self.is_cleaner(retried, parsed, start, end):
                 parsed, lines = retried, self._suspect_lines(retried)
                 blanked.append(line)
-        return parsed._replace(errors=sorted({*parsed.errors, *blanked})) if blanked else parsed
+            elif damage(retried) >= damage(parsed) and not blanked:
+                futile.add(line)
+        errors = sorted({*parsed.errors, *blanked}) if blanked else parsed.errors
+        return parsed._replace(errors=errors, futile=frozenset(futile))
 
     def _suspect_lines(self, parsed: Parsed) -> Iterator[tuple[int, int]]:
         text = parsed.text

@@ -281,14 +281,17 @@ class Walker:
 
     def claim_errors(self, statement: Syntax, out: list[ir.Node]) -> None:
         """The errors that no statement inside this one has claimed."""
-        first = last = bisect_left(self.errors, (statement.start_byte,))
-        while last < len(self.errors) and self.errors[last][1] <= statement.end_byte:
-            last += 1
-        for start, end in self.errors[first:last]:
+        for start, end in self.take_errors(*statement.byte_range):
             hides_cost = _MAY_COST.search(self.source, start, end) is not None
             opaque = ir.Opaque(start, end, [], hides_cost)
             out.insert(len(out) - bool(out and isinstance(out[-1], ir.Return | ir.Jump)), opaque)
-        del self.errors[first:last]
+
+    def take_errors(self, start: int, end: int) -> list[tuple[int, int]]:
+        first = last = bisect_left(self.errors, (start,))
+        while last < len(self.errors) and self.errors[last][1] <= end:
+            last += 1
+        taken, self.errors[first:last] = self.errors[first:last], []
+        return taken
 
     def _too_deep(self, node: Syntax) -> Refusal:
         line = self.source.count(b"\n", 0, node.start_byte) + 1

@@ -15,6 +15,7 @@ from bigolens.analysis import Analyzer
 from bigolens.lsp.entries import Entry, View
 from bigolens.lsp.glance import glance
 from bigolens.lsp.half_typed import HalfTyped
+from bigolens.lsp.priority import Interrupted, Priority
 from bigolens.lsp.project import Answer, Project
 from bigolens.lsp.source import Source
 from bigolens.pipeline import Pipeline, guarded
@@ -32,12 +33,15 @@ def folder_of(path: str, folders: list[Path]) -> Path | None:
 class Engine:
     """A job reads the newest `sources` when it starts, so versions that were typed past are never analysed."""
 
-    def __init__(self, follows_imports: bool, on_problem: Callable[[str], None]) -> None:
+    def __init__(self, follows_imports: bool, priority: Priority, on_problem: Callable[[str], None]) -> None:
         self.sources: dict[str, Source] = {}
         """Replaced by the server, never changed in place."""
         self.changed_on_disk: deque[str] = deque()
         self._follows_imports = follows_imports
+        self._priority = priority
         self._on_problem = on_problem
+        self._on_pause: Callable[[], None] = lambda: None
+        """What the job under way does between its steps."""
         self._thread = ThreadPoolExecutor(1, "analysis")
         self._folders: list[Path] = []
         self._projects: dict[tuple[Path | None, str], Project] = {}
@@ -46,14 +50,26 @@ class Engine:
     async def ask(self, path: str, question: Callable[[Answer], T]) -> T | None:
         """Run `question` on the newest analysis, which is safe to read only then. None if the document is closed.
 
-        Functions are analysed a few at a time, so that a hover can cut in and a cancelled request stops.
+        Functions are analysed a few at a time, so that requests take turns. A hover or an edit cuts in at once.
         """
 
         def job() -> tuple[bool, T | None]:
-            if (found := self._open(path)) is None:
-                return True, None
-            project, source = found
-            return (True, question(project.answer(source))) if project.work_on(source) else (False, None)
+            sources = self.sources
+
+            def step_aside() -> None:
+                self._priority.step_aside(self)
+                if self.sources is not sources:
+                    raise Interrupted
+
+            self._on_pause = step_aside
+            try:
+                step_aside()
+                if (found := self._open(path)) is None:
+                    return True, None
+                project, source = found
+                return (True, question(project.answer(source))) if project.work_on(source) else (False, None)
+            except Interrupted:
+                return False, None
 
         while not (reply := await asyncio.wrap_future(self._thread.submit(job)))[0]:
             pass
@@ -62,7 +78,14 @@ class Engine:
     async def glance(
         self, path: str, uri: str, position: Position, last_views: Mapping[str, View]
     ) -> tuple[Source, Entry | list[Note]] | None:
+        is_over = False
+
+        def stop_if_cancelled() -> None:
+            if is_over:
+                raise Interrupted
+
         def job() -> tuple[Source, Entry | list[Note]] | None:
+            self._on_pause = stop_if_cancelled
             if (found := self._open(path)) and found[1].has(uri) and (module := found[0].module(found[1])):
                 project, source = found
                 with guarded(FileReport(path, source.language), "a hover"):
@@ -71,7 +94,11 @@ class Engine:
                     return source, glance(project.store, module, last_views.get(path), half_typed, *point)
             return None
 
-        return await asyncio.wrap_future(self._thread.submit(job))
+        try:
+            with self._priority.hover(self):
+                return await asyncio.wrap_future(self._thread.submit(job))
+        finally:
+            is_over = True
 
     async def consulted(self, paths: list[str]) -> set[str]:
         """The files, present or not, that these documents' results rest on."""
@@ -98,6 +125,10 @@ class Engine:
             self._homes.pop(path, None)
             self._catch_up(self.sources)
 
+        self._thread.submit(job)
+
+    def then(self, job: Callable[[], None]) -> None:
+        """Run something once the jobs so far are done."""
         self._thread.submit(job)
 
     def _open(self, path: str) -> tuple[Project, Source] | None:
@@ -138,5 +169,6 @@ class Engine:
             pipeline = Pipeline([root] if root else [], found)
             if not self._follows_imports:
                 pipeline.analyzer = Analyzer(None, found.costs)
+            pipeline.analyzer.store.pause = lambda: self._on_pause()
             self._projects[key] = Project(root, pipeline)
         return self._projects[key]

@@ -8,8 +8,10 @@ from bigolens.lsp.entries import Entry, View, succeeding
 from bigolens.lsp.half_typed import HalfTyped
 from bigolens.report import FileReport, Note
 from bigolens.reporting import Reporter
+from bigolens.runtime import with_roomy_stack
 
 
+@with_roomy_stack
 def glance(
     store: Summaries, module: ir.Module, last: View | None, half_typed: HalfTyped, line: int, column: int
 ) -> Entry | list[Note]:
@@ -37,5 +39,6 @@ def glance(
     nested = (each for each in module.functions if function.start <= each.start < function.end)
     helpers = (each for each in summary.callees.values() if each.module is module and each.name)
     found = reporter.function_report(summary)
-    found.algorithms = algorithms.of_function(function, {each: store.summary(each) for each in (*nested, *helpers)})
+    summaries = {each: store.summary(each) for each in (*nested, *helpers)}
+    found.algorithms = algorithms.of_function(function, summaries, store)
     return succeeding(old, found, half_typed.helper_of(store, function))

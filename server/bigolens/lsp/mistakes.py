@@ -1,8 +1,8 @@
 """Marks the edited functions whose syntax error the grammar lets pass, as Python's does a `for` without a body."""
 
 from bigolens import ir
+from bigolens.languages.differences import differing
 from bigolens.languages.document import has_overlooked_mistake
-from bigolens.languages.grammars import common_prefix
 
 
 class OverlookedMistakes:
@@ -34,7 +34,6 @@ class OverlookedMistakes:
 
 def _edited(functions: list[ir.Function], before: bytes, after: bytes) -> list[ir.Function]:
     """Those that start within the edit, and the last one before it, whose end may be what was deleted."""
-    start = common_prefix(before, after)
-    end = len(after) - common_prefix(before[start:][::-1], after[start:][::-1])
+    start, _, end = differing(before, after)
     earlier = [function for function in functions if function.start < start]
     return earlier[-1:] + [function for function in functions if start <= function.start < end]

@@ -2,7 +2,6 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from bigolens.lsp.mistakes import OverlookedMistakes
 from bigolens.lsp.source import Source
 from bigolens.pipeline import Pipeline, Result
 from bigolens.report import FileReport
+from bigolens.runtime import with_roomy_stack
 
 _MOMENT = 0.003
 
@@ -31,7 +31,7 @@ class Project:
     pipeline: Pipeline
     overlays: dict[str, Source] = field(default_factory=dict)
     mistakes: dict[str, OverlookedMistakes] = field(default_factory=dict)
-    pending: dict[str, Iterator[ir.Function]] = field(default_factory=dict)
+    pending: dict[str, list[ir.Function]] = field(default_factory=dict)
     answers: dict[str, Answer] = field(default_factory=dict)
 
     @property
@@ -54,13 +54,16 @@ class Project:
                 return self.pipeline.workspace.load(source.path)
         return None
 
+    @with_roomy_stack
     def work_on(self, source: Source) -> bool:
         """Summarise functions for a moment. Whether none is left."""
         deadline = time.perf_counter() + _MOMENT
         if source.path not in self.answers and (module := self.module(source)):
             with _left_to_the_answer():
-                for function in self.pending.setdefault(source.path, iter([*module.functions])):
-                    self.store.summary(function)
+                pending = self.pending.setdefault(source.path, module.functions[::-1])
+                while pending:
+                    self.store.summary(pending[-1])
+                    pending.pop()
                     if time.perf_counter() > deadline:
                         return False
         return True

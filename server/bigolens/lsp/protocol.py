@@ -45,6 +45,13 @@ class _TextDocument(TextDocument):
     def lines(self) -> Sequence[str]:
         return split_lines(self.source)
 
+    def _apply_incremental_change(self, change: types.TextDocumentContentChangePartial) -> None:
+        """pygls writes the text out again line by line."""
+        lines = self.lines
+        edited = self._position_codec.range_from_client_units(lines, change.range)
+        start, end = (sum(map(len, lines[: at.line])) + at.character for at in (edited.start, edited.end))
+        self._source = self.source[:start] + change.text + self.source[end:]
+
 
 class _Workspace(Workspace):
     def _create_text_document(

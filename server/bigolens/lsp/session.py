@@ -13,9 +13,11 @@ from lsprotocol.types import Position
 from bigolens.lsp import entries
 from bigolens.lsp.engine import Engine, folder_of
 from bigolens.lsp.entries import Entry, Key, View
+from bigolens.lsp.garbage import Collector
 from bigolens.lsp.half_typed import HalfTyped
 from bigolens.lsp.labelled import LabelStore
 from bigolens.lsp.models import Models
+from bigolens.lsp.priority import Priority
 from bigolens.lsp.project import Answer
 from bigolens.lsp.source import Source
 from bigolens.report import Note
@@ -54,11 +56,13 @@ class Session:
         """Whether it has asked for any. Neovim declares that it can, but asks only if its user has set that up."""
         self._models = models
         self._on_view = on_view
-        self._alone = Engine(False, on_problem)
-        self._linked = Engine(True, on_problem)
+        priority = Priority()
+        self._alone = Engine(False, priority, on_problem)
+        self._linked = Engine(True, priority, on_problem)
         self._linking: asyncio.Task[None] | None = None
         self._settling: asyncio.Task[None] | None = None
         self._epoch = 0
+        self._collector = Collector(self._linked.then)
 
     def source(self, path: str) -> Source | None:
         return self._linked.sources.get(path)
@@ -76,6 +80,7 @@ class Session:
             self._alone.sources = self._linked.sources = others
             self._alone.release(path)
             self._linked.release(path)
+            self._collector.after_closing()
             self._changed(_TYPING_PAUSE)
 
     def changed_on_disk(self, paths: list[str]) -> None:
@@ -153,6 +158,7 @@ class Session:
         """The function whose name is at a position, or else what the code there costs."""
         if (document := self.documents.get(path)) is None:
             return None
+        self._collector.before_hover()
         try:
             async with asyncio.timeout(_HOVER_PATIENCE if document.is_linked else None):
                 if document.epoch == self._epoch or len(self._linked.sources[path].text) < _SHORT_TEXT:
@@ -195,6 +201,7 @@ class Session:
 
     def _changed(self, pause: float) -> None:
         self._epoch += 1
+        self._collector.note_activity()
         self.labels.code_changed(self._linked.sources)
         _cancel(self._settling)
         self._settling = background(self._settle(pause))

@@ -56,6 +56,10 @@ def _saved_text(path: str) -> str:
     return read_source(path)
 
 
+def _spaced(names: set[str]) -> str:
+    return f" {' '.join(sorted(names))} "
+
+
 def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
 
@@ -129,6 +133,35 @@ class Disk:
             self._heirs_by_base.clear()
             self._definers.clear()
             doubtful.update(question for question in self._answers if question[0] not in _ABOUT_ONE_PATH)
+        return self._ask_again(doubtful)
+
+    def refresh_edited(self, path: str, before: bytes, after: bytes) -> set[Question]:
+        """The same for a keystroke in an open file, whose text is known to have changed."""
+        self._answers.pop(("text", path), None)
+        self._records.clear()
+        doubtful: set[Question] = set()
+        if path in self._heirs or path in self._functions:
+            heirs, names = self._heirs.get(path), set(self._functions.get(path, "").split())
+            if (followed := _survey_of(path).follow(names, before, after)) is None:
+                self._survey_again(path)
+            elif path in self._functions:
+                self._functions[path] = _spaced(followed)
+            toggled = names.symmetric_difference(self._functions.get(path, "").split())
+            self._toggle_definer(path, toggled)
+            changed = " ".join(toggled)
+            if has_new_heirs := heirs != self._heirs.get(path):
+                self._heirs_by_base.clear()
+            searches = (question for question in self._answers if question[0] in ("defining", "overriding"))
+            doubtful.update(question for question in searches if has_new_heirs or question[3] in changed)
+        return self._ask_again(doubtful)
+
+    def _toggle_definer(self, path: str, names: set[str]) -> None:
+        """The file has gained or lost each of these names."""
+        for (root, family), index in self._definers.items():
+            if family == family_of(language_of(path)) and path in self._listing(root).get(os.path.basename(path), ()):
+                index.update({name: sorted({path}.symmetric_difference(index.get(name, ()))) for name in names})
+
+    def _ask_again(self, doubtful: set[Question]) -> set[Question]:
         before = {question: self._answers.pop(question) for question in doubtful if question in self._answers}
         if changed := {question for question, answer in before.items() if self.ask(question) != answer}:
             self._records.clear()
@@ -199,7 +232,7 @@ class Disk:
 
     def _functions_in(self, path: str) -> str:
         def survey() -> str:
-            return f" {' '.join(sorted(_survey_of(path).function_names(self._peek(path))))} "
+            return _spaced(_survey_of(path).function_names(self._peek(path)))
 
         if path not in self._functions:
             self._functions[path] = memory.functions(path, survey) if (memory := self._memory_of(path)) else survey()

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from bigolens import ir
+from bigolens.edits import Edit
 from bigolens.sources import is_test_path
 from bigolens.workspace.disk import Disk, Parsed, Question, family_of
 from bigolens.workspace.survey import Survey
@@ -54,6 +55,27 @@ class Inquiry:
     def is_importable(self, owner: ir.Class) -> bool:
         """False where no other file can derive from the class."""
         return True
+
+    @staticmethod
+    def widen(edit: Edit, old_source: bytes) -> bool:
+        """Adds the names that other files now see differently though no table shows it. False if any name may be."""
+        return True
+
+    @staticmethod
+    def names_sought(question: Question) -> set[str]:
+        """The names whose look-ups alone ask this; none if it bears on others."""
+        return {question[3]} if question[0] == "overriding" else set()
+
+    def forget(self, names: set[str]) -> None:
+        tables: tuple[dict[Any, Any], ...] = self._names, self._members, self._overriding
+        for table in tables:
+            for key in [key for key in table if key[1] in names or key[1].rpartition(".")[2] in names]:
+                del table[key]
+
+    def names_answered_otherwise(self, before: "Inquiry") -> set[str]:
+        names = {name for (module, name), found in before._names.items() if self.lookup(module, name) != found}
+        members = before._members.items()
+        return names | {name for (module, name), found in members if self.member(module, module, name) != found}
 
     def lookup(self, module: ir.Module, name: str) -> ir.Definition | None:
         if found := module.definitions.get(name):

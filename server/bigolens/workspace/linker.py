@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bigolens import ir
+from bigolens.edits import Edit
 from bigolens.languages import Refusal, language_in, lower
 from bigolens.languages.document import Document
 from bigolens.linking import Linker
@@ -19,7 +20,7 @@ MOST_IDLE_BYTES = 3_000_000
 
 class Workspace(Linker):
     def __init__(
-        self, roots: list[Path], on_stale: Callable[[ir.Function | ir.Module], None], disk: Disk | None = None
+        self, roots: list[Path], on_stale: Callable[[Edit | ir.Module], None], disk: Disk | None = None
     ) -> None:
         self._roots = sorted((os.path.abspath(root) for root in roots), key=len)
         self._on_stale = on_stale
@@ -50,12 +51,12 @@ class Workspace(Linker):
         if document and self._disk.unsaved[path] == text:
             return document.module
         self._disk.unsaved[path], self._languages[path] = text, language
-        if document and (patched := document.edit(text)):
-            self._changed(path, is_patched=True)
-            self._on_stale(patched)
-        else:
+        if document is None or not self._follow(document, text):
             self._changed(path)
             self._unload([path])
+            if document and document.text == text:
+                self._documents[path], self._modules[path] = document, document.module
+                self._loaded_since_trim += len(text)
         return self._loaded(path)
 
     def close(self, path: str) -> None:
@@ -122,13 +123,46 @@ class Workspace(Linker):
 
     # Staleness
 
-    def _changed(self, path: str, is_patched: bool = False) -> set[str]:
+    def _changed(self, path: str) -> set[str]:
         """Drops what rested on the old state of `path`, and gives the files that asked about it."""
-        questions = self._disk.refresh(path) - ({("text", path)} if is_patched else set())
+        questions = self._disk.refresh(path)
         askers = self._disturbed[path] = self._askers(questions)
         self._forget(askers)
         self._unload([question[1] for question in questions if question[0] in ("text", "file")])
         return askers
+
+    def _follow(self, document: Document, text: str) -> bool:
+        """Edits an open file's module in place, and drops only what rested on the parts that changed."""
+        module, before = document.module, document.module.source
+        try:
+            edit = document.edit(text)
+        except Refusal:
+            return False
+        kind, path = resolver_of(family_of(module.language)), module.path
+        if edit is None or not kind.widen(edit, before) or not self._look_up_again(edit):
+            return False
+        questions = self._disk.refresh_edited(path, before, module.source)
+        sought = {question: kind.names_sought(question) for question in questions}
+        self._forget(self._askers({question for question, names in sought.items() if not names}))
+        self._disturbed[path] = self._askers(questions)
+        edit.names.update(*sought.values())
+        if edit.names:
+            readers = self._askers({("text", path), *questions})
+            edit.readers = {found for each in readers if isinstance(found := self._modules.get(each), ir.Module)}
+            _add_aliases(edit.names, (each for each in self._modules.values() if isinstance(each, ir.Module)))
+            for inquiry in filter(None, map(self._inquiries.get, (path, *readers))):
+                inquiry.forget(edit.names)
+        self._on_stale(edit)
+        return True
+
+    def _look_up_again(self, edit: Edit) -> bool:
+        """One import may change where the others lead. False if a class now has other bases."""
+        module = edit.module
+        if edit.changes_imports and (before := self._inquiries.pop(module.path, None)):
+            inquiry = self._inquiry(module)
+            edit.names |= inquiry.names_answered_otherwise(before) if inquiry else set()
+        bases = (base.name for owner in module.classes for base in owner.bases)
+        return not (edit.changes_imports and edit.names.intersection(bases))
 
     def _unload(self, paths: list[str]) -> None:
         paths = [path for path in paths if path in self._modules]
@@ -220,3 +254,16 @@ class Workspace(Linker):
     def is_declared_elsewhere(self, function: ir.Function) -> bool:
         inquiry = self._inquiry(function.module)
         return inquiry is not None and inquiry.is_declared_elsewhere(function)
+
+
+def _add_aliases(names: set[str], modules: Iterable[ir.Module]) -> None:
+    """A name may be imported under another, at any remove."""
+    imports = (item for module in modules for item in module.imports.items())
+    renamed = [(local, name) for local, (_, name) in imports if local != name]
+    while True:
+        is_whole = not names.isdisjoint(("default", ir.WHOLE_EXPORT))
+        aliases = {local for local, name in renamed if name in names or (is_whole and name in (None, "default"))}
+        aliases |= {local.partition(ir.RIVAL_MARK)[0] for local in aliases}
+        if aliases <= names:
+            return
+        names |= aliases

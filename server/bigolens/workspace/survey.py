@@ -4,10 +4,14 @@ import os
 import re
 from typing import NamedTuple
 
+from bigolens.languages.differences import differing
+
 _WORD = re.compile(r"(?<![\w$])((?:[\w$]+(?:\.|::))*)([\w$]+)")
 _RENAMED = re.compile(r"(?<![\w$])([\w$]++)(?: as |: )([\w$]+)")
+_LAST_WORD = re.compile(r"([\w$]+)[^\w$]*\Z")
 _KEYWORDS = {"extends", "implements", "public", "final", "object"}
 _IMPORTS_LENGTH = 10_000
+_REACH = 1_200
 
 
 class Heir(NamedTuple):
@@ -48,6 +52,26 @@ class Survey:
         """The names that may be given a body, also as `Class::name`."""
         found = self.function_heading.findall(text)
         return {name for pair in found for name in (*pair, "::".join(pair) if all(pair) else "")}
+
+    def names_in_part(self, part: str, text: str) -> set[str]:
+        """Those of `function_names(text)` that stand in this part of it."""
+        return self.function_names(part)
+
+    def follow(self, names: set[str], before: bytes, after: bytes) -> set[str] | None:
+        """The `function_names` after an edit, from the place alone: no pattern reaches far.
+
+        None if the whole text must be read again, for these or for its heirs.
+        """
+        start, *ends = differing(before, after)
+        start, text = max(start - _REACH, 0), after.decode(errors="replace")
+        parts = (each[start : end + _REACH] for each, end in zip((before, after), ends, strict=True))
+        old, new = (part.decode(errors="replace") for part in parts)
+        if (self.classes(old), self.renamed(old)) != (self.classes(new), self.renamed(new)):
+            return None
+        were, are = self.names_in_part(old, text), self.names_in_part(new, text)
+        words = {word for name in were - are for word in _LAST_WORD.findall(name) or [""]}
+        is_elsewhere = any(re.search(rf"{re.escape(word)}(?![\w$])", text) for word in words)
+        return None if is_elsewhere else (names - (were - are)) | (are - were)
 
     def heirs_in(self, text: str) -> tuple[Heir, ...]:
         """The derived classes, with the names that their bases may have where they are defined."""

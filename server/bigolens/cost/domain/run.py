@@ -232,4 +232,4 @@ class Run(Evaluator):
 
 
 def name_node(function: ir.Function) -> ir.Node:
-    return ir.Node(function.name_start, function.name_end)
+    return ir.NameOf(function)

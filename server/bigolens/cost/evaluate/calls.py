@@ -256,7 +256,8 @@ def _instantiate(run: Run, cls: ir.Class, site: CallSite) -> Value:
     if written := [one for one in run.definitions.methods(cls, ir.CONSTRUCTOR) if not one.is_abstract]:
         functions.invoke(run, overloads.choose(run, written, site.args), site, instance)
     else:
-        for name, value in (*zip(cls.fields, copying.members(run, cls, site), strict=False), *site.keywords.items()):
+        members = zip(run.definitions.fields(cls), copying.members(run, cls, site), strict=False)
+        for name, value in (*members, *site.keywords.items()):
             names.field_cell(run, instance, name).initial = value
         with hidden_calls.beside(run, site.node):
             hidden_calls.follow(run, "made", site.node, instance)

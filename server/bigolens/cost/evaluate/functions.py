@@ -102,8 +102,7 @@ def _unforeseen_methods(run: Run, invocation: Invocation) -> list[ir.Function]:
         if param.type is None or run.definitions.meaning_of_type(function.module, param.type).cls is None:
             called = {use.method for use in run.definitions.overview(function).method_uses if use[0] == param.name}
             for cls in run.definitions.lineage(value.cls):
-                named = (name for name in cls.methods if name in called or run.library.is_built_in(name))
-                found += [method for name in named for method in cls.methods[name]]
+                found += run.definitions.methods_named(cls, called, run.library)
     return found
 
 

@@ -6,7 +6,7 @@ from bigolens.cost.domain.values import Role, Value
 from bigolens.cost.reasons import Doubt, Reason
 from bigolens.facts.kinds import handle_of
 from bigolens.facts.syntax import last_name
-from bigolens.facts.usage import kind_given
+from bigolens.facts.usage import keys_of, kind_given
 from bigolens.library import HASHED
 
 
@@ -59,7 +59,7 @@ def _uses_around(run: Run) -> set[tuple[str, str]]:
 
 def _by_other_uses(run: Run, handle: str) -> str | None:
     if handle.startswith("."):
-        return run.definitions.usage(run.module).field_kinds.get(handle)
+        return run.definitions.usage(run.module, handle).field_kinds.get(handle)
     kinds = {kind for used, kind in _uses_around(run) if used == handle}
     # A variable's own subscripts have been weighed already.
     return kinds.pop() if len(kinds) == 1 and (kinds != {"map"} or handle.endswith("[]")) else None
@@ -75,4 +75,5 @@ def _by_arguments(run: Run, value: Value) -> str | None:
     position = next((at for at, param in enumerate(function.params) if param.name == name), None)
     if position is None:
         return None
-    return kind_given(run.definitions.usage(function.module).argument_kinds, function, position)
+    keys = keys_of(function, position)
+    return kind_given(run.definitions.usage(function.module, *keys).argument_kinds, keys)

@@ -32,7 +32,7 @@ def collections_in(run: Run, instance: Value, depth: int = _DEEPEST) -> Iterator
 
 def _own_fields(run: Run, instance: Value) -> Iterator[tuple[str, ir.Variable, ir.Module]]:
     for cls in run.definitions.lineage(instance.cls) if instance.cls else ():
-        for name, variable in cls.fields.items():
+        for name, variable in run.definitions.fields(cls).items():
             written = variable.type
             is_held = not written or not (written.by_reference or pointers.is_pointer_type(run, written, cls.module))
             if is_held and not variable.is_static:

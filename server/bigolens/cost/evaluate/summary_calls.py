@@ -75,6 +75,7 @@ class _Inputs:
         caller, callee = self.run.frame.function, self.function
         if callee.module is not caller.module:
             return False
+        self.run.definitions.note_use(name)
         owner = class_of(callee)
         is_field = owner is not None and owner is class_of(caller) and name in owner.fields
         return is_field or (name in callee.module.definitions and name not in caller.locals)

@@ -30,7 +30,7 @@ def is_child(run: Run, receiver: Value, name: str, args: list[Value]) -> bool:
         return False
     is_element_of_field = len(route) == 2 and not isinstance(route[1], str)
     return is_element_of_field or (
-        len(route) == 1 and len(_tested_receivers(overview) & set(function.owner.fields)) > 1
+        len(route) == 1 and len(_tested_receivers(overview) & set(run.definitions.fields(function.owner))) > 1
     )
 
 

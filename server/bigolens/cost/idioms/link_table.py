@@ -26,6 +26,7 @@ from bigolens.cost.solve.balancing import Balance
 from bigolens.cost.solve.recurrence import Recurrence, Solution
 from bigolens.cost.solve.trips import WhileLoop
 from bigolens.cost.summary import LoopRule, RecursionRule
+from bigolens.edits import NEW_FUNCTION
 
 
 def count(loop: WhileLoop) -> Count | None:
@@ -72,7 +73,7 @@ def _chain_length(run: Run, scope: Scope, table: Value) -> Bound:
     is_ranked = balance is not Balance.NONE
     if balance is Balance.LIKELY:
         run.estimate(Doubt(Reason.BALANCED, union.name), space_too=False)
-    run.definitions.note_use(*relatives)
+    run.definitions.note_use(NEW_FUNCTION, *relatives)
     if compresses and is_ranked:
         run.assume("union-find with path compression and ranks counts as O(1), amortised")
         return ONE

@@ -47,7 +47,7 @@ def _token_kind(run: Run, function: ir.Function) -> str | None:
 
 def _is_tokeniser(run: Run, cls: ir.Class) -> bool:
     """Whether a class holds a stream, and most of what it does is to hand out tokens."""
-    written = [*cls.bases, *(one.type for one in cls.fields.values() if one.type)]
+    written = [*cls.bases, *(one.type for one in run.definitions.fields(cls).values() if one.type)]
     methods = [one for name, overloads in cls.methods.items() if name != ir.CONSTRUCTOR for one in overloads]
     return (
         any(run.definitions.meaning_of_type(cls.module, one).kind == "reader" for one in written)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bigolens import ir
 from bigolens.languages.braces import Braces
-from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts
+from bigolens.languages.grammars import Syntax, child_of_kind, parts
 
 _SIZE_OF_NAME = re.compile(rb"sizeof[ (]+(\w+)[ )]*")
 _BEGINNING = re.compile(r"\bc?r?begin\(")
@@ -28,10 +28,6 @@ class Declarator(NamedTuple):
 
 class CppExpressions(Braces):
     bare_fields = True
-
-    def __init__(self, module: ir.Module, parsed: Parsed) -> None:
-        super().__init__(module, parsed)
-        self.standard_names: list[ir.Name] = []
 
     on_char_literal = Braces.character
     on_raw_string_literal = on_concatenated_string = Braces.on_string_literal

@@ -7,6 +7,7 @@ from functools import cached_property
 from bigolens import ir
 from bigolens.languages.cpp.locating import Locator
 from bigolens.languages.registry import CPP_HEADERS
+from bigolens.workspace.disk import Question
 from bigolens.workspace.inquiry import Inquiry
 from bigolens.workspace.survey import Survey, stem_of
 
@@ -29,10 +30,13 @@ class _Survey(Survey):
     method_mark = "("
 
     def function_names(self, text: str) -> set[str]:
+        return self.names_in_part(text, text)
+
+    def names_in_part(self, part: str, text: str) -> set[str]:
         """A class may hold only the prototype."""
-        called = _CALLED.findall(text) if self.class_heading.search(text) else ()
-        announced = (name + _PROTOTYPE_MARK for name in _PROTOTYPE.findall(text))
-        return super().function_names(text).union((name + self.method_mark for name in called), announced)
+        called = _CALLED.findall(part) if self.class_heading.search(text) else ()
+        announced = (name + _PROTOTYPE_MARK for name in _PROTOTYPE.findall(part))
+        return super().function_names(part).union((name + self.method_mark for name in called), announced)
 
 
 class Resolver(Inquiry):
@@ -70,6 +74,13 @@ class Resolver(Inquiry):
         if isinstance(found, list):
             found = [function for function in found if function.module is not module]
         return found or module.definitions.get(name)
+
+    @staticmethod
+    def names_sought(question: Question) -> set[str]:
+        if question[0] != "defining":
+            return Inquiry.names_sought(question)
+        owner, _, name = question[3].removesuffix(_PROTOTYPE_MARK).rpartition("::")
+        return {name, ir.CONSTRUCTOR} if name == owner else {name}
 
     def is_importable(self, owner: ir.Class) -> bool:
         return is_header(owner.module.path)

@@ -19,8 +19,9 @@ class Cpp(CppExpressions):
     mistakes = staticmethod(cpp_errors)
     shares_aliases = True
     unknown_syntax = re.compile(
-        rb"\((this )(?= *\w)|\bcase +[\w']+( \.\.\. [\w']+)|\bif +(!? *consteval)\b|\)\s*(static)(?=\s*(?:\{|->))"
-        rb"|\bva_arg\(\w+,[\w ]+(\*+)|\btypeid\(((?:unsigned |long )*(?:int|long|char|bool|float|double))\)"
+        rb"(?=[()civt])(?:\((this )(?= *\w)|\bcase +[\w']+( \.\.\. [\w']+)|\bif +(!? *consteval)\b"
+        rb"|\)\s*(static)(?=\s*(?:\{|->))"
+        rb"|\bva_arg\(\w+,[\w ]+(\*+)|\btypeid\(((?:unsigned |long )*(?:int|long|char|bool|float|double))\))"
     )
 
     def __init__(self, module: ir.Module, parsed: Parsed) -> None:
@@ -90,7 +91,8 @@ class Cpp(CppExpressions):
     def do_goto_statement(self, node: Syntax, out: list[ir.Node]) -> None:
         """Only a jump backwards can repeat anything."""
         label = self.text(node.child_by_field_name("label")).encode()
-        backwards = re.search(rb"\b%b\s*:(?!:)" % re.escape(label), self.source[self.function.start : node.start_byte])
+        pattern = rb"%b(?<!\w%b)\s*:(?!:)" % ((re.escape(label),) * 2)  # With the label first it is found sooner.
+        backwards = re.search(pattern, self.source[self.function.start : node.start_byte])
         out.append(ir.Opaque(node.start_byte, node.end_byte, [], backwards is not None))
 
     def do_co_yield_statement(self, node: Syntax, out: list[ir.Node]) -> None:
@@ -333,7 +335,9 @@ class Cpp(CppExpressions):
         function.owner, function.is_abstract = owner, is_abstract
         is_friend = node.parent.type == "friend_declaration"
         function.is_static = owner is not None and (is_friend or self.source.startswith(b"static", node.start_byte))
-        function.is_virtual = _VIRTUAL.search(self.source, node.start_byte, self._end_of_heading(node)) is not None
+        function.is_virtual = self.marks_in_heading(node)
+        if is_abstract:
+            self.announced.add(name)
         self.fill(function, node)
         if owner is None:
             self.define_function(function)
@@ -348,10 +352,10 @@ class Cpp(CppExpressions):
                 break
         overloads.append(function)
 
-    @staticmethod
-    def _end_of_heading(function: Syntax) -> int:
-        body = function.child_by_field_name("body")
-        return int(body.start_byte if body else function.end_byte)
+    def marks_in_heading(self, node: Syntax) -> bool:
+        """Whether it is virtual."""
+        body = node.child_by_field_name("body")
+        return _VIRTUAL.search(self.source, node.start_byte, body.start_byte if body else node.end_byte) is not None
 
     def _class_named(self, name: str, node: Syntax) -> ir.Class | None:
         found = self.module.definitions.get(name)

@@ -35,7 +35,7 @@ def expand(source: bytes) -> Expansion | None:
         return None
     expansion = Expansion()
     expansion.source = _Expander().expand(source, frozenset(), expansion)
-    return expansion if len(expansion.written) > 1 else None
+    return expansion if expansion.has_uses else None
 
 
 def _is_used(name: bytes, source: bytes) -> bool:

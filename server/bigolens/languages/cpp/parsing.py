@@ -2,7 +2,7 @@
 
 import re
 
-from bigolens.languages.grammars import Parsed, blanked, parse
+from bigolens.languages.grammars import Parsed, blanked, reparse
 from bigolens.languages.recovery import better
 
 # The grammar takes `= {}` in a parameter list, and `new int*[n]`, for errors.
@@ -24,7 +24,7 @@ def parse_cpp(grammar: str, source: bytes, like: Parsed | None) -> Parsed:
     text = blanked(_ARRAY_OF_POINTERS, text)
     if b"import" in text or b"export" in text or b"module" in text:
         text = blanked(_MODULES, text)
-    parsed = parse(grammar, text, source, like)
+    parsed = reparse(grammar, text, source, like)
     if not parsed.errors:
         return parsed
     lines = text.split(b"\n")

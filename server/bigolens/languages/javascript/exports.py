@@ -17,7 +17,7 @@ Exports = dict[str, str | ir.Import]
 """For each exported name, the module's own name for it, or where it comes from."""
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def exports_in(source: bytes) -> Exports:
     exports: Exports = {}
     for match in _EXPORT.finditer(source) if b"export" in source else ():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
 from bigolens import ir
+from bigolens.edits import Edit
 from bigolens.languages.javascript.exports import exports_in
 from bigolens.languages.javascript.locating import Locator
 from bigolens.workspace.inquiry import Inquiry, agreed
@@ -39,6 +40,13 @@ class Resolver(Inquiry):
 
     def imported(self, importer: ir.Module, source: str) -> ir.Module | None:
         return self._locate(importer, source)
+
+    @staticmethod
+    def widen(edit: Edit, old_source: bytes) -> bool:
+        before, now = exports_in(old_source), exports_in(edit.module.source)
+        edit.names |= {name for name, _ in before.items() ^ now.items()}
+        edit.names |= {name for name, own in now.items() if own in edit.names}
+        return bool(before) == bool(now)
 
     def _imported(self, importer: ir.Module, imported: ir.Import) -> ir.Definition:
         found = None

@@ -4,7 +4,7 @@ import re
 
 from bigolens import ir
 from bigolens.facts.syntax import is_own_field
-from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts
+from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts, reparse
 from bigolens.languages.javascript import jsdoc
 from bigolens.languages.javascript.expressions import FUNCTIONS, JavaScriptExpressions
 from bigolens.languages.javascript.mistakes import javascript_errors
@@ -13,6 +13,7 @@ from bigolens.languages.variables import unpack
 
 _EXPORT = re.compile(r"(?:module\.)?exports\.([\w$]+)")
 _PROTOTYPE = re.compile(r"([\w$]+)\.prototype(?:\.([\w$]+))?")
+_REACHES_OUT = re.compile(rb"prototype|export\b")
 _REQUIRE = re.compile(r"""(?:require|await import)\(\s*['"`]([^'"`]+)['"`]\s*\)(?:\.([\w$]+))?""")
 _TSX_SIGNS = {
     "javascript": re.compile(rb"@flow|import type |\w\): |\(\w+\??: |(?:let|const|var) \w+: "),
@@ -48,7 +49,7 @@ class JavaScript(JavaScriptExpressions):
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
         """The TSX grammar also reads Flow's annotations, and JSX in a file that is not named `.tsx`."""
-        parsed = parse(grammar_name, source, like=like)
+        parsed = reparse(grammar_name, source, source, like)
         may_be_tsx = grammar_name != "tsx" and parsed.errors and _TSX_SIGNS[grammar_name].search(source)
         return better(parsed, "tsx", source) if may_be_tsx else parsed
 
@@ -80,7 +81,24 @@ class JavaScript(JavaScriptExpressions):
             elif name in module.imports:
                 module.imports.setdefault(alias, module.imports[name])
 
+    @staticmethod
+    def is_special_name(name: str) -> bool:
+        return name == "constructor" or name[:1].isupper()
+
+    def keeps_to_itself(self, start: int, end: int) -> bool:
+        return _REACHES_OUT.search(self.source, start, end) is None
+
     # JSDoc
+
+    def marks_in_heading(self, node: Syntax) -> object:
+        return self._documented(node, "param", "arg"), self._documented(node, "return", "returns"), self.has_jsdoc
+
+    def read_in_comments(self, start: int, end: int) -> object:
+        if self.module.language != "javascript":
+            return None
+        texts = [self.module.text(*comment) for comment in self.comments(start, end)]
+        tags = [tag for text in texts for tag in (*jsdoc.tags_in(text), *jsdoc.imports_in(text))]
+        return tags, jsdoc.tags_before(self.source, end), b"/**" in self.source
 
     def _define_types(self, comment: str) -> None:
         self.documented_imports |= jsdoc.imports_in(comment)
@@ -284,7 +302,9 @@ class JavaScript(JavaScriptExpressions):
         method = self.new_function(node, name)
         method.is_abstract = node.child_by_field_name("body") is None
         overloads = owner.methods.setdefault(ir.CONSTRUCTOR if method.name == "constructor" else method.name, [])
-        if not method.is_abstract:  # Signatures only describe the one implementation.
+        if method.is_abstract:
+            self.announced.add(method.name)
+        else:  # Signatures only describe the one implementation.
             overloads[:] = [overload for overload in overloads if not overload.is_abstract]
         overloads.append(method)
         return self.fill(method, node)

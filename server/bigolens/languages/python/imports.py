@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache, cached_property
 
 from bigolens import ir
+from bigolens.edits import Edit
 from bigolens.languages.python.locating import PACKAGE, Locator, dotted_imports, is_namespace
 from bigolens.workspace.inquiry import Inquiry
 from bigolens.workspace.survey import Survey
@@ -63,6 +64,12 @@ class Resolver(Inquiry):
         source, member = imported
         statement = f"from {source} import {member}" if member else f"import {source}"
         return statement + ("\n" if name == (member or source) else f" as {name}\n")
+
+    @staticmethod
+    def widen(edit: Edit, old_source: bytes) -> bool:
+        """What a `*` brings depends on the order of the lines."""
+        edit.changes_imports |= bool(edit.module.wildcard_imports and edit.module.top_level in edit.changed)
+        return "__all__" not in edit.names
 
     def is_importable(self, owner: ir.Class) -> bool:
         return os.path.basename(owner.module.path).removesuffix(".py").isidentifier()

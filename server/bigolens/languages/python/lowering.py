@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from bigolens import ir
-from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parse, parts, with_line_feeds
+from bigolens.languages.grammars import Parsed, Syntax, child_of_kind, parts, reparse, with_line_feeds
 from bigolens.languages.python.expressions import PythonExpressions
 from bigolens.languages.python.layout import COMMENT, for_the_parser
 from bigolens.languages.python.mistakes import compiles, python_errors
@@ -45,7 +45,7 @@ class Python(PythonExpressions):
 
     @classmethod
     def first_parse(cls, grammar_name: str, source: bytes, like: Parsed | None) -> Parsed:
-        return parse(grammar_name, for_the_parser(source), source, like)
+        return reparse(grammar_name, for_the_parser(source), source, like)
 
     @classmethod
     def overlooks_mistake(cls, function_lines: bytes) -> bool:
@@ -55,14 +55,36 @@ class Python(PythonExpressions):
         text = b"if 1:\n" + text if text[:1].isspace() else text
         return not compiles(text) and bool(python_errors(cls.read("python", text)))
 
-    def comments(self, root: Syntax) -> Iterator[ir.Comment]:
-        span = root.byte_range if root.parent else (0, len(self.source))
-        for match in COMMENT.finditer(self.source, *span):
+    def comments(self, start: int, end: int) -> Iterator[ir.Comment]:
+        root = self.parsed.root
+        for match in COMMENT.finditer(self.source, start, end):
             start = match.start()
             while start >= 0 and root.descendant_for_byte_range(start, start + 1).type in _TEXT:
                 start = self.source.find(b"#", start + 1, match.end())
             if start >= 0:
                 yield ir.Comment(start, match.end())
+
+    def comment_around(self, offset: int) -> ir.Comment | None:
+        node = self.parsed.root.descendant_for_byte_range(max(offset - 1, 0), offset)
+        while node.type.startswith(("string_", "escape_")):
+            node = node.parent
+        if node.type == "string":
+            is_statement = node.parent.type in ("expression_statement", "block", "module")
+            is_plain = is_statement and node.start_byte < offset and isinstance(self.expression(node), ir.Const)
+            return ir.Comment(*node.byte_range) if is_plain else None
+        line = self.source.rfind(b"\n", 0, offset) + 1, self.source.find(b"\n", offset) % (len(self.source) + 1)
+        return next((each for each in self.comments(*line) if each.start < offset <= each.end), None)
+
+    def marks_in_heading(self, node: Syntax) -> object:
+        is_decorated = node.parent.type == "decorated_definition"
+        return self.source[node.parent.start_byte : node.start_byte] if is_decorated else None
+
+    def ties(self) -> set[str]:
+        return super().ties() | self.module_loop_names
+
+    @staticmethod
+    def is_special_name(name: str) -> bool:
+        return name == "__init__"
 
     def finish(self) -> None:
         self.module_scope.declared |= dict.fromkeys(self.module_loop_names - self.module.definitions.keys(), 0)

@@ -64,6 +64,7 @@ def _is_type_of(run: Run, written: ir.Type, instance: Value) -> bool:
 
 
 def _copy_constructors(run: Run, instance: Value) -> list[ir.Function]:
+    run.definitions.note_use(ir.CONSTRUCTOR)
     written = instance.cls.methods.get(ir.CONSTRUCTOR, []) if instance.cls else []
     return [one for one in written if not one.is_abstract and _copies_own_class(one)][:1]
 
@@ -97,7 +98,7 @@ def members(run: Run, cls: ir.Class, site: CallSite) -> list[Value]:
     """The arguments as the fields of a class without a constructor hold them."""
     if not run.library.copies_values or len(site.written) != len(site.args):
         return site.args
-    given = zip(site.args, site.written, cls.fields.values(), strict=False)
+    given = zip(site.args, site.written, run.definitions.fields(cls).values(), strict=False)
     return [converted(run, value, source, field.type, source) for value, source, field in given]
 
 
