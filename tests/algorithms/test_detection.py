@@ -37,6 +37,15 @@ def test_program(language, code, expected):
     assert names(report_of(code, language)) == expected
 
 
+@pytest.mark.parametrize(
+    ("lines", "start", "is_named"), [(50, "pass", True), (200, "pass", False), (200, "text = input()", True)]
+)
+def test_a_sprawling_function_gets_no_name_from_scattered_signs(lines, start, is_named):
+    scan = "i, j = 0, len(text) - 1\n while i < j:\n  if text[i] != text[j]: return\n  i += 1\n  j -= 1"
+    code = f"def work(text, log):\n {start}\n" + " log.write(text, 1)\n" * lines + f" {scan}\n"
+    assert ("two_pointers" in names(report_of(code).functions[0])) == is_named
+
+
 def test_programs_cover_every_algorithm():
     assert {name for program in PROGRAMS for name in program.values[2]} == set(DETECTED_ALGORITHMS)
 

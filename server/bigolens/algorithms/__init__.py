@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from weakref import WeakKeyDictionary
 
 from bigolens import ir
-from bigolens.algorithms.catalogue import CATALOGUE, Entry, is_structure_part
+from bigolens.algorithms.catalogue import CATALOGUE, SCATTERED, Entry, is_structure_part
 from bigolens.algorithms.events.file import File
 from bigolens.algorithms.events.trace import Trace
 from bigolens.analysis import Analysis
@@ -16,6 +16,8 @@ _Latest = WeakKeyDictionary[Summaries, tuple[int, File]]
 """The file that each analyser saw last, which in an editor is the one being typed in, and the store's edition then."""
 _WHOLE: _Latest = WeakKeyDictionary()
 _GLANCED: _Latest = WeakKeyDictionary()
+_MOST_NODES = 700
+"""About 150 lines."""
 
 
 def detect(analysis: Analysis) -> None:
@@ -82,12 +84,21 @@ def _traces_in(function: ir.Function, file: File) -> list[Trace]:
 
 
 def _implemented(trace: Trace, file: File) -> list[str]:
-    return [
+    names = [
         name
         for name, entry in CATALOGUE.items()
         if trace.bodies or not entry.repeats
         if (entry.is_implemented(trace, file) if entry.reads_file else file.about(trace, entry.is_implemented))
     ]
+    if not SCATTERED.isdisjoint(names) and _is_sprawling(trace.function, file):
+        return [name for name in names if name not in SCATTERED]
+    return names
+
+
+def _is_sprawling(function: ir.Function, file: File) -> bool:
+    """A program that reads its input is often written as one function."""
+    is_program = function is function.module.top_level or file.reads_input(function)
+    return not is_program and len(list(ir.walk(function.body))) > _MOST_NODES
 
 
 def _helpers(trace: Trace, is_part: Callable[[Trace], bool] | None, file: File) -> list[ir.Function]:

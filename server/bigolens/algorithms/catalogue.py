@@ -87,6 +87,12 @@ CATALOGUE = {
 }
 
 
+SCATTERED = frozenset(
+    {"insertion_sort", "merge_sort", "selection_sort", "dijkstra", "topological_sort", "two_pointers"}
+)
+"""Their evidence is several separate signs, which a very long function shows by chance."""
+
+
 def is_structure_part(trace: Trace, file: File) -> bool:
     """Whether a function looks like the working part of a hash map, a list, disjoint sets, a heap or a sort."""
     return bool(

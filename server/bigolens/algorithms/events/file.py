@@ -49,6 +49,9 @@ class File:
         siblings = (each for each in self.module.functions if each.owner in owners and each in self._is_worth)
         self.examined += [self.trace(each) for each in siblings if each not in read]
 
+    def reads_input(self, function: ir.Function) -> bool:
+        return function in self._context.summaries and self._context.summaries[function].reads_input
+
     def trace(self, function: ir.Function) -> Trace:
         if function not in self._traces:
             trace = self._read(function, {})
