@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from bigolens.contracts.directives import read_directives
 from bigolens.contracts.documented import check_statements
 from bigolens.contracts.rules import WORSE
 from bigolens.contracts.verdicts import Demand, judge
+from bigolens.facts.definitions import Used
 from bigolens.report import FileReport
 from bigolens.runtime import with_roomy_stack
 from bigolens.settings import Settings
@@ -35,6 +36,8 @@ class Result:
     analysis: Analysis | None = None
     """None where the report has an `error`. Its own report lacks the verdicts."""
     demands: list[Demand] = field(default_factory=list)
+    uses: set[Used] = field(default_factory=set)
+    """What the stages asked the store for."""
 
     def with_model(self, units: list[Unit], predictions: list[Prediction]) -> FileReport:
         """A new report with the model's results joined and the constraints judged again."""
@@ -66,10 +69,12 @@ class Pipeline:
         failed = FileReport(path, language)
         with guarded(failed, "the analysis"):
             try:
-                analysis = self._analysis(lower())
-                if has_cells:  # The editor sends a notebook's code as text, and knows its cells itself.
-                    analysis.report.cells = languages.notebook_at(path).cells
-                return self._completed(analysis)
+                module = lower()
+                with self.analyzer.store.noting_uses() as uses:
+                    analysis = self._analysis(module)
+                    if has_cells:  # The editor sends a notebook's code as text, and knows its cells itself.
+                        analysis.report.cells = languages.notebook_at(path).cells
+                    return replace(self._completed(analysis), uses=uses)
             except languages.Refusal as refusal:
                 failed.error = str(refusal)
         failed.error = failed.error or failed.internal_errors[0]

@@ -35,6 +35,8 @@ class Draft:
     units: list[Unit] = field(default_factory=list)
     dependencies: list[str] = field(default_factory=list)
     """The keys of their records."""
+    used: str | None = None
+    """The files whose code was used, with a NUL between them. The others were only searched for names."""
 
 
 @dataclass(slots=True)
@@ -91,6 +93,9 @@ class Drafter:
                 draft.dependencies = [record.key for record in records]
                 batch.records |= {record.key: record.answers for record in records if record.key not in self._sent}
                 self._sent.update(draft.dependencies)
+                if not result.demands:  # Grading reads code through stores of its own.
+                    used = result.analysis.store.modules_behind(result.uses)
+                    draft.used = "\0".join(sorted(module.path for module in used))
         if target.explained is not None:
             with guarded(draft.report, "the explanation"):
                 _explain(result.analysis, target.explained)

@@ -33,7 +33,8 @@ _FILES_THAT_NEED_MODEL = 10
 class _Entry(NamedTuple):
     report: FileReport
     dependencies: list[str]
-    """The keys of their records."""
+    used: str | None
+    """These two are as in a `Draft`."""
 
 
 _ENTRY = msgspec.msgpack.Decoder(_Entry)
@@ -65,7 +66,8 @@ class Runner:
         freshness = Freshness(self._cache) if self._cache and is_cached else None
         for target in targets:
             key = keys[target.path] = self._key(target) if freshness else None
-            if key and freshness and (entry := self._cached(key)) and freshness.holds(entry.dependencies):
+            entry = self._cached(key) if key else None
+            if entry and freshness and freshness.holds(entry.dependencies, entry.used):
                 yield target, entry.report
             else:
                 missing.append(target)
@@ -143,4 +145,5 @@ def _finished(
         start = end
         report = judge(report, draft.demands)
         lacks_model = predictions is None and bool(draft.units)
-        yield target, _Entry(report, draft.dependencies), not (report.error or report.internal_errors or lacks_model)
+        is_complete = not (report.error or report.internal_errors or lacks_model)
+        yield target, _Entry(report, draft.dependencies, draft.used), is_complete

@@ -113,7 +113,7 @@ class Disk:
         """What `parse` makes of a file, once for each version of it. A file that cannot be read is empty."""
         key, version = (path, parse), self.ask(("text", path))
         if key not in self._parsed or self._parsed[key][0] != version:
-            self._parsed[key] = version, parse(self._peek(path))
+            self._parsed[key] = version, parse(self.peek(path))
         found: Parsed = self._parsed[key][1]
         return found
 
@@ -196,7 +196,7 @@ class Disk:
         heirs_changed = heirs is not None and heirs != self._heirs_in(path)
         return heirs_changed | (functions is not None and functions != self._functions_in(path))
 
-    def _peek(self, path: str) -> str:
+    def peek(self, path: str) -> str:
         with suppress(Refusal, OSError):
             return self.unsaved[path] if path in self.unsaved else _saved_text(path)
         return ""
@@ -224,7 +224,7 @@ class Disk:
 
     def _heirs_in(self, path: str) -> tuple[Heir, ...]:
         def survey() -> tuple[Heir, ...]:
-            return _survey_of(path).heirs_in(self._peek(path))
+            return _survey_of(path).heirs_in(self.peek(path))
 
         if path not in self._heirs:
             self._heirs[path] = memory.heirs(path, survey) if (memory := self._memory_of(path)) else survey()
@@ -232,7 +232,7 @@ class Disk:
 
     def _functions_in(self, path: str) -> str:
         def survey() -> str:
-            return _spaced(_survey_of(path).function_names(self._peek(path)))
+            return _spaced(_survey_of(path).function_names(self.peek(path)))
 
         if path not in self._functions:
             self._functions[path] = memory.functions(path, survey) if (memory := self._memory_of(path)) else survey()
@@ -243,11 +243,11 @@ class Disk:
 
     def _package_name_in(self, path: str) -> str:
         if path not in self._package_names:
-            self._package_names[path] = typed(str, typed(dict, json_in(self._peek(path))).get("name"))
+            self._package_names[path] = typed(str, typed(dict, json_in(self.peek(path))).get("name"))
         return self._package_names[path]
 
     def _answer_text(self, path: str) -> str:
-        return digest(self._peek(path))
+        return digest(self.peek(path))
 
     def _answer_file(self, path: str) -> str:
         return "yes" if path in self.unsaved or os.path.isfile(path) else ""

@@ -33,6 +33,14 @@ class Reliance:
     def users_of(self, used: Used) -> Iterable[User]:
         return self._users.get(used, ())
 
+    def modules_behind(self, uses: set[Used]) -> set[ir.Module]:
+        """Those whose code was used, at any remove."""
+        seen, new = set(uses), uses
+        while new := set().union(*(self._used[user] for user in self._used.keys() & new)) - seen:
+            seen |= new
+        owned = {used.module for used in seen if isinstance(used, ir.Function | ir.Class)}
+        return owned.union(used for used in seen if isinstance(used, ir.Module))
+
     def readers_of(self, edit: Edit) -> set[User]:
         """Those that read what it changed."""
         modules = {edit.module, *edit.readers}

@@ -14,7 +14,7 @@ from bigolens.cost.summaries.reliance import Reliance, User
 from bigolens.cost.summaries.running import Mode
 from bigolens.cost.summary import HELPER_WEIGHT, Shape, Summary
 from bigolens.edits import Edit
-from bigolens.facts.definitions import Definitions
+from bigolens.facts.definitions import Definitions, Used
 from bigolens.linking import Linker
 
 _DEEPEST_NESTING = 16
@@ -79,6 +79,7 @@ class Summaries(Definitions):
     def summary(self, function: ir.Function, mode: Mode = Mode.FUNCTION) -> Summary:
         self.pause()
         self._notice_edits()
+        self.note_use(function)
         if mode == Mode.PROGRAM:
             if function not in self._programs:
                 self._programs[function] = self.interpret(function, mode)
@@ -123,6 +124,19 @@ class Summaries(Definitions):
         if self._answers:
             self._answers[-1][callee] = summary, callee in self._cycles
         return summary
+
+    @contextmanager
+    def noting_uses(self) -> Iterator[set[Used]]:
+        """Gathers what is asked for outside any run."""
+        depth = len(self._uses)
+        self._uses.append(set())
+        try:
+            yield self._uses[-1]
+        finally:
+            del self._uses[depth:]
+
+    def modules_behind(self, uses: set[Used]) -> set[ir.Module]:
+        return self._reliance.modules_behind(uses)
 
     def is_on_cycle(self, function: ir.Function) -> bool:
         return function in self._cycles
