@@ -1,6 +1,8 @@
 """Times `bigolens analyze` and `check` as whole processes, beside lizard on the same files and cores."""
 
 import os
+import random
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -19,6 +21,7 @@ STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _BIGOLENS = [sys.executable, "-m", "bigolens"]
 _JSON = ["analyze", "--format", "json"]
+_CHANGES = 7
 _FUNCTION = """
 def work{number}(rows, wanted):
     found = []
@@ -45,6 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="a project to time, besides Python's standard library; may be repeated",
     )
+    parser.add_argument("--changed", metavar="DIR", type=Path, help="a project to time after one file's change")
     parser.add_argument("--repeats", type=int, default=1, help="report the fastest of this many runs")
     parser.add_argument(
         "--whole-library", action="store_true", help="time all of the standard library, not only its top level"
@@ -53,7 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def against_lizard(options: Namespace) -> None:
     """Cold and cached without the model, on each input and on its median file."""
-    heading("input", "lines", "lizard", "cold", "speed (≥ 0.25×)", "cached", "speed (≥ 2×)", "cached check")
+    heading("input", "lines", "lizard", "cold", "speed (≥ 0.3×)", "cached", "speed (≥ 3×)", "cached check")
     for whole in (*_standard_library(options), *(_project(language, folder) for language, folder in options.corpus)):
         median = sorted(whole.files, key=os.path.getsize)[len(whole.files) // 2]
         for name, files, arguments in (whole, _Input("its median file", [median], [median])):
@@ -95,7 +99,27 @@ def scaling(options: Namespace) -> None:
         row(name, f"{size} {'files' if make is _workspace else 'functions'}", small, large, f"{large / small:.1f}×")
 
 
-SECTIONS: dict[str, Callable[[Namespace], None]] = {"lizard": against_lizard, "model": with_model, "scaling": scaling}
+def after_a_change(options: Namespace) -> None:
+    """On a copy, with a line put before one random file after another."""
+    if not options.changed:
+        return
+    heading("project", "lines", "cold check", "cached", "after each change (≤ 2 s)")
+    with TemporaryDirectory() as cache, TemporaryDirectory() as scratch:
+        copy = Path(shutil.copytree(options.changed, Path(scratch, options.changed.name)))
+        files, command = list(source_files(copy, Settings())), [*_BIGOLENS, "check", str(copy)]
+        cold, cached, changed = _seconds(command, 1, cache), _seconds(command, 2, cache), []
+        for path in map(Path, random.Random(0).sample(files, min(_CHANGES, len(files)))):
+            path.write_bytes(b"\n" + path.read_bytes())
+            changed.append(_seconds(command, 1, cache))
+        row(copy.name, f"{_lines(files):,}", cold, cached, ", ".join(f"{each:.1f} s" for each in sorted(changed)))
+
+
+SECTIONS: dict[str, Callable[[Namespace], None]] = {
+    "lizard": against_lizard,
+    "model": with_model,
+    "change": after_a_change,
+    "scaling": scaling,
+}
 
 
 def _standard_library(options: Namespace) -> list[_Input]:

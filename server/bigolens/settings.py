@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from bigolens.contracts.stated import parse_bound
 from bigolens.report import ALGORITHMS
 
 if TYPE_CHECKING:
@@ -41,6 +40,8 @@ class Constraint(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fie
     forbid_calls: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        from bigolens.contracts.stated import parse_bound  # A cached run seldom needs the algebra.
+
         for key, limit in (("max-time", self.max_time), ("max-space", self.max_space)):
             if limit is not None and _is_amount(limit):
                 raise ValueError(

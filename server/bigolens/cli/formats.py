@@ -13,7 +13,6 @@ import msgspec
 from bigolens import wording
 from bigolens.cli.grades import Grade, Results
 from bigolens.cli.terminal import findings_of
-from bigolens.contracts.stated import parse_bound
 from bigolens.explanation.plain_data import as_data
 from bigolens.report import Algorithm, Breakdown, Complexity, FileReport, Finding, FunctionReport, Note, Span
 from bigolens.sources import Skipped
@@ -201,6 +200,8 @@ def _overview(grade: Grade) -> list[str]:
 
 def _rank(bound: Complexity) -> tuple[float, ...]:
     """An unknown bound comes last."""
+    from bigolens.contracts.stated import parse_bound  # A cached run seldom needs the algebra.
+
     growth = parse_bound(bound.growth or "")
     return growth.growth if growth else (math.inf,)
 

@@ -50,6 +50,7 @@ class Freshness:
         self._projects: dict[str, _Project] = {}
         self._edits: dict[str, set[_Edit] | None] = {}
         """By the key of a record of dependencies: the edits since it was made, or None if it no longer holds."""
+        self._answered: dict[str, str] = {}
         self._files_read: dict[str, list[str]] = {}
         self._texts_kept: set[str] = set()
         self._edit_of = cache(self._find_edit)
@@ -115,8 +116,9 @@ class Freshness:
 
     def _edits_among(self, answers: Answers) -> set[_Edit] | None:
         edits = set()
-        for question, before in answers.items():
-            if (now := self._answer(question)) != before:
+        for question, before in answers.items() - self._answered.items():
+            now = self._answered[question] = self._answer(question)
+            if now != before:
                 path = question.removeprefix(_TEXT)
                 if path == question or not (edit := self._edit_of(path, before, now)):
                     return None

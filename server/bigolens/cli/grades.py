@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from bigolens.contracts import rules
-from bigolens.contracts.verdicts import Kind
 from bigolens.report import FileReport, Finding, Role, Span, Verdict
 from bigolens.sources import Reason, Skipped
 
@@ -68,6 +67,8 @@ def _gravest(outcomes: Iterable[str]) -> str:
 
 def _share(reports: list[FileReport]) -> None:
     """A required algorithm or a named function need be in one file only, and only one need hold code."""
+    from bigolens.contracts.verdicts import Kind  # A cached run seldom needs the algebra.
+
     with_code = [report for report in reports if report.role in (Role.PROGRAM, Role.LIBRARY)]
     names = {f".{function.qualified_name}" for report in with_code for function in report.functions}
     required = defaultdict(list)
