@@ -6,6 +6,7 @@ from bigolens import ir
 from bigolens.cost.summaries.running import Mode
 from bigolens.cost.summaries.store import Summaries
 from bigolens.cost.summary import Summary
+from bigolens.library import library_for
 
 _WORK = (ir.Call, ir.New, ir.Loop, ir.ForEach)
 
@@ -13,10 +14,14 @@ _WORK = (ir.Call, ir.New, ir.Loop, ir.ForEach)
 def with_initialisers(store: Summaries, module: ir.Module, program: Summary) -> Summary:
     """The program, plus each initialiser that costs more. One that costs less would only add letters."""
     parts = [*module.initialisers, *([module.top_level] if program.function is not module.top_level else [])]
+    # Nothing runs a library's file from its start, and reading one of its fields as a whole program is slow.
+    is_runnable = library_for(module.language).entry_point in ("", *(each.name for each in module.functions))
     for part in parts:
         if program.time_basis != "unknown" and any(isinstance(node, _WORK) for node in store.overview(part).nodes):
             summary = store.summary(part)
-            program = _added(program, store.summary(part, Mode.PROGRAM) if summary.reads_input else summary)
+            if summary.reads_input and is_runnable:
+                summary = store.summary(part, Mode.PROGRAM)
+            program = _added(program, summary)
     return program
 
 
