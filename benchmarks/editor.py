@@ -225,7 +225,7 @@ PARTS: dict[str, Callable[[list[Sample], Options], None]] = {
     "edits": editing,
     "million": million_lines,
 }
-_USUAL_PARTS = ["keystrokes", "first", "memory"]
+_USUAL_PARTS = ["keystrokes", "first"]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
