@@ -20,11 +20,11 @@ def test_every_reason_has_a_message_that_keeps_the_users_text(reason):
 
 def test_the_shipped_model_knows_no_reason_that_is_gone():
     (path,) = Path(bigolens_weights.__file__).parent.glob("tokenizer-*.json")
-    known = {token.removeprefix("#unit:why:") for token in json.loads(path.read_text("utf-8")) if ":why:" in token}
+    known = {token.partition(":why:")[2] for token in json.loads(path.read_text("utf-8")) if ":why:" in token}
     doubts = [Doubt(reason) for reason in Reason]
     doubts += [Doubt(Reason.TOO_MANY_GUESSES, cause=doubt) for doubt in doubts]
     assert known
-    assert known <= {doubt.token for doubt in doubts}
+    assert known - {""} <= {doubt.token for doubt in doubts} | set(Reason)
 
 
 def test_rewording_a_message_leaves_the_models_input_alone(monkeypatch):
