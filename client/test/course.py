@@ -1,4 +1,4 @@
-"""Kadane's algorithm, which the shipped model has no name for, six times."""
+"""Kadane's algorithm six times, for a course that has its own name for it."""
 
 
 def first(values):

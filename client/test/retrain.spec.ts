@@ -50,8 +50,8 @@ test("a typed name is saved on Enter, in its own folder, and nothing is saved wi
   await expect(code.lenses.first()).toContainText("dijkstra (labelled)");
   await label("first", "no algorithm");
   await expect(code.lenses.first()).not.toContainText("dijkstra");
-  await label("first", "Kadane");
-  await expect(code.lenses.first()).toContainText("kadane (labelled)");
+  await label("first", "Maxrun");
+  await expect(code.lenses.first()).toContainText("maxrun (labelled)");
   expect(JSON.parse(code.read(LABELS))).toMatchObject({ version: 1, function: "first" });
   expect(code.read("bigolens-labels.jsonl")).toBe("");
 });
@@ -73,14 +73,14 @@ test("after an edit a label is out of date, and can be kept or removed", async (
     await code.line(line).click();
     await code.page.keyboard.press("End");
     await code.page.keyboard.type(text);
-    await expect(lens("kadane (label out of date)")).toBeVisible();
+    await expect(lens("maxrun (label out of date)")).toBeVisible();
   };
-  await label("third", "kadane");
-  await expect(code.lenses.nth(2)).toContainText("kadane (labelled)");
+  await label("third", "maxrun");
+  await expect(code.lenses.nth(2)).toContainText("maxrun (labelled)");
   await append("return record", " + 0");
   await code.screenshot("out of date");
   await lens("Keep label").click();
-  await expect(code.lenses.nth(2)).toContainText("kadane (labelled)");
+  await expect(code.lenses.nth(2)).toContainText("maxrun (labelled)");
   expect(code.read(LABELS)).toContain("return record + 0");
 
   await append("return record", " * 1");
@@ -103,7 +103,7 @@ test("retraining says how many labels it lacks", async () => {
 
 test("retraining can be cancelled", async () => {
   for (const name of ["second", "third", "fourth", "fifth"]) {
-    await label(name, "kadane");
+    await label(name, "maxrun");
     await expect.poll(() => code.read(LABELS)).toContain(`"${name}"`);
   }
   await onCourse("Retrain Model");
@@ -117,22 +117,22 @@ test("retraining can be cancelled", async () => {
 
 test("the retrained model finds the algorithm in a function without a label, in that folder only", async () => {
   test.setTimeout(300_000);
-  await expect(code.lenses.last()).not.toContainText("kadane");
+  await expect(code.lenses.last()).not.toContainText("maxrun");
   await onCourse("Retrain Model");
-  await expect(code.notification(/Learned to name kadane.*No bound changes/)).toBeVisible({ timeout: 240_000 });
+  await expect(code.notification(/Learned to name maxrun.*No bound changes/)).toBeVisible({ timeout: 240_000 });
   await code.screenshot("retrained");
-  await expect(code.lenses.last()).toContainText("kadane");
+  await expect(code.lenses.last()).toContainText("maxrun");
   await expect(code.status).toContainText("retrained model");
 
   await code.open("elsewhere.py");
   await expect(code.status).toContainText("shipped model");
-  await expect(code.lenses).toHaveText([/^O\(n\)\stime(?!.*kadane)/]);
+  await expect(code.lenses).toHaveText([/^O\(n\)\stime(?!.*maxrun)/]);
 });
 
 test("a reset brings the shipped model back and keeps the labels", async () => {
   await code.open("course.py");
-  await expect(code.lenses.last()).toContainText("kadane");
+  await expect(code.lenses.last()).toContainText("maxrun");
   await onCourse("Reset Model");
-  await expect(code.lenses.last()).not.toContainText("kadane");
-  await expect(code.lenses.first()).toContainText("kadane (labelled)");
+  await expect(code.lenses.last()).not.toContainText("maxrun");
+  await expect(code.lenses.first()).toContainText("maxrun (labelled)");
 });
