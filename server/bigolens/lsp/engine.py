@@ -36,6 +36,8 @@ class Engine:
     def __init__(self, follows_imports: bool, priority: Priority, on_problem: Callable[[str], None]) -> None:
         self.sources: dict[str, Source] = {}
         """Replaced by the server, never changed in place."""
+        self.edited: set[str] = set()
+        """The documents that were edited while only the other engine followed them."""
         self.changed_on_disk: deque[str] = deque()
         self._follows_imports = follows_imports
         self._priority = priority
@@ -139,8 +141,8 @@ class Engine:
         project = self._homes.get(path) or self._homes.setdefault(path, self._project_for(path))
         for other in sources.values() if self._follows_imports else ():
             if project.root and other.path.startswith(os.path.join(project.root, "")):
-                project.overlay(other)
-        project.overlay(sources[path])
+                project.overlay(other, other.path in self.edited)
+        project.overlay(sources[path], path in self.edited)
         return project, sources[path]
 
     def _catch_up(self, sources: dict[str, Source]) -> None:

@@ -8,8 +8,9 @@ from bigolens.languages.document import has_overlooked_mistake
 class OverlookedMistakes:
     """Follows one document. Checking all of it would take too long for a keystroke."""
 
-    def __init__(self) -> None:
-        self._source: bytes | None = None
+    def __init__(self, was_edited: bool) -> None:
+        """Where it `was_edited` before this saw it, any function may be the edited one."""
+        self._source: bytes | None = b"" if was_edited else None
         self._marked: list[ir.Function] = []
 
     def before_edit(self) -> None:

@@ -38,10 +38,10 @@ class Project:
     def store(self) -> Summaries:
         return self.pipeline.analyzer.store
 
-    def overlay(self, source: Source) -> None:
+    def overlay(self, source: Source, was_edited: bool = False) -> None:
         if self.overlays.get(source.path) is not source:
             self.overlays[source.path] = source
-            mistakes = self.mistakes.setdefault(source.path, OverlookedMistakes())
+            mistakes = self.mistakes.setdefault(source.path, OverlookedMistakes(was_edited))
             mistakes.before_edit()
             with _left_to_the_answer():
                 mistakes.after_edit(self.pipeline.workspace.update(source.path, source.text, source.language))

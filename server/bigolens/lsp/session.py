@@ -69,6 +69,8 @@ class Session:
 
     def put(self, source: Source) -> None:
         known = self.documents.pop(source.path, None)
+        if known and not known.is_linked:
+            self._linked.edited.add(source.path)
         self.documents[source.path] = known or Document(source.path, is_linked=self._has_stale_results())
         self._alone.sources = self._linked.sources = self._linked.sources | {source.path: source}
         self._changed(_TYPING_PAUSE if known else 0)
@@ -80,6 +82,7 @@ class Session:
             self._alone.sources = self._linked.sources = others
             self._alone.release(path)
             self._linked.release(path)
+            self._linked.edited.discard(path)
             self._collector.after_closing()
             self._changed(_TYPING_PAUSE)
 

@@ -4,10 +4,13 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing import parent_process
 from threading import Thread
+from typing import ParamSpec, TypeVar
 
+_Given = ParamSpec("_Given")
+_Result = TypeVar("_Result")
 _MOST_ON_WINDOWS = 61
 """It waits for at most 63 handles at once, and the executor has two of its own."""
 
@@ -21,6 +24,16 @@ def worker_count(wanted: int | None = None) -> int:
 class Pool(ProcessPoolExecutor):
     def __init__(self, count: int | None = None, initializer: Callable[[], object] | None = None) -> None:
         super().__init__(worker_count(count), initializer=_prepare, initargs=(initializer,))
+
+    def submit(self, task: Callable[_Given, _Result], /, *args: _Given.args, **named: _Given.kwargs) -> Future[_Result]:
+        """This starts the workers. They inherit the mask, so Ctrl+C cannot reach one before it can ignore that."""
+        if sys.platform == "win32":
+            return super().submit(task, *args, **named)
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            return super().submit(task, *args, **named)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def __exit__(self, error: object, *_: object) -> None:
         """After an error nobody wants the results, so it does not wait for them."""
