@@ -14,11 +14,11 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from bigolens.languages import LANGUAGES, language_of
+from bigolens.processes.pool import worker_count
 from bigolens.settings import Settings
 from bigolens.sources import source_files
 
 STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _BIGOLENS = [sys.executable, "-m", "bigolens"]
 _JSON = ["analyze", "--format", "json"]
 _CHANGES = 7
@@ -163,7 +163,7 @@ def _lines(paths: list[str]) -> int:
 
 
 def _lizard(paths: list[str], options: Namespace) -> float:
-    threads = str(min(CORES, len(paths)))
+    threads = str(min(worker_count(), len(paths)))
     return _seconds([sys.executable, "-m", "lizard", "--csv", "--working_threads", threads, *paths], options.repeats)
 
 

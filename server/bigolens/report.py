@@ -25,6 +25,8 @@ LEARNED_ALGORITHMS = (
 )
 """These have no detector: only the model names them."""
 ALGORITHMS = DETECTED_ALGORITHMS + LEARNED_ALGORITHMS
+SURE_OF_LEARNED = 0.6
+"""From this confidence a learned name replaces a detector's, and settles a constraint. Its head understates it."""
 
 
 class Role(StrEnum):

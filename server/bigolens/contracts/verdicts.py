@@ -12,6 +12,7 @@ from bigolens.contracts.stated import parse_bound
 from bigolens.report import (
     DETECTED_ALGORITHMS,
     LEARNED_ALGORITHMS,
+    SURE_OF_LEARNED,
     Algorithm,
     Complexity,
     FileReport,
@@ -25,8 +26,6 @@ from bigolens.report import (
 
 _SURE = 0.95
 """The confidence from which the model's word alone settles a constraint."""
-_SURE_OF_LEARNED = 0.6
-"""The same for a name that has no detector to disagree. That head understates its precision."""
 _START = Span(1, 0, 1, 0)
 PROGRAM = -1
 """The program's position, before the functions'."""
@@ -193,7 +192,7 @@ def _against_algorithm(demand: Demand, report: FileReport, reached: list[Functio
     status = "required" if demand.kind is Kind.REQUIRE else "forbidden"
     sureness = 0.0 if demand.unused else sureness
     is_unheard = demand.value not in DETECTED_ALGORITHMS and report.withdrawn is None
-    is_sure = sureness >= (_SURE_OF_LEARNED if demand.value in LEARNED_ALGORITHMS else _SURE)
+    is_sure = sureness >= (SURE_OF_LEARNED if demand.value in LEARNED_ALGORITHMS else _SURE)
     if (demand.is_recognised and demand.value not in (report.withdrawn or ())) or is_sure:
         if demand.kind is Kind.FORBID:
             yield _Objection("broken", holder, f"{_called(holder, report)} uses {name}, which is forbidden")

@@ -14,13 +14,12 @@ from bigolens.inference.growths import choose
 from bigolens.inference.messages import BOUNDS, Estimate, Prediction, Unit
 from bigolens.inference.network import Network
 from bigolens.inference.readers import LineReader, similarity
+from bigolens.report import SURE_OF_LEARNED
 
 CUDA_ERRORS = (RuntimeError, torch.cuda.DeferredCudaCallError)
 """Lack of memory, `AcceleratorError` and the failures of cuBLAS and the driver are all `RuntimeError`s."""
 _POSITIONS_ON_CUDA = 65536
 _SUREST = 0.99
-_CONFIDENT = 0.6
-"""From here a name replaces those that the detectors mistake it for."""
 _TAKES_PART = 0.1
 """A function that scores this much without its helpers does some of the algorithm itself."""
 
@@ -114,7 +113,7 @@ class Engine:
             if probability > threshold
         }
         prediction.algorithms = self._taught(unit) | found
-        confident = (name for name, confidence in found.items() if confidence >= _CONFIDENT)
+        confident = (name for name, confidence in found.items() if confidence >= SURE_OF_LEARNED)
         prediction.replaced = sorted({other for name in confident for other in config.replaces.get(name, ())})
         if (head := self.network.profiles) and found.keys() & config.profiled:
             (alone,) = head([head.bag(replace(unit, bodies=unit.bodies[:1]))]).sigmoid().tolist()
