@@ -6,6 +6,7 @@ import subprocess
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -97,6 +98,9 @@ class Client:
             finally:
                 self.process.kill()
                 self._reader.join(5)
+                assert self.process.stdin
+                with suppress(BrokenPipeError):  # A reply to the server's last request may find it gone.
+                    self.process.stdin.close()
 
     def _send(self, message: dict[str, object]) -> None:
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()

@@ -48,6 +48,7 @@ def test_callers_in_the_same_file(editor):
 
 def test_callers_in_other_files_through_a_closed_one(editor):
     helper = editor.show("helper.py", TOTAL)
+    editor.await_lens(helper, 0, LINEAR)  # Only a function that has had a result counts as half-typed.
     editor.write("middle.py", "from helper import total as add_up\ndef report(rows):\n    return add_up(rows)\n")
     uri = editor.show("main.py", "from middle import report\ndef monthly(rows):\n    return report(rows)\n")
     namesake = editor.show("other.py", "def use(cart):\n    return cart.total()\n")
